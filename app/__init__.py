@@ -1,0 +1,1 @@
+"""Wakeline: streaming vessel surveillance on AIS."""

@@ -1,0 +1,1 @@
+"""What is learned from traffic, and how it scores. Only the `fit` modules import pgmpy or torch."""

@@ -1,0 +1,2 @@
+class ModelError(Exception):
+    """A model cannot be read or learned. The message is one line, written for the user."""

@@ -1,0 +1,13 @@
+"""Times and names as they are written in every output."""
+
+from datetime import UTC, datetime
+
+
+def iso_time(seconds: float) -> str:
+    moment = datetime.fromtimestamp(round(float(seconds), 3), UTC)
+    return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds").replace("+00:00", "Z")
+
+
+def name_text(name: bytes) -> str:
+    """A stored name, less any character that was cut short or that a terminal would obey."""
+    return "".join(filter(str.isprintable, name.decode(errors="ignore")))
