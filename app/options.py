@@ -48,3 +48,28 @@ def policy_options(command: Command) -> Command:
         return command(policy=Policy(budget, frozenset(mute), frozenset(exempt), parsed), **others)
 
     return with_policy
+
+
+def source_options(command: Command) -> Command:
+    """Give the command its `sources`, and a `reading` argument that says how they are read."""
+
+    @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+    @option("--column", multiple=True, metavar="FIELD=NAME", help="Which column of a table holds a field.")
+    @option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 04/03/2024.")
+    @option(
+        "--idle-timeout",
+        type=click.FloatRange(0.1),
+        default=120.0,
+        help="Connect again after this many seconds without data.",
+    )
+    @wraps(command)
+    def with_reading(column: tuple[str, ...], date_order: str | None, idle_timeout: float, **others: Any) -> Any:
+        from wakeline.producers.archives.vocabulary import COLUMNS
+        from wakeline.producers.reading import ReadOptions
+
+        columns = {field.strip().lower(): name for field, _, name in (choice.partition("=") for choice in column)}
+        if columns.keys() - COLUMNS.keys() or not all(columns.values()):
+            raise click.UsageError(f"--column takes FIELD=NAME, where FIELD is one of {', '.join(COLUMNS)}")
+        return command(reading=ReadOptions(columns, date_order, idle_timeout), **others)
+
+    return with_reading

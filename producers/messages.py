@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wakeline.stream.records import MOTION, NO_STATUS, PARTICULARS, Table
+from wakeline.stream.compiled import kernel, raw
+from wakeline.stream.identity import is_aid, is_aircraft, is_beacon
+from wakeline.stream.records import MOTION, NO_STATUS, PARTICULARS, Table, take
 
 POSITION = 0  # of a vessel; from an archive it may carry the vessel's particulars too
 STATIC = 1
@@ -13,6 +15,7 @@ BEACON = 2  # status 14 means that it is active; it may have no position
 BASE_STATION = 3
 AID = 4
 AIRCRAFT = 5
+_BAD_MMSI, _NO_POSITION = 254, 255
 
 REORDER_S = 3.0  # how long a report waits for earlier ones that are still on their way
 
@@ -31,11 +34,11 @@ MESSAGE = np.dtype(
 
 def blank_messages(count: int) -> Table:
     """Position messages in which everything is unknown."""
-    messages = np.zeros(count, MESSAGE)
+    blank = np.zeros(1, MESSAGE)
     for name in ("time", "lat", "lon", "sog", "cog", "heading"):
-        messages[name] = np.nan
-    messages["status"] = NO_STATUS
-    return messages
+        blank[name] = np.nan
+    blank["status"] = NO_STATUS
+    return take(blank, np.zeros(count, np.intp))
 
 
 @dataclass
@@ -56,3 +59,37 @@ class Tally:
         dropped = +self.dropped
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(dropped.items()))
         return f"read {self.read.total():,}, dropped {dropped.total():,}" + (f" ({reasons})" if reasons else "")
+
+
+@kernel
+def _judge(messages: Table) -> None:
+    for message in messages:
+        if message.kind == POSITION:
+            if is_beacon(message.mmsi):
+                message.kind = BEACON
+            elif is_aircraft(message.mmsi):
+                message.kind = AIRCRAFT
+            elif is_aid(message.mmsi):
+                message.kind = AID
+        if not 0 <= message.sog < (1022.5 if message.kind == AIRCRAFT else 102.25):
+            message.sog = np.nan
+        if not 0 <= message.cog < 359.95:
+            message.cog = np.nan
+        if not 0 <= message.heading < 360:
+            message.heading = np.nan
+        # Exactly 0, 0 is what a receiver without a fix sends.
+        if not (abs(message.lat) <= 90 and abs(message.lon) <= 180) or (message.lat == 0 and message.lon == 0):
+            message.lat = message.lon = np.nan
+            if message.kind == POSITION:
+                message.kind = STATIC if message.name[0] else _NO_POSITION
+        if message.mmsi == 0:
+            message.kind = _BAD_MMSI
+
+
+def checked(messages: Table, tally: Tally) -> Table:
+    """Tells vessels from other stations, makes "not available" values unknown, and drops what is of no use."""
+    _judge(raw(messages))
+    kinds = messages["kind"]
+    tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
+    tally.dropped["no position"] += int(np.count_nonzero(kinds == _NO_POSITION))
+    return take(messages, kinds < _BAD_MMSI)

@@ -1,5 +1,6 @@
 """The log that the engine reads: one row for each report, tick or end mark. Unknown numbers are NaN."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -63,3 +64,14 @@ REPORT = np.dtype(
         ("weather", "<f4", (len(WEATHER),)),
     ]
 )
+
+
+def take(table: Table, rows: Table) -> Table:
+    """`table[rows]`, copied as plain bytes: NumPy copies a structured row field by field, many times slower."""
+    return table.view(f"V{table.itemsize}")[rows].view(table.dtype)
+
+
+def joined(tables: Sequence[Table], dtype: np.dtype) -> Table:
+    """`np.concatenate`, copied as plain bytes."""
+    plain = f"V{dtype.itemsize}"
+    return np.concatenate([np.empty(0, plain), *(table.view(plain) for table in tables)]).view(dtype)

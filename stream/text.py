@@ -1,5 +1,6 @@
 """Times and names as they are written in every output."""
 
+import math
 from datetime import UTC, datetime
 
 
@@ -11,3 +12,8 @@ def iso_time(seconds: float) -> str:
 def name_text(name: bytes) -> str:
     """A stored name, less any character that was cut short or that a terminal would obey."""
     return "".join(filter(str.isprintable, name.decode(errors="ignore")))
+
+
+def known(value: float, digits: int) -> float | None:
+    """A number for JSON, which has no NaN."""
+    return round(float(value), digits) if math.isfinite(value) else None

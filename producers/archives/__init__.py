@@ -1,0 +1,1 @@
+"""Files of recorded traffic: compressed or not; NMEA, CSV, Parquet or JSON."""

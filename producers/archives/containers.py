@@ -1,0 +1,162 @@
+"""Finds the files in folders and zips, and undoes their compression. Content decides, never the file's name."""
+
+import bz2
+import gzip
+import io
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from wakeline.stream.errors import WakelineError
+
+MAX_NESTING = 3
+MAX_EXPANSION = 500  # real AIS expands 5 to 30 times
+_FREE_BYTES = 1 << 26  # any file may expand to this much
+_PIECE_BYTES = 1 << 16
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    open: Opener  # from the start, decompressed
+    named: bool  # by the user, so that it must be readable; a folder or zip may hold other things too
+
+
+def _unzstd(stream: IO[bytes]) -> Any:
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(stream, "zstd")
+
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\x28\xb5\x2f\xfd": _unzstd,
+}
+
+
+class _Expanding(io.RawIOBase):
+    """Stops a file that expands beyond reason, and keeps what comes before the damage in a broken one."""
+
+    def __init__(self, stream: Any, name: str, limit: int, on_damage: Callable[[str], None]) -> None:
+        self._read = getattr(stream, "read1", stream.read)
+        self._name, self._left, self._on_damage = name, limit, on_damage
+        self._damaged = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = b"" if self._damaged else self._read(min(len(buffer), _PIECE_BYTES))
+        except (EOFError, OSError, zlib.error, zipfile.BadZipFile) as error:
+            self._damaged, data = True, b""
+            self._on_damage(f"{self._name} is damaged or cut short ({error}); what came before that was read")
+        self._left -= len(data)
+        if self._left < 0:
+            raise WakelineError(f"{self._name} expands more than {MAX_EXPANSION} times, so it is not AIS data")
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class _Unpacker:
+    def __init__(self, size: int, on_damage: Callable[[str], None]) -> None:
+        self._limit, self._on_damage = max(_FREE_BYTES, size * MAX_EXPANSION), on_damage
+        self._declared = 0
+
+    def _guarded(self, name: str, outer: Opener, expand: Callable[[IO[bytes]], Any]) -> Opener:
+        @contextmanager
+        def opener() -> Iterator[IO[bytes]]:
+            with outer() as stream:
+                yield io.BufferedReader(_Expanding(expand(stream), name, self._limit, self._on_damage))
+
+        return opener
+
+    def unpack(self, member: Member, depth: int = 0) -> Iterator[Member]:
+        with member.open() as stream:
+            magic = stream.read(4)
+        expand = next((expand for start, expand in _DECOMPRESSORS.items() if magic.startswith(start)), None)
+        if not expand and magic != b"PK\x03\x04":
+            yield member
+        elif depth == MAX_NESTING:
+            raise WakelineError(f"{member.name} is compressed more than {MAX_NESTING} layers deep")
+        elif expand:
+            inner = Member(member.name, self._guarded(member.name, member.open, expand), member.named)
+            yield from self.unpack(inner, depth + 1)
+        else:
+            yield from self._unzip(member, depth)
+
+    def _unzip(self, member: Member, depth: int) -> Iterator[Member]:
+        try:
+            with seekable(member) as stream, zipfile.ZipFile(stream) as archive:
+                if "[Content_Types].xml" in archive.namelist():
+                    raise WakelineError(f"{member.name} is a workbook or document; save it as CSV")
+                self._declared += sum(entry.file_size for entry in archive.infolist())
+                if self._declared > self._limit:
+                    raise WakelineError(f"{member.name} expands more than {MAX_EXPANSION} times, so it is not AIS data")
+                for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+                    if not entry.is_dir() and not _is_hidden(Path(entry.filename)):
+                        name = f"{member.name}:{entry.filename}"
+                        opener = self._guarded(name, _entry_opener(archive, entry), lambda stream: stream)
+                        yield from self.unpack(Member(name, opener, False), depth + 1)
+        except zipfile.BadZipFile as error:
+            raise WakelineError(f"{member.name} is a damaged or unfinished zip file: {error}") from error
+
+
+def _entry_opener(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Opener:
+    def opener() -> IO[bytes]:
+        try:
+            return archive.open(entry)
+        except RuntimeError as error:  # encrypted, or a method that Python lacks
+            raise WakelineError(f"cannot unzip {entry.filename}: {error}") from error
+
+    return opener
+
+
+@contextmanager
+def seekable(member: Member) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        stream = stack.enter_context(member.open())
+        if not stream.seekable():
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, copy)
+            stream = copy
+        yield stream
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+
+
+def _file_members(path: Path, name: str, named: bool, on_damage: Callable[[str], None]) -> Iterator[Member]:
+    return _Unpacker(path.stat().st_size, on_damage).unpack(Member(name, lambda: path.open("rb"), named))
+
+
+def stream_members(stream: IO[bytes], name: str, on_damage: Callable[[str], None]) -> Iterator[Member]:
+    """A pipe can be read only once, and a format may need a second look, so it is kept on disk meanwhile."""
+    with tempfile.NamedTemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.flush()
+        yield from _file_members(Path(copy.name), name, True, on_damage)
+
+
+def members(path: Path, on_damage: Callable[[str], None]) -> Iterator[Member]:
+    if path.is_dir():
+        for file in sorted(path.rglob("*")):
+            if file.is_file() and not _is_hidden(file.relative_to(path)):
+                yield from _file_members(file, str(file), False, on_damage)
+    elif path.is_file():
+        yield from _file_members(path, str(path), True, on_damage)
+    elif path.exists():
+        with path.open("rb") as pipe:
+            yield from stream_members(pipe, str(path), on_damage)
+    else:
+        raise WakelineError(f"there is no file or folder called {path}")

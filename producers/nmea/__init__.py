@@ -1,0 +1,1 @@
+"""NMEA 0183 as receivers and loggers write it."""

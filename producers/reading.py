@@ -1,0 +1,11 @@
+"""What the user may say about how their files are read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name for a field, to the file's
+    date_order: str | None = None
+    idle_timeout_s: float = 120.0

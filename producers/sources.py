@@ -1,0 +1,133 @@
+"""Turns the sources on a command line into messages."""
+
+import os
+import re
+import stat
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from urllib.parse import SplitResult, urlsplit
+
+import numpy as np
+
+from wakeline.producers.formats import read_path
+from wakeline.producers.live import LiveFeed
+from wakeline.producers.messages import BEACON, POSITION, STATIC, Chunk, Tally, blank_messages
+from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sorting import SortedMessages
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.records import Table, take
+
+FILES = "files"  # all the files of one command are one feed
+_GATHER_S = 0.05
+_ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z]+://.*)")
+
+
+def _live_address(source: str, pipe_is_live: bool) -> tuple[str, SplitResult] | None:
+    if source == "-" and pipe_is_live and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode):
+        return "stdin", urlsplit("stdin://")
+    if not (found := _ADDRESS.fullmatch(source)):
+        return None
+    try:
+        url = urlsplit(found["url"])
+    except ValueError as error:
+        raise WakelineError(f"{source}: {error}") from error
+    return found["name"] or f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}", url
+
+
+def read_in_order(sources: Sequence[str], options: ReadOptions, tally: Tally) -> Iterator[Table]:
+    """Each source in turn, as it was written. A live one is read until it ends."""
+    for source in sources:
+        if address := _live_address(source, pipe_is_live=False):
+            with closing(LiveFeed(*address, options, tally, follow=False)) as feed:
+                while not feed.ended:
+                    yield feed.poll().messages
+                    time.sleep(0 if feed.backlog else _GATHER_S)
+        else:
+            yield from read_path(source, options, tally)
+
+
+def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> SortedMessages:
+    """Everything that the engine can use from all the sources, in time order."""
+    positions = untimed = 0
+
+    def usable() -> Iterator[Table]:
+        nonlocal positions, untimed
+        for messages in read_in_order(sources, options, tally):
+            kinds = messages["kind"]
+            wanted, timed = np.isin(kinds, (POSITION, STATIC, BEACON)), ~np.isnan(messages["time"])
+            tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
+            untimed += int(np.count_nonzero(wanted & ~timed))
+            positions += int(np.count_nonzero(wanted & timed & (kinds != STATIC)))
+            yield take(messages, wanted & timed)
+
+    messages = SortedMessages(usable())
+    tally.dropped["no time"] += untimed
+    if not positions:
+        names = ", ".join(sources)
+        if untimed:
+            raise WakelineError(
+                f"{names}: no report has a time that can be read: there are no time stamps with a date, "
+                "and no base-station or GPS sentences to take them from"
+            )
+        raise WakelineError(f"{names}: there are no vessel positions: {tally}")
+    return messages
+
+
+def file_chunks(messages: SortedMessages) -> Iterator[Chunk]:
+    for block in messages:
+        yield Chunk(FILES, block)
+    yield Chunk(FILES, blank_messages(0), ended=True)
+
+
+def _paced(chunks: Iterator[Chunk], speed: float, start: float) -> Iterator[Chunk]:
+    """Gives messages as they fall due, and empty chunks meanwhile. Those before `start` are due at once."""
+    began = None
+    for chunk in chunks:
+        rest = chunk.messages
+        while len(rest):
+            began = began or (time.monotonic(), max(start, rest["time"][0]))
+            due = int(np.searchsorted(rest["time"], began[1] + (time.monotonic() - began[0]) * speed, "right"))
+            yield Chunk(FILES, rest[:due])
+            rest = rest[due:]
+            if len(rest):
+                time.sleep(_GATHER_S)
+        if chunk.ended:
+            yield chunk
+
+
+def follow(
+    sources: Sequence[str],
+    options: ReadOptions,
+    tally: Tally,
+    stop: threading.Event,
+    speed: float | None = None,
+    resume_from: float = 0.0,
+) -> Iterator[Chunk]:
+    """All the sources at once, until they end or `stop` is set. A chunk comes at least every tenth of a second."""
+    addresses = [(source, _live_address(source, pipe_is_live=True)) for source in sources]
+    names = [address[0] for _, address in addresses if address]
+    if len(set(names)) < len(names) or FILES in names:
+        raise WakelineError(f"each live source needs a name of its own, other than {FILES!r}: {', '.join(names)}")
+    paths = [source for source, address in addresses if not address]
+    files = file_chunks(read_sorted(paths, options, tally)) if paths else None
+    if files and speed:
+        files = _paced(files, speed, resume_from)
+    feeds = [LiveFeed(*address, options, tally, follow=True) for _, address in addresses if address]
+    try:
+        while (feeds or files) and not stop.is_set():
+            began = time.monotonic()
+            for feed in feeds:
+                yield feed.poll()
+            feeds = [feed for feed in feeds if not feed.ended]
+            if files:
+                chunk = next(files)
+                files = None if chunk.ended else files
+                yield chunk
+            elif not any(feed.backlog for feed in feeds):
+                stop.wait(began + _GATHER_S - time.monotonic())
+    finally:
+        for feed in feeds:
+            feed.close()

@@ -1,0 +1,35 @@
+"""What an MMSI says of its owner (ITU-R M.585)."""
+
+from wakeline.stream.compiled import compiled
+
+BEACON_ACTIVE = 14
+BEACON_TEST = 15
+
+
+@compiled
+def _is_country(digits: int) -> bool:
+    return 201 <= digits <= 775
+
+
+@compiled
+def is_beacon(mmsi: int) -> bool:
+    prefix = mmsi // 1_000_000
+    return prefix == 970 or prefix == 972 or prefix == 974
+
+
+@compiled
+def is_aircraft(mmsi: int) -> bool:
+    return mmsi // 1_000_000 == 111 and _is_country(mmsi // 1000 % 1000)
+
+
+@compiled
+def is_aid(mmsi: int) -> bool:
+    return mmsi // 10_000_000 == 99 and _is_country(mmsi // 10_000 % 1000)
+
+
+@compiled
+def is_placeholder(mmsi: int) -> bool:
+    """A factory default or a made-up number, which any number of boats may be using."""
+    if mmsi // 10_000_000 == 98:
+        return not _is_country(mmsi // 10_000 % 1000)
+    return not _is_country(mmsi // 1_000_000) or mmsi % 1_000_000 == 0 or mmsi % 111_111_111 == 0
