@@ -19,7 +19,9 @@ def option(flag: str, *names: str, **details: Any) -> Callable[[Command], Comman
 
 
 model_option = option("--model", type=click.Path(path_type=Path), help="A model folder made by `wakeline train`.")
-seed_option = option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result.")
+seed_option = option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result."
+)
 weather_option = option(
     "--weather", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A CSV file of hourly weather."
 )

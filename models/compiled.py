@@ -1,11 +1,13 @@
 """How the hot loops are compiled. No fast-math, so a result never depends on the size of its batch."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 
 def kernel(function: Function) -> Function:
@@ -13,7 +15,29 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, error_model="numpy", nogil=True, _nrt=False)(function))
 
 
+def pinned(function: Function) -> Function:
+    """A kernel that always gets the same types. Numba takes a millisecond to work out those of a tuple of records."""
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            entry = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(Function, call)
+
+
 def compiled(function: Function) -> Function:
     """A part of a kernel. Neither may allocate, which spares them Numba's reference counting on every call."""
     options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    dispatcher = numba.njit(**options)(function)
+    declared = [_SCALARS.get(parameter.annotation) for parameter in inspect.signature(function).parameters.values()]
+    resolve = dispatcher.get_call_template
+
+    # Left alone, Numba compiles a function again for every constant, and every width of number, that it is called with.
+    def resolve_as_declared(arguments: Any, keywords: Any) -> Any:
+        return resolve(tuple(scalar or given for scalar, given in zip(declared, arguments, strict=True)), keywords)
+
+    dispatcher.get_call_template = resolve_as_declared
+    return cast(Function, dispatcher)

@@ -79,7 +79,9 @@ def read_path(path: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
             tally.dropped["damaged file"] += 1
             logger.warning(warning)
 
-    found = stream_members(sys.stdin.buffer, "standard input", on_damage) if path == "-" else members(Path(path), on_damage)
+    found = (
+        stream_members(sys.stdin.buffer, "standard input", on_damage) if path == "-" else members(Path(path), on_damage)
+    )
     usable, complaint = False, f"{path} holds no files"
     for member in found:
         own, count = Tally(), 0

@@ -67,7 +67,9 @@ def _row(fields: dict[str, Any], kind: int, time: float) -> tuple[Any, ...]:
     status = _whole(fields.get("status"), 16, NO_STATUS)
     if kind == kinds.BEACON:
         status = BEACON_ACTIVE if "ACTIVE" in name else BEACON_TEST
-    bow, stern, port, starboard = (_whole(fields.get(f"to_{side}"), 512) for side in ("bow", "stern", "port", "starboard"))
+    bow, stern, port, starboard = (
+        _whole(fields.get(f"to_{side}"), 512) for side in ("bow", "stern", "port", "starboard")
+    )
     motion = lat, lon, sog, cog, _number(fields.get("heading"))
     particulars = name.encode(errors="replace"), _whole(fields.get("shiptype"), 256), bow + stern, port + starboard
     return kind, time, _whole(fields.get("mmsi"), 1 << 30), *motion, status, coarse, *particulars

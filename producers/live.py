@@ -9,6 +9,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import SplitResult
 
+import numpy as np
+
 from wakeline.producers.formats import AIS_SENTENCE, JSON_START
 from wakeline.producers.json_messages import JsonDecoder
 from wakeline.producers.lines import LineBuffer
@@ -63,7 +65,7 @@ class LiveFeed:
             if self._closing.is_set():
                 break
             if item:
-                self._reads.put(_Read(*item, time.time()))
+                self._reads.put(_Read(*item, round(time.time(), 3)))
                 heard, last = True, time.monotonic()
             elif self._scheme in ("tcp", "aisstream") and time.monotonic() - last > self._options.idle_timeout_s:
                 logger.warning("%s: nothing heard for %g s", self.name, self._options.idle_timeout_s)
@@ -110,11 +112,11 @@ class LiveFeed:
             elif JSON_START.search(lines):
                 self._decoder = JsonDecoder(self.name, self._tally)
         decoder = self._decoder or NmeaDecoder(self.name, self._tally, DAY_FIRST)
-        return decoder.decode(lines, round(read.arrival, 3), max(0, read.sender))
+        return decoder.decode(lines, read.arrival, max(0, read.sender))
 
     def poll(self) -> Chunk:
         """What has arrived since the last call, without waiting."""
-        tables = []
+        tables, arrivals = [], []
         for _ in range(min(self._reads.qsize(), _READS_PER_CHUNK)):
             read = self._reads.get()
             self._last_read = time.monotonic()
@@ -126,8 +128,11 @@ class LiveFeed:
                     self._decoder.close()
             elif lines := self._lines(read):
                 tables.append(self._decode(lines, read))
-        quiet = time.monotonic() - self._last_read >= REORDER_S
-        return Chunk(self.name, joined(tables, MESSAGE), live=True, quiet=quiet, ended=self.ended)
+                arrivals.append(read.arrival)
+        messages = joined(tables, MESSAGE)
+        unstamped = len(messages) > 0 and bool(np.isin(messages["time"], arrivals).all())
+        quiet = unstamped or time.monotonic() - self._last_read >= REORDER_S
+        return Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=time.time())
 
     @property
     def backlog(self) -> bool:

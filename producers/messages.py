@@ -46,8 +46,9 @@ class Chunk:
     feed: str  # each live source is a feed; all the files of one command are one
     messages: Table
     live: bool = False
-    quiet: bool = False  # nothing has arrived for REORDER_S, so nothing earlier is on its way
+    quiet: bool = False  # nothing earlier is on its way: the feed has paused, or its times are those of arrival
     ended: bool = False
+    arrival: float = np.nan  # by the wall clock
 
 
 @dataclass

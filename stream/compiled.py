@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from wakeline.models.compiled import compiled, kernel
+from wakeline.models.compiled import compiled, kernel, pinned
 from wakeline.stream.records import Table
 
-__all__ = ["compiled", "kernel", "raw"]
+__all__ = ["compiled", "kernel", "pinned", "raw"]
 
 
 @cache

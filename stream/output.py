@@ -10,9 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.models.cues import CUES, MINUTE
+from wakeline.models.tadfm import SHALLOW
+from wakeline.models.variables import SUMMARY_VARIABLES
+from wakeline.stream.kinds import KINDS
 from wakeline.stream.records import MOTION, PARTICULARS, Table
 
 Alert = dict[str, Any]  # a CloudEvent, ready for JSON
+
+REASONS = ("", *CUES, "improbable steps", *KINDS)  # stored state refers to them by position
+FIRST_CUE, STEPS_REASON, FIRST_KIND = 1, len(CUES) + 1, len(CUES) + 2
 
 _TRACK_KEY = [("mmsi", "<u4"), ("track", "<i8")]
 
@@ -26,6 +33,7 @@ STEP = np.dtype(
         ("dbn_bits", "<f4"),
         ("score", "<f4"),
         ("outside", "?"),  # beyond the model's area, so judged on motion alone
+        ("sighting", "?"),  # not a step but a fix that made none, for displays
     ]
 )
 SEGMENT = np.dtype(
@@ -41,6 +49,8 @@ SEGMENT = np.dtype(
         ("cluster", "<i2"),  # -1 is noise; -2 is not scored (no model, or the vessel lay still)
         ("similarity_z", "<f4"),  # the similarity index, in standard deviations from its cluster's mean
         ("anomalous", "?"),
+        ("features", "<f4", (SHALLOW,)),  # NaN if the vessel lay still
+        ("row", "<i8"),  # of the batch, which brought it about
     ]
 )
 TRACK = np.dtype(
@@ -57,8 +67,11 @@ TRACK = np.dtype(
         ("tadfm_ratio", "<f4"),
         ("score", "<f4"),
         ("peak_time", "<f8"),  # when the score was highest
-        ("reason", "S24"),  # the cue or behaviour behind that peak
+        ("reason", "u1"),  # in REASONS: the cue or behaviour behind that peak
         ("outside_share", "<f4"),
+        ("summary", "<f4", (len(SUMMARY_VARIABLES),)),
+        ("closed", "<f8"),
+        ("row", "<i8"),
     ]
 )
 
@@ -68,5 +81,6 @@ class Output:
     steps: Table = field(default_factory=lambda: np.empty(0, STEP))
     segments: Table = field(default_factory=lambda: np.empty(0, SEGMENT))  # completed ones
     tracks: Table = field(default_factory=lambda: np.empty(0, TRACK))  # completed ones
+    minutes: Table = field(default_factory=lambda: np.empty(0, MINUTE))  # for training and explaining
     alerts: list[Alert] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)  # reports, by reason

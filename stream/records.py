@@ -1,25 +1,24 @@
 """The log that the engine reads: one row for each report, tick or end mark. Unknown numbers are NaN."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Table = NDArray[Any]  # a structured array
-Row = Any  # one row of a structured array
+from wakeline.models.arrays import Row as Row
+from wakeline.models.arrays import Table as Table
+from wakeline.models.variables import WEATHER as WEATHER
 
 REPORT_VERSION = 1
 
 POSITION = 0
 BEACON = 1  # a distress beacon; status 14 means that it is active
-SILENCE = 2  # the vessel has not been heard for a while; `local_count` others around it have
+SILENCE = 2  # the vessel has not been heard for a while; `local_count` others around where it should be have
 TICK = 3  # the feed's clock has reached `time`; goes to every partition
 END = 4  # the feed is over; goes to every partition
 
 NAME_BYTES = 48
 NO_STATUS = 255
-WEATHER = ("wind", "temperature", "rain", "visibility", "wave_height")
+CLOSE_M, LOCAL_M = 500.0, 2000.0
 
 PARTICULARS = [
     ("name", f"S{NAME_BYTES}"),  # UTF-8; empty if unknown

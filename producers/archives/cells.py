@@ -64,7 +64,11 @@ def _spelled_time(text: str) -> float:
 
 def _counted_times(counts: Table) -> Table:
     days = np.round((counts - _SPREADSHEET_DAYS) * 86400)
-    return np.select([counts < 1e5, *(counts < LATEST * 1000.0**n for n in range(4))], [days, *(counts / 1000.0**n for n in range(4))], np.nan)
+    return np.select(
+        [counts < 1e5, *(counts < LATEST * 1000.0**n for n in range(4))],
+        [days, *(counts / 1000.0**n for n in range(4))],
+        np.nan,
+    )
 
 
 def times(column: pa.Array, date_order: int) -> Table:

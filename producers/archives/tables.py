@@ -28,7 +28,7 @@ def _places(names: Sequence[str], source: str, options: ReadOptions) -> dict[str
     return places
 
 
-def _time_cells(columns: Columns) -> pa.Array:
+def time_cells(columns: Columns) -> pa.Array:
     """The time column, joined to the date where that has a column of its own."""
     time = columns["time"]
     if "date" not in columns or pa.types.is_timestamp(time.type):
@@ -38,8 +38,8 @@ def _time_cells(columns: Columns) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(time, r"^\d\d?:"), whole, time)
 
 
-def _distinct_times(columns: Columns) -> bytes:
-    return "\n".join(cells.as_text(_time_cells(columns).unique()).to_pylist()).encode()
+def distinct_times(columns: Columns) -> bytes:
+    return "\n".join(cells.as_text(time_cells(columns).unique()).to_pylist()).encode()
 
 
 def _whole(values: Table, limit: int) -> Table:
@@ -62,7 +62,7 @@ def _name(text: str) -> bytes:
 def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> Table:
     messages = blank_messages(len(columns["mmsi"]))
     messages["mmsi"] = _mmsis(columns["mmsi"], source)
-    messages["time"] = cells.times(_time_cells(columns), date_order)
+    messages["time"] = cells.times(time_cells(columns), date_order)
     with np.errstate(over="ignore"):
         for field in {"lat", "lon", "sog", "cog", "heading"} & columns.keys():
             messages[field] = cells.numbers(columns[field])
@@ -92,13 +92,15 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
     return checked(take(messages, ~blank) if blank.any() else messages, tally)
 
 
-def _read(blocks: Blocks, places: Mapping[str, int], source: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
+def _read(
+    blocks: Blocks, places: Mapping[str, int], source: str, options: ReadOptions, tally: Tally
+) -> Iterator[Table]:
     order = DATE_ORDERS.get(options.date_order or "")
     for columns in blocks(tally):
         first = {field: column[:50] for field, column in columns.items()}
-        if order is None and YEAR_LAST.search(_distinct_times(first)):
+        if order is None and YEAR_LAST.search(distinct_times(first)):
             try:
-                order = settle_date_order(map(_distinct_times, blocks(Tally())), source)
+                order = settle_date_order(map(distinct_times, blocks(Tally())), source)
             except WakelineError:
                 if "station" not in places:  # only the Danish format has that column, and it puts the day first
                     raise

@@ -51,7 +51,7 @@ class NmeaDecoder:
         self._feed, self._tally = feed, tally
         self._scanner = new_scanner(date_order)
         self._clock = _StationClock()
-        self._stamped = False
+        self._unstamped_lead = 0  # in a log that is mostly stamped, a line without a stamp is a damaged one
 
     def decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
         room = len(lines) // SHORTEST_SENTENCE + 1
@@ -61,12 +61,12 @@ class NmeaDecoder:
         messages, hints = messages[:count], hints[:count]
         self._count()
         untimed = np.isnan(messages["time"])
-        self._stamped |= not untimed.all()
+        clocks = messages["kind"] == GPS_CLOCK
+        self._unstamped_lead += int(np.count_nonzero(untimed & ~clocks)) - int(np.count_nonzero(~untimed))
         if arrival is not None:
             messages["time"][untimed] = arrival
-        elif not self._stamped:
-            messages["time"] = self._clock.times(messages["mmsi"], hints)
-        clocks = messages["kind"] == GPS_CLOCK
+        elif self._unstamped_lead >= 0:
+            messages["time"][untimed] = self._clock.times(messages["mmsi"], hints)[untimed]
         return checked(take(messages, ~clocks) if clocks.any() else messages, self._tally)
 
     def _count(self) -> None:

@@ -9,7 +9,7 @@ from wakeline.producers.nmea.fragments import MAX_PARTS, MAX_PENDING, MAX_SEXTET
 from wakeline.producers.nmea.payload import DECODED, NO_SECOND, decode_payload
 from wakeline.producers.nmea.stamps import COMMA, STAR, find
 from wakeline.producers.timetext import find_time, is_digit
-from wakeline.stream.compiled import compiled, kernel
+from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.records import Row, Table
 
 MAX_LINE_BYTES = 4096
@@ -167,6 +167,7 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
     return outcome
 
 
+@pinned
 @kernel
 def scan(text: Table, scanner: Scanner, messages: Table, hints: Table) -> int:
     """Decodes whole lines into zeroed `messages`, with room for one in every SHORTEST_SENTENCE bytes."""

@@ -1,0 +1,22 @@
+"""Recorded traffic as a log that can be read more than once."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wakeline.producers.messages import Tally
+from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.sources import file_chunks, read_sorted
+from wakeline.producers.weather import read_weather
+from wakeline.stream.records import Table
+
+
+class Archive:
+    def __init__(self, sources: Sequence[str], reading: ReadOptions, weather: Path | None) -> None:
+        self.tally = Tally()
+        self.weather = read_weather(weather, reading.date_order)
+        self.messages = read_sorted(sources, reading, self.tally)
+
+    def log(self, counted: bool = True) -> Iterator[Table]:
+        """What is dropped on the way is added to the tally only if this pass is `counted`."""
+        return map(Sequencer(self.tally if counted else Tally(), self.weather).push, file_chunks(self.messages))

@@ -1,0 +1,102 @@
+"""From chunks of messages to the log that the engine reads."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from wakeline.producers.messages import BEACON, MESSAGE, POSITION, STATIC, Chunk, Tally
+from wakeline.producers.neighbours import SPOT, VESSEL, new_register
+from wakeline.producers.ordering import FeedClock
+from wakeline.producers.stamping import FEED, FORGET_AFTER_S, stamp
+from wakeline.producers.weather import Weather
+from wakeline.stream.compiled import raw
+from wakeline.stream.records import END, REPORT, Table, joined, take
+
+MAX_VESSELS = 1 << 19
+_FIRST_CAPACITY = 1 << 10
+
+
+def feed_id(name: str) -> int:
+    return zlib.crc32(name.encode())
+
+
+class Sequencer:
+    def __init__(self, tally: Tally, weather: Weather | None = None, max_vessels: int = MAX_VESSELS) -> None:
+        self._tally, self._weather, self._max_vessels = tally, weather, max_vessels
+        self._register = new_register(np.empty(0, SPOT), raw(np.empty(0, VESSEL)), min(_FIRST_CAPACITY, max_vessels))
+        self._feeds: dict[str, Table] = {}
+        self._clocks: dict[str, FeedClock] = {}
+        self._tidied = -np.inf
+
+    def _make_room(self, now: float) -> bool:
+        """Forgets the vessels not heard for a day, and grows if need be. False once the limit is reached."""
+        register = self._register
+        if len(register.spots) == self._max_vessels and abs(now - self._tidied) < 600:
+            return False
+        self._tidied = now
+        kept = now - register.vessels["known"] <= FORGET_AFTER_S
+        capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * int(kept.sum())))
+        self._register = new_register(take(register.spots, kept), take(register.vessels, kept), capacity)
+        return int(kept.sum()) < capacity
+
+    def _stamp(self, name: str, messages: Table, known: Table) -> list[Table]:
+        if name not in self._feeds:
+            self._feeds[name] = np.array([(feed_id(name), 0, 0, 0, 0, 0)], FEED)
+        feed, parts, done, may_grow = self._feeds[name][0], [], 0, True
+        while done < len(messages):
+            log = np.zeros((len(messages) - done) * 9 // 8 + 64, REPORT)
+            done = stamp(self._register, feed, raw(messages), known, done, raw(log), may_grow)
+            parts.append(log[: feed["rows"]])
+            self._tally.dropped["duplicate"] += int(feed["duplicates"])
+            self._tally.dropped["too many vessels"] += int(feed["refused"])
+            feed["rows"] = feed["duplicates"] = feed["refused"] = 0
+            if done < len(messages) and self._register.count[0] == len(self._register.spots):
+                may_grow = self._make_room(float(known[done]))
+        return parts
+
+    def push(self, chunk: Chunk) -> Table:
+        """A file's chunks must be in time order; a live feed's are put in order here."""
+        messages, known = chunk.messages, chunk.messages["time"]
+        if chunk.live:
+            wanted = np.isin(messages["kind"], (POSITION, STATIC, BEACON))
+            self._tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
+            clock = self._clocks.setdefault(chunk.feed, FeedClock(self._tally))
+            messages, known = clock.release(replace(chunk, messages=take(messages, wanted)))
+        parts = self._stamp(chunk.feed, np.require(messages, requirements="CW"), np.array(known))
+        if len(known):
+            self._feeds[chunk.feed]["now"] = known[-1]
+        if chunk.ended:
+            end = np.zeros(1, REPORT)
+            end["kind"], end["feed"] = END, feed_id(chunk.feed)
+            end["time"] = end["known"] = self._feeds.pop(chunk.feed)["now"]
+            parts.append(end)
+        log = parts[0] if len(parts) == 1 else joined(parts, REPORT)
+        log["weather"] = self._weather.at(log["time"]) if self._weather else np.nan
+        return log
+
+    def drain(self) -> Table:
+        """What the live feeds still hold back, without ending their tracks."""
+        empty = np.empty(0, MESSAGE)
+        return joined([self.push(Chunk(name, empty, live=True, quiet=True)) for name in list(self._clocks)], REPORT)
+
+    def snapshot(self) -> dict[str, Table]:
+        count = self._register.count[0]
+        arrays = {"spots": self._register.spots[:count], "vessels": self._register.vessels[:count]}
+        arrays |= {f"feed/{name}": feed for name, feed in self._feeds.items()}
+        for name, clock in self._clocks.items():
+            arrays |= {
+                f"{part}/{name}": np.asarray(getattr(clock, part)) for part in ("now", "waiting", "known", "suspect")
+            }
+        return arrays
+
+    def restore(self, arrays: Mapping[str, Table]) -> None:
+        capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * len(arrays["spots"])))
+        self._register = new_register(arrays["spots"], arrays["vessels"], capacity)
+        for key, array in arrays.items():
+            part, _, name = key.partition("/")
+            if part == "feed":
+                self._feeds[name] = array.copy()
+            elif name:
+                setattr(self._clocks.setdefault(name, FeedClock(self._tally)), part, array.copy()[()])

@@ -1,0 +1,151 @@
+"""The one engine behind `score`, `train`, `run` and `worker`."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from wakeline.models import surprise, tadfm
+from wakeline.models.arrays import blank_row
+from wakeline.models.classes import with_class
+from wakeline.models.cues import MINUTE
+from wakeline.models.model import Model
+from wakeline.stream.alerts import AlertWriter
+from wakeline.stream.compiled import raw
+from wakeline.stream.context import DROP_REASONS, EVENT, FIX, RUN, Context
+from wakeline.stream.dispatch import ROOM, advance, schedule_all
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.fleet import adopt, grown, new_fleet
+from wakeline.stream.kinds import KINDS
+from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
+from wakeline.stream.policy import Policy
+from wakeline.stream.records import Table, joined, take
+from wakeline.stream.state import MAX_TRACKS_PER_MMSI, STATE_VERSION, TRACK_STATE
+
+ALL_STEPS, NO_STEPS = 0.0, np.inf
+_FIRST_CAPACITY = 256
+_OUTPUTS = {
+    "steps": (STEP, 32),
+    "minutes": (MINUTE, 16),
+    "segments": (SEGMENT, 4),
+    "tracks": (TRACK, 4),
+    "events": (EVENT, 4),
+}
+_VERSION_MARK = STATE_VERSION.to_bytes(2, "little")
+
+
+def _in_log_order(table: Table) -> Table:
+    """A tick visits tracks in the order of their rows, which depends on history; the output must not."""
+    return take(table, np.lexsort((table["track"], table["mmsi"], table["row"]))) if len(table) > 1 else table
+
+
+class Engine:
+    """The same reports give the same output, however they are batched and wherever the state is saved and restored."""
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        policy: Policy | None = None,
+        step_interval_s: float = NO_STEPS,
+        keep_minutes: bool = False,
+    ) -> None:
+        self._policy = policy or Policy()
+        self._fleet = new_fleet(_FIRST_CAPACITY)
+        self._stored_keys = np.zeros(_FIRST_CAPACITY, np.int64)
+        self._buffers = {name: np.zeros(rooms * ROOM, dtype) for name, (dtype, rooms) in _OUTPUTS.items()}
+        self._run = blank_row(RUN)
+        self._run["step_interval"], self._run["keep_minutes"] = step_interval_s, keep_minutes
+        self._run["muted"] = sum(1 << KINDS.index(kind) for kind in self._policy.muted)
+        self._run["zones_digest"] = self._policy.zones.digest
+        self.use_model(model)
+
+    def use_model(self, model: Model | None) -> None:
+        """Running tracks carry on under the new model."""
+        self.model, policy, run = model, self._policy, self._run
+        self._alerts = AlertWriter(model, policy)
+        parts = model or Model()
+        run["learned"] = model is not None
+        run["motion_limit"], run["segment_limit"] = (parts.limit(name, policy.budget) for name in ("motion", "segment"))
+        self._context = Context(
+            run=run,
+            network=parts.steps.layout,
+            network_table=parts.steps.table,
+            surprise=parts.surprise,
+            surprise_work=blank_row(surprise.WORK),
+            tadfm=parts.tadfm,
+            tadfm_work=blank_row(tadfm.WORK),
+            types=parts.types,
+            places=parts.places,
+            minute=blank_row(MINUTE),
+            last_fix=blank_row(FIX),
+            spare=raw(np.zeros(1, TRACK_STATE))[0],
+            exempt=np.array(sorted(policy.exempt), np.int64),
+            zones=policy.zones.table,
+            zone_edges=policy.zones.edges,
+            **{name: raw(buffer) for name, buffer in self._buffers.items()},
+        )
+
+    @property
+    def active_tracks(self) -> int:
+        return int(np.count_nonzero(self._fleet.entries["open"]))
+
+    def process(self, reports: Table) -> Output:
+        rows, run, done = raw(np.require(reports, requirements="CW")), self._run, 0
+        parts: dict[str, list[Table]] = {name: [] for name in _OUTPUTS}
+        while done < len(rows):
+            done = advance(self._context, self._fleet, rows, done)
+            for name, buffer in self._buffers.items():
+                if filled := run[name]:
+                    parts[name].append(joined([buffer[:filled]], buffer.dtype))
+                    run[name] = 0
+            if done < len(rows) and self._fleet.entries["open"].all():
+                self._fleet = grown(self._fleet)
+                self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
+        steps, minutes, *ordered = (
+            parts[name][0] if len(parts[name]) == 1 else joined(parts[name], dtype)
+            for name, (dtype, _) in _OUTPUTS.items()
+        )
+        segments, tracks, events = map(_in_log_order, ordered)
+        if self.model and len(tracks):
+            tracks["summary"] = with_class(self.model.classes, tracks["summary"])
+            tracks["summary_bits"] = self.model.summary.bits(tracks["summary"], tracks["outside_share"] == 0)
+        output = Output(steps, segments, tracks, minutes, self._alerts.of(events, tracks))
+        output.dropped.update({reason: int(n) for reason, n in zip(DROP_REASONS, run["dropped"], strict=True) if n})
+        run["dropped"] = 0
+        return output
+
+    def _keys(self, rows: Table) -> Table:
+        tracks = self._fleet.tracks
+        return tracks["mmsi"][rows].astype(np.int64) * MAX_TRACKS_PER_MMSI + tracks["slot"][rows]
+
+    def _states(self, rows: Table) -> list[bytes]:
+        return [_VERSION_MARK + self._fleet.memory[row].tobytes() for row in rows.tolist()]
+
+    def snapshot(self) -> list[bytes]:
+        rows = np.flatnonzero(self._fleet.entries["open"])
+        return self._states(rows[np.argsort(self._keys(rows))])
+
+    def take_changes(self) -> dict[int, bytes | None]:
+        """The state of each track that has changed since the last call, by a lasting key; None if it has ended."""
+        entries = self._fleet.entries
+        rows = np.flatnonzero(entries["changed"])
+        entries["changed"][rows] = False
+        changes: dict[int, bytes | None] = dict.fromkeys(filter(None, self._stored_keys[rows].tolist()))
+        self._stored_keys[rows] = 0
+        rows = rows[entries["open"][rows]]
+        self._stored_keys[rows] = self._keys(rows)
+        return changes | dict(zip(self._stored_keys[rows].tolist(), self._states(rows), strict=True))
+
+    def restore(self, states: Iterable[bytes]) -> None:
+        states = list(states)
+        fleet = new_fleet(max(_FIRST_CAPACITY, len(states) * 5 // 4))
+        for row, state in enumerate(states):
+            if state[:2] != _VERSION_MARK:
+                version = int.from_bytes(state[:2], "little")
+                raise WakelineError(f"the stored tracks have format {version}, which needs a newer Wakeline")
+            if len(state) != 2 + TRACK_STATE.itemsize:
+                raise WakelineError("a stored track is damaged")
+            fleet.memory[row] = np.frombuffer(state, np.uint8, offset=2)
+        adopt(fleet, len(states))
+        schedule_all(fleet)
+        self._fleet, self._stored_keys = fleet, np.zeros(len(fleet.entries), np.int64)
+        self._stored_keys[: len(states)] = self._keys(np.arange(len(states)))

@@ -1,0 +1,60 @@
+"""Distances and angles on a locally flat Earth. Longitudes and angles wrap."""
+
+import math
+
+import numpy as np
+
+from wakeline.stream.compiled import compiled
+
+METRES_PER_DEGREE = 111_195.0
+KNOT = 1852 / 3600  # in metres a second
+
+
+@compiled
+def wrapped(degrees: float) -> float:
+    """The same angle, from -180 up to 180."""
+    return degrees - 360 * np.floor((degrees + 180) / 360)
+
+
+@compiled
+def compass(degrees: float) -> float:
+    return degrees - 360 * np.floor(degrees / 360)
+
+
+@compiled
+def offset(from_lat: float, from_lon: float, to_lat: float, to_lon: float) -> tuple[float, float]:
+    """Metres east and north."""
+    east = wrapped(to_lon - from_lon) * math.cos(math.radians((from_lat + to_lat) / 2))
+    return east * METRES_PER_DEGREE, (to_lat - from_lat) * METRES_PER_DEGREE
+
+
+@compiled
+def length_of(east: float, north: float) -> float:
+    return math.sqrt(east * east + north * north)
+
+
+@compiled
+def distance(from_lat: float, from_lon: float, to_lat: float, to_lon: float) -> float:
+    east, north = offset(from_lat, from_lon, to_lat, to_lon)
+    return length_of(east, north)
+
+
+@compiled
+def bearing(east: float, north: float) -> float:
+    return compass(math.degrees(math.atan2(east, north)))
+
+
+@compiled
+def velocity(sog: float, cog: float) -> tuple[float, float]:
+    """Metres a second east and north; none if either is unknown."""
+    if not sog > 0 or np.isnan(cog):
+        return 0.0, 0.0
+    return sog * KNOT * math.sin(math.radians(cog)), sog * KNOT * math.cos(math.radians(cog))
+
+
+@compiled
+def closest_approach(east: float, north: float, east_speed: float, north_speed: float) -> tuple[float, float]:
+    """Seconds until, and metres at, the closest approach of something with this relative position and velocity."""
+    squared = east_speed * east_speed + north_speed * north_speed
+    seconds = -(east * east_speed + north * north_speed) / squared if squared > 1e-6 else 0.0
+    return seconds, length_of(east + east_speed * seconds, north + north_speed * seconds)
