@@ -22,8 +22,25 @@ LARGE_M = 80
 
 TRAITS = ("length", "speed", "turning")  # logarithms of metres, knots under way, and 1 + degrees a minute
 TYPE_MODEL = np.dtype(
-    [("mean", "<f8", (len(GROUPS), len(TRAITS))), ("spread", "<f8", (len(GROUPS), len(TRAITS))), ("limit_bits", "<f8")]
+    [*((name, "<f8", (len(GROUPS), len(TRAITS))) for name in ("mean", "spread")), ("limit_bits", "<f8")]
 )
+# What is generally known of each type, from fishing to tanker, since a few days of traffic show only some of its ships.
+KNOWN_MEAN = np.log(
+    [
+        (1, 1, 1),
+        (24, 7, 6),
+        (32, 7, 4),
+        (29, 7, 6),
+        (19, 13, 10),
+        (17, 8, 6),
+        (50, 13, 5),
+        (150, 12, 2),
+        (170, 11, 2),
+        (1, 1, 1),
+    ]
+)
+KNOWN_SPREAD = np.array([(length, 0.5, 0.9) for length in (1, 0.55, 0.9, 0.5, 0.45, 0.6, 1.1, 0.8, 0.5, 1)])
+_KNOWN_SHARE = 0.3
 _TAIL = 10  # degrees of freedom of each trait's Student distribution
 
 
@@ -39,13 +56,19 @@ def works_alongside(ship_type: int) -> bool:
 
 
 @compiled
-def type_bits(model: Row, group: int, traits: Table) -> float:
-    bits = 0.0
+def _density(mean: Table, spread: Table, traits: Table) -> float:
+    density = 1.0
     for trait in range(len(TRAITS)):
         if not np.isnan(traits[trait]):
-            z = (traits[trait] - model.mean[group, trait]) / model.spread[group, trait]
-            bits += math.log2(model.spread[group, trait]) + (_TAIL + 1) / 2 * math.log2(1 + z * z / _TAIL)
-    return bits
+            z = (traits[trait] - mean[trait]) / spread[trait]
+            density *= (1 + z * z / _TAIL) ** (-(_TAIL + 1) / 2) / spread[trait]
+    return density
+
+
+@compiled
+def type_bits(model: Row, group: int, traits: Table) -> float:
+    learned = _density(model.mean[group], model.spread[group], traits)
+    return -math.log2(learned + _KNOWN_SHARE * (_density(KNOWN_MEAN[group], KNOWN_SPREAD[group], traits) - learned))
 
 
 @kernel
@@ -55,6 +78,7 @@ def better_type(model: Row, claimed: int, traits: Table) -> tuple[int, float]:
     if UNKNOWN < claimed < OTHER:
         own = type_bits(model, claimed, traits)
         for group in range(FISHING, OTHER):
-            if own - type_bits(model, group, traits) > gain:
-                best, gain = group, own - type_bits(model, group, traits)
+            better_by = own - type_bits(model, group, traits)
+            if better_by > gain:
+                best, gain = group, better_by
     return best, gain

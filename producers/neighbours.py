@@ -10,7 +10,7 @@ from wakeline.stream.geometry import METRES_PER_DEGREE, closest_approach, wrappe
 from wakeline.stream.records import CLOSE_M, LOCAL_M, PARTICULARS, Row, Table
 
 NONE = -1
-RECENT_FIXES = 16
+RECENT_FIXES = 48
 _CELL_DEGREES = 0.0225  # 2.5 km: LOCAL_M, and some way for a vessel to have moved since its fix
 _ROWS = round(180 / _CELL_DEGREES)
 _MOVING_FRESH_S, _STILL_FRESH_S = 200.0, 600.0
@@ -38,7 +38,7 @@ VESSEL = np.dtype(
         ("cog", "<f4"),
         *PARTICULARS,
         ("recent", "<u4", (RECENT_FIXES,)),  # digests of its last fixes
-        ("recent_times", "<f8", (RECENT_FIXES,)),
+        ("recent_times", "<u4", (RECENT_FIXES,)),
         ("fixes", "<u4"),
     ]
 )

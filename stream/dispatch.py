@@ -13,7 +13,7 @@ from wakeline.stream.fleet import NONE, Fleet, following
 from wakeline.stream.geometry import KNOT, distance
 from wakeline.stream.identity import is_placeholder
 from wakeline.stream.records import BEACON, END, POSITION, SILENCE, TICK, Row, Table
-from wakeline.stream.segments import end_run
+from wakeline.stream.segments import end_run, is_on_trail
 from wakeline.stream.state import MAX_TRACKS_PER_MMSI, MAX_ZONES
 from wakeline.stream.steps import MAX_GAP_S
 from wakeline.stream.summaries import has_moved_off
@@ -84,6 +84,10 @@ def _open(context: Context, fleet: Fleet, report: Row) -> int:
     left, slot = _latest(fleet, report, False, NONE), _free_slot(fleet, report)
     if slot == MAX_TRACKS_PER_MMSI:
         context.run.dropped[CROWDED] += 1
+        return NONE
+    # A relay that is minutes behind, and stamps its own time, shows the vessel where it has already been.
+    if left != NONE and fleet.tracks[left].sog > 1 and is_on_trail(fleet.tracks[left], report.lat, report.lon):
+        context.run.dropped[LATE] += 1
         return NONE
     row = fleets.add(fleet, report.mmsi)
     fleets.wipe(fleet, row)

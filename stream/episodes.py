@@ -4,12 +4,14 @@ import numpy as np
 
 from wakeline.stream.compiled import compiled
 from wakeline.stream.context import CLEARED, RAISED, UPDATED, Context, copy_motion, copy_particulars
-from wakeline.stream.kinds import DRIFT, INFO, TOPIC_OF, TOPICS
+from wakeline.stream.kinds import DRIFT, INFO, LOITERING, TOPIC_OF, TOPICS
 from wakeline.stream.output import FIRST_KIND
 from wakeline.stream.records import Row, Table
 
 _TOPIC_OF = np.array(TOPIC_OF)
-_SCORE_OF_SEVERITY = np.array([0.0, 1.5, 3.0])  # how a named behaviour ranks its track
+# How a named behaviour ranks its track. Ships often drift or wait for innocent reasons.
+_SCORE_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
+_IDLING_SCORE = 1.0
 
 
 @compiled
@@ -64,7 +66,8 @@ def find(context: Context, track: Row, kind: int, severity: int, since: float, h
         if mmsi == track.mmsi:
             return -1
     if kind >= DRIFT:
-        note_peak(track, _SCORE_OF_SEVERITY[severity], run.now, FIRST_KIND + kind)
+        ceiling = _IDLING_SCORE if kind == DRIFT or kind == LOITERING else np.inf
+        note_peak(track, min(_SCORE_OF_SEVERITY[severity], ceiling), run.now, FIRST_KIND + kind)
     # Those who follow only warnings never saw the note, so for them this must be a new episode.
     if track.severity[topic] == INFO and severity > INFO:
         end_episode(context, track, kind)

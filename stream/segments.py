@@ -13,7 +13,7 @@ from wakeline.models.model import EPISODE_HOLD_S
 from wakeline.stream.compiled import compiled
 from wakeline.stream.context import Context
 from wakeline.stream.episodes import find, state_facts
-from wakeline.stream.geometry import METRES_PER_DEGREE, length_of, wrapped
+from wakeline.stream.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
 from wakeline.stream.kinds import INFO, UNUSUAL_SEGMENT, WARNING
 from wakeline.stream.records import Row
 from wakeline.stream.state import ANGLE_POINTS, TRAIL_POINTS
@@ -38,6 +38,15 @@ def _place(track: Row, point: int) -> tuple[float, float]:
 def _leg(track: Row, start: int, end: int, shrink: float) -> tuple[float, float]:
     (from_lat, from_lon), (to_lat, to_lon) = _place(track, start), _place(track, end)
     return wrapped(to_lon - from_lon) * shrink * METRES_PER_DEGREE, (to_lat - from_lat) * METRES_PER_DEGREE
+
+
+@compiled
+def is_on_trail(track: Row, lat: float, lon: float) -> bool:
+    for point in range(max(0, track.points - TRAIL_POINTS), track.points):
+        trail_lat, trail_lon = _place(track, point)
+        if distance(trail_lat, trail_lon, lat, lon) <= ARM_M:
+            return True
+    return False
 
 
 @compiled
@@ -76,16 +85,16 @@ def _is_corner(track: Row, point: int) -> bool:
 
 @compiled
 def _judge(context: Context, track: Row, segment: Row) -> None:
-    cluster, sigmas, distance = tadfm.judge(context.tadfm, context.tadfm_work)
+    cluster, sigmas, remoteness = tadfm.judge(context.tadfm, context.tadfm_work)
     segment.cluster, segment.similarity_z = cluster, sigmas
     segment.anomalous = cluster == tadfm.NOISE or sigmas <= -tadfm.SIGMAS
     track.scored_m += segment.length_m
     track.anomalous_m += segment.length_m * segment.anomalous
     limit = context.run.segment_limit
-    if distance > limit:
+    if remoteness > limit:
         seconded = track.score >= _SECONDED_AT * context.run.motion_limit
         row = find(context, track, UNUSUAL_SEGMENT, WARNING if seconded else INFO, segment.start, EPISODE_HOLD_S, 0)
-        state_facts(context, row, distance, limit, segment.length_m, segment.end - segment.start)
+        state_facts(context, row, remoteness, limit, segment.length_m, segment.end - segment.start)
 
 
 @compiled

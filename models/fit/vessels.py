@@ -5,40 +5,25 @@ import warnings
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-from wakeline.models import ship_types
 from wakeline.models.arrays import Row, Table, blank_row
 from wakeline.models.classes import CLASSES, class_features
-from wakeline.models.ship_types import GROUP_OF, TYPE_MODEL, better_type
+from wakeline.models.ship_types import GROUP_OF, KNOWN_MEAN, KNOWN_SPREAD, TYPE_MODEL, better_type
 from wakeline.models.variables import MAX_CLASSES
 
-# What is generally known, for waters where a type is rare: metres, knots, degrees a minute; then their log spreads.
-_COMMON_KNOWLEDGE = {
-    ship_types.FISHING: ((24, 7, 5), (0.55, 0.4, 0.8)),
-    ship_types.TOWING: ((32, 7, 3), (0.9, 0.4, 0.8)),
-    ship_types.TUG: ((29, 7, 5), (0.5, 0.4, 0.8)),
-    ship_types.PILOT: ((19, 13, 9), (0.45, 0.5, 0.8)),
-    ship_types.PLEASURE: ((17, 8, 5), (0.6, 0.6, 0.8)),
-    ship_types.PASSENGER: ((50, 13, 4), (1.1, 0.5, 0.9)),
-    ship_types.CARGO: ((150, 12, 1), (0.8, 0.4, 0.7)),
-    ship_types.TANKER: ((170, 11, 1), (0.6, 0.4, 0.7)),
-}
 _KNOWLEDGE_VESSELS = 6
-_LEAST_BITS = 6.0
+_NARROWEST = np.array([0.6, 0.8, 0.8])  # of the known spread; speed and turning differ from voyage to voyage
+_LEAST_BITS = 7.0
 _FALSE_SHARE = 0.01
 
 
 def _fit_traits(groups: Table, traits: Table) -> Row:
     model = blank_row(TYPE_MODEL)
-    for group, ((length, speed, turning), spreads) in _COMMON_KNOWLEDGE.items():
-        for trait, (mean, spread) in enumerate(zip(np.log([length, speed, 1 + turning]), spreads, strict=True)):
-            seen = traits[groups == group, trait]
-            seen = seen[~np.isnan(seen)]
-            count = len(seen) + _KNOWLEDGE_VESSELS
-            mean = (seen.sum() + _KNOWLEDGE_VESSELS * mean) / count
-            model["mean"][group, trait] = mean
-            model["spread"][group, trait] = np.sqrt(
-                (((seen - mean) ** 2).sum() + _KNOWLEDGE_VESSELS * spread**2) / count
-            )
+    for group, (known_mean, known_spread) in enumerate(zip(KNOWN_MEAN, KNOWN_SPREAD, strict=True)):
+        seen = traits[groups == group]
+        count = (~np.isnan(seen)).sum(axis=0) + _KNOWLEDGE_VESSELS
+        model["mean"][group] = mean = (np.nansum(seen, axis=0) + _KNOWLEDGE_VESSELS * known_mean) / count
+        variance = (np.nansum((seen - mean) ** 2, axis=0) + _KNOWLEDGE_VESSELS * known_spread**2) / count
+        model["spread"][group] = np.maximum(np.sqrt(variance), _NARROWEST * known_spread)
     return model
 
 

@@ -17,6 +17,7 @@ SLOW_KN = 2.0
 _SHIP_M = 50
 _DRIFT_KN, _DRIFT_DEGREES, _DRIFT_S, _DRIFT_M = (1.0, 5.0), 45.0, 600.0, 500.0
 _FAST_KN, _HALTED_KN, _HALTING_S, _HALTED_S = 7.0, 1.0, 30.0, 60.0
+_IMPOSSIBLE_KN = 50.0
 _LOITERING_S = 1800.0
 _KNOWN_WATERS_VESSELS = 10
 
@@ -71,8 +72,10 @@ def watch_sudden_stop(context: Context, track: Row, seen_sog: float) -> None:
             track.halt_time, track.halt_lat, track.halt_lon = track.time, track.lat, track.lon
     elif track.time - track.halt_time >= _HALTED_S:
         halted_s, took_s = track.time - track.halt_time, track.halt_time - track.fast_time
-        if distance(track.halt_lat, track.halt_lon, track.lat, track.lon) < _HALTED_KN * KNOT * halted_s:
-            severity = CRITICAL if track.fast_seen_sog > _FAST_KN / 2 else WARNING
+        held = distance(track.halt_lat, track.halt_lon, track.lat, track.lon) < _HALTED_KN * KNOT * halted_s
+        was_moving = track.fast_seen_sog > _FAST_KN / 2
+        if held and (was_moving or track.fast_sog > _IMPOSSIBLE_KN):
+            severity = CRITICAL if was_moving else WARNING
             row = find(context, track, SUDDEN_STOP, severity, track.halt_time, HOLD_S, 0)
             state_facts(context, row, track.fast_sog, took_s, track.fast_seen_sog, halted_s)
         track.halt_time = 0
@@ -88,5 +91,5 @@ def watch_loitering(context: Context, track: Row) -> None:
         group = GROUP_OF[track.ship_type]
         if not (works_alongside(track.ship_type) or group == FISHING or group == PLEASURE):
             severity = WARNING if is_large(track.ship_type, track.length) else INFO
-            row = find(context, track, LOITERING, severity, track.slow_since, HOLD_S, 0)
+            row = find(context, track, LOITERING, severity, track.slow_since, 4 * HOLD_S, 0)
             state_facts(context, row, track.time - track.slow_since, 0.0, 0.0, 0.0)

@@ -1,0 +1,74 @@
+"""The public fields of steps, segments and tracks: the columns of the CSV files, and the keys on `wakeline.scores`."""
+
+from typing import Any
+
+import numpy as np
+
+from wakeline.models.ship_types import GROUP_OF, GROUPS
+from wakeline.models.tadfm import NOT_SCORED
+from wakeline.stream.output import REASONS
+from wakeline.stream.records import NO_STATUS, Table
+from wakeline.stream.text import name_text
+
+Columns = dict[str, Table]  # unknown values are masked
+
+
+def _times(seconds: Table) -> Table:
+    moments = np.round(np.nan_to_num(seconds) * 1000).astype("datetime64[ms]")
+    whole = np.datetime_as_string(moments, "s", "UTC")
+    fractional = moments.astype(np.int64) % 1000 != 0
+    text = np.where(fractional, np.datetime_as_string(moments, "ms", "UTC"), whole) if fractional.any() else whole
+    return np.ma.array(text, mask=np.isnan(seconds))
+
+
+def _rounded(table: Table, **digits: int) -> Columns:
+    return {name: np.ma.masked_invalid(np.round(table[name].astype(float), places)) for name, places in digits.items()}
+
+
+def _particulars(table: Table) -> Columns:
+    names, name_of = np.unique(table["name"], return_inverse=True)
+    return {
+        "name": np.ma.masked_equal(np.array([name_text(name) for name in names.tolist()], object)[name_of], ""),
+        "type": np.array(GROUPS, object)[GROUP_OF[table["ship_type"]]],
+        "length": np.ma.masked_equal(table["length"], 0),
+    }
+
+
+def step_columns(steps: Table, named: bool = False) -> Columns:
+    return {
+        **{"mmsi": steps["mmsi"], "track": steps["track"], "time": _times(steps["time"])},
+        **_rounded(steps, lat=6, lon=6, sog=2, cog=1, heading=1, dbn_bits=3, score=3),
+        "outside_model_area": steps["outside"],
+        **({"status": np.ma.masked_equal(steps["status"], NO_STATUS), **_particulars(steps)} if named else {}),
+    }
+
+
+def segment_columns(segments: Table) -> Columns:
+    unscored = segments["cluster"] == NOT_SCORED
+    return {
+        **{"mmsi": segments["mmsi"], "track": segments["track"]},
+        **{"start": _times(segments["start"]), "end": _times(segments["end"])},
+        **_rounded(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
+        **{name: np.ma.array(segments[name], mask=unscored) for name in ("cluster", "anomalous")},
+    }
+
+
+def track_columns(tracks: Table) -> Columns:
+    return {
+        **{
+            "mmsi": tracks["mmsi"],
+            **_particulars(tracks),
+            "start": _times(tracks["start"]),
+            "end": _times(tracks["end"]),
+        },
+        **_rounded(tracks, score=4, dbn_bits=3, summary_bits=3, tadfm_ratio=4),
+        "reason": np.ma.masked_equal(np.array(REASONS, object)[tracks["reason"]], ""),
+        "peak_time": _times(tracks["peak_time"]),
+        **{name: tracks[name] for name in ("track", "reports", "steps")},
+        **_rounded(tracks, length_m=0, outside_share=3),
+    }
+
+
+def records(columns: Columns) -> list[dict[str, Any]]:
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -1,0 +1,73 @@
+"""Writes results as they come, and puts them in place only when all are whole."""
+
+import json
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from wakeline.consumers import fields
+from wakeline.consumers.results.report import TRAIL_S, Trails, render_report
+from wakeline.consumers.spreadsheet import write_rows
+from wakeline.stream.output import TRACK, Alert, Output
+from wakeline.stream.records import Table, joined, take
+
+_BARE = arrow_csv.WriteOptions(include_header=False, quoting_style="none")
+
+
+class ResultFolder:
+    def __init__(self, folder: Path, with_steps: bool) -> None:
+        self.step_interval_s = 0 if with_steps else TRAIL_S
+        self._folder, self._with_steps = folder, with_steps
+        self._tracks: list[Table] = []
+        self.raised: dict[tuple[int, int], list[Alert]] = defaultdict(list)
+
+    def __enter__(self) -> Self:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._stack = ExitStack()
+        self._work = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix=".partial-", dir=self._folder)))
+        names = ["alerts.jsonl", "segments.csv", *["steps.csv"] * self._with_steps]
+        self._files = {name: self._stack.enter_context((self._work / name).open("wb")) for name in names}
+        self._trails = Trails(self._stack.enter_context(tempfile.TemporaryFile(dir=self._folder)))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _append(self, name: str, columns: fields.Columns) -> None:
+        file = self._files[name]
+        if not file.tell():
+            file.write(",".join(columns).encode() + b"\n")
+        arrays = [pa.array(np.ma.getdata(column), mask=np.ma.getmaskarray(column)) for column in columns.values()]
+        arrow_csv.write_csv(pa.table(arrays, names=list(columns)), file, _BARE)
+
+    def add(self, output: Output) -> None:
+        self._tracks.append(output.tracks)
+        self._trails.add(output)
+        self._append("segments.csv", fields.segment_columns(output.segments))
+        if self._with_steps:
+            self._append("steps.csv", fields.step_columns(output.steps))
+        for alert in output.alerts:
+            self._files["alerts.jsonl"].write(json.dumps(alert).encode() + b"\n")
+            if alert["type"] != "wakeline.alert.cleared":
+                self.raised[alert["data"]["mmsi"], alert["data"]["track"]].append(alert)
+
+    def finish(self, facts: dict[str, Any]) -> Table:
+        """Gives the tracks, strangest first."""
+        tracks = joined(self._tracks, TRACK)
+        tracks = take(tracks, np.lexsort((tracks["track"], tracks["mmsi"], -tracks["score"])))
+        columns = fields.track_columns(tracks)
+        with (self._work / "tracks.csv").open("w", encoding="utf-8", newline="") as file:
+            write_rows(file, [list(columns), *zip(*(column.tolist() for column in columns.values()), strict=True)])
+        (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, facts), "utf-8")
+        for written in self._files.values():
+            written.close()
+        (self._folder / "steps.csv").unlink(missing_ok=True)  # an earlier run's would not match these tracks
+        for path in self._work.iterdir():
+            path.replace(self._folder / path.name)
+        return tracks

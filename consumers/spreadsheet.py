@@ -1,0 +1,17 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+# Anyone with a radio can name a ship `=1+1`. Where lists are parted by semicolons, a cell also starts after one.
+_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+
+
+def _cell(value: object) -> object:
+    return _FORMULA_START.sub(r"\1'", value) if isinstance(value, str) else value
+
+
+def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
