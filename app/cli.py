@@ -82,6 +82,7 @@ def wakeline() -> None:
 def main() -> None:
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("wakeline").setLevel(logging.INFO)
+    logging.getLogger("kafka").setLevel(logging.CRITICAL)  # it logs every retry; failures are told once, by us
     try:
         sys.exit(wakeline(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -64,14 +64,83 @@ def source_options(command: Command) -> Command:
         default=120.0,
         help="Connect again after this many seconds without data.",
     )
+    @kafka_security_options
     @wraps(command)
-    def with_reading(column: tuple[str, ...], date_order: str | None, idle_timeout: float, **others: Any) -> Any:
+    def with_reading(
+        column: tuple[str, ...], date_order: str | None, idle_timeout: float, security: Any, **others: Any
+    ) -> Any:
         from wakeline.producers.archives.vocabulary import COLUMNS
         from wakeline.producers.reading import ReadOptions
 
         columns = {field.strip().lower(): name for field, _, name in (choice.partition("=") for choice in column)}
         if columns.keys() - COLUMNS.keys() or not all(columns.values()):
             raise click.UsageError(f"--column takes FIELD=NAME, where FIELD is one of {', '.join(COLUMNS)}")
-        return command(reading=ReadOptions(columns, date_order, idle_timeout), **others)
+        return command(reading=ReadOptions(columns, date_order, idle_timeout, security), **others)
 
     return with_reading
+
+
+listen_option = option("--listen", metavar="HOST:PORT", help="Where to serve.  [default: a port on 127.0.0.1]")
+state_option = option(
+    "--state",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="wakeline-state",
+    help="The folder to keep state in.",
+)
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+def console_options(command: Command) -> Command:
+    """Give the command a `room` argument: how the console is served, and where its alerts are sent."""
+
+    @listen_option
+    @option(
+        "--token", help="The console's password, needed to listen beyond this machine. Best given as WAKELINE_TOKEN."
+    )
+    @option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
+    @option("--webhook", multiple=True, metavar="URL", help="Post each alert here.")
+    @option("--webhook-token", help="Sent to webhooks as a bearer token.")
+    @option("--alertmanager", multiple=True, metavar="URL", help="Send alerts to this Prometheus Alertmanager.")
+    @wraps(command)
+    def with_room(**others: Any) -> Any:
+        from wakeline.watchroom import WatchRoom
+
+        return command(room=WatchRoom(**{name: others.pop(name) for name in WatchRoom.__annotations__}), **others)
+
+    return with_room
+
+
+def kafka_security_options(command: Command) -> Command:
+    """Give the command a `security` argument, for kafka-python."""
+
+    @option("--kafka-tls", is_flag=True, help="Use TLS with Kafka.")
+    @option("--kafka-ca", type=_FILE, help="The certificates to trust. Implies --kafka-tls.")
+    @option("--kafka-cert", type=_FILE, help="A PEM file with this client's certificate and key. Implies --kafka-tls.")
+    @option(
+        "--kafka-sasl", type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], False), help="Log in to Kafka."
+    )
+    @option("--kafka-user", help="The name for --kafka-sasl.")
+    @option("--kafka-password", help="Best given as WAKELINE_KAFKA_PASSWORD.")
+    @wraps(command)
+    def with_security(**others: Any) -> Any:
+        tls, ca, cert, sasl, user, password = (
+            others.pop(f"kafka_{name}") for name in ("tls", "ca", "cert", "sasl", "user", "password")
+        )
+        if any((sasl, user, password)) and not all((sasl, user, password)):
+            raise click.UsageError("--kafka-sasl, --kafka-user and --kafka-password go together")
+        protocol = ("SASL_" if sasl else "") + ("SSL" if tls or ca or cert else "PLAINTEXT")
+        login = {"sasl_mechanism": sasl, "sasl_plain_username": user, "sasl_plain_password": password}
+        return command(
+            security={"security_protocol": protocol, "ssl_cafile": ca, "ssl_certfile": cert, **login}, **others
+        )
+
+    return with_security
+
+
+kafka_option = option("--kafka", required=True, metavar="HOSTS", help="Kafka's HOST:PORT, or several with commas.")
+prefix_option = option("--prefix", default="wakeline", help="Begins the names of topics, groups and keys.")
+
+
+def redis_options(command: Command) -> Command:
+    command = option("--redis-password", help="Best given as WAKELINE_REDIS_PASSWORD.")(command)
+    return option("--redis", required=True, metavar="URL", help="redis://HOST:PORT, or rediss:// for TLS.")(command)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from wakeline.models.cues import MINUTE
 from wakeline.models.lessons import Lessons
 from wakeline.models.model import Model
 from wakeline.stream.engine import Engine
-from wakeline.stream.output import SEGMENT, TRACK
+from wakeline.stream.output import SEGMENT, TRACK, Output
 from wakeline.stream.records import END, REPORT, Table, joined, take
 from wakeline.stream.text import iso_time
 
@@ -46,16 +46,11 @@ class _TrackSample:
         return take(table, np.lexsort((table[time_field], table["track"], table["mmsi"])))
 
 
-def gather_lessons(log: Iterable[Table], max_minutes: int = MAX_MINUTES) -> Lessons:
-    engine, sample, feeds = Engine(keep_minutes=True), _TrackSample(max_minutes), set[int]()
-
-    def learn(reports: Table) -> None:
-        output = engine.process(reports)
-        sample.add(output.minutes, take(output.segments, ~np.isnan(output.segments["features"][:, 0])), output.tracks)
-
-    count, told = 0, time.monotonic()
+def outputs_of(engine: Engine, log: Iterable[Table]) -> Iterator[Output]:
+    """The whole log, and then the end of every feed in it."""
+    feeds, count, told = set[int](), 0, time.monotonic()
     for reports in log:
-        learn(reports)
+        yield engine.process(reports)
         feeds.update(np.unique(reports["feed"]).tolist())
         count += len(reports)
         if len(reports) and time.monotonic() - told > _PROGRESS_S:
@@ -63,14 +58,23 @@ def gather_lessons(log: Iterable[Table], max_minutes: int = MAX_MINUTES) -> Less
             logger.info("Following tracks: %s reports, up to %s", f"{count:,}", iso_time(reports["time"][-1]))
     ends = np.zeros(len(feeds), REPORT)
     ends["kind"], ends["feed"] = END, sorted(feeds)
-    learn(ends)
+    yield engine.process(ends)
+
+
+def gather_lessons(logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUTES) -> Lessons:
+    """Each log is whole for its own vessels, as a Kafka partition's is."""
+    sample = _TrackSample(max_minutes)
+    for log in logs:
+        for output in outputs_of(Engine(keep_minutes=True), log):
+            moving = take(output.segments, ~np.isnan(output.segments["features"][:, 0]))
+            sample.add(output.minutes, moving, output.tracks)
     if sample.share < 1:
         logger.info("That is more than is needed, so one track in %d is used", 1 / sample.share)
     return Lessons(sample.sorted(MINUTE, "time"), sample.sorted(SEGMENT, "start"), sample.sorted(TRACK, "start"))
 
 
-def train_model(log: Iterable[Table], seed: int = 0) -> Model:
-    lessons = gather_lessons(log)
+def train_model(logs: Iterable[Iterable[Table]], seed: int = 0) -> Model:
+    lessons = gather_lessons(logs)
     lessons.check()
     from wakeline.models.fit.model import fit_model  # torch and pgmpy take seconds to import
 

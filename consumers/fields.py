@@ -21,7 +21,7 @@ def _times(seconds: Table) -> Table:
     return np.ma.array(text, mask=np.isnan(seconds))
 
 
-def _rounded(table: Table, **digits: int) -> Columns:
+def rounded(table: Table, **digits: int) -> Columns:
     return {name: np.ma.masked_invalid(np.round(table[name].astype(float), places)) for name, places in digits.items()}
 
 
@@ -37,7 +37,7 @@ def _particulars(table: Table) -> Columns:
 def step_columns(steps: Table, named: bool = False) -> Columns:
     return {
         **{"mmsi": steps["mmsi"], "track": steps["track"], "time": _times(steps["time"])},
-        **_rounded(steps, lat=6, lon=6, sog=2, cog=1, heading=1, dbn_bits=3, score=3),
+        **rounded(steps, lat=6, lon=6, sog=2, cog=1, heading=1, dbn_bits=3, score=3),
         "outside_model_area": steps["outside"],
         **({"status": np.ma.masked_equal(steps["status"], NO_STATUS), **_particulars(steps)} if named else {}),
     }
@@ -48,7 +48,7 @@ def segment_columns(segments: Table) -> Columns:
     return {
         **{"mmsi": segments["mmsi"], "track": segments["track"]},
         **{"start": _times(segments["start"]), "end": _times(segments["end"])},
-        **_rounded(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
+        **rounded(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
         **{name: np.ma.array(segments[name], mask=unscored) for name in ("cluster", "anomalous")},
     }
 
@@ -61,11 +61,11 @@ def track_columns(tracks: Table) -> Columns:
             "start": _times(tracks["start"]),
             "end": _times(tracks["end"]),
         },
-        **_rounded(tracks, score=4, dbn_bits=3, summary_bits=3, tadfm_ratio=4),
+        **rounded(tracks, score=4, dbn_bits=3, summary_bits=3, tadfm_ratio=4),
         "reason": np.ma.masked_equal(np.array(REASONS, object)[tracks["reason"]], ""),
         "peak_time": _times(tracks["peak_time"]),
         **{name: tracks[name] for name in ("track", "reports", "steps")},
-        **_rounded(tracks, length_m=0, outside_share=3),
+        **rounded(tracks, length_m=0, outside_share=3),
     }
 
 

@@ -7,9 +7,11 @@ import socket
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from urllib.parse import SplitResult, parse_qs
+from urllib.parse import SplitResult, parse_qsl
 
+from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
+from wakeline.stream.topics import Cluster
 
 Link = Iterator[tuple[bytes, int] | None]
 
@@ -19,7 +21,7 @@ _AISSTREAM = "wss://stream.aisstream.io/v0/stream"
 
 
 def _setting(url: SplitResult, name: str, default: str) -> str:
-    return parse_qs(url.query).get(name, [default])[-1]
+    return dict(parse_qsl(url.query)).get(name, default)
 
 
 def _address(url: SplitResult) -> tuple[str, int]:
@@ -105,10 +107,11 @@ def _aisstream(url: SplitResult) -> Link:
         raise OSError(str(error)) from error
 
 
-def _kafka(url: SplitResult) -> Link:
+def _kafka(url: SplitResult, options: ReadOptions, follow: bool) -> Link:
     from wakeline.producers.topic_source import read_raw_topic
 
-    return read_raw_topic(url.netloc, url.path.strip("/"), _setting(url, "from", "latest"))
+    cluster = Cluster(url.netloc, security=options.kafka_security)
+    return read_raw_topic(cluster, url.path.strip("/"), dict(parse_qsl(url.query)), follow)
 
 
 _LINKS: dict[str, Callable[[SplitResult], Link]] = {
@@ -117,13 +120,14 @@ _LINKS: dict[str, Callable[[SplitResult], Link]] = {
     "serial": _serial,
     "stdin": _standard_input,
     "aisstream": _aisstream,
-    "kafka": _kafka,
 }
 
 
-def link_for(url: SplitResult) -> Callable[[], Link]:
+def link_for(url: SplitResult, options: ReadOptions, follow: bool) -> Callable[[], Link]:
     """The link raises OSError if trying again may help, and ValueError if it cannot."""
+    if url.scheme == "kafka":
+        return lambda: _kafka(url, options, follow)
     if url.scheme not in _LINKS:
-        known = ", ".join(f"{scheme}://" for scheme in _LINKS if scheme != "stdin")
+        known = ", ".join(f"{scheme}://" for scheme in (*_LINKS, "kafka") if scheme != "stdin")
         raise WakelineError(f"there is no source called {url.scheme}://; use a file, a folder, -, {known}")
     return lambda: _LINKS[url.scheme](url)

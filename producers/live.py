@@ -45,7 +45,7 @@ class LiveFeed:
     def __init__(self, name: str, url: SplitResult, options: ReadOptions, tally: Tally, follow: bool) -> None:
         self.name = name
         self.ended = False
-        self._link, self._scheme = link_for(url), url.scheme
+        self._link, self._scheme = link_for(url, options, follow), url.scheme
         self._options, self._tally = options, tally
         self._follow = follow and url.scheme != "stdin"
         self._reads: queue.Queue[_Read | Exception | None] = queue.Queue(_QUEUED_READS)
@@ -132,7 +132,8 @@ class LiveFeed:
         messages = joined(tables, MESSAGE)
         unstamped = len(messages) > 0 and bool(np.isin(messages["time"], arrivals).all())
         quiet = unstamped or time.monotonic() - self._last_read >= REORDER_S
-        return Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=time.time())
+        arrival = arrivals[0] if arrivals else time.time()
+        return Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=arrival)
 
     @property
     def backlog(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -9,3 +10,4 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # our name for a field, to the file's
     date_order: str | None = None
     idle_timeout_s: float = 120.0
+    kafka_security: Mapping[str, Any] = field(default_factory=dict, repr=False)

@@ -82,21 +82,10 @@ class Sequencer:
         return joined([self.push(Chunk(name, empty, live=True, quiet=True)) for name in list(self._clocks)], REPORT)
 
     def snapshot(self) -> dict[str, Table]:
+        """What is known of each vessel, which would take a live feed minutes to tell again."""
         count = self._register.count[0]
-        arrays = {"spots": self._register.spots[:count], "vessels": self._register.vessels[:count]}
-        arrays |= {f"feed/{name}": feed for name, feed in self._feeds.items()}
-        for name, clock in self._clocks.items():
-            arrays |= {
-                f"{part}/{name}": np.asarray(getattr(clock, part)) for part in ("now", "waiting", "known", "suspect")
-            }
-        return arrays
+        return {"spots": self._register.spots[:count], "vessels": self._register.vessels[:count]}
 
     def restore(self, arrays: Mapping[str, Table]) -> None:
         capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * len(arrays["spots"])))
         self._register = new_register(arrays["spots"], arrays["vessels"], capacity)
-        for key, array in arrays.items():
-            part, _, name = key.partition("/")
-            if part == "feed":
-                self._feeds[name] = array.copy()
-            elif name:
-                setattr(self._clocks.setdefault(name, FeedClock(self._tally)), part, array.copy()[()])

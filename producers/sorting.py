@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -32,7 +33,7 @@ class SortedMessages:
     def __init__(self, tables: Iterable[Table], run_rows: int = RUN_ROWS) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as this object
         self._runs: list[range] = []
-        self.count = 0
+        self.count = self.digest = 0
         held: list[Table] = []
         for table in tables:
             held.append(table)
@@ -45,6 +46,7 @@ class SortedMessages:
         run = in_time_order(joined(held, MESSAGE))
         held.clear()
         self._file.write(run.view(np.uint8).data)
+        self.digest = zlib.crc32(run.view(np.uint8).data, self.digest)
         self._runs.append(range(self.count, self.count + len(run)))
         self.count += len(run)
 

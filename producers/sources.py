@@ -98,36 +98,37 @@ def _paced(chunks: Iterator[Chunk], speed: float, start: float) -> Iterator[Chun
             yield chunk
 
 
-def follow(
-    sources: Sequence[str],
-    options: ReadOptions,
-    tally: Tally,
-    stop: threading.Event,
-    speed: float | None = None,
-    resume_from: float = 0.0,
-) -> Iterator[Chunk]:
-    """All the sources at once, until they end or `stop` is set. A chunk comes at least every tenth of a second."""
-    addresses = [(source, _live_address(source, pipe_is_live=True)) for source in sources]
-    names = [address[0] for _, address in addresses if address]
-    if len(set(names)) < len(names) or FILES in names:
-        raise WakelineError(f"each live source needs a name of its own, other than {FILES!r}: {', '.join(names)}")
-    paths = [source for source, address in addresses if not address]
-    files = file_chunks(read_sorted(paths, options, tally)) if paths else None
-    if files and speed:
-        files = _paced(files, speed, resume_from)
-    feeds = [LiveFeed(*address, options, tally, follow=True) for _, address in addresses if address]
-    try:
-        while (feeds or files) and not stop.is_set():
-            began = time.monotonic()
+class Sources:
+    """The files among them are read and sorted at once; the live ones are opened when they are followed."""
+
+    def __init__(self, sources: Sequence[str], options: ReadOptions, tally: Tally) -> None:
+        addresses = [(source, _live_address(source, pipe_is_live=True)) for source in sources]
+        self._options, self._tally = options, tally
+        self._live = [address for _, address in addresses if address]
+        self.live_names = names = [name for name, _ in self._live]
+        if len(set(names)) < len(names) or FILES in names:
+            raise WakelineError(f"each live source needs a name of its own, other than {FILES!r}: {', '.join(names)}")
+        paths = [source for source, address in addresses if not address]
+        self.files = read_sorted(paths, options, tally) if paths else None
+
+    def follow(self, stop: threading.Event, speed: float | None = None, resume_from: float = 0.0) -> Iterator[Chunk]:
+        """All at once, until they end or `stop` is set. A chunk comes at least every tenth of a second."""
+        files = file_chunks(self.files) if self.files else None
+        if files and speed:
+            files = _paced(files, speed, resume_from)
+        feeds = [LiveFeed(*address, self._options, self._tally, follow=True) for address in self._live]
+        try:
+            while (feeds or files) and not stop.is_set():
+                began = time.monotonic()
+                for feed in feeds:
+                    yield feed.poll()
+                feeds = [feed for feed in feeds if not feed.ended]
+                if files:
+                    chunk = next(files)
+                    files = None if chunk.ended else files
+                    yield chunk
+                elif not any(feed.backlog for feed in feeds):
+                    stop.wait(began + _GATHER_S - time.monotonic())
+        finally:
             for feed in feeds:
-                yield feed.poll()
-            feeds = [feed for feed in feeds if not feed.ended]
-            if files:
-                chunk = next(files)
-                files = None if chunk.ended else files
-                yield chunk
-            elif not any(feed.backlog for feed in feeds):
-                stop.wait(began + _GATHER_S - time.monotonic())
-    finally:
-        for feed in feeds:
-            feed.close()
+                feed.close()

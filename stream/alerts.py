@@ -16,6 +16,7 @@ from wakeline.stream.records import PARTICULARS, Row, Table
 from wakeline.stream.text import iso_time, known, name_text
 from wakeline.stream.wording import Finding, describe, describe_track, vessel_label
 
+VERSION = 1
 _TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
 _TRACK_EPISODE = 2**32 - 1
 _LEAST_TRACK_M = 5000  # the length ratio of a short track is one segment's verdict
@@ -38,6 +39,7 @@ class AlertWriter:
         )
         meeting = event["kind"] in (kinds.RENDEZVOUS, kinds.COLLISION_RISK)
         data = {
+            "version": VERSION,
             "episode": episode,
             "mmsi": mmsi,
             "track": int(event["track"]),

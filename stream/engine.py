@@ -18,7 +18,7 @@ from wakeline.stream.fleet import adopt, grown, new_fleet
 from wakeline.stream.kinds import KINDS
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
 from wakeline.stream.policy import Policy
-from wakeline.stream.records import Table, joined, take
+from wakeline.stream.records import REPORT, TICK, Table, joined, take
 from wakeline.stream.state import MAX_TRACKS_PER_MMSI, STATE_VERSION, TRACK_STATE
 
 ALL_STEPS, NO_STEPS = 0.0, np.inf
@@ -149,3 +149,11 @@ class Engine:
         schedule_all(fleet)
         self._fleet, self._stored_keys = fleet, np.zeros(len(fleet.entries), np.int64)
         self._stored_keys[: len(states)] = self._keys(np.arange(len(states)))
+
+
+def warm_up() -> None:
+    """Loads the compiled engine, or on first use compiles it, which takes about a minute."""
+    engine, tick = Engine(), np.zeros(1, REPORT)
+    tick["kind"] = TICK
+    engine.restore([])
+    engine.process(tick)

@@ -17,6 +17,7 @@ from wakeline.stream.summaries import STOPPED_KN, count_step
 
 STEP_S = 10
 MAX_GAP_S = 600
+STILL_FACTOR = 5  # when steps are thinned, those of a vessel that lies still are thinned this much more
 _SPEED, _COURSE = STEP_INDEX["speed"], STEP_INDEX["course"]
 _TYPE, _LENGTH, _HOUR, _DAY = (STEP_INDEX[name] for name in ("type", "length", "hour", "day"))
 _CLOSE, _LOCAL, _WEATHER = (STEP_INDEX[name] for name in ("close", "local", WEATHER[0]))
@@ -60,6 +61,11 @@ def _update_states(network: Row, run: Row) -> bool:
 
 
 @compiled
+def _interval(run: Row, sog: float) -> float:
+    return run.step_interval * (STILL_FACTOR if sog < STOPPED_KN else 1)
+
+
+@compiled
 def _give_out(run: Row, steps: Table, track: Row, time: float, bits: float) -> Row:
     step = steps[run.steps]
     run.steps += 1
@@ -74,7 +80,7 @@ def _give_out(run: Row, steps: Table, track: Row, time: float, bits: float) -> R
 @compiled
 def give_sighting(run: Row, steps: Table, track: Row) -> None:
     """Displays should show a vessel even while it makes no steps."""
-    if 0 < run.step_interval <= track.time - track.shown_time - STEP_S * (track.running and track.steps > 1):
+    if 0 < _interval(run, track.sog) <= track.time - track.shown_time - STEP_S:
         step = _give_out(run, steps, track, track.time, np.nan)
         copy_motion(step, track)
         step.sighting = True
@@ -119,6 +125,6 @@ def make_steps(context: Context, track: Row, before: Row, joined: bool, report: 
             add_point(context, track, time, lat, lon)
         if tick % (60 // STEP_S) == 0 and not np.isnan(sog):
             take_minute(context, track, time, lat, lon, sog, cog)
-        if time - track.shown_time >= run.step_interval:
+        if time - track.shown_time >= _interval(run, sog):
             step = _give_out(run, context.steps, track, time, bits)
             step.lat, step.lon, step.sog, step.cog, step.heading = lat, lon, sog, cog, heading

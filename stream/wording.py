@@ -8,7 +8,7 @@ import numpy as np
 from wakeline.models import cues, places
 from wakeline.models.model import Model
 from wakeline.models.ship_types import GROUP_OF, NOUNS, is_large
-from wakeline.models.surprise import MOTION_STEPS, NORMAL_BITS
+from wakeline.models.surprise import FAMILY_OF, MOTION_STEPS, NORMAL_BITS, ROUTE
 from wakeline.models.tadfm import LENGTH_RATIO_LIMIT
 from wakeline.models.variables import STEP_VARIABLES
 from wakeline.stream import kinds
@@ -124,7 +124,10 @@ def _unusual_motion(event: Row, model: Model) -> Finding:
             f"keeps making improbable moves: {worst['name']} {worst['seen']}, where {worst['normal']} is expected"
         )
     else:
-        predicate = words[event["reason"] - FIRST_CUE][0]
+        cue = event["reason"] - FIRST_CUE
+        predicate = words[cue][0]
+        if FAMILY_OF[cue] == ROUTE and event["bits"][cues.SLOW] >= NORMAL_BITS:
+            predicate = f"has slowed from {event['facts'][2]:.0f} kn, and {predicate}"
     if event["reason"] == STEPS_REASON or worst["bits"] >= 2 * NORMAL_BITS:
         evidence.append(worst)
     return Finding(predicate, sorted(evidence, key=lambda item: -item["bits"])[:_MOST_EVIDENCE])

@@ -45,7 +45,7 @@ def score(
         note = f"Scored with model {learned.id}."
     else:
         try:
-            learned, note = train_model(archive.log(counted=False), seed), "Normal was learned from the same traffic."
+            learned, note = train_model([archive.log(counted=False)], seed), "Normal was learned from the same traffic."
         except TooLittleTraffic as error:
             note = f"Only the behaviours that need no model are reported, as there is {error}."
         logger.info(note)

@@ -1,4 +1,5 @@
 import logging
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,14 +19,25 @@ logger = logging.getLogger(__name__)
 @weather_option
 @seed_option
 def train(sources: tuple[str, ...], reading: "ReadOptions", out: Path, weather: Path | None, seed: int) -> None:
-    """Learn normal traffic from files, or from the topic kafka://HOSTS/wakeline.reports."""
+    """Learn normal traffic from files, from a state folder of `run`, or from kafka://HOSTS/wakeline.reports."""
     from wakeline.archive import Archive
+    from wakeline.consumers import state_folder
     from wakeline.models.model import check_destination
+    from wakeline.stream.topics import Cluster
     from wakeline.training import train_model
 
     check_destination(out)
-    archive = Archive(sources, reading, weather)
-    model = train_model(archive.log(), seed)
+    archive, topic = None, re.fullmatch(r"kafka://([^/]+)/(.+\.reports)", sources[0])
+    if len(sources) == 1 and topic:
+        from wakeline.producers.topic_source import read_reports
+
+        model = train_model(read_reports(Cluster(topic[1], security=reading.kafka_security), topic[2]), seed)
+    elif len(sources) == 1 and Path(sources[0], state_folder.FILE).is_file():
+        model = train_model([state_folder.StateFolder(Path(sources[0])).recording()], seed)
+    else:
+        archive = Archive(sources, reading, weather)
+        model = train_model([archive.log()], seed)
     model.save(out)
     logger.info("Model %s is in %s", model.id, out)
-    logger.info("%s", archive.tally)
+    if archive:
+        logger.info("%s", archive.tally)

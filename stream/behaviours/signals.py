@@ -4,7 +4,7 @@ import numpy as np
 
 from wakeline.models import places
 from wakeline.models.places import district_row
-from wakeline.models.ship_types import is_large
+from wakeline.models.ship_types import GROUP_OF, PLEASURE, is_large
 from wakeline.stream.compiled import compiled
 from wakeline.stream.context import Context
 from wakeline.stream.episodes import find, state_facts
@@ -32,7 +32,7 @@ def _silent_share(context: Context, lat: float, lon: float, large: bool) -> floa
 @compiled
 def watch_silence(context: Context, track: Row, silence: Row) -> None:
     """`silence` lies where the vessel should be by now. Reception must be good all the way there, and good today."""
-    if not context.run.learned or silence.local_count < _WITNESSES:
+    if not context.run.learned or silence.local_count < _WITNESSES or GROUP_OF[track.ship_type] == PLEASURE:
         return
     large = is_large(track.ship_type, track.length)
     share = max(

@@ -1,0 +1,129 @@
+"""The API for alerts, verdicts, silences and the live stream."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic import BaseModel, Field
+
+from wakeline.consumers.console import exports
+from wakeline.consumers.console.desk import Desk
+from wakeline.consumers.console.history import Search, State
+from wakeline.stream.kinds import KINDS, SEVERITIES
+
+Kind = Literal[KINDS]  # type: ignore[valid-type]
+Severity = Literal[SEVERITIES]  # type: ignore[valid-type]
+_STATUS_S = 2.0
+
+
+class Verdict(BaseModel):
+    verdict: Literal["acknowledged", "false"] | None
+    comment: str | None = Field(None, max_length=2000)
+
+
+class Silence(BaseModel):
+    mmsi: int | None = Field(None, gt=0, lt=2**30)
+    kind: Kind | None = None
+    minutes: float = Field(gt=0, le=30 * 24 * 60)
+
+
+def _search(
+    q: Annotated[str, Query(max_length=100, description="Part of a name or an MMSI")] = "",
+    kind: Kind | None = None,
+    severity: Annotated[Severity, Query(description="The least severity")] = "info",
+    state: State = "all",
+    since: Annotated[datetime | None, Query(description="UTC, unless it has a zone")] = None,
+    until: datetime | None = None,
+) -> Search:
+    start, end = (
+        moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None for moment in (since, until)
+    )
+    return Search(q, kind, severity, state, start, end)
+
+
+Searched = Annotated[Search, Depends(_search)]
+
+
+async def _stream(desk: Desk, sequence: int, closing: Callable[[], bool]) -> AsyncIterator[str]:
+    revision, told = None, 0.0
+    while not closing():
+        if revision != desk.history.revision:
+            revision = desk.history.revision
+            while events := desk.history.events_after(sequence):
+                sequence = events[-1]["sequence"]
+                yield "".join(f"id: {event['sequence']}\nevent: alert\ndata: {event['body']}\n\n" for event in events)
+            yield "event: change\ndata: {}\n\n"
+        if time.monotonic() - told >= _STATUS_S:
+            told = time.monotonic()
+            yield f"retry: 1000\nevent: status\ndata: {json.dumps(desk.full_status())}\n\n"
+        await asyncio.sleep(0.1)
+
+
+def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
+    routes, history = APIRouter(prefix="/api", tags=["alerts"]), desk.history
+
+    @routes.get("/alerts")
+    def list_alerts(search: Searched, limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> list[dict[str, Any]]:
+        """Episodes, worst first: each is its latest alert's `data`, with its times and verdict."""
+        return history.search(Search(**vars(search) | {"limit": limit}))
+
+    @routes.get("/alerts.csv", response_class=Response)
+    def export_csv(search: Searched) -> Response:
+        download = {"Content-Disposition": 'attachment; filename="alerts.csv"'}
+        return Response(exports.as_csv(history.search(search)), headers=download, media_type="text/csv")
+
+    @routes.get("/alerts.geojson")
+    def export_geojson(search: Searched) -> Response:
+        return JSONResponse(exports.as_geojson(history.search(search)), media_type="application/geo+json")
+
+    @routes.get("/alert.schema.json")
+    def alert_schema() -> Response:
+        """The JSON Schema of an alert."""
+        return Response(
+            files("wakeline.stream").joinpath("alert.schema.json").read_bytes(), media_type="application/json"
+        )
+
+    @routes.get("/alerts/{episode}")
+    def get_alert(episode: str) -> dict[str, Any]:
+        """One episode, with its events and the vessel's track around it."""
+        if not (found := history.episode(episode)):
+            raise HTTPException(404, "There is no such alert.")
+        return found | desk.track_of(found)
+
+    @routes.put("/alerts/{episode}/verdict", status_code=204)
+    def set_verdict(episode: str, body: Verdict) -> None:
+        """Acknowledge an episode, mark it as false, or with null put it back in the queue."""
+        if not history.set_verdict(episode, body.verdict, body.comment):
+            raise HTTPException(404, "There is no such alert.")
+
+    @routes.get("/silences")
+    def list_silences() -> list[dict[str, Any]]:
+        return history.silences()
+
+    @routes.post("/silences", status_code=201)
+    def add_silence(body: Silence) -> dict[str, int]:
+        """Keep a vessel's or a kind's alerts out of the queue and the outputs for a time. They are still stored."""
+        if body.mmsi is None and body.kind is None:
+            raise HTTPException(422, "A silence needs an mmsi, a kind, or both.")
+        return {"id": history.silence(body.mmsi, body.kind, body.minutes * 60)}
+
+    @routes.delete("/silences/{number}", status_code=204)
+    def end_silence(number: Annotated[int, Path(ge=0, lt=2**62)]) -> None:
+        if not history.end_silence(number):
+            raise HTTPException(404, "There is no such silence.")
+
+    @routes.get("/events", response_class=StreamingResponse)
+    def stream_events(last_event_id: Annotated[int | None, Header(ge=0, lt=2**62)] = None) -> StreamingResponse:
+        """Server-sent events: `alert` (a CloudEvent), `change` (the queue has changed) and `status`."""
+        start = history.last_sequence() if last_event_id is None else last_event_id
+        return StreamingResponse(
+            _stream(desk, start, closing), media_type="text/event-stream", headers={"Cache-Control": "no-store"}
+        )
+
+    return routes

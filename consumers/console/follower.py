@@ -1,0 +1,106 @@
+"""Feeds the console from a cluster: alerts, scores and feeds from Kafka, and the workers' status from Redis."""
+
+import json
+import logging
+import threading
+import time
+from contextlib import closing
+from typing import Any
+
+import redis
+from kafka import KafkaConsumer, TopicPartition
+from kafka.errors import KafkaError
+
+from wakeline.consumers.checkpoint import CheckpointStore
+from wakeline.consumers.console.desk import Desk
+from wakeline.consumers.scores import read_steps
+from wakeline.stream.topics import Cluster
+
+logger = logging.getLogger(__name__)
+
+_LOOK_BACK_S = {"scores": 2 * 3600, "feeds": 60}
+_STATUS_S = 2.0
+_FORGET_FEED_S = 86400
+
+
+class Follower:
+    """Every console reads everything, outside any consumer group."""
+
+    def __init__(self, cluster: Cluster, store: CheckpointStore, desk: Desk, alerts_topic_id: str) -> None:
+        self._cluster, self._store, self._desk, self._alerts_id = cluster, store, desk, alerts_topic_id
+        self._feeds: dict[str, dict[str, Any]] = {}
+        self._layers_of: object = None
+        self._checked = 0.0
+
+    def _cursor(self, partition: TopicPartition) -> str:
+        return f"kafka {self._alerts_id} {partition.partition}"
+
+    def _assign(self, consumer: KafkaConsumer) -> None:
+        topics = {name: self._cluster.topic(name) for name in ("alerts", *_LOOK_BACK_S)}
+        found = {
+            name: [TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic)]
+            for name, topic in topics.items()
+        }
+        consumer.assign([partition for partitions in found.values() for partition in partitions])
+        for partition in found["alerts"]:
+            consumer.seek(partition, self._desk.history.cursor(self._cursor(partition)) or 0)
+        for name, seconds in _LOOK_BACK_S.items():
+            ends, since = consumer.end_offsets(found[name]), int((time.time() - seconds) * 1000)
+            for partition, start in consumer.offsets_for_times(dict.fromkeys(found[name], since)).items():
+                consumer.seek(partition, start.offset if start else ends[partition])
+
+    def _take(self, topic: str, record: dict[str, Any]) -> None:
+        if topic == self._cluster.topic("alerts"):
+            self._desk.add_alerts([record])
+        elif topic == self._cluster.topic("feeds"):
+            self._feeds |= {feed["name"]: feed | {"told": time.time()} for feed in record["feeds"]}
+        elif record["record"] == "steps":
+            self._desk.picture.observe(read_steps(record))
+        elif record["record"] == "segment" and record["anomalous"]:
+            self._desk.picture.mark_segment(record["mmsi"], record["start"], record["end"])
+
+    def _refresh_status(self) -> None:
+        self._checked = time.monotonic()
+        self._feeds = {name: feed for name, feed in self._feeds.items() if time.time() - feed["told"] < _FORGET_FEED_S}
+        try:
+            workers = self._store.workers()
+            model = next((worker["model"] for worker in workers if worker["model"]), None)
+            if workers and (signature := (model and model["id"], len(workers))) != self._layers_of:
+                self._desk.layers, self._layers_of = self._store.layers() or self._desk.layers, signature
+            trouble = None if workers else "No worker is running"
+        except redis.RedisError:
+            workers, model, trouble = [], None, "Redis cannot be reached"
+        lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
+        self._desk.status = {
+            "feeds": list(self._feeds.values()),
+            "model": model,
+            "learning": None,
+            "lag": lag,
+            "trouble": trouble,
+        }
+
+    def _follow(self, consumer: KafkaConsumer, stop: threading.Event) -> None:
+        self._assign(consumer)
+        while not stop.is_set():
+            # Scores before alerts, so that an alert finds its track.
+            for partition, records in sorted(consumer.poll(200).items(), reverse=True):
+                for record in records:
+                    try:
+                        self._take(partition.topic, json.loads(record.value))
+                    except (ValueError, LookupError, TypeError, AttributeError) as error:
+                        logger.warning("Skipped the record at %d of %s: %r", record.offset, partition.topic, error)
+                if partition.topic == self._cluster.topic("alerts"):
+                    self._desk.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
+            if time.monotonic() - self._checked > _STATUS_S:
+                self._desk.add_alerts([])
+                self._refresh_status()
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                with closing(KafkaConsumer(**self._cluster.consumer(fetch_max_wait_ms=200))) as consumer:
+                    self._follow(consumer, stop)
+            except KafkaError as error:
+                logger.warning("Kafka at %s is away (%s)", self._cluster.hosts, error)
+                self._desk.status = self._desk.status | {"trouble": "Kafka cannot be reached"}
+                stop.wait(2)

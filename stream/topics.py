@@ -1,0 +1,40 @@
+"""Where a cluster's Kafka is, and what its topics are called."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+_DAY_MS = 86_400_000
+# Each topic's last name, and the settings that it is created with.
+TOPIC_SETTINGS = {
+    "reports": {"retention.ms": 14 * _DAY_MS},  # enough to rebuild state from, and to train on
+    "alerts": {"retention.ms": 90 * _DAY_MS},
+    "scores": {"retention.ms": 2 * _DAY_MS},
+    "feeds": {"retention.ms": _DAY_MS // 24},
+    "dead-letters": {"retention.ms": 30 * _DAY_MS},
+}
+
+
+@dataclass(frozen=True)
+class Cluster:
+    hosts: str
+    prefix: str = "wakeline"
+    security: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    def topic(self, name: str) -> str:
+        return f"{self.prefix}.{name}"
+
+    def client(self, **settings: Any) -> dict[str, Any]:
+        """The arguments for any of kafka-python's clients."""
+        patience = {"reconnect_backoff_max_ms": 2000, "bootstrap_timeout_ms": 8000}
+        return {"bootstrap_servers": self.hosts.split(","), **patience, **self.security, **settings}
+
+    def consumer(self, **settings: Any) -> dict[str, Any]:
+        return (
+            self.client(enable_auto_commit=False, allow_auto_create_topics=False, auto_offset_reset="earliest")
+            | settings
+        )
+
+    def producer(self) -> dict[str, Any]:
+        patience = {"request_timeout_ms": 10_000, "delivery_timeout_ms": 15_000, "max_block_ms": 5000}
+        return self.client(allow_auto_create_topics=False, batch_size=1 << 18, linger_ms=5, **patience)
