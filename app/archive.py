@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wakeline.producers.messages import Tally
+from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencer import Sequencer
 from wakeline.producers.sources import file_chunks, read_sorted
 from wakeline.producers.weather import read_weather
-from wakeline.stream.records import Table
+from wakeline.stream.records import Table, joined
 
 
 class Archive:
@@ -20,3 +20,11 @@ class Archive:
     def log(self, counted: bool = True) -> Iterator[Table]:
         """What is dropped on the way is added to the tally only if this pass is `counted`."""
         return map(Sequencer(self.tally if counted else Tally(), self.weather).push, file_chunks(self.messages))
+
+    def rows(self, start: int, stop: int) -> Table:
+        """The messages between two places in time order."""
+        found, passed = [], 0
+        for block in self.messages:
+            found.append(block[max(0, start - passed) : max(0, stop - passed)].copy())
+            passed += len(block)
+        return joined(found, MESSAGE)

@@ -52,10 +52,10 @@ def policy_options(command: Command) -> Command:
     return with_policy
 
 
-def source_options(command: Command) -> Command:
+def source_options(command: Command, required: bool = True) -> Command:
     """Give the command its `sources`, and a `reading` argument that says how they are read."""
 
-    @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+    @click.argument("sources", nargs=-1, required=required, metavar="SOURCE...")
     @option("--column", multiple=True, metavar="FIELD=NAME", help="Which column of a table holds a field.")
     @option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 04/03/2024.")
     @option(

@@ -68,4 +68,9 @@ class Desk:
 
     def full_status(self) -> dict[str, Any]:
         outputs = [{"name": output.name, "failing": output.failing} for output in self.outputs]
-        return self.status | {"clock": self.picture.clock(), "outputs": outputs, "now": time.time()}
+        return self.status | {
+            "clock": self.picture.clock(),
+            "outputs": outputs,
+            "layers": f"{hash(self.layers):x}",
+            "now": time.time(),
+        }

@@ -1,0 +1,123 @@
+// Layers drawn on canvases: thousands of markers in the DOM would not be smooth.
+import { api, colour } from "./page.js";
+
+export const TYPE_COLOURS = {
+  cargo: "cargo", tanker: "tanker", passenger: "passenger", towing: "working", tug: "working", pilot: "working",
+  fishing: "small", pleasure: "small",
+};
+
+export const LandLayer = L.GridLayer.extend({
+  createTile({ x, y, z }, done) {
+    const tile = document.createElement("canvas");
+    tile.width = tile.height = 256 * devicePixelRatio;
+    api(`land/${z}/${x}/${y}`).then((rings) => {
+      const pen = Object.assign(tile.getContext("2d"), { fillStyle: colour("land"), strokeStyle: colour("shore") });
+      pen.scale(devicePixelRatio, devicePixelRatio);
+      for (const ring of rings ?? []) {
+        pen.moveTo(ring[0], ring[1]);
+        for (let at = 2; at < ring.length; at += 2) pen.lineTo(ring[at], ring[at + 1]);
+      }
+      pen.fill("evenodd");
+      pen.stroke();
+      done(null, tile);
+    }, done);
+    return tile;
+  },
+});
+
+// One canvas over the view. While the map is dragged it moves with it, and it is painted again afterwards.
+const CanvasLayer = L.Layer.extend({
+  onAdd(map) {
+    this.canvas = L.DomUtil.create("canvas", "leaflet-zoom-hide leaflet-layer", map.getPane("overlayPane"));
+    this.canvas.style.pointerEvents = "none";
+    this.redraw();
+  },
+  onRemove() {
+    this.canvas.remove();
+  },
+  getEvents() {
+    return { moveend: this.redraw, resize: this.redraw };
+  },
+  redraw() {
+    const map = this._map;
+    if (!map) return;
+    const size = map.getSize();
+    Object.assign(this.canvas, { width: size.x * devicePixelRatio, height: size.y * devicePixelRatio });
+    Object.assign(this.canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
+    L.DomUtil.setPosition(this.canvas, map.containerPointToLayerPoint([0, 0]));
+    const pen = this.canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    const middle = map.getCenter().lng;
+    this.paint(pen, (lat, lon) => map.latLngToContainerPoint([lat, lon + 360 * Math.round((middle - lon) / 360)]));
+  },
+});
+
+function dart(path, { x, y }, degrees, size) {
+  const [dx, dy] = [Math.sin((degrees * Math.PI) / 180) * size, -Math.cos((degrees * Math.PI) / 180) * size];
+  path.moveTo(x + dx, y + dy);
+  path.lineTo(x - 0.7 * dx - 0.5 * dy, y - 0.7 * dy + 0.5 * dx);
+  path.lineTo(x - 0.7 * dx + 0.5 * dy, y - 0.7 * dy - 0.5 * dx);
+}
+
+export const VesselLayer = CanvasLayer.extend({
+  vessels: { mmsi: [] },
+  alerted: new Map(),
+  places: [],
+
+  paint(pen, project) {
+    const { mmsi, lat, lon, sog, cog, heading, type, tail, name } = this.vessels;
+    const size = mmsi.length > 2000 ? 4 : 7;
+    const colours = Object.fromEntries(Object.entries(TYPE_COLOURS).map(([group, tone]) => [group, colour(tone)]));
+    const other = colour("other");
+    this.places = mmsi.map((_, index) => project(lat[index], lon[index]));
+    this.places.forEach((place, index) => {
+      const [behind, direction] = [tail[index], heading[index] ?? cog[index]];
+      pen.fillStyle = pen.strokeStyle = colours[type[index]] ?? other;
+      if (!(sog[index] >= 0.5) || direction === null) return pen.fillRect(place.x - size / 3, place.y - size / 3, size / 1.5, size / 1.5);
+      if (behind) {
+        pen.beginPath();
+        pen.moveTo(place.x, place.y);
+        for (let at = 0; at < behind.length; at += 2) pen.lineTo(...Object.values(project(behind[at], behind[at + 1])));
+        pen.globalAlpha = 0.45;
+        pen.stroke();
+        pen.globalAlpha = 1;
+      }
+      pen.beginPath();
+      dart(pen, place, direction, size);
+      pen.fill();
+    });
+    Object.assign(pen, { lineWidth: 2, font: "600 12px system-ui" });
+    this.places.forEach((place, index) => {
+      const alert = this.alerted.get(mmsi[index]);
+      if (!alert) return;
+      pen.fillStyle = pen.strokeStyle = colour(alert.severity);
+      pen.beginPath();
+      pen.arc(place.x, place.y, 12, 0, 2 * Math.PI);
+      pen.stroke();
+      pen.fillText(name[index] || mmsi[index], place.x + 16, place.y + 4);
+    });
+  },
+
+  nearest(point) {
+    const ranges = this.places.map((place) => place.distanceTo(point));
+    const best = ranges.reduce((found, range, index) => (range < ranges[found] ? index : found), 0);
+    return ranges[best] <= 14 ? best : null;
+  },
+});
+
+export const TrafficLayer = CanvasLayer.extend({
+  scales: [],
+
+  paint(pen, project) {
+    const pixelsPerDegree = (256 * 2 ** this._map.getZoom()) / 360;
+    const scale = this.scales.findLast(({ degrees }) => degrees * pixelsPerDegree >= 12) ?? this.scales[0];
+    const view = this._map.getBounds();
+    Object.assign(pen, { fillStyle: colour("accent"), globalAlpha: 0.35 });
+    for (const [lat, lon, course] of scale?.cells ?? []) {
+      if (!view.contains([lat, lon])) continue;
+      pen.beginPath();
+      dart(pen, project(lat, lon), course, 5);
+      pen.fill();
+    }
+  },
+});

@@ -1,0 +1,38 @@
+import { byId, clock, element, span } from "./page.js";
+
+const SILENT_S = 120;
+const LOST_MS = 7000;
+let watchdog;
+
+function feedItem(feed, now) {
+  if (feed.ended) return ["info", `${feed.name}: ended`];
+  if (!feed.heard) return ["critical", `${feed.name}: nothing heard yet`];
+  const quiet = now - feed.heard;
+  return quiet > SILENT_S ? ["critical", `${feed.name}: silent for ${span(quiet)}`] : ["good", `${feed.name}: alive`];
+}
+
+function modelItem({ model, learning, now }) {
+  if (!model) return ["warning", learning ?? "No model"];
+  if (model.drifted) return ["warning", "The model no longer fits"];
+  return ["good", `Model ${span(now - model.created)} old${learning ? `. ${learning}` : ""}`];
+}
+
+export function showConnection(connected) {
+  byId("offline").hidden = connected;
+  document.body.classList.toggle("offline", !connected);
+  clearTimeout(watchdog);
+  if (connected) watchdog = setTimeout(() => showConnection(false), LOST_MS);
+}
+
+export function showStatus(status) {
+  showConnection(true);
+  const items = [
+    status.trouble && ["critical", status.trouble],
+    ...(status.feeds.length ? status.feeds.map((feed) => feedItem(feed, status.now)) : [["critical", "No feed"]]),
+    modelItem(status),
+    ...status.outputs.filter((output) => output.failing).map((output) => ["critical", `${output.name}: failing`]),
+    status.lag && [null, `Lag ${status.lag}`],
+    status.clock && [null, `Latest report ${clock(status.clock)} UTC`],
+  ];
+  byId("status").replaceChildren(...items.filter(Boolean).map(([tone, text]) => element("li", { class: tone }, text)));
+}
