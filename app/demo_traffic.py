@@ -55,7 +55,8 @@ def _added(earlier: Table, day: Table) -> list[Table]:
     for number, (name, (messages, start, _)) in enumerate(spoiled.items()):
         messages["time"] += round(hours[2 * number + 1] - start)
         messages["mmsi"], messages["name"] = _FIRST_ADDED_MMSI + number, f"{ADDED} {name}"
-        messages["ship_type"], messages["length"], messages["width"] = 70, 180, 30
+        if name == "DRIFT":
+            messages["ship_type"], messages["length"], messages["width"] = 70, 180, 30
         added.append(messages)
     beacon = blank_messages(10)
     beacon["mmsi"], beacon["status"], beacon["time"] = (

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from wakeline.land import inland
 from wakeline.models.cues import MINUTE
 from wakeline.models.lessons import Lessons
 from wakeline.models.model import Model
@@ -78,4 +79,4 @@ def train_model(logs: Iterable[Iterable[Table]], seed: int = 0) -> Model:
     lessons.check()
     from wakeline.models.fit.model import fit_model  # torch and pgmpy take seconds to import
 
-    return fit_model(lessons, seed)
+    return fit_model(lessons, seed, inland)

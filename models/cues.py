@@ -19,14 +19,15 @@ CUES = {
     "weaving": (10, 900),
     "wasted distance": (0.005, 0.8),
     "position noise": (0.15, 2),
+    "close company": (0.5, 12),
     "across the traffic": (1, 7.5),
     "slower than others here": (0.5, 8),
     "faster than others here": (0.5, 6),
 }
-SLOW, FAST, TURN, COURSE, WEAVE, WASTE, JITTER, LANE, LANE_SLOW, LANE_FAST = range(len(CUES))
+SLOW, FAST, TURN, COURSE, WEAVE, WASTE, JITTER, CROWD, LANE, LANE_SLOW, LANE_FAST = range(len(CUES))
 CUE_COUNT, OWN_CUES = len(CUES), LANE
 HABITS = 6
-CONTEXT = len(GROUPS) + 2 + HABITS + 10
+CONTEXT = len(GROUPS) + 2 + HABITS + 11
 UNDER_WAY_KN = 2.0
 
 MINUTE = np.dtype(
@@ -94,4 +95,5 @@ def read_minute(minute: Row, place: Table, cues: Table, context: Table) -> None:
         context[at + 3 + index] = math.log(place[places.STOPPED + index] + 0.01)
     context[at + 6], context[at + 7] = place[places.TURN], place[places.COURSE]
     context[at + 8] = math.log(place[places.JITTER] + 0.02)
+    context[at + 10] = math.log(place[places.CROWD] + 0.02)
     context[at + 9] = math.log(total * total / squares)

@@ -23,9 +23,9 @@ MAX_EXTRA_BITS = 2.0
 NORMAL_BITS = math.log2(20)
 
 # Cues that tell of the same thing are weighed together. The last family is the dynamic Bayesian network's.
-FAMILIES = ("slow", "fast", "route", "position noise", "steps")
-SLOW, FAST, ROUTE, NOISE, STEPS = range(len(FAMILIES))
-FAMILY_OF = np.array([SLOW, FAST, ROUTE, ROUTE, ROUTE, ROUTE, NOISE, ROUTE, SLOW, FAST])
+FAMILIES = ("slow", "fast", "route", "position noise", "company", "steps")
+SLOW, FAST, ROUTE, NOISE, COMPANY, STEPS = range(len(FAMILIES))
+FAMILY_OF = np.array([SLOW, FAST, ROUTE, ROUTE, ROUTE, ROUTE, NOISE, COMPANY, ROUTE, SLOW, FAST])
 MOTION_STEPS = tuple(STEP_INDEX[f"next_{name}"] for name in ("speed", "course", "acceleration", "turn"))
 _CHANCE_BITS = 1.5  # about what a cue earns in any ordinary minute
 _ALLOWANCE_BITS = 2.5
@@ -123,8 +123,8 @@ def add_evidence(bits: Table, step_bits: float, outside: bool, evidence: Table) 
             if FAMILY_OF[cue] == family and not (outside and cue >= cues.OWN_CUES):
                 total += bits[cue] - _CHANCE_BITS
         if outside and total > 0 and family != NOISE:
-            # Nothing says where ships berth or turn here, so stopping proves nothing and the rest little.
-            total *= 0.0 if family == SLOW else 0.4
+            # Nothing says where ships berth or turn here, so stopping or company proves nothing, and the rest little.
+            total *= 0.0 if family == SLOW or family == COMPANY else 0.4
         for span in range(SPANS):
             added = min(total, _MOST_BITS[span]) * (1 - _KEPT[span])
             evidence[span, family] = max(0.0, evidence[span, family] * _KEPT[span] + added)

@@ -107,7 +107,7 @@ class Engine:
         segments, tracks, events = map(_in_log_order, ordered)
         if self.model and len(tracks):
             tracks["summary"] = with_class(self.model.classes, tracks["summary"])
-            tracks["summary_bits"] = self.model.summary.bits(tracks["summary"], tracks["outside_share"] == 0)
+            tracks["summary_bits"] = self.model.summary.bits(tracks["summary"], tracks["outside_share"] <= 0.5)
         output = Output(steps, segments, tracks, minutes, self._alerts.of(events, tracks))
         output.dropped.update({reason: int(n) for reason, n in zip(DROP_REASONS, run["dropped"], strict=True) if n})
         run["dropped"] = 0

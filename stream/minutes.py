@@ -3,7 +3,7 @@
 import numpy as np
 
 from wakeline.models import surprise
-from wakeline.models.cues import CUE_COUNT, OWN_CUES, RESTING_SAMPLE_MINUTES, read_minute
+from wakeline.models.cues import CROWD, CUE_COUNT, OWN_CUES, RESTING_SAMPLE_MINUTES, UNDER_WAY_KN, read_minute
 from wakeline.models.model import EPISODE_HOLD_S
 from wakeline.models.network import variable_bits
 from wakeline.models.places import place_row
@@ -78,13 +78,16 @@ def _judge_type(context: Context, track: Row, minute: Row) -> None:
 
 
 @compiled
-def take_minute(context: Context, track: Row, time: float, lat: float, lon: float, sog: float, cog: float) -> None:
+def take_minute(
+    context: Context, track: Row, time: float, lat: float, lon: float, sog: float, cog: float, close: int
+) -> None:
     run = context.run
     minute = context.minutes[run.minutes] if run.keep_minutes else context.minute
     minute.mmsi, minute.track, minute.ship_type, minute.length = track.mmsi, track.track, track.ship_type, track.length
     minute.time, minute.lat, minute.lon, minute.sog, minute.cog = time, lat, lon, sog, cog
     minute.close_pass, track.close_pass = track.close_pass, False
     describe_minute(track, minute)
+    minute.cues[CROWD] = close if sog > UNDER_WAY_KN else 0
     if minute.fresh:
         for span in range(SPANS):
             for family in range(len(FAMILIES)):

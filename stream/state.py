@@ -70,7 +70,7 @@ _SUMMARY = [
     *_fields("<f8", "stopped_since stopped_lat stopped_lon main_stop_lat main_stop_lon"),
 ]
 _BEHAVIOURS = [
-    *_fields("<f8", "drift_since drift_lat drift_lon slow_since meeting_since threat_since"),
+    *_fields("<f8", "drift_since drift_lat drift_lon land_since slow_since meeting_since threat_since"),
     *_fields("<f8", "fast_time halt_time halt_lat halt_lon jump_time"),
     *_fields("<f4", "fast_sog fast_seen_sog jump_m jump_s"),
     *_fields("<u4", "partner threat zones_digest"),

@@ -124,7 +124,7 @@ def make_steps(context: Context, track: Row, before: Row, joined: bool, report: 
         if tick % (POINT_S // STEP_S) == 0:
             add_point(context, track, time, lat, lon)
         if tick % (60 // STEP_S) == 0 and not np.isnan(sog):
-            take_minute(context, track, time, lat, lon, sog, cog)
+            take_minute(context, track, time, lat, lon, sog, cog, report.close_count)
         if time - track.shown_time >= _interval(run, sog):
             step = _give_out(run, context.steps, track, time, bits)
             step.lat, step.lon, step.sog, step.cog, step.heading = lat, lon, sog, cog, heading

@@ -5,7 +5,7 @@ import numpy as np
 from wakeline.models import places
 from wakeline.models.places import is_marked
 from wakeline.stream.behaviours.encounters import watch_collision, watch_rendezvous
-from wakeline.stream.behaviours.motion import watch_drift, watch_loitering, watch_sudden_stop
+from wakeline.stream.behaviours.motion import watch_drift, watch_land, watch_loitering, watch_sudden_stop
 from wakeline.stream.behaviours.signals import watch_jump
 from wakeline.stream.behaviours.zones import watch_zones
 from wakeline.stream.compiled import compiled
@@ -91,6 +91,7 @@ def take_fix(context: Context, track: Row, report: Row) -> None:
         watch_drift(context, track)
         watch_sudden_stop(context, track, seen_sog)
         watch_loitering(context, track)
+        watch_land(context, track)
         watch_rendezvous(context, track, report.nearest)
         watch_zones(context, track, before.sog)
         if track.stopped_since and track.time - track.stopped_since >= SPLIT_AFTER_S:

@@ -70,6 +70,7 @@ def cue_words(
     ]
     lanes = " or ".join(f"{way * 360 / len(headed):03.0f}°" for way in ways[:2])
     turn, course, weave, waste = (values[cue] for cue in (cues.TURN, cues.COURSE, cues.WEAVE, cues.WASTE))
+    company = f"at most {normal[cues.CROWD]:.0f}" if normal[cues.CROWD] > 0.5 else "none"
     known_here = place[places.AREA_VESSELS] > 0
     here = f", where {peers} make {usual}" if known_here else ""
     lost_m, usual_lost_m = (share * (max(sog, cruise) + 2) * 1852 for share in (waste, normal[cues.WASTE]))
@@ -102,6 +103,11 @@ def cue_words(
             f"under {_length(usual_lost_m)}",
         ),
         ("sends positions that do not fit its own speed and course", noise, f"under {usual_noise}"),
+        (
+            f"is under way with {values[cues.CROWD]:.0f} other vessels within 500 m, where {company} is normal",
+            f"{values[cues.CROWD]:.0f} within 500 m",
+            company,
+        ),
         (f"is steering {cog:03.0f}° where {peers} steer {lanes}", f"{cog:03.0f}°", lanes),
         (f"is at {speed} where {peers} make {usual}", speed, usual),
         (f"is at {speed} where {peers} make {usual}", speed, usual),
@@ -163,6 +169,11 @@ def _sudden_stop(event: Row, knots: float, seconds: float, seen_knots: float, _:
 def _loitering(event: Row, seconds: float, *_: float) -> Finding:
     evidence = _seen("time under 2 kn", _span(seconds), "no stops here")
     return Finding(f"has lain under 2 kn for {_span(seconds)} where vessels do not stop", [evidence])
+
+
+def _over_land(event: Row, seconds: float, *_: float) -> Finding:
+    evidence = _seen("position", f"inland for {_span(seconds)}", "on water")
+    return Finding(f"reports that it has been sailing over land for {_span(seconds)}", [evidence])
 
 
 def _rendezvous(event: Row, metres: float, seconds: float, *_: float) -> Finding:
@@ -234,6 +245,7 @@ _FROM_FACTS: dict[int, Callable[..., Finding]] = {
     kinds.IDENTITY_CONFLICT: _identity_conflict,
     kinds.FALSE_TYPE: _false_type,
     kinds.DISTRESS: _distress,
+    kinds.OVER_LAND: _over_land,
 }
 
 
@@ -253,7 +265,7 @@ def describe_track(track: Row, model: Model, limit: float) -> Finding:
         evidence = _seen("length in anomalous segments", share, f"under {LENGTH_RATIO_LIMIT:.0%}")
         return Finding(f"sailed {share} of its track in an unusual manner", [evidence])
     items = [item | {"name": str(item["name"]).replace("_", " ")} for item in model.summary.explain(track["summary"])]
-    worst = items[0]
+    worst = next((item for item in items if "unknown" not in (item["seen"], item["normal"])), items[0])
     return Finding(
         f"made an improbable track: {worst['name']} {worst['seen']}, where {worst['normal']} is usual",
         items[:_MOST_EVIDENCE],

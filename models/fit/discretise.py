@@ -7,7 +7,7 @@ from wakeline.models.network import MAX_EDGES
 from wakeline.models.variables import Variable
 
 MAX_COMPONENTS = 12
-_SAMPLE = 3000
+_SAMPLE = 6000
 _ROUNDS = 40
 
 

@@ -13,7 +13,7 @@ from wakeline.models.arrays import Table, blank_row
 from wakeline.models.classes import with_class
 from wakeline.models.fit import calibration
 from wakeline.models.fit.network import fit_network, with_tables
-from wakeline.models.fit.places import fit_places
+from wakeline.models.fit.places import Inland, fit_places
 from wakeline.models.fit.surprise import cue_bits, fit_surprise, read_minutes
 from wakeline.models.fit.tadfm import fit_tadfm
 from wakeline.models.fit.vessels import fit_classes, fit_types
@@ -57,8 +57,8 @@ def _fit_steps(model: Model, minutes: Table, folds: Table, random: np.random.Gen
     return bits[minutes["active"]]
 
 
-def _fit_motion(model: Model, minutes: Table, step_bits: Table, hours: int, seed: int) -> None:
-    model.places, others, outside = fit_places(minutes)
+def _fit_motion(model: Model, minutes: Table, step_bits: Table, hours: int, seed: int, inland: Inland) -> None:
+    model.places, others, outside = fit_places(minutes, inland)
     active = minutes[minutes["active"]]
     values, context = read_minutes(active, others)
     weights, folds, bits = _fair_weights(active["mmsi"]), _folds(active["mmsi"]), np.empty_like(values)
@@ -112,7 +112,7 @@ def _facts(lessons: Lessons, hours: int, seed: int) -> dict[str, Any]:
     }
 
 
-def fit_model(lessons: Lessons, seed: int) -> Model:
+def fit_model(lessons: Lessons, seed: int, inland: Inland) -> Model:
     minutes = lessons.minutes
     hours, folds = len(np.unique(calibration.hour_keys(minutes))), _folds(minutes["mmsi"])
     model = Model(facts=_facts(lessons, hours, seed))
@@ -126,6 +126,6 @@ def fit_model(lessons: Lessons, seed: int) -> Model:
         logger.info("[3/4] Learning TAD-FM from %s segments", f"{len(lessons.segments):,}")
         _fit_segments(model, lessons.segments, hours, seed)
         logger.info("[4/4] Learning places and habits, and setting the thresholds")
-        _fit_motion(model, minutes, step_bits, hours, seed)
+        _fit_motion(model, minutes, step_bits, hours, seed, inland)
         model.types = fit_types(minutes, folds)
     return model

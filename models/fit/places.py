@@ -1,5 +1,6 @@
 """Learns the grids of places. Minutes must be in order of vessel, track and time."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from wakeline.models.arrays import Table
 from wakeline.models.compiled import kernel
 from wakeline.models.places import AREA_LEVEL, AVERAGES, CELL_DEGREES, DIRECTIONS, MARK_LEVEL, Places, cell_key
 from wakeline.models.ship_types import is_large
+
+Inland = Callable[[Table, Table], Table]  # from latitudes and longitudes
 
 _PRIOR_VESSELS = 3  # a cell counts its parent's averages as so many vessels
 _SILENCE_S = 1200
@@ -36,6 +39,7 @@ def _measures(minutes: Table) -> Table:
     measures[:, places.STOPPED] = sog < cues.UNDER_WAY_KN
     measures[:, [places.SLOW, places.FAST, places.JITTER]] = own[:, [cues.SLOW, cues.FAST, cues.JITTER]]
     measures[:, [places.TURN, places.COURSE]] = np.log1p(own[:, [cues.TURN, cues.COURSE]] / 10)
+    measures[:, places.CROWD] = np.log1p(own[:, cues.CROWD])
     following = np.append(np.where(np.diff(minutes["mmsi"]) == 0, minutes["time"][1:], np.inf), np.inf)
     silent_s = np.minimum(following, minutes["time"].max()) - minutes["time"]
     measures[:, places.SILENCE] = (silent_s > _SILENCE_S) & (sog > cues.UNDER_WAY_KN)
@@ -56,17 +60,36 @@ def _visits(cells: Table, mmsis: Table) -> tuple[Table, Table]:
     return visit_of, visits >> 32
 
 
-def _around(minutes: Table) -> Table:
-    """The marking cells that hold these minutes, and their neighbours."""
-    cells = np.unique(_cells(minutes, MARK_LEVEL) & ~1)
+def _with_neighbours(cells: Table) -> Table:
     return np.unique([cells + (row << 24) + (column << 1) for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
 
-def _marks(minutes: Table) -> tuple[Table, Table]:
+def _around(minutes: Table) -> Table:
+    return _with_neighbours(np.unique(_cells(minutes, MARK_LEVEL) & ~1))
+
+
+def _untravelled_land(minutes: Table, inland: Inland) -> Table:
+    """Rivers and canals are land to a shoreline, so only cells that no vessel came near count."""
+    areas, vessels = np.unique(
+        np.unique(np.stack([_cells(minutes, AREA_LEVEL) & ~1, minutes["mmsi"]]), axis=1)[0], return_counts=True
+    )
+    lats, lons = places.cell_centres(_with_neighbours(areas[vessels >= _PRIOR_VESSELS]))
+    size, across = CELL_DEGREES[MARK_LEVEL], round(CELL_DEGREES[AREA_LEVEL] / CELL_DEGREES[MARK_LEVEL])
+    offsets = (np.arange(across) - (across - 1) / 2) * size
+    points = np.zeros(len(lats) * across**2, [("lat", "<f8"), ("lon", "<f8"), ("ship_type", "u1"), ("length", "<u2")])
+    points["lat"], points["lon"] = (
+        (lats[:, None] + np.repeat(offsets, across)).ravel(),
+        (lons[:, None] + np.tile(offsets, across)).ravel(),
+    )
+    return np.setdiff1d(_cells(points, MARK_LEVEL)[inland(points["lat"], points["lon"])], _around(minutes))
+
+
+def _marks(minutes: Table, inland: Inland) -> tuple[Table, Table]:
     marked = {
         places.VISITED: np.unique(_cells(minutes, AREA_LEVEL) & ~1),
         places.STOPS: _around(minutes[minutes["sog"] < _STOPPED_KN]),
         places.CLOSE_PASSES: _around(minutes[minutes["close_pass"]]),
+        places.LAND: _untravelled_land(minutes, inland),
     }
     keys = np.unique(np.concatenate(list(marked.values())))
     return keys, sum(np.isin(keys, cells) * mark for mark, cells in marked.items()).astype(np.uint8)  # type: ignore[union-attr]
@@ -78,7 +101,7 @@ class PlaceFit(NamedTuple):
     outside: Table  # likewise
 
 
-def fit_places(minutes: Table) -> PlaceFit:
+def fit_places(minutes: Table, inland: Inland) -> PlaceFit:
     measures, active = _measures(minutes), minutes["active"]
     weights = np.where(active, 1, cues.RESTING_SAMPLE_MINUTES)
     large = _cells(minutes, AREA_LEVEL) & 1
@@ -109,5 +132,5 @@ def fit_places(minutes: Table) -> PlaceFit:
     area_of = pd.factorize(_cells(minutes, AREA_LEVEL) & ~1)[0]
     alone = np.bincount(_visits(area_of, minutes["mmsi"])[1])[area_of[active]] == 1
     return PlaceFit(
-        Places(np.concatenate(all_keys), np.concatenate([*all_values, prior]), *_marks(minutes)), others, alone
+        Places(np.concatenate(all_keys), np.concatenate([*all_values, prior]), *_marks(minutes, inland)), others, alone
     )

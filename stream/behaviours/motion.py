@@ -1,4 +1,4 @@
-"""Drift, sudden stops and loitering."""
+"""Drift, sudden stops, loitering, and sailing over land."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.context import Context
 from wakeline.stream.episodes import find, state_facts
 from wakeline.stream.geometry import KNOT, distance, wrapped
-from wakeline.stream.kinds import CRITICAL, DRIFT, INFO, LOITERING, SUDDEN_STOP, WARNING
+from wakeline.stream.kinds import CRITICAL, DRIFT, INFO, LOITERING, OVER_LAND, SUDDEN_STOP, WARNING
 from wakeline.stream.records import NO_STATUS, Row
 
 HOLD_S = 1800.0
@@ -18,7 +18,7 @@ _SHIP_M = 50
 _DRIFT_KN, _DRIFT_DEGREES, _DRIFT_S, _DRIFT_M = (1.0, 5.0), 45.0, 600.0, 500.0
 _FAST_KN, _HALTED_KN, _HALTING_S, _HALTED_S = 7.0, 1.0, 30.0, 60.0
 _IMPOSSIBLE_KN = 50.0
-_LOITERING_S = 1800.0
+_LOITERING_S, _INLAND_S = 1800.0, 120.0
 _KNOWN_WATERS_VESSELS = 10
 
 
@@ -93,3 +93,16 @@ def watch_loitering(context: Context, track: Row) -> None:
             severity = WARNING if is_large(track.ship_type, track.length) else INFO
             row = find(context, track, LOITERING, severity, track.slow_since, 4 * HOLD_S, 0)
             state_facts(context, row, track.time - track.slow_since, 0.0, 0.0, 0.0)
+
+
+@compiled
+def watch_land(context: Context, track: Row) -> None:
+    """Small craft and tows go up creeks that neither the shoreline nor training knows of."""
+    seagoing = is_large(track.ship_type, track.length) and not works_alongside(track.ship_type)
+    if not (seagoing and track.sog > SLOW_KN and is_marked(context.places, places.LAND, track.lat, track.lon)):
+        track.land_since = 0
+    elif not track.land_since:
+        track.land_since = track.time
+    elif track.time - track.land_since >= _INLAND_S:
+        row = find(context, track, OVER_LAND, WARNING, track.land_since, HOLD_S, 0)
+        state_facts(context, row, track.time - track.land_since, 0.0, 0.0, 0.0)

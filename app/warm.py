@@ -1,0 +1,18 @@
+"""Compiles the hot loops ahead of their first use: `python -m wakeline.warm`."""
+
+import pyarrow as pa
+
+from wakeline.producers.archives import cells
+from wakeline.producers.messages import Chunk, Tally, blank_messages
+from wakeline.producers.nmea.decoder import NmeaDecoder
+from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.timetext import DAY_FIRST
+from wakeline.stream.engine import warm_up
+
+if __name__ == "__main__":
+    NmeaDecoder("", Tally()).decode(b"\n")
+    cells.times(pa.array(["2024-03-04 10:00"]), DAY_FIRST)
+    messages = blank_messages(1)
+    messages[["mmsi", "time", "lat", "lon"]] = 1, 1e9, 1, 1
+    Sequencer(Tally()).push(Chunk("", messages))
+    warm_up()

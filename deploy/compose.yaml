@@ -1,0 +1,98 @@
+# Needs WAKELINE_SOURCE, WAKELINE_TOKEN, REDIS_PASSWORD and GRAFANA_PASSWORD; see docs/cluster.md.
+name: wakeline
+
+x-wakeline: &wakeline
+  image: wakeline:local
+  pull_policy: build
+  build: {context: .., dockerfile: deploy/Dockerfile}
+  restart: unless-stopped
+  stop_grace_period: 30s
+  cap_drop: [ALL]
+  depends_on:
+    kafka: {condition: service_healthy}
+    redis: {condition: service_healthy}
+
+x-settings: &settings
+  WAKELINE_KAFKA: kafka:9092
+  WAKELINE_REDIS: redis://redis:6379
+  WAKELINE_REDIS_PASSWORD: ${REDIS_PASSWORD:?choose a password for Redis}
+
+services:
+  kafka:
+    image: apache/kafka:4.3.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:9092:19092"]
+    volumes: [kafka:/var/lib/kafka/data]
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: INSIDE://:9092,OUTSIDE://:19092,CONTROLLER://:9093
+      KAFKA_ADVERTISED_LISTENERS: INSIDE://kafka:9092,OUTSIDE://127.0.0.1:9092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INSIDE:PLAINTEXT,OUTSIDE:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: INSIDE
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+    healthcheck:
+      test: [CMD, /opt/kafka/bin/kafka-broker-api-versions.sh, --bootstrap-server, "kafka:9092"]
+      interval: 15s
+      retries: 10
+
+  redis:
+    image: redis:7.4
+    restart: unless-stopped
+    command: [--appendonly, "yes", --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD:?}"]
+    volumes: [redis:/data]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?}
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 5s
+
+  ingest:
+    <<: *wakeline
+    command: ingest ${WAKELINE_SOURCE:?name a feed, such as tcp://HOST:PORT} --listen 0.0.0.0:8651
+    volumes: [data:/data]
+    environment:
+      <<: *settings
+      AISSTREAM_API_KEY: ${AISSTREAM_API_KEY:-}
+
+  worker:
+    <<: *wakeline
+    command: worker --model /data/model --listen 0.0.0.0:8652
+    volumes: [data:/data]
+    environment: *settings
+    deploy: {replicas: 2}
+
+  console:
+    <<: *wakeline
+    command: console --listen 0.0.0.0:8650
+    ports: ["127.0.0.1:8650:8650"]
+    volumes: [data:/data]
+    environment:
+      <<: *settings
+      WAKELINE_TOKEN: ${WAKELINE_TOKEN:?choose a token of 12 or more characters for the console}
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - ./prometheus:/etc/prometheus:ro
+      - prometheus:/prometheus
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - ./grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?choose a password for Grafana}
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+
+volumes: {kafka: {}, redis: {}, data: {}, prometheus: {}, grafana: {}}

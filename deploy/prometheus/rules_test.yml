@@ -1,0 +1,45 @@
+rule_files: [rules.yml]
+tests:
+  - name: a healthy cluster is quiet
+    interval: 1m
+    input_series:
+      - {series: 'wakeline_feed_last_message_timestamp_seconds{feed="roof"}', values: 0+60x60}
+      - {series: 'up{job="wakeline-ingest"}', values: 1x60}
+      - {series: 'up{job="wakeline-worker"}', values: 1x60}
+      - {series: 'wakeline_ready{part="kafka"}', values: 1x60}
+      - {series: 'wakeline_ready{part="partitions"}', values: 1x60}
+      - {series: 'wakeline_partition_lag_records{partition="0"}', values: 90000-1000x60}
+      - {series: wakeline_model_created_timestamp_seconds, values: 0x60}
+      - {series: wakeline_model_drifted, values: 0x60}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 50m, exp_samples: []}
+  - name: each fault fires its rule
+    interval: 1m
+    input_series:
+      - {series: 'wakeline_feed_last_message_timestamp_seconds{feed="roof"}', values: 0x60}
+      - {series: 'up{job="wakeline-ingest"}', values: 0x60}
+      - {series: 'up{job="wakeline-worker"}', values: 0x60}
+      - {series: 'wakeline_ready{part="kafka"}', values: 0x60}
+      - {series: 'wakeline_partition_lag_records{partition="0"}', values: 0+500x60}
+      - {series: wakeline_model_created_timestamp_seconds, values: -3000000x60}
+    promql_expr_test:
+      - expr: group by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 50m
+        exp_samples:
+          - {labels: '{alertname="WakelineFeedSilent"}', value: 1}
+          - {labels: '{alertname="WakelineIngestDown"}', value: 1}
+          - {labels: '{alertname="WakelineKafkaAway"}', value: 1}
+          - {labels: '{alertname="WakelineLagGrowing"}', value: 1}
+          - {labels: '{alertname="WakelineWorkerDown"}', value: 1}
+          - {labels: '{alertname="WakelineModelStale"}', value: 1}
+  - name: a young model that has drifted is stale too
+    interval: 1m
+    input_series:
+      - {series: wakeline_model_created_timestamp_seconds, values: 0x60}
+      - {series: wakeline_model_drifted, values: 1x60}
+    alert_rule_test:
+      - alertname: WakelineModelStale
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: The model is over 30 days old or no longer fits the traffic. Train a new one.}
