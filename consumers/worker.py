@@ -23,7 +23,7 @@ from wakeline.stream.engine import Engine
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
 from wakeline.stream.records import Table
-from wakeline.stream.topics import Cluster
+from wakeline.stream.topics import Cluster, poll_in_group
 
 logger = logging.getLogger(__name__)
 
@@ -100,6 +100,7 @@ class Worker:
                 metadata_max_age_ms=15_000,
             )
         )
+        self._consumer.partitions_for_topic(self._cluster.topic("reports"))  # or the first assignment may be empty
         self._consumer.subscribe([self._cluster.topic("reports")], listener=self._assignments)
 
     def _use_model(self) -> None:
@@ -231,7 +232,7 @@ class Worker:
         self._layers_shared = True
 
     def _turn(self) -> None:
-        polled = self._consumer.poll(100, _POLL_RECORDS)
+        polled = poll_in_group(self._consumer, 100, _POLL_RECORDS)
         if self._assignments.changed.is_set() or 0 < self._retake_at <= time.monotonic():
             self._follow_assignment()  # it seeks, so what was just polled will come again
         else:

@@ -33,7 +33,9 @@ class Server:
         if is_listening(self.port):
             raise RuntimeError(f"port {self.port} is in use")
         with (self.folder / "log").open("ab") as log:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=detached)
+            self.process = subprocess.Popen(
+                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=detached
+            )
         deadline = time.monotonic() + 120
         while not is_listening(self.port):
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -48,11 +50,24 @@ class Server:
 
 
 def redis_server(folder: Path, port: int, *more: object) -> Server:
-    settings = ["--bind", "127.0.0.1", "--dir", folder, "--appendonly", "yes", "--save", "", "--maxmemory-policy", "noeviction"]
+    settings = [
+        "--bind",
+        "127.0.0.1",
+        "--dir",
+        folder,
+        "--appendonly",
+        "yes",
+        "--save",
+        "",
+        "--maxmemory-policy",
+        "noeviction",
+    ]
     return Server([program("redis-server"), "--port", port, *settings, *more], folder, port)
 
 
-def kafka_server(folder: Path, port: int, secure_port: int | None = None, more: Mapping[str, object] | None = None) -> Server:
+def kafka_server(
+    folder: Path, port: int, secure_port: int | None = None, more: Mapping[str, object] | None = None
+) -> Server:
     """One KRaft node. With `secure_port`, it also listens there with SASL over TLS, as `more` sets out."""
     controller = free_port()
     listeners = f"PLAINTEXT://127.0.0.1:{port}" + (f",SASL_SSL://127.0.0.1:{secure_port}" if secure_port else "")
@@ -61,12 +76,23 @@ def kafka_server(folder: Path, port: int, secure_port: int | None = None, more: 
         **{"listeners": f"{listeners},CONTROLLER://127.0.0.1:{controller}", "advertised.listeners": listeners},
         "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT",
         **{"controller.listener.names": "CONTROLLER", "controller.quorum.voters": f"1@127.0.0.1:{controller}"},
-        **{"offsets.topic.replication.factor": 1, "offsets.topic.num.partitions": 1, "auto.create.topics.enable": "false"},
-        **{"group.initial.rebalance.delay.ms": 0, "group.min.session.timeout.ms": 1000, "broker.session.timeout.ms": 3000},
+        **{
+            "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
+            "auto.create.topics.enable": "false",
+        },
+        **{
+            "group.initial.rebalance.delay.ms": 0,
+            "group.min.session.timeout.ms": 1000,
+            "broker.session.timeout.ms": 3000,
+        },
         **{"broker.heartbeat.interval.ms": 500, **(more or {})},
     }
     java = [program("java"), "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", kafka_classpath()]
-    server, path = Server([*java, "kafka.Kafka", folder / "server.properties"], folder, port), folder / "server.properties"
+    server, path = (
+        Server([*java, "kafka.Kafka", folder / "server.properties"], folder, port),
+        folder / "server.properties",
+    )
     path.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
     if not (folder / "data" / "meta.properties").exists():
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")

@@ -39,9 +39,19 @@ def _install(names: list[str]) -> None:
     if not shutil.which("apt-get"):
         raise RuntimeError(f"install these, and try again: {', '.join(names)}")
     print(f"Installing {', '.join(packages)}", flush=True)
-    apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]
+    apt = [
+        *(["sudo"] if os.geteuid() else []),
+        "env",
+        "DEBIAN_FRONTEND=noninteractive",
+        "apt-get",
+        "-qq",
+        "-o",
+        "DPkg::Lock::Timeout=300",
+    ]
     subprocess.run([*apt, "update"], check=True)
-    subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *packages], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [*apt, "install", "--yes", "--no-install-recommends", *packages], check=True, stdout=subprocess.DEVNULL
+    )
 
 
 def program(name: str) -> str:
@@ -60,7 +70,11 @@ def kafka_classpath() -> str:
         HOME.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=HOME) as work:
             Path(work, "pom.xml").write_text(_POM)
-            subprocess.run([program("mvn"), "-B", "-q", "dependency:copy-dependencies", "-DoutputDirectory=jars"], cwd=work, check=True)
+            subprocess.run(
+                [program("mvn"), "-B", "-q", "dependency:copy-dependencies", "-DoutputDirectory=jars"],
+                cwd=work,
+                check=True,
+            )
             Path(work, "jars").rename(jars)
     return f"{jars}/*"
 

@@ -30,7 +30,7 @@ MOTION_STEPS = tuple(STEP_INDEX[f"next_{name}"] for name in ("speed", "course", 
 _CHANCE_BITS = 1.5  # about what a cue earns in any ordinary minute
 _ALLOWANCE_BITS = 2.5
 # Evidence over the last few minutes, for a quick alert, and over the last hour, for a lasting oddity.
-_KEPT = np.array([0.7, 0.98])
+_KEPT = np.array([0.6, 0.98])
 _MOST_BITS = np.array([36.0, 12.0])
 SPANS = len(_KEPT)
 

@@ -16,6 +16,7 @@ from wakeline.stream.records import END, REPORT, Table, joined, take
 
 MAX_VESSELS = 1 << 19
 _FIRST_CAPACITY = 1 << 10
+_TIDY_S = 600.0  # at the limit, new vessels are refused between one tidying and the next
 
 
 def feed_id(name: str) -> int:
@@ -28,32 +29,29 @@ class Sequencer:
         self._register = new_register(np.empty(0, SPOT), raw(np.empty(0, VESSEL)), min(_FIRST_CAPACITY, max_vessels))
         self._feeds: dict[str, Table] = {}
         self._clocks: dict[str, FeedClock] = {}
-        self._tidied = -np.inf
+        self._tidy_at = -np.inf
 
-    def _make_room(self, now: float) -> bool:
-        """Forgets the vessels not heard for a day, and grows if need be. False once the limit is reached."""
+    def _make_room(self, now: float) -> None:
+        """Forgets the vessels not heard for a day, and grows if need be."""
         register = self._register
-        if len(register.spots) == self._max_vessels and abs(now - self._tidied) < 600:
-            return False
-        self._tidied = now
         kept = now - register.vessels["known"] <= FORGET_AFTER_S
         capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * int(kept.sum())))
         self._register = new_register(take(register.spots, kept), take(register.vessels, kept), capacity)
-        return int(kept.sum()) < capacity
+        self._tidy_at = now + _TIDY_S if capacity == self._max_vessels else -np.inf
 
     def _stamp(self, name: str, messages: Table, known: Table) -> list[Table]:
         if name not in self._feeds:
             self._feeds[name] = np.array([(feed_id(name), 0, 0, 0, 0, 0)], FEED)
-        feed, parts, done, may_grow = self._feeds[name][0], [], 0, True
+        feed, parts, done = self._feeds[name][0], [], 0
         while done < len(messages):
             log = np.zeros((len(messages) - done) * 9 // 8 + 64, REPORT)
-            done = stamp(self._register, feed, raw(messages), known, done, raw(log), may_grow)
+            done = stamp(self._register, feed, raw(messages), known, done, raw(log), self._tidy_at)
             parts.append(log[: feed["rows"]])
             self._tally.dropped["duplicate"] += int(feed["duplicates"])
             self._tally.dropped["too many vessels"] += int(feed["refused"])
             feed["rows"] = feed["duplicates"] = feed["refused"] = 0
             if done < len(messages) and self._register.count[0] == len(self._register.spots):
-                may_grow = self._make_room(float(known[done]))
+                self._make_room(float(known[done]))
         return parts
 
     def push(self, chunk: Chunk) -> Table:

@@ -107,11 +107,11 @@ def _tell_silences(register: Register, feed: Row, log: Table, now: float) -> boo
 
 @pinned
 @kernel
-def stamp(register: Register, feed: Row, messages: Table, known: Table, start: int, log: Table, may_grow: bool) -> int:
+def stamp(register: Register, feed: Row, messages: Table, known: Table, start: int, log: Table, tidy_at: float) -> int:
     """Fills a zeroed log. Gives the message at which it stopped: the end, unless the log or the register is full."""
     for index in range(start, len(messages)):
         message, now = messages[index], known[index]
-        if feed.rows + 2 > len(log) or (may_grow and register.count[0] == len(register.spots)):
+        if feed.rows + 2 > len(log) or (now >= tidy_at and register.count[0] == len(register.spots)):
             return index
         tick = np.floor(now / TICK_S) * TICK_S
         if tick != feed.tick:

@@ -10,7 +10,7 @@ from kafka.errors import KafkaError
 
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.records import REPORT, Table, joined
-from wakeline.stream.topics import Cluster
+from wakeline.stream.topics import Cluster, poll_in_group
 from wakeline.stream.wire import UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def read_raw_topic(
             ends = {} if follow else consumer.end_offsets(partitions)
             consumer.subscribe([topic]) if follow else consumer.assign(partitions)
             while follow or any(consumer.position(partition) < end for partition, end in ends.items()):
-                polled = consumer.poll(200)
+                polled = poll_in_group(consumer, 200) if follow else consumer.poll(200)
                 for partition, records in polled.items():
                     yield b"".join((record.value or b"") + b"\n" for record in records), partition.partition + 1
                 if not polled:

@@ -38,3 +38,17 @@ class Cluster:
     def producer(self) -> dict[str, Any]:
         patience = {"request_timeout_ms": 10_000, "delivery_timeout_ms": 15_000, "max_block_ms": 5000}
         return self.client(allow_auto_create_topics=False, batch_size=1 << 18, linger_ms=5, **patience)
+
+
+def poll_in_group(consumer: Any, timeout_ms: int, max_records: int | None = None) -> dict[Any, list[Any]]:
+    """`poll`, for a member of a group.
+
+    kafka-python 3.0.13 drops the result of a join that outlasts one poll: it joins again or, if it was new metadata
+    that set the join off, is left without partitions for good. So a join is seen through here, and never cut short.
+    """
+    coordinator = consumer._coordinator
+    if coordinator.rejoining:
+        coordinator.request_rejoin()
+    if coordinator.need_rejoin() and not coordinator.ensure_active_group(timeout_ms=5000):
+        return {}
+    return consumer.poll(timeout_ms, max_records)

@@ -29,7 +29,9 @@ def sail(mmsi, legs, *, start=START, lat=LAT, lon=LON, every=30, ship_type=70, l
     noise = np.random.default_rng(seed).normal(size=(4, len(seconds))) * (seed is not None)
     messages["mmsi"], messages["time"], messages["status"] = mmsi, start + seconds, 0
     messages["lat"] = np.round(lat + (north[seconds] + 4 * noise[0]) / METRES, 5)
-    messages["lon"] = np.round((lon + (east[seconds] + 4 * noise[1]) / METRES / np.cos(np.radians(lat)) + 180) % 360 - 180, 5)
+    messages["lon"] = np.round(
+        (lon + (east[seconds] + 4 * noise[1]) / METRES / np.cos(np.radians(lat)) + 180) % 360 - 180, 5
+    )
     messages["sog"] = np.round(np.maximum(0, knots[seconds] + 0.1 * noise[2]), 1)
     messages["cog"] = np.round(course[seconds] + noise[3], 1) % 360
     messages["heading"] = np.round(course[seconds]) % 360
@@ -49,11 +51,23 @@ def normal_traffic(hours=24, start=START, seed=0):
         legs = [(minutes / 2, knots, course), (3, knots, (course, course + 12)), (minutes / 2, knots, course + 12)]
         if number % 20 == 1:
             legs += [(15, (knots, 0), course + 12), (90, 0, course + 12)]
-        place = {"lat": LAT + (0 if eastbound else 0.06) + random.normal(0, 0.003), "lon": LON + (0 if eastbound else 0.87)}
+        place = {
+            "lat": LAT + (0 if eastbound else 0.06) + random.normal(0, 0.003),
+            "lon": LON + (0 if eastbound else 0.87),
+        }
         size = {"ship_type": 80 if tanker else 70, "length": random.integers(120, 280)}
         mmsi = 219_000_001 + seed * 1000 + number
         vessels.append(sail(mmsi, legs, start=start + number * 720, **place, **size, seed=mmsi))
-    crossing = [(20, 0, 0), (3, (0, 16), 0), (25, 16, 0), (3, (16, 0), 0), (20, 0, 180), (3, (0, 16), 180), (25, 16, 180), (3, (16, 0), 180)]
+    crossing = [
+        (20, 0, 0),
+        (3, (0, 16), 0),
+        (25, 16, 0),
+        (3, (16, 0), 0),
+        (20, 0, 180),
+        (3, (0, 16), 180),
+        (25, 16, 180),
+        (3, (16, 0), 180),
+    ]
     ferry = {"lat": LAT + 0.15, "lon": LON + 0.4, "ship_type": 60, "length": 45}
     return together(*vessels, sail(219_900_001, crossing * max(1, hours // 2), start=start, **ferry, seed=seed))
 

@@ -7,8 +7,8 @@ from wakeline.models.compiled import kernel
 from wakeline.models.model import BUDGETS, EPISODE_HOLD_S
 from wakeline.models.surprise import FAMILIES, SPANS, STEPS, add_evidence, fuse
 
-# Shares of the budget. The rest is a margin for chance, and for the named behaviours.
-MOTION_SHARE, SEGMENT_SHARE, TRACK_SHARE = 0.7, 0.1, 0.1
+# Shares of the budget. Segments and tracks mostly give notes, which leaves room for the named behaviours.
+MOTION_SHARE, SEGMENT_SHARE, TRACK_SHARE = 0.8, 0.1, 0.1
 _RARE_HOUR = 0.997
 _LEAST_UNIT = np.array([[8.0], [2.5]])  # so that a quiet training period cannot make every wobble an alert
 _STEPS_DISCOUNT = 1.5  # ten-second steps are mostly interpolation, so they are trusted less than the cues

@@ -18,10 +18,14 @@ class Harness:
     def start(self, command, *arguments, **details):
         stored = [] if command == "ingest" else ["--redis", f"redis://127.0.0.1:{self.redis_server.port}"]
         brisk = ["--session-timeout", 3] if command == "worker" else []
-        return self._start(command, "--kafka", self.hosts, "--prefix", self.prefix, *stored, *brisk, *arguments, **details)
+        return self._start(
+            command, "--kafka", self.hosts, "--prefix", self.prefix, *stored, *brisk, *arguments, **details
+        )
 
     def _consumer(self):
-        return closing(KafkaConsumer(bootstrap_servers=self.hosts, auto_offset_reset="earliest", enable_auto_commit=False))
+        return closing(
+            KafkaConsumer(bootstrap_servers=self.hosts, auto_offset_reset="earliest", enable_auto_commit=False)
+        )
 
     def _ends(self, consumer, name):
         topic = f"{self.prefix}.{name}"

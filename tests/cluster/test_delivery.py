@@ -65,7 +65,9 @@ def test_a_worker_frozen_until_the_group_drops_it(cluster, day):
     until(lambda: cluster.offset(0) and cluster.offset(1))
     owners = {cluster.redis.hget(f"{cluster.prefix}:{partition}:facts", "owner") for partition in (0, 1)}
     frozen.send_signal(signal.SIGSTOP)
-    until(lambda: {cluster.redis.hget(f"{cluster.prefix}:{partition}:facts", "owner") for partition in (0, 1)} != owners)
+    until(
+        lambda: {cluster.redis.hget(f"{cluster.prefix}:{partition}:facts", "owner") for partition in (0, 1)} != owners
+    )
     frozen.send_signal(signal.SIGCONT)
     frozen.says("another worker has taken it")
     ingest.finish()

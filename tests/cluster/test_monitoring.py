@@ -19,20 +19,33 @@ def test_prometheus_scrapes_a_cluster_and_every_panel_has_data(cluster, receiver
     addresses = {role: f"127.0.0.1:{free_port()}" for role in ("ingest", "worker")}
     cluster.start("ingest", receiver[1], "--partitions", 2, "--listen", addresses["ingest"])
     cluster.start("worker", "--model", model_folder, "--listen", addresses["worker"]).says("took")
-    jobs = [{"job_name": f"wakeline-{role}", "static_configs": [{"targets": [address]}]} for role, address in addresses.items()]
-    settings = {"global": {"scrape_interval": "500ms"}, "rule_files": [str(ROOT / "deploy/prometheus/rules.yml")], "scrape_configs": jobs}
+    jobs = [
+        {"job_name": f"wakeline-{role}", "static_configs": [{"targets": [address]}]}
+        for role, address in addresses.items()
+    ]
+    settings = {
+        "global": {"scrape_interval": "500ms"},
+        "rule_files": [str(ROOT / "deploy/prometheus/rules.yml")],
+        "scrape_configs": jobs,
+    }
     (tmp_path / "prometheus.yml").write_text(yaml.dump(settings))
     port = free_port()
-    flags = [f"--config.file={tmp_path}/prometheus.yml", f"--storage.tsdb.path={tmp_path}/series", f"--web.listen-address=127.0.0.1:{port}"]
+    flags = [
+        f"--config.file={tmp_path}/prometheus.yml",
+        f"--storage.tsdb.path={tmp_path}/series",
+        f"--web.listen-address=127.0.0.1:{port}",
+    ]
     prometheus = Server([program("prometheus"), *flags], tmp_path / "prometheus", port).start()
 
     def has_data(query):
-        answer = httpx.get(f"http://127.0.0.1:{port}/api/v1/query", params={"query": query.replace("$__rate_interval", "1m")})
+        answer = httpx.get(
+            f"http://127.0.0.1:{port}/api/v1/query", params={"query": query.replace("$__rate_interval", "1m")}
+        )
         return answer.is_success and any(series["value"][1] != "NaN" for series in answer.json()["data"]["result"])
 
     panels = json.loads((ROOT / "deploy/grafana/dashboards/wakeline.json").read_text())["panels"]
     try:
-        until(lambda: has_data('count(up == 1) == 2 and count(wakeline_reports_total == 0)'))
+        until(lambda: has_data("count(up == 1) == 2 and count(wakeline_reports_total == 0)"))
         with receiver[0].accept()[0] as line:
             line.sendall("".join(["noise\n", *to_nmea(traffic.eventful_traffic(3))]).encode())
             until(lambda: has_data('wakeline_alerts_total{kind="unusual-motion"} > 0'))

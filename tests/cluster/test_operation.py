@@ -58,7 +58,9 @@ def test_bad_and_repeated_records_stall_nothing_and_scores_are_published(cluster
     assert sum(score["record"] == "segment" for score in scores) == len(expected.segments)
     assert 0 < sum(len(score["mmsi"]) for score in scores if score["record"] == "steps") < len(expected.steps) / 25
     documented = (DOCS / "cluster.md").read_text()
-    assert [key for score in {s["record"]: s for s in scores}.values() for key in score if f"`{key}`" not in documented] == []
+    assert [
+        key for score in {s["record"]: s for s in scores}.values() for key in score if f"`{key}`" not in documented
+    ] == []
 
     command = re.search(r"^kcat .*", documented, re.MULTILINE)[0]
     command = command.replace("127.0.0.1:9092", cluster.hosts).replace("wakeline.", f"{cluster.prefix}.")
@@ -119,12 +121,21 @@ def test_ingest_reads_a_users_topic_and_train_reads_the_reports(cluster, tmp_pat
         admin.create_topics({f"{cluster.prefix}-raw": {"num_partitions": 1}}, wait_for_metadata=True)
     messages = traffic.normal_traffic(6)
     lines = list(to_nmea(messages))
-    send(cluster, f"{cluster.prefix}-raw", *("".join(lines[at : at + 500]).encode() for at in range(0, len(lines), 500)))
-    ingest = cluster.start("ingest", f"kafka://{cluster.hosts}/{cluster.prefix}-raw?from=earliest&group={cluster.prefix}")
+    send(
+        cluster, f"{cluster.prefix}-raw", *("".join(lines[at : at + 500]).encode() for at in range(0, len(lines), 500))
+    )
+    ingest = cluster.start(
+        "ingest", f"kafka://{cluster.hosts}/{cluster.prefix}-raw?from=earliest&group={cluster.prefix}"
+    )
     ingest.says("Metrics are at")
     worker = cluster.start("worker")
     worker.says("took")
-    until(lambda: max(decode_batch(r.value).reports["time"][-1] for r in until(lambda: cluster.records("reports"))) == messages["time"][-1])
+    until(
+        lambda: (
+            max(decode_batch(r.value).reports["time"][-1] for r in until(lambda: cluster.records("reports")))
+            == messages["time"][-1]
+        )
+    )
     wakeline("train", f"kafka://{cluster.hosts}/{cluster.prefix}.reports", "--out", tmp_path / "model")
     assert json.loads((tmp_path / "model" / "manifest.json").read_text())["traffic"]["vessels"] == 31
 
@@ -145,7 +156,16 @@ def secured(tmp_path):
     tls = ["--tls-port", redis_port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
     redis = redis_server(tmp_path / "redis", free_port(), *tls, "--requirepass", password).start()
     kafka = kafka_server(tmp_path / "kafka", free_port(), kafka_port, settings).start()
-    connection = ["--kafka", f"127.0.0.1:{kafka_port}", "--kafka-ca", certificate, "--kafka-sasl", "PLAIN", "--kafka-user", "watch"]
+    connection = [
+        "--kafka",
+        f"127.0.0.1:{kafka_port}",
+        "--kafka-ca",
+        certificate,
+        "--kafka-sasl",
+        "PLAIN",
+        "--kafka-user",
+        "watch",
+    ]
     yield connection, f"127.0.0.1:{redis_port}?ssl_ca_certs={certificate}", password, kafka, redis
     kafka.stop()
     redis.stop()

@@ -1,0 +1,88 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import traffic
+from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages
+from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.spool import Spool
+from wakeline.stream.records import END, POSITION, REPORT, TICK, joined
+
+
+def live(messages, cuts=(), tally=None):
+    sequencer = Sequencer(tally or Tally())
+    chunks = [Chunk("feed", part, live=True) for part in np.split(messages, sorted(cuts))]
+    return joined(
+        [*map(sequencer.push, chunks), sequencer.push(Chunk("feed", messages[:0], live=True, ended=True))], REPORT
+    )
+
+
+BUSY = traffic.together(
+    *(traffic.sail(219000001 + n, [(5, 10, 40 * n)], start=traffic.START + n % 2, every=2) for n in range(4))
+)
+
+
+@given(st.randoms(), st.lists(st.integers(0, len(BUSY)), max_size=6))
+def test_a_little_disorder_is_undone_however_the_feed_is_cut(random, cuts):
+    arrivals = BUSY["time"] + [random.uniform(0, 2.9) for _ in BUSY]
+    assert live(BUSY[np.argsort(arrivals)], cuts).tobytes() == live(BUSY).tobytes()
+
+
+@given(st.lists(st.integers(0, len(BUSY)), max_size=6), st.sampled_from([0, 1, 300]), st.sampled_from([600, 10**8]))
+def test_one_wild_time_moves_no_clock(cuts, row, error):
+    messages, tally = BUSY.copy(), Tally()
+    messages["time"][row] += error
+    log = live(messages, cuts, tally)
+    assert log["known"].max() == BUSY["time"].max()
+    assert (np.count_nonzero(log["kind"] == POSITION), tally.dropped["wild time"]) == (len(BUSY) - 1, 1)
+
+
+def test_the_clock_follows_a_real_gap_and_a_very_late_report_keeps_its_own_time():
+    later = traffic.sail(219000009, [(2, 10, 0)], start=traffic.START + 7200)
+    log = live(np.concatenate([BUSY[:-1], later, BUSY[-1:]]))
+    (late,) = log[(log["time"] < log["known"])]
+    assert (late["mmsi"], late["time"]) == BUSY[["mmsi", "time"]][-1].tolist()
+    assert log["time"][log["kind"] == TICK][-1] == later["time"][-1]
+    assert log["kind"][-1] == END
+
+
+@given(st.sampled_from([(0.1, 20), (56, 179.999), (-78, -60), (89.5, 0)]), st.integers(0, 99))
+def test_neighbours_are_those_that_a_plain_search_finds(centre, seed):
+    random, messages = np.random.default_rng(seed), blank_messages(80)
+    north, east = random.uniform(-4000, 4000, (2, 80))
+    messages["mmsi"], messages["time"], messages["sog"] = 219000001 + np.arange(80), traffic.START + np.arange(80), 0
+    messages["lat"] = centre[0] + north / traffic.METRES
+    messages["lon"] = (centre[1] + east / traffic.METRES / np.cos(np.radians(centre[0])) + 180) % 360 - 180
+    log = traffic.log_of(messages)
+    for row, report in enumerate(log[log["kind"] == POSITION]):
+        others = messages[:row]
+        across = ((others["lon"] - report["lon"] + 180) % 360 - 180) * np.cos(np.radians(report["lat"]))
+        ranges = np.hypot(across, others["lat"] - report["lat"]) * traffic.METRES
+        assert (report["close_count"], report["local_count"]) == ((ranges <= 500).sum(), (ranges <= 2000).sum())
+        assert report["nearest"]["mmsi"] == (others["mmsi"][ranges.argmin()] if report["local_count"] else 0)
+
+
+def test_particulars_come_in_parts_and_are_never_blanked():
+    messages = traffic.sail(219000001, [(2, 10, 0)])
+    messages["kind"][:2] = STATIC
+    messages["name"][1:], messages["ship_type"][[0, 2, 3]], messages["length"][[0, 2, 3]] = b"", 0, 0
+    log = traffic.log_of(messages)
+    assert log[log["kind"] == POSITION][["name", "ship_type", "length"]].tolist() == [(b"SHIP 1", 70, 180)] * 2
+
+
+def test_vessels_past_the_limit_are_refused_until_others_are_forgotten():
+    messages, tally = blank_messages(3000), Tally()
+    messages["mmsi"], messages["lat"], messages["lon"] = 219000001 + np.arange(3000), np.linspace(1, 60, 3000), 5
+    messages["time"] = traffic.START + np.arange(3000) // 2500 * 2 * 86400
+    log = Sequencer(tally, max_vessels=2048).push(Chunk("files", messages))
+    assert (tally.dropped["too many vessels"], np.count_nonzero(log["kind"] == POSITION)) == (2500 - 2048, 2048 + 500)
+
+
+def test_the_spool_is_bounded_and_keeps_its_order(tmp_path):
+    log, spool = traffic.log_of(BUSY), Spool(tmp_path / "spool", 12_000)
+    taken = [spool.add(log[at : at + 50]) for at in range(0, 600, 50)]
+    assert 0 < sum(taken) < len(taken) and spool.bytes <= 12_000
+    batch = spool.oldest(0)
+    assert batch.reports.tobytes() == log[: 50 * sum(taken)].tobytes()
+    spool.remove(batch.sequence)
+    assert (spool.bytes, spool.oldest(0)) == (0, None)

@@ -1,0 +1,233 @@
+import json
+
+import numpy as np
+import pytest
+
+from tests.traffic import LAT, LON, START, circling, normal_traffic, raised, sail, score
+from wakeline.producers.messages import BEACON, blank_messages
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.engine import Engine
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.policy import Policy
+from wakeline.stream.zones import Zones
+
+A, B = 219800001, 219800002
+RULES_ONLY = Policy(muted=frozenset({"unusual-motion", "unusual-segment"}))
+
+
+def summaries(output):
+    return [alert["data"]["summary"] for alert in output.alerts if alert["data"]["evidence"]]
+
+
+def test_normal_traffic_of_another_day_stays_within_the_budget(model):
+    messages = normal_traffic(24, START + 5 * 86400, seed=3)
+    hours = len({(mmsi, time // 3600) for mmsi, time in messages[["mmsi", "time"]].tolist()})
+    assert len(raised(score(messages, model=model))) <= hours / 100
+
+
+@pytest.mark.parametrize(
+    ("legs", "words"),
+    [
+        ([(30, 12, (90, 810))], "turned|circled"),
+        ([(5, (12, 3), 90), (40, 3, 90)], "where large ships make 1"),
+        ([(5, (12, 24), 90), (30, 24, 90)], "where large ships make 1"),
+        ([(8, 12, (90, 270)), (40, 12, 270)], "turned|off its earlier course"),
+    ],
+)
+def test_strange_motion_is_one_explained_episode(model, legs, words):
+    output = score(sail(A, [(50, 12, 90), *legs], seed=1), model=model)
+    assert raised(output) == [(A, "unusual-motion")]
+    assert any(word in summaries(output)[0] for word in words.split("|"))
+    assert 3000 < output.tracks["peak_time"][0] - START
+
+
+def test_an_escort_is_strange_where_ships_sail_alone(model):
+    ships = [sail(A + n, [(60, 12, 90)], lat=LAT + 0.001 * n, seed=n) for n in range(4)]
+    assert "3 other vessels within 500 m" in summaries(score(*ships, model=model))[0]
+
+
+def test_far_from_the_models_area_ordinary_work_is_marked_and_quiet(model):
+    messages = normal_traffic(12, seed=3)
+    messages["lat"] -= 20
+    messages["lon"] = LON + (messages["lon"] - LON) * np.cos(np.radians(LAT)) / np.cos(np.radians(LAT - 20))
+    output = score(messages, model=model)
+    assert output.steps["outside"].all()
+    assert {kind for _, kind in raised(output)} <= {"collision-risk"}  # made-up ships do not give way
+
+
+def test_a_kind_can_be_muted_and_a_vessel_exempted(model):
+    for policy in (RULES_ONLY, Policy(exempt=frozenset({A}))):
+        assert raised(score(circling(A), model=model, policy=policy)) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [({}, ["drift"]), ({"ship_type": 52}, []), ({"length": 20}, []), ({"heading": 250}, []), ({"heading": np.nan}, [])],
+)
+def test_drift(change, expected):
+    ship = sail(A, [(30, 2, 70)])
+    for field, value in ({"heading": 0} | change).items():
+        ship[field] = value
+    assert [kind for _, kind in raised(score(ship))] == expected
+
+
+@pytest.mark.parametrize(("minutes", "expected"), [(0.2, ["sudden-stop"]), (5, [])])
+def test_sudden_stop(minutes, expected):
+    output = score(sail(A, [(5, 12, 0), (minutes, (12, 0), 0), (5, 0, 0)], every=10))
+    assert [kind for _, kind in raised(output, ["critical"])] == expected
+
+
+def test_one_false_zero_in_the_speed_is_no_stop():
+    ship = sail(A, [(10, 12, 0)], every=10)
+    ship["sog"][20:40] = 0
+    assert score(ship).alerts == []
+
+
+def test_related_findings_make_one_episode(model):
+    ship = sail(A, [(50, 12, 90), (5, (12, 1.7), 90), (50, 1.7, 100)])
+    ship["heading"][110:] = 10
+    output = score(ship, model=model)
+    assert raised(output) == [(A, "unusual-motion")]
+    (cleared,) = [
+        alert["data"] for alert in output.alerts if alert["type"].endswith("cleared") and alert["data"]["related"]
+    ]
+    assert {cleared["kind"], *cleared["related"]} >= {"unusual-motion", "drift", "loitering"}
+
+
+def test_loitering_and_rendezvous_count_in_the_lane_but_not_at_the_anchorage(model):
+    def waiting(**place):
+        ships = [sail(A + n, [(10, 10, 90), (5, (10, 0), 90), (50, 0, 90)], start=START + n, **place) for n in (0, 1)]
+        ships[1]["lat"] += 0.001
+        return sorted(raised(score(*ships, model=model, policy=RULES_ONLY)))
+
+    assert waiting(lon=LON + 0.2) == [(A, "loitering"), (A, "rendezvous"), (B, "loitering")]
+    anchored = normal_traffic(48)
+    lat, lon = anchored[(anchored["sog"] == 0) & (anchored["ship_type"] >= 70)][["lat", "lon"]][0].tolist()
+    assert waiting(lat=lat, lon=lon - 0.06) == []
+
+
+@pytest.mark.parametrize(
+    ("apart", "ship_type", "expected"), [(0, 70, [(A, "collision-risk")]), (0.004, 70, []), (0, 52, [])]
+)
+def test_collision_risk_comes_before_the_meeting(apart, ship_type, expected):
+    other = sail(B, [(20, 10, 270)], lat=LAT + apart, lon=LON + 0.11, ship_type=ship_type, every=10)
+    output = score(sail(A, [(20, 12, 90)], every=10), other)
+    assert raised(output) == expected
+    assert all(alert["time"] < "2024-03-04T10:09" for alert in output.alerts[:1])
+
+
+def test_going_dark_needs_good_reception_and_others_still_heard(model):
+    others = normal_traffic(6, START - 3 * 3600, seed=3)
+
+    def dark(ship, others):
+        return [alert for alert in score(ship, others, model=model).alerts if alert["data"]["kind"] == "gone-dark"]
+
+    ship = sail(A, [(140, 12, 90)], seed=1)
+    silent = ship[(ship["time"] < START + 1200) | (ship["time"] > START + 4000)]
+    opened, closed = dark(silent[silent["time"] < START + 4300], others)[:2]
+    assert (opened["time"], closed["time"]) == ("2024-03-04T10:50:00Z", "2024-03-04T11:07:00Z")
+    assert opened["data"]["episode"] == closed["data"]["episode"]
+    outage = others[(others["time"] < START + 1200) | (others["time"] > START + 4000)]
+    assert dark(silent, outage[outage["time"] < START + 5000]) == []
+    assert dark(sail(A, [(30, 12, 90)], lat=LAT - 0.3), others[others["time"] < START + 5000]) == []
+
+
+def test_a_jump_that_lasts():
+    output = score(sail(A, [(20, 12, 90)]), sail(A, [(20, 12, 90)], start=START + 1200, lat=LAT + 0.5))
+    assert raised(output) == [(A, "position-jump")]
+    assert "30.3 NM in 30 s" in summaries(output)[0]
+
+
+@pytest.mark.parametrize(
+    ("ship_type", "expected"), [(30, [(A, "false-type")]), (37, [(A, "false-type")]), (80, []), (0, [])]
+)
+def test_false_type_names_a_better_one(model, ship_type, expected):
+    output = score(sail(A, [(40, 12, 90)], ship_type=ship_type, length=250, seed=1), model=model, policy=RULES_ONLY)
+    assert raised(output) == expected
+    assert all(
+        "looks like a cargo ship" in text or "looks like a tanker" in text
+        for text in summaries(output)[: len(expected)]
+    )
+
+
+def test_a_ship_on_bornholm_is_over_land(model):
+    assert raised(score(sail(A, [(20, 12, 0)], lat=55.06, lon=14.95), model=model, policy=RULES_ONLY)) == [
+        (A, "over-land")
+    ]
+
+
+@pytest.mark.parametrize(("status", "expected"), [(14, [(970010001, "distress")]), (15, [])])
+def test_a_beacon_alarms_unless_it_is_a_test(status, expected):
+    beacon = blank_messages(3)
+    beacon["kind"], beacon["mmsi"], beacon["status"], beacon["time"] = BEACON, 970010001, status, START + np.arange(3)
+    beacon["lat"][1:], beacon["lon"][1:] = LAT, LON
+    output = score(beacon)
+    assert (raised(output, ["critical"]), len(output.tracks)) == (expected, 0)
+    assert [alert["data"]["position"]["lat"] for alert in output.alerts] == [None, LAT, LAT][: 3 * len(expected)]
+
+
+def zone(**properties):
+    def box(west, east, height):
+        return [[LON + x, LAT + y] for x, y in ((west, -height), (east, -height), (east, height), (west, height))]
+
+    geometry = {
+        "type": "Polygon",
+        "coordinates": [box(0.05, 0.4, 0.1), box(0.2, 0.22, 0.05)][: 1 + properties.pop("hole", 0)],
+    }
+    return json.dumps(
+        {"type": "FeatureCollection", "features": [{"properties": properties, "geometry": geometry}]}
+    ).encode()
+
+
+@pytest.mark.parametrize(
+    ("properties", "expected"),
+    [
+        ({}, ["has entered Reef"]),
+        ({"Alert": "Entry, exit"}, ["has entered Reef", "has left Reef"]),
+        ({"alert": ["exit"], "hole": 1}, ["has left Reef"] * 2),
+        ({"max_speed": "10,5"}, ["is at 12.0 kn in Reef, where the limit is 10.5 kn"]),
+        ({"max_speed": 14}, []),
+        ({"ship_types": ["tanker", 30]}, []),
+        ({"ship_types": "Cargo"}, ["has entered Reef"]),
+    ],
+)
+def test_zones(properties, expected):
+    output = score(sail(A, [(90, 12, 90)]), policy=Policy(zones=Zones.parse(zone(name="Reef", **properties))))
+    assert summaries(output) == [f"Cargo ship SHIP 1 {words}." for words in expected]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"[", "cannot be used"),
+        (b"[]", "not GeoJSON"),
+        (zone(ship_types="barge"), "not 'barge'"),
+        (b'{"type": "Point"}', "is a Point"),
+    ],
+)
+def test_a_bad_zones_file_names_its_fault(content, cause):
+    with pytest.raises(WakelineError, match=cause):
+        Zones.parse(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("538004030_drift_1.ais", [("drift", "16:47")]),
+        ("219165000_ssc_1.ais", [("sudden-stop", "16:11")]),
+        ("212123000_drift_1.ais", []),
+        ("karin-hoej-collision.csv", [("collision-risk", "02:25")]),
+    ],
+)
+def test_real_incidents_without_a_model(shared_data, name, expected):
+    from wakeline.archive import Archive
+
+    engine = Engine()
+    alerts = [
+        alert
+        for log in Archive([str(shared_data / "incidents" / name)], ReadOptions(), None).log()
+        for alert in engine.process(log).alerts
+    ]
+    assert [
+        (alert["data"]["kind"], alert["time"][11:16]) for alert in alerts if alert["type"].endswith("raised")
+    ] == expected

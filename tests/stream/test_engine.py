@@ -1,0 +1,129 @@
+"""The engine is a pure function of its log."""
+
+import json
+import zlib
+from importlib.resources import files
+
+import jsonschema
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import traffic
+from wakeline.stream.engine import ALL_STEPS, Engine
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.kinds import KINDS
+from wakeline.stream.records import REPORT, joined
+from wakeline.stream.state import TRACK_STATE
+from wakeline.stream.wire import Batch, UnreadableBatch, decode_batch, split
+
+LOG = traffic.log_of(traffic.eventful_traffic(4))
+SCHEMA = json.loads(files("wakeline.stream").joinpath("alert.schema.json").read_text())
+CUTS = st.lists(st.integers(0, len(LOG)), max_size=8).map(sorted)
+
+
+def told(outputs):
+    """Everything but the row of the batch, which is not part of the result."""
+    tables = {
+        name: joined([getattr(out, name) for out in outputs], getattr(outputs[0], name).dtype)
+        for name in ("steps", "segments", "tracks")
+    }
+    tables["segments"]["row"] = tables["tracks"]["row"] = 0
+    return {name: table.tobytes() for name, table in tables.items()}, [alert for out in outputs for alert in out.alerts]
+
+
+@pytest.fixture(scope="module")
+def whole(model):
+    return Engine(model, None, ALL_STEPS).process(LOG)
+
+
+@settings(max_examples=15)
+@given(CUTS)
+def test_any_batches_give_the_same_output(model, whole, cuts):
+    engine = Engine(model, None, ALL_STEPS)
+    assert told([engine.process(batch) for batch in np.split(LOG, cuts)]) == told([whole])
+
+
+def test_so_does_one_report_at_a_time(model, whole):
+    engine = Engine(model, None, ALL_STEPS)
+    assert told([engine.process(LOG[row : row + 1]) for row in range(len(LOG))]) == told([whole])
+
+
+@settings(max_examples=15)
+@given(CUTS)
+def test_so_does_restoring_only_what_was_checkpointed(model, whole, cuts):
+    store, outputs = {}, []
+    for batch in np.split(LOG, cuts):
+        engine = Engine(model, None, ALL_STEPS)
+        engine.restore(reversed([state for state in store.values() if state]))
+        outputs.append(engine.process(batch))
+        store |= engine.take_changes()
+        assert sorted(filter(None, store.values())) == sorted(engine.snapshot())
+    assert told(outputs) == told([whole])
+
+
+@pytest.mark.parametrize("partitions", [2, 12])
+def test_so_do_any_partitions(model, whole, partitions):
+    alerts = [alert for part in split(LOG, partitions) for alert in Engine(model).process(part).alerts]
+    assert sorted(alerts, key=str) == sorted(whole.alerts, key=str)
+
+
+def test_only_changed_tracks_are_checkpointed():
+    engine = Engine()
+    engine.process(LOG[:2000])
+    assert len(engine.take_changes()) == engine.active_tracks > 5
+    engine.process(LOG[2000:][LOG[2000:]["mmsi"] > 0][:1])
+    assert len(engine.take_changes()) == 1
+
+
+def test_thousands_of_vessels_may_start_and_end_at_once():
+    crowd = [traffic.sail(219000001 + n, [(2, 10, 0)], lat=n / 100 - 20) for n in range(4000)]
+    assert len(traffic.score(*crowd).tracks) == 4000
+
+
+def test_step_bits_are_the_networks_and_the_tracks_are_the_papers_mean(model):
+    output = traffic.score(traffic.circling(), model=model)
+    on_the_minute = output.steps[output.steps["time"] % 60 == 0]
+    assert on_the_minute["dbn_bits"] == pytest.approx(
+        model.steps.bits(output.minutes["step"], ~on_the_minute["outside"]), rel=1e-5
+    )
+    assert output.tracks["dbn_bits"][0] == pytest.approx(
+        -np.log2(np.mean(2.0 ** -output.steps["dbn_bits"].astype(float)))
+    )
+
+
+def test_alerts_fit_their_schema_and_every_episode_ends(whole):
+    assert SCHEMA["$defs"]["kind"]["enum"] == list(KINDS)
+    episodes = {}
+    for alert in whole.alerts:
+        jsonschema.validate(json.loads(json.dumps(alert, allow_nan=False)), SCHEMA)
+        assert alert["data"]["since"] <= alert["time"]
+        episodes.setdefault(alert["data"]["episode"], []).append(alert["type"].rpartition(".")[2])
+    assert len({alert["id"] for alert in whole.alerts}) == len(whole.alerts) > 5
+    assert all(life == ["raised", *["updated"] * (len(life) - 2), "cleared"] for life in episodes.values())
+
+
+def test_stored_formats_change_only_with_their_versions():
+    """If this fails: raise the version, and migrate what users have stored."""
+    assert [zlib.crc32(str(dtype.descr).encode()) for dtype in (TRACK_STATE, REPORT)] == [3026281174, 2979903726]
+    with pytest.raises(WakelineError, match="format 2"):
+        Engine().restore([b"\x02\x00"])
+
+
+@given(st.integers(0, 3000), st.integers(0, 255))
+def test_a_damaged_record_is_refused_or_its_reports_are_whole(place, byte):
+    record = bytearray(Batch(LOG[:100]).encode())
+    record[place % len(record)] = byte
+    try:
+        reports = decode_batch(bytes(record)).reports
+    except UnreadableBatch:
+        return
+    assert reports.tobytes() == LOG[:100].tobytes()
+
+
+def test_a_record_with_an_impossible_position_is_refused():
+    reports = LOG[LOG["mmsi"] > 0][:3]
+    reports["lat"][1] = 1e9
+    with pytest.raises(UnreadableBatch):
+        decode_batch(Batch(reports).encode())
