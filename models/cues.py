@@ -21,8 +21,8 @@ CUES = {
     "position noise": (0.15, 2),
     "close company": (0.5, 12),
     "across the traffic": (1, 7.5),
-    "slower than others here": (0.5, 8),
-    "faster than others here": (0.5, 6),
+    "slower than others here": (0.2, 7),
+    "faster than others here": (0.2, 5),
 }
 SLOW, FAST, TURN, COURSE, WEAVE, WASTE, JITTER, CROWD, LANE, LANE_SLOW, LANE_FAST = range(len(CUES))
 CUE_COUNT, OWN_CUES = len(CUES), LANE
@@ -74,7 +74,7 @@ def read_minute(minute: Row, place: Table, cues: Table, context: Table) -> None:
         cues[cue] = minute.cues[cue]
     spread = math.sqrt(max(0.0, place[places.SPEED_SQUARED] - place[places.SPEED] ** 2) + 0.01)
     excess = (math.log1p(minute.sog) - place[places.SPEED]) / spread
-    cues[LANE_SLOW], cues[LANE_FAST] = max(0.0, -excess), max(0.0, excess)
+    cues[LANE_SLOW], cues[LANE_FAST] = max(0.0, -excess - 1), max(0.0, excess - 1)
     cues[LANE] = 0
     if minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog):
         cues[LANE] = max(0.0, -math.log2(direction_share(place, minute.cog) + 0.002) - 1)

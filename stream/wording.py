@@ -104,7 +104,7 @@ def cue_words(
         ),
         ("sends positions that do not fit its own speed and course", noise, f"under {usual_noise}"),
         (
-            f"is under way with {values[cues.CROWD]:.0f} other vessels within 500 m, where {company} is normal",
+            f"keeps close company: {values[cues.CROWD]:.0f} within 500 m while under way, where {company} is normal",
             f"{values[cues.CROWD]:.0f} within 500 m",
             company,
         ),

@@ -15,12 +15,10 @@ class Harness:
         self.hosts = f"127.0.0.1:{kafka.port}"
         self.redis = redis.Redis("127.0.0.1", redis_server.port)
 
-    def start(self, command, *arguments, **details):
-        stored = [] if command == "ingest" else ["--redis", f"redis://127.0.0.1:{self.redis_server.port}"]
-        brisk = ["--session-timeout", 3] if command == "worker" else []
-        return self._start(
-            command, "--kafka", self.hosts, "--prefix", self.prefix, *stored, *brisk, *arguments, **details
-        )
+    def start(self, role, *arguments, **details):
+        stored = [] if role == "ingest" else ["--redis", f"redis://127.0.0.1:{self.redis_server.port}"]
+        brisk = ["--session-timeout", 3] if role == "worker" else []
+        return self._start(role, "--kafka", self.hosts, "--prefix", self.prefix, *stored, *brisk, *arguments, **details)
 
     def _consumer(self):
         return closing(

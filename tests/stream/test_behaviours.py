@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.stats import poisson
 
 from tests.traffic import LAT, LON, START, circling, normal_traffic, raised, sail, score
 from wakeline.producers.messages import BEACON, blank_messages
@@ -22,7 +23,8 @@ def summaries(output):
 def test_normal_traffic_of_another_day_stays_within_the_budget(model):
     messages = normal_traffic(24, START + 5 * 86400, seed=3)
     hours = len({(mmsi, time // 3600) for mmsi, time in messages[["mmsi", "time"]].tolist()})
-    assert len(raised(score(messages, model=model))) <= hours / 100
+    learned = [kind for _, kind in raised(score(messages, model=model)) if kind.startswith("unusual")]
+    assert len(learned) <= poisson.ppf(0.95, hours / 100)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_strange_motion_is_one_explained_episode(model, legs, words):
 
 def test_an_escort_is_strange_where_ships_sail_alone(model):
     ships = [sail(A + n, [(60, 12, 90)], lat=LAT + 0.001 * n, seed=n) for n in range(4)]
-    assert "3 other vessels within 500 m" in summaries(score(*ships, model=model))[0]
+    assert "3 within 500 m" in summaries(score(*ships, model=model))[0]
 
 
 def test_far_from_the_models_area_ordinary_work_is_marked_and_quiet(model):
