@@ -93,7 +93,7 @@ def cue_words(
             f"under {normal[cues.COURSE]:.0f}°",
         ),
         (
-            f"has circled or weaved through {weave:.0f}° within the hour, where under {normal[cues.WEAVE]:.0f}° is normal",
+            f"has circled or zigzagged through {weave:.0f}° within the hour, where under {normal[cues.WEAVE]:.0f}° is normal",
             f"{weave:.0f}° in an hour",
             f"under {normal[cues.WEAVE]:.0f}°",
         ),

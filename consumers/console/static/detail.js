@@ -61,7 +61,8 @@ function about(alert, vessel) {
   return [
     element("h2", {}, alert?.vessel.name ?? name ?? `MMSI ${mmsi}`),
     note([`MMSI ${mmsi}`, type === "unknown" ? "type unknown" : type, length && `${length} m`].filter(Boolean).join(" · ")),
-    vessel ? note(`Last heard ${clock(vessel.time)}: ${position(vessel)}`) : note(`At the alert: ${position(alert.position)}`),
+    note(position(vessel ?? alert.position)),
+    note(vessel ? `Last heard ${clock(vessel.time)} UTC` : "That is where it was at the alert."),
     alert && element("p", { class: `summary ${alert.severity}` }, alert.summary),
     alert && note(`${kindName(alert.kind)} · ${alert.severity} · raised ${clock(alert.raised)} UTC · ${standing(alert)}`),
     alert?.other_mmsi && note("The other vessel: ", vesselLink(alert.other_mmsi)),

@@ -112,12 +112,16 @@ export const TrafficLayer = CanvasLayer.extend({
     const pixelsPerDegree = (256 * 2 ** this._map.getZoom()) / 360;
     const scale = this.scales.findLast(({ degrees }) => degrees * pixelsPerDegree >= 12) ?? this.scales[0];
     const view = this._map.getBounds();
-    Object.assign(pen, { fillStyle: colour("accent"), globalAlpha: 0.35 });
+    Object.assign(pen, { strokeStyle: colour("accent"), globalAlpha: 0.55 });
     for (const [lat, lon, course] of scale?.cells ?? []) {
       if (!view.contains([lat, lon])) continue;
-      pen.beginPath();
-      dart(pen, project(lat, lon), course, 5);
-      pen.fill();
+      // Open chevrons, which cannot be mistaken for vessels.
+      const { x, y } = project(lat, lon);
+      const tip = (degrees) => [x + 6 * Math.sin((degrees * Math.PI) / 180), y - 6 * Math.cos((degrees * Math.PI) / 180)];
+      pen.moveTo(...tip(course + 145));
+      pen.lineTo(x, y);
+      pen.lineTo(...tip(course - 145));
     }
+    pen.stroke();
   },
 });

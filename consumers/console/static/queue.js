@@ -10,7 +10,8 @@ export function standing(alert) {
 
 // The card's heading already names the vessel.
 function predicate(alert) {
-  const name = alert.vessel.name ?? String(alert.mmsi);
+  const { name } = alert.vessel;
+  if (!name) return alert.summary;
   const rest = alert.summary.slice(alert.summary.indexOf(` ${name} `) + name.length + 2);
   return rest[0].toUpperCase() + rest.slice(1);
 }
