@@ -3,11 +3,18 @@ BIN := .venv/bin
 
 .PHONY: install demo test lint bench services services-stop tools
 
-install: .venv/installed
+install: .venv/compiled
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[demo,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+# Numba notices only a change to a kernel's own file, so its cache is made afresh whenever any source changes.
+.venv/compiled: .venv/installed $(shell find models stream producers -name '*.py')
+	find app models stream producers -name '*.nb[ic]' -delete
+	@echo "Compiling the engine, which takes about a minute"
+	$(BIN)/python -m wakeline.warm
 	touch $@
 
 demo: install
@@ -18,7 +25,7 @@ test: install tools
 
 # mypy and import-linter need the folders laid out as the wheel lays them out.
 TREE ?= build/tree
-lint:
+lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf $(TREE) && mkdir -p $(TREE) && cp -Rp app $(TREE)/wakeline
@@ -27,13 +34,14 @@ lint:
 	PYTHONPATH=$(TREE) $(BIN)/lint-imports --no-cache
 
 bench: install tools
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks
 
-tools: install
+tools: .venv/installed
 	$(BIN)/python -m deploy.services tools
 
-services: install
+services: .venv/installed
 	$(BIN)/python -m deploy.services start
 
-services-stop: install
+services-stop: .venv/installed
 	$(BIN)/python -m deploy.services stop

@@ -1,8 +1,10 @@
 """The `wakeline` command: finds the subcommand, reads the settings file, and turns a failure into one line."""
 
+import gc
 import logging
 import os
 import pkgutil
+import sqlite3
 import sys
 import tomllib
 from importlib import import_module
@@ -80,6 +82,7 @@ def wakeline() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # at the default, collecting takes a third of the time spent importing Numba
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("wakeline").setLevel(logging.INFO)
     logging.getLogger("kafka").setLevel(logging.CRITICAL)  # it logs every retry; failures are told once, by us
@@ -97,5 +100,5 @@ def main() -> None:
         # The reader has gone, as `head` does; without this Python complains again while it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (WakelineError, ModelError, OSError) as error:
+    except (WakelineError, ModelError, OSError, sqlite3.Error) as error:
         sys.exit(f"wakeline: {error}")

@@ -34,7 +34,7 @@ def ensure_topics(cluster: Cluster, partitions: int | None = None, with_reports:
                 if partitions and partitions != found["reports"].partitions:
                     raise WakelineError(
                         f"{cluster.topic('reports')} has {found['reports'].partitions} partitions, and its vessels "
-                        f"cannot be moved; for {partitions}, start ingest, the workers and the console with a new --prefix"
+                        f"cannot be moved; for {partitions}, start every command with a new --prefix"
                     )
                 return found
             for name in missing:

@@ -27,7 +27,7 @@ prometheus.disable_created_metrics()
 
 _KINDS = {"counter": prometheus.Counter, "gauge": prometheus.Gauge, "histogram": prometheus.Histogram}
 # A counter that first appears at 1 shows no increase, so these start at 0.
-_STARTING_LABELS = {
+_STARTING_LABELS: dict[str, list[tuple[str, ...]]] = {
     "alerts_total": [(kind, severity) for kind in KINDS for severity in SEVERITIES],
     "alerts_cleared_total": [(kind,) for kind in KINDS],
     "segments_total": [("normal",), ("anomalous",), ("unscored",)],

@@ -77,7 +77,7 @@ class Bench:
         return len(sample) / fastest(decode)
 
     def fleet(self, vessels: int, seconds: Table, start: float) -> Table:
-        """Vessels that set out from where real ones were under way, and keep straight on. `seconds` are each report's."""
+        """Vessels that set out near real ones and keep straight on. They report in turn, at `seconds`."""
         moving = self.messages[self.messages["sog"] > 3]
         origins = np.random.default_rng(0).choice(moving, vessels)
         scatter = np.random.default_rng(1).normal(0, 0.15, (2, vessels))
@@ -87,6 +87,8 @@ class Bench:
         course = np.radians(np.nan_to_num(own["cog"]))
         messages["mmsi"], messages["time"], messages["status"] = 211_000_001 + which, start + seconds, 0
         messages["lat"] = own["lat"] + scatter[0, which] + degrees * np.cos(course)
-        messages["lon"] = (own["lon"] + scatter[1, which] + degrees * np.sin(course) / np.cos(np.radians(own["lat"])) + 180) % 360 - 180
+        messages["lon"] = (
+            own["lon"] + scatter[1, which] + degrees * np.sin(course) / np.cos(np.radians(own["lat"])) + 180
+        ) % 360 - 180
         messages["sog"], messages["cog"] = own["sog"], np.degrees(course)
         return messages

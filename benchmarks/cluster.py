@@ -35,7 +35,9 @@ class Rig:
     def start(self, role: str, *arguments: object, **details: object) -> psutil.Popen:
         place = ["--redis", self._redis_url] if role == "worker" else ["--state", self._folder]
         with (self._folder / f"{role}.log").open("w") as log:
-            process = psutil.Popen([*COMMAND, role, "--kafka", self.hosts, *map(str, [*place, *arguments])], stderr=log, **details)
+            process = psutil.Popen(
+                [*COMMAND, role, "--kafka", self.hosts, *map(str, [*place, *arguments])], stderr=log, **details
+            )
         self._stack.callback(lambda: process.poll() is None and process.kill())
         return process
 
@@ -46,7 +48,12 @@ class Rig:
         consumer = KafkaConsumer(bootstrap_servers=self.hosts)
         ends = consumer.end_offsets([TopicPartition("wakeline.reports", number) for number in range(PARTITIONS)])
         consumer.close()
-        wait_for(lambda: all(int(self.redis.hget(f"wakeline:{key.partition}:facts", "offset") or 0) >= end for key, end in ends.items()))
+        wait_for(
+            lambda: all(
+                int(self.redis.hget(f"wakeline:{key.partition}:facts", "offset") or 0) >= end
+                for key, end in ends.items()
+            )
+        )
 
 
 @contextmanager
@@ -65,4 +72,4 @@ def measure(bench: Bench) -> None:
         cluster.settle()
         seconds = time.perf_counter() - began
     rate = len(bench.messages) / seconds
-    print(f"  {seconds:.1f} s from starting ingest to the last checkpoint: {rate:,.0f} a second, {rate / pyais_rate:.2f} times pyais")
+    print(f"  {seconds:.1f} s to the last checkpoint: {rate:,.0f} a second, {rate / pyais_rate:.2f} times pyais")

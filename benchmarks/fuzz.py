@@ -35,7 +35,12 @@ def _interpreted_decoder() -> Any:
     def decode(text: bytes) -> None:
         parts = [part.view(np.recarray) if part.dtype.names else part.astype(np.int64) for part in scan.new_scanner(0)]
         room = len(text) // scan.SHORTEST_SENTENCE + 1
-        scan.scan(text, scan.Scanner(*parts), raw(np.zeros(room, blank)).view(np.recarray), np.zeros(room, scan.HINT).view(np.recarray))
+        scan.scan(
+            text,
+            scan.Scanner(*parts),
+            raw(np.zeros(room, blank)).view(np.recarray),
+            np.zeros(room, scan.HINT).view(np.recarray),
+        )
 
     return decode
 

@@ -14,7 +14,6 @@ from benchmarks.cluster import PARTITIONS, rig, wait_for
 from wakeline.producers.nmea.encode import to_nmea
 
 VESSELS, RATE, SECONDS = 100_000, 5000, 80
-_ROUND_S = VESSELS // RATE
 _BURSTS = 50  # a second
 
 
@@ -36,7 +35,9 @@ def measure(bench: Bench) -> None:
         worker = cluster.start("worker", "--model", bench.model, "--step-interval", 0)
         wait_for(lambda: cluster.log("worker").count("took") == PARTITIONS)
         consumer = KafkaConsumer(bootstrap_servers=cluster.hosts, auto_offset_reset="earliest", fetch_max_wait_ms=50)
-        consumer.assign([TopicPartition("wakeline.scores", number) for number in consumer.partitions_for_topic("wakeline.scores")])
+        consumer.assign(
+            [TopicPartition("wakeline.scores", number) for number in consumer.partitions_for_topic("wakeline.scores")]
+        )
         with server.accept()[0] as line:
             (sender := threading.Thread(target=_send, args=(line, sentences, sent))).start()
             while (polled := consumer.poll(200 if sender.is_alive() else 5000)) or sender.is_alive():
@@ -50,13 +51,15 @@ def measure(bench: Bench) -> None:
         first = time.monotonic()
         wait_for(lambda: cluster.log("worker").count("took") == PARTITIONS)
         taken = re.findall(r"took (\d+) tracks at offset \d+ in ([\d.]+)", cluster.log("worker"))
-        print(f"  took over {sum(int(count) for count, _ in taken):,} tracks in {time.monotonic() - first + float(taken[0][1]):.1f} s")
+        seconds = time.monotonic() - first + float(taken[0][1])
+        print(f"  took over {sum(int(count) for count, _ in taken):,} tracks in {seconds:.1f} s")
     latencies = []
     for arrived, value in received:
         if (record := json.loads(value))["record"] == "steps":
-            # A step is made by its vessel's first report at or after its time.
+            # A step comes from its vessel's latest report, unless it is later than the 20 s between reports.
             reports = sent.reshape(-1, VESSELS)[:, np.array(record["mmsi"]) - fleet["mmsi"][0]]
-            rounds = np.minimum((reports < np.array(record["time"]) - _ROUND_S / 40).sum(axis=0), len(reports) - 1)
+            rounds = (reports < arrived).sum(axis=0) - 1
+            assert arrived - min(record["time"]) < 1.5 * VESSELS / RATE
             latencies += (arrived - reports[rounds, np.arange(len(rounds))]).tolist()
     middle, high = np.quantile(latencies, [0.5, 0.99])
-    print(f"  socket to a consumer of the scores, {len(latencies):,} steps: median {middle:.2f} s, 99% within {high:.2f} s")
+    print(f"  socket to scores read, {len(latencies):,} steps: median {middle:.2f} s, 99% within {high:.2f} s")

@@ -25,7 +25,10 @@ def measure(bench: Bench) -> None:
         print(f"  ten minutes of {vessels:,} vessels, a second at a time: {times[-1]:.1f} s")
     for share in (10, 1):
         rows = bench.messages[bench.messages["mmsi"] // 10 % share == 0]
-        columns = {name: np.ascontiguousarray(rows[name]) for name in ("mmsi", "time", "lat", "lon", "sog", "cog", "heading", "ship_type")}
+        columns = {
+            name: np.ascontiguousarray(rows[name])
+            for name in ("mmsi", "time", "lat", "lon", "sog", "cog", "heading", "ship_type")
+        }
         parquet.write_table(pa.table(columns), bench.folder / "rows.parquet")
         seconds, peak = run("train", bench.folder / "rows.parquet", "--out", bench.folder / "scaled")
         times.append(seconds)

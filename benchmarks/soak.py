@@ -30,9 +30,14 @@ def _days(bench: Bench) -> Iterator[bytes]:
 def measure(bench: Bench) -> None:
     state = bench.folder / "soak"
     arguments = ["run", "-", "--state", state, "--model", bench.model, "--record-mb", 8]
-    alone = psutil.Popen([*COMMAND, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    alone = psutil.Popen(
+        [*COMMAND, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     with rig(bench) as cluster:
-        ingest, worker = cluster.start("ingest", "-", stdin=subprocess.PIPE), cluster.start("worker", "--model", bench.model)
+        ingest, worker = (
+            cluster.start("ingest", "-", stdin=subprocess.PIPE),
+            cluster.start("worker", "--model", bench.model),
+        )
         wait_for(lambda: "took" in cluster.log("worker"))
         for day, lines in enumerate(_days(bench), 1):
             for process in (alone, ingest):
@@ -41,9 +46,19 @@ def measure(bench: Bench) -> None:
             if day in _TOLD_DAYS:
                 wait_for(lambda: max(process.cpu_percent(0.5) for process in (alone, ingest, worker)) < 25)
                 time.sleep(2)
-                memory = ", ".join(f"{name} {process.memory_info().rss >> 20}" for name, process in {"run": alone, "ingest": ingest, "worker": worker}.items())
-                sizes = {name: sum(path.stat().st_size for path in state.glob(f"{name}*")) / 1e6 for name in ("engine", "history")}
+                memory = ", ".join(
+                    f"{name} {process.memory_info().rss >> 20}"
+                    for name, process in {"run": alone, "ingest": ingest, "worker": worker}.items()
+                )
+                sizes = {
+                    name: sum(path.stat().st_size for path in state.glob(f"{name}*")) / 1e6
+                    for name in ("engine", "history")
+                }
                 stored = cluster.redis.info("memory")["used_memory"] / 1e6
-                print(f"  day {day}, in MB: {memory}, Redis {stored:.1f}, state {sizes['engine']:.0f}, alert history {sizes['history']:.0f}", flush=True)
+                print(
+                    f"  day {day}, in MB: {memory}, Redis {stored:.1f}, "
+                    f"state {sizes['engine']:.0f}, alert history {sizes['history']:.0f}",
+                    flush=True,
+                )
     alone.terminate()
     alone.wait()

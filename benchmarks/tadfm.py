@@ -1,5 +1,7 @@
 """The TAD-FM paper's experiments, with Wakeline's features, encoders and clustering."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import torch
@@ -17,7 +19,9 @@ def _generated(random: np.random.Generator) -> list[Table]:
     """250 trajectories around five smooth random curves, and 10 on curves of their own. Points are complex numbers."""
 
     def curve() -> Table:
-        headings = random.uniform(0, 2 * np.pi) + np.cumsum(random.normal(0, 0.15) + np.cumsum(random.normal(0, 0.06, 16)))
+        headings = random.uniform(0, 2 * np.pi) + np.cumsum(
+            random.normal(0, 0.15) + np.cumsum(random.normal(0, 0.06, 16))
+        )
         return np.cumsum(random.uniform(0.05, 0.15) * np.exp(1j * headings + np.cumsum(random.normal(0, 0.05, 16))))
 
     curves = [*np.repeat([curve() for _ in range(5)], 50, axis=0), *(curve() for _ in range(10))]
@@ -28,7 +32,7 @@ def _pieces(points: Table) -> list[Table]:
     legs = np.diff(points)
     angles = 180 - np.abs(np.angle(legs[1:] * legs[:-1].conj(), deg=True))
     cuts = [0, *(1 + np.flatnonzero(angles < OPEN_ANGLE)), len(points) - 1]
-    return [points[start : end + 1] for start, end in zip(cuts, cuts[1:], strict=False) if end - start >= 3]
+    return [points[start : end + 1] for start, end in pairwise(cuts) if end - start >= 3]
 
 
 def _anomalous(trajectories: list[Table], seed: int) -> dict[str, Table]:
@@ -41,10 +45,14 @@ def _anomalous(trajectories: list[Table], seed: int) -> dict[str, Table]:
             owners.append(owner)
             lengths.append(np.abs(np.diff(piece)).sum())
     found, whole = {}, np.bincount(owners, lengths, len(trajectories))
-    for variant, codes in zip(Codes._fields, fit_encoders(blank_row(tadfm.TADFM), np.array(features), seed), strict=True):
+    for variant, codes in zip(
+        Codes._fields, fit_encoders(blank_row(tadfm.TADFM), np.array(features), seed), strict=True
+    ):
         clusters = find_clusters(codes)
         indices = pd.Series(clusters.indices).groupby(clusters.labels)
-        odd = (clusters.labels == tadfm.NOISE) | (clusters.indices <= indices.transform("mean") - tadfm.SIGMAS * indices.transform("std"))
+        odd = (clusters.labels == tadfm.NOISE) | (
+            clusters.indices <= indices.transform("mean") - tadfm.SIGMAS * indices.transform("std")
+        )
         found[variant] = np.bincount(owners, odd * lengths, len(trajectories)) > tadfm.LENGTH_RATIO_LIMIT * whole
     return found
 
@@ -56,7 +64,10 @@ def measure(bench: Bench) -> None:
         flagged = np.array([result[variant] for result in results])
         right = flagged[:, 250:].sum()
         accuracy = (right + (~flagged[:, :250]).sum()) / flagged.size
-        print(f"  {variant}: precision {right / flagged.sum():.1%}, recall {right / (10 * _SETS):.1%}, accuracy {accuracy:.1%}")
+        print(
+            f"  {variant}: precision {right / flagged.sum():.1%}, "
+            f"recall {right / (10 * _SETS):.1%}, accuracy {accuracy:.1%}"
+        )
     storms = pd.read_csv(bench.data / "hurricanes" / "atlantic_storms.csv.gz")
     storms = storms[storms["date"].str[:4].astype(int).between(1950, 2006)]
     tracks = [(storm["longitude"] + 1j * storm["latitude"]).to_numpy() for _, storm in storms.groupby("id")]

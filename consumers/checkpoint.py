@@ -64,7 +64,7 @@ class CheckpointStore:
         ended = [key for key, state in changes.items() if state is None]
         changed = chain.from_iterable(pair for pair in changes.items() if pair[1] is not None)
         arguments = [before.owner, before.offset, offset, json.dumps(before.senders), len(ended), *ended, *changed]
-        return self._commit(self._keys(partition), arguments).decode()  # type: ignore[union-attr,arg-type]
+        return self._commit(self._keys(partition), arguments).decode()  # type: ignore[arg-type]
 
     def announce(self, worker: str, status: Mapping[str, Any]) -> None:
         key = f"{self._prefix}:workers"

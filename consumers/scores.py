@@ -12,14 +12,13 @@ from wakeline.stream.records import Table
 from wakeline.stream.text import name_text
 
 VERSION = 1
-_STEPS_PER_RECORD = 1000
+_ROWS_PER_RECORD = 1000
 _DIGITS = {"lat": 6, "lon": 6, "sog": 1, "cog": 1, "heading": 0, "dbn_bits": 2, "score": 2}
 _EXACT = ("mmsi", "track", "time", "ship_type", "length", "outside", "sighting")
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 def _steps(steps: Table) -> dict[str, Any]:
-    """In columns, since steps are many and Kafka's clients pay for each record."""
     columns = {name: column.tolist() for name, column in fields.rounded(steps, **_DIGITS).items()}
     names = dict(zip(steps["mmsi"].tolist(), steps["name"].tolist(), strict=True))
     return {
@@ -29,20 +28,21 @@ def _steps(steps: Table) -> dict[str, Any]:
     }
 
 
+def _segments(segments: Table) -> dict[str, Any]:
+    return {name: column.tolist() for name, column in fields.segment_columns(segments).items()}
+
+
 def score_records(output: Output, model_id: str | None) -> Iterator[tuple[int | None, bytes]]:
-    """Each record's MMSI, if it has just one, and its value."""
+    """Each record's MMSI, if it has just one, and its value.
+
+    Steps and segments go in columns, since they are many and Kafka's clients pay for each record.
+    """
     common = {"version": VERSION, "model": model_id}
-    for start in range(0, len(output.steps), _STEPS_PER_RECORD):
-        yield (
-            None,
-            _encode({"record": "steps", **common, **_steps(output.steps[start : start + _STEPS_PER_RECORD])}).encode(),
-        )
-    for name, table, columns in (
-        ("segment", output.segments, fields.segment_columns),
-        ("track", output.tracks, fields.track_columns),
-    ):
-        for record in fields.records(columns(table)) if len(table) else ():
-            yield record["mmsi"], _encode({"record": name, **common, **record}).encode()
+    for name, table, columns in (("steps", output.steps, _steps), ("segments", output.segments, _segments)):
+        for start in range(0, len(table), _ROWS_PER_RECORD):
+            yield None, _encode({"record": name, **common, **columns(table[start : start + _ROWS_PER_RECORD])}).encode()
+    for track in fields.records(fields.track_columns(output.tracks)) if len(output.tracks) else ():
+        yield track["mmsi"], _encode({"record": "track", **common, **track}).encode()
 
 
 def read_steps(record: dict[str, Any]) -> Table:

@@ -30,8 +30,8 @@ def pinned(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """A part of a kernel. Neither may allocate, which spares them Numba's reference counting on every call."""
-    options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    dispatcher = numba.njit(**options)(function)
+    unwrapped = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    dispatcher = numba.njit(error_model="numpy", _nrt=False, forceinline=True, **unwrapped)(function)
     declared = [_SCALARS.get(parameter.annotation) for parameter in inspect.signature(function).parameters.values()]
     resolve = dispatcher.get_call_template
 

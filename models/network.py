@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,8 +37,8 @@ def state_of(layout: Row, variable: int, value: float) -> int:
     if period and not 0 <= value < period:
         value -= period * np.floor(value / period)
     state = 0
-    while value >= layout.edges[variable, state]:
-        state += 1
+    for edge in range(MAX_EDGES + 1):  # all of them: without a branch, the processor compares eight at a time
+        state += value >= layout.edges[variable, edge]
     return state if state < unknown else 0  # past its last edge, an angle is back in its first state
 
 
@@ -45,15 +46,15 @@ def state_of(layout: Row, variable: int, value: float) -> int:
 def variable_bits(layout: Row, table: Table, states: Table, variable: int) -> float:
     at = layout.offset[variable] + states[variable]
     for slot in range(MAX_PARENTS):
-        at += layout.strides[variable, slot] * states[layout.parents[variable, slot]]
-    return table[at]
+        at += layout.strides[variable, slot] * states[np.uint64(layout.parents[variable, slot])]
+    return table[np.uint64(at)]
 
 
 @compiled
 def joint_bits(layout: Row, table: Table, states: Table, with_place: bool) -> float:
     bits = 0.0
     for variable in range(layout.count):
-        if with_place or not layout.place[variable]:
+        if layout.states[variable] > 1 and (with_place or not layout.place[variable]):
             bits += variable_bits(layout, table, states, variable)
     return bits
 
@@ -114,7 +115,7 @@ class Network:
         unit = variable.unit if variable.unit.startswith("°") else f" {variable.unit}".rstrip()
         if not text:
             return ["any", "unknown"]
-        between = [f"{low} to {high}{unit}" for low, high in zip(text, text[1:], strict=False)]
+        between = [f"{low} to {high}{unit}" for low, high in pairwise(text)]
         if len(edges) == known:
             return [f"{text[-1]} to {text[0]}{unit}", *between, "unknown"]
         return [f"under {text[0]}{unit}", *between, f"over {text[-1]}{unit}", "unknown"]

@@ -89,8 +89,9 @@ def _judge(messages: Table) -> None:
 
 def checked(messages: Table, tally: Tally) -> Table:
     """Tells vessels from other stations, makes "not available" values unknown, and drops what is of no use."""
-    _judge(raw(messages))
     kinds = messages["kind"]
+    positions = kinds == POSITION
+    _judge(raw(messages))
     tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
-    tally.dropped["no position"] += int(np.count_nonzero(kinds == _NO_POSITION))
+    tally.dropped["no position"] += int(np.count_nonzero((kinds == _NO_POSITION) | (positions & (kinds == STATIC))))
     return take(messages, kinds < _BAD_MMSI)

@@ -13,6 +13,9 @@ NONE = -1
 RECENT_FIXES = 48
 _CELL_DEGREES = 0.0225  # 2.5 km: LOCAL_M, and some way for a vessel to have moved since its fix
 _ROWS = round(180 / _CELL_DEGREES)
+# Cells in each row of the grid: fewer towards the poles, so that none is narrower than it is high.
+_POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
+_COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
 _MOVING_FRESH_S, _STILL_FRESH_S = 200.0, 600.0
 _MOVING_SPEED = 1.0  # metres a second
 _LOOK_AHEAD_S = 300.0
@@ -49,7 +52,7 @@ class Register(NamedTuple):
     vessels: Table
     by_mmsi: Table
     by_cell: Table
-    count: Table
+    used: Table
 
 
 def new_register(spots: Table, vessels: Table, capacity: int) -> Register:
@@ -61,16 +64,9 @@ def new_register(spots: Table, vessels: Table, capacity: int) -> Register:
 
 
 @compiled
-def _columns(row: int) -> int:
-    """Cells in a row of the grid: fewer towards the poles, so that none is narrower than it is high."""
-    poleward = min(90.0, abs((row + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
-    return max(3, int(360 / _CELL_DEGREES * math.cos(math.radians(poleward))))
-
-
-@compiled
 def _cell(row: int, lon: float, shift: int) -> int:
-    columns = _columns(row)
-    return 1 + row * 2 * _ROWS + (int((lon + 180) / 360 * columns) + shift) % columns
+    column = int((lon + 180) * (1 / 360) * _COLUMNS[row]) + shift
+    return 1 + row * 2 * _ROWS + (column if 0 <= column < _COLUMNS[row] else column % _COLUMNS[row])
 
 
 @compiled
@@ -92,7 +88,7 @@ def _list_vessel(register: Register, at: int) -> None:
 
 @kernel
 def _index(register: Register) -> None:
-    for at in range(register.count[0]):
+    for at in range(register.used[0]):
         _list_vessel(register, at)
         if register.spots[at].cell:
             _enter_cell(register, at)
@@ -104,9 +100,9 @@ def look_up(register: Register, mmsi: int) -> int:
     at = register.by_mmsi[mmsi % len(register.by_mmsi)]
     while at != NONE and register.spots[at].mmsi != mmsi:
         at = register.vessels[at].next
-    if at == NONE and register.count[0] < len(register.spots):
-        at = register.count[0]
-        register.count[0] += 1
+    if at == NONE and register.used[0] < len(register.spots):
+        at = register.used[0]
+        register.used[0] += 1
         register.spots[at].mmsi = mmsi
         _list_vessel(register, at)
     return at
@@ -143,7 +139,7 @@ def _is_moving(spot: Row) -> bool:
 
 @compiled
 def _describe(register: Register, at: int, report: Row, east_scale: float, neighbour: Row) -> None:
-    if at != NONE:
+    if register.spots[at].mmsi != report.mmsi:
         vessel, neighbour.mmsi = register.vessels[at], register.spots[at].mmsi
         neighbour.east, neighbour.north = _relative(register.spots[at], report, east_scale)
         neighbour.sog, neighbour.cog = vessel.sog, vessel.cog
@@ -155,14 +151,17 @@ def stamp_neighbours(register: Register, own_row: int, report: Row) -> None:
     spots, own = register.spots, register.spots[own_row]
     east_scale, moving = METRES_PER_DEGREE * math.cos(math.radians(report.lat)), _is_moving(own)
     close = local = visited = 0
-    nearest, threat = (LOCAL_M * LOCAL_M, 0, NONE), (LOCAL_M, 0, NONE)
+    nearest, threat = (
+        (LOCAL_M * LOCAL_M, own.mmsi, own_row),
+        (LOCAL_M, own.mmsi, own_row),
+    )  # itself, until another is found
     middle = int((report.lat + 90) / _CELL_DEGREES)
     for row in range(max(0, middle - 1), middle + 2):
         for shift in (0, -1, 1):
             cell = _cell(row, report.lon, shift)
             following = register.by_cell[cell % len(register.by_cell)]
             while following != NONE and visited < _MOST_VISITED:
-                at, spot = np.int64(following), spots[following]
+                at, spot = following, spots[following]
                 following = spot.next
                 if spot.cell != cell or at == own_row:
                     continue
@@ -175,15 +174,15 @@ def stamp_neighbours(register: Register, own_row: int, report: Row) -> None:
                     continue
                 local, close = local + 1, close + (squared <= CLOSE_M * CLOSE_M)
                 if squared < nearest[0] or (squared == nearest[0] and spot.mmsi < nearest[1]):
-                    nearest = squared, np.int64(spot.mmsi), at
+                    nearest = squared, spot.mmsi, at
                 if moving and _is_moving(spot):
                     closing = (
                         np.float64(spot.east_speed - own.east_speed),
                         np.float64(spot.north_speed - own.north_speed),
                     )
                     seconds, metres = closest_approach(east, north, closing[0], closing[1])
-                    if 0 < seconds <= _LOOK_AHEAD_S and (metres, np.int64(spot.mmsi)) < threat[:2]:
-                        threat = metres, np.int64(spot.mmsi), at
+                    if 0 < seconds <= _LOOK_AHEAD_S and (metres, spot.mmsi) < (threat[0], threat[1]):
+                        threat = metres, spot.mmsi, at
     report.close_count, report.local_count = min(close, 255), min(local, 255)
     _describe(register, nearest[2], report, east_scale, report.nearest)
     _describe(register, threat[2], report, east_scale, report.threat)

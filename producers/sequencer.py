@@ -50,7 +50,7 @@ class Sequencer:
             self._tally.dropped["duplicate"] += int(feed["duplicates"])
             self._tally.dropped["too many vessels"] += int(feed["refused"])
             feed["rows"] = feed["duplicates"] = feed["refused"] = 0
-            if done < len(messages) and self._register.count[0] == len(self._register.spots):
+            if done < len(messages) and self._register.used[0] == len(self._register.spots):
                 self._make_room(float(known[done]))
         return parts
 
@@ -62,7 +62,7 @@ class Sequencer:
             self._tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
             clock = self._clocks.setdefault(chunk.feed, FeedClock(self._tally))
             messages, known = clock.release(replace(chunk, messages=take(messages, wanted)))
-        parts = self._stamp(chunk.feed, np.require(messages, requirements="CW"), np.array(known))
+        parts = self._stamp(chunk.feed, np.require(messages, requirements=["C", "W"]), np.array(known))
         if len(known):
             self._feeds[chunk.feed]["now"] = known[-1]
         if chunk.ended:
@@ -81,7 +81,7 @@ class Sequencer:
 
     def snapshot(self) -> dict[str, Table]:
         """What is known of each vessel, which would take a live feed minutes to tell again."""
-        count = self._register.count[0]
+        count = self._register.used[0]
         return {"spots": self._register.spots[:count], "vessels": self._register.vessels[:count]}
 
     def restore(self, arrays: Mapping[str, Table]) -> None:

@@ -50,7 +50,7 @@ def _is_elsewhere(spot: Row, message: Row) -> bool:
 @compiled
 def _note_fix(register: Register, at: int, message: Row) -> None:
     spot, vessel = register.spots[at], register.vessels[at]
-    sog, cog, seconds = np.float64(message.sog), np.float64(message.cog), message.time - spot.time
+    sog, cog, seconds = message.sog, message.cog, message.time - spot.time
     if (np.isnan(sog) or np.isnan(cog)) and 0 < seconds <= _MOVING_REPEAT_S:
         east, north = offset(spot.lat, spot.lon, message.lat, message.lon)
         sog = min(length_of(east, north) / seconds / KNOT, _FASTEST_KN) if np.isnan(sog) else sog
@@ -71,7 +71,7 @@ def _append(log: Table, feed: Row, kind: int, time: float, known: float) -> Row:
 @compiled
 def _count_witnesses(register: Register, silence: Row) -> int:
     count = 0
-    for at in range(register.count[0]):
+    for at in range(register.used[0]):
         spot = register.spots[at]
         if silence.time - spot.time <= _WITNESS_S and abs(spot.lat - silence.lat) * METRES_PER_DEGREE <= _WITNESS_M:
             count += distance(silence.lat, silence.lon, spot.lat, spot.lon) <= _WITNESS_M
@@ -83,7 +83,7 @@ def _count_witnesses(register: Register, silence: Row) -> int:
 @compiled
 def _tell_silences(register: Register, feed: Row, log: Table, now: float) -> bool:
     """False if the log ran out of room."""
-    for at in range(register.count[0]):
+    for at in range(register.used[0]):
         spot = register.spots[at]
         if not SILENT_AFTER_S <= now - spot.time < 2 * SILENT_AFTER_S:
             continue
@@ -111,7 +111,7 @@ def stamp(register: Register, feed: Row, messages: Table, known: Table, start: i
     """Fills a zeroed log. Gives the message at which it stopped: the end, unless the log or the register is full."""
     for index in range(start, len(messages)):
         message, now = messages[index], known[index]
-        if feed.rows + 2 > len(log) or (now >= tidy_at and register.count[0] == len(register.spots)):
+        if feed.rows + 2 > len(log) or (now >= tidy_at and register.used[0] == len(register.spots)):
             return index
         tick = np.floor(now / TICK_S) * TICK_S
         if tick != feed.tick:

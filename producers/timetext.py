@@ -185,4 +185,4 @@ def find_time(text: Table, start: int, end: int, order: int) -> float:
 @kernel
 def read_times(text: Table, offsets: Table, order: int, times: Table) -> None:
     for row in range(len(times)):
-        times[row] = time_at(text, np.int64(offsets[row]), np.int64(offsets[row + 1]), order)
+        times[row] = time_at(text, offsets[row], offsets[row + 1], order)

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 
-
 from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 

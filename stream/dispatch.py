@@ -36,9 +36,10 @@ def _lacks_room(context: Context) -> bool:
 @compiled
 def _could_reach(track: Row, report: Row) -> bool:
     knots = _SHIP_KN if is_large(track.ship_type, track.length) else _BOAT_KN
-    for reported in (track.sog if track.measured else np.float32(0), report.sog):
-        if 1.5 * reported > knots:
-            knots = 1.5 * reported
+    if track.measured and 1.5 * track.sog > knots:
+        knots = 1.5 * track.sog
+    if 1.5 * report.sog > knots:
+        knots = 1.5 * report.sog
     reach_m = _POSITION_SLACK_M + knots * KNOT * (abs(report.time - track.time) + _CLOCK_SLACK_S)
     return bool(distance(track.lat, track.lon, report.lat, report.lon) <= reach_m)
 

@@ -89,7 +89,7 @@ class Engine:
         return int(np.count_nonzero(self._fleet.entries["open"]))
 
     def process(self, reports: Table) -> Output:
-        rows, run, done = raw(np.require(reports, requirements="CW")), self._run, 0
+        rows, run, done = raw(np.require(reports, requirements=["C", "W"])), self._run, 0
         parts: dict[str, list[Table]] = {name: [] for name in _OUTPUTS}
         while done < len(rows):
             done = advance(self._context, self._fleet, rows, done)

@@ -8,7 +8,7 @@ from wakeline.models import cues
 from wakeline.models.cues import UNDER_WAY_KN
 from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import KNOT, bearing, length_of, velocity, wrapped
-from wakeline.stream.records import Row
+from wakeline.stream.records import Row, Table
 from wakeline.stream.state import LAG_MINUTES, MEMORY_MINUTES
 
 _FORGET_AFTER_S = 3600
@@ -107,7 +107,7 @@ def _measure_hour(track: Row, minute: Row) -> None:
 
 @compiled
 def describe_minute(track: Row, minute: Row) -> None:
-    """Given a minute's time, speed and course, fills in its cues, habits and traits."""
+    """Given a minute's time, speed and course, fills in its cues and habits."""
     if minute.time - track.minute_time > _FORGET_AFTER_S:
         _forget(track)
     index, sog = track.minutes, np.float64(minute.sog)
@@ -147,7 +147,11 @@ def describe_minute(track: Row, minute: Row) -> None:
         track.way_minutes += 1
         track.way_speed += sog
         track.way_turning += abs(turn)
+
+
+@compiled
+def describe_traits(track: Row, traits: Table) -> None:
     settled = track.way_minutes >= LAG_MINUTES
-    minute.traits[0] = math.log(track.length) if track.length else np.nan
-    minute.traits[1] = math.log(track.way_speed / track.way_minutes) if settled else np.nan
-    minute.traits[2] = math.log1p(track.way_turning / track.way_minutes) if settled else np.nan
+    traits[0] = math.log(track.length) if track.length else np.nan
+    traits[1] = math.log(track.way_speed / track.way_minutes) if settled else np.nan
+    traits[2] = math.log1p(track.way_turning / track.way_minutes) if settled else np.nan

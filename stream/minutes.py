@@ -12,13 +12,13 @@ from wakeline.models.surprise import FAMILIES, FAMILY_OF, MOTION_STEPS, SPANS
 from wakeline.stream.compiled import compiled
 from wakeline.stream.context import Context
 from wakeline.stream.episodes import find, note_peak, prolong, state_facts
-from wakeline.stream.history import describe_minute
+from wakeline.stream.history import describe_minute, describe_traits
 from wakeline.stream.kinds import FALSE_TYPE, UNUSUAL_MOTION, WARNING
 from wakeline.stream.output import FIRST_CUE, STEPS_REASON
 from wakeline.stream.records import Row
 
 _LASTING_SHARE = 0.7  # of a track's rank; many ships do something odd for a few minutes, and few for an hour
-_TYPE_CHECK_MINUTES = 5
+_TYPE_CHECK_MINUTES = 10
 _FALSE_TYPE_HOLD_S = 6 * 3600.0
 
 
@@ -71,6 +71,7 @@ def _judge_motion(context: Context, track: Row, minute: Row) -> None:
 
 @compiled
 def _judge_type(context: Context, track: Row, minute: Row) -> None:
+    describe_traits(track, minute.traits)
     group, bits = better_type(context.types, GROUP_OF[track.ship_type], minute.traits)
     if bits >= context.types.limit_bits:
         row = find(context, track, FALSE_TYPE, WARNING, track.start, _FALSE_TYPE_HOLD_S, 0)
@@ -95,10 +96,11 @@ def take_minute(
     if run.keep_minutes and (minute.active or (track.minutes - 1) % RESTING_SAMPLE_MINUTES == 0):
         for variable in range(len(minute.step)):
             minute.step[variable] = run.values[variable]
+        describe_traits(track, minute.traits)
         run.minutes += 1
     if not (minute.active and run.learned):
         track.score = 0
         return
     _judge_motion(context, track, minute)
-    if track.way_minutes % _TYPE_CHECK_MINUTES == 0 and not np.isnan(minute.traits[1]):
+    if sog > UNDER_WAY_KN and track.way_minutes % _TYPE_CHECK_MINUTES == 0:
         _judge_type(context, track, minute)

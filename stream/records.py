@@ -67,7 +67,8 @@ REPORT = np.dtype(
 
 def take(table: Table, rows: Table) -> Table:
     """`table[rows]`, copied as plain bytes: NumPy copies a structured row field by field, many times slower."""
-    return table.view(f"V{table.itemsize}")[rows].view(table.dtype)
+    indices = np.flatnonzero(rows) if rows.dtype == bool else rows
+    return table.view(f"V{table.itemsize}").take(indices, axis=0).view(table.dtype)
 
 
 def joined(tables: Sequence[Table], dtype: np.dtype) -> Table:

@@ -24,7 +24,8 @@ ARM_M = 200.0  # shorter arms find the noise in positions, not turns
 ARM_POINTS = 10
 NEIGHBOURHOOD = 6
 MAX_LEGS = 60
-_UNITS_PER_DEGREE = 1e7
+_UNITS_PER_DEGREE, _UNIT_DEGREES = 1e7, 1e-7
+_STILL_UNITS = 1200  # within this on both axes, two points are less than an arm apart at any latitude
 _SECONDED_AT = 0.75  # of the motion threshold: two models that agree make a warning
 
 
@@ -36,8 +37,9 @@ def _place(track: Row, point: int) -> tuple[float, float]:
 
 @compiled
 def _leg(track: Row, start: int, end: int, shrink: float) -> tuple[float, float]:
-    (from_lat, from_lon), (to_lat, to_lon) = _place(track, start), _place(track, end)
-    return wrapped(to_lon - from_lon) * shrink * METRES_PER_DEGREE, (to_lat - from_lat) * METRES_PER_DEGREE
+    first, last = np.uint64(start) % np.uint64(TRAIL_POINTS), np.uint64(end) % np.uint64(TRAIL_POINTS)
+    north, east = track.trail[last, 0] - track.trail[first, 0], track.trail[last, 1] - track.trail[first, 1]
+    return wrapped(east * _UNIT_DEGREES) * (shrink * METRES_PER_DEGREE), north * (_UNIT_DEGREES * METRES_PER_DEGREE)
 
 
 @compiled
@@ -59,7 +61,23 @@ def _arm(track: Row, point: int, way: int, shrink: float) -> tuple[float, float]
 
 
 @compiled
+def _lay_still(track: Row, point: int) -> bool:
+    """A quick way to learn that there is no arm behind a point, as for most points in a harbour."""
+    at, farthest = np.uint64(point) % np.uint64(TRAIL_POINTS), 0
+    for other in range(max(0, point - ARM_POINTS), point):
+        earlier = np.uint64(other) % np.uint64(TRAIL_POINTS)
+        farthest = max(
+            farthest,
+            abs(track.trail[earlier, 0] - track.trail[at, 0]),
+            abs(track.trail[earlier, 1] - track.trail[at, 1]),
+        )
+    return farthest < _STILL_UNITS
+
+
+@compiled
 def _open_angle(track: Row, point: int) -> float:
+    if _lay_still(track, point):
+        return 180.0
     shrink = math.cos(math.radians(_place(track, point)[0]))
     back_east, back_north = _arm(track, point, -1, shrink)
     if back_east or back_north:

@@ -96,11 +96,12 @@ def make_steps(context: Context, track: Row, before: Row, joined: bool, report: 
         return
     _describe_surroundings(values, track, report)
     bits = probability = np.nan
+    span, lat_change, lon_change = fix.time - before.time, fix.lat - before.lat, wrapped(fix.lon - before.lon)
     for tick in range(first, last + 1):
         time = float(tick * STEP_S)
-        share = (time - before.time) / (fix.time - before.time) if fix.time > before.time else 1.0
-        lat = before.lat + (fix.lat - before.lat) * share
-        lon = wrapped(before.lon + wrapped(fix.lon - before.lon) * share)
+        share = (time - before.time) / span if span > 0 else 1.0
+        lat = before.lat + lat_change * share
+        lon = wrapped(before.lon + lon_change * share)
         sog = _between(before.sog, fix.sog, share)
         cog = _angle_between(before.cog, fix.cog, share)
         heading = _angle_between(before.heading, fix.heading, share)
@@ -117,7 +118,7 @@ def make_steps(context: Context, track: Row, before: Row, joined: bool, report: 
                     run.states[variable] = state_of(context.network, variable, values[variable])
             if tick == first or _update_states(context.network, run):
                 bits = joint_bits(context.network, context.network_table, run.states, not track.outside)
-                probability = 2.0**-bits
+                probability = math.exp2(-bits)
             track.probability += probability
             track.scored_steps += 1
         count_step(track, report, sog)

@@ -11,7 +11,7 @@ def iso_time(seconds: float) -> str:
 
 def name_text(name: bytes) -> str:
     """A stored name, less any character that was cut short or that a terminal would obey."""
-    return "".join(filter(str.isprintable, name.decode(errors="ignore")))
+    return "".join(filter(str.isprintable, " ".join(name.decode(errors="ignore").split())))
 
 
 def known(value: float, digits: int) -> float | None:

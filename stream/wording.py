@@ -93,12 +93,14 @@ def cue_words(
             f"under {normal[cues.COURSE]:.0f}°",
         ),
         (
-            f"has circled or zigzagged through {weave:.0f}° within the hour, where under {normal[cues.WEAVE]:.0f}° is normal",
+            f"has circled or zigzagged through {weave:.0f}° within the hour, "
+            f"where under {normal[cues.WEAVE]:.0f}° is normal",
             f"{weave:.0f}° in an hour",
             f"under {normal[cues.WEAVE]:.0f}°",
         ),
         (
-            f"has sailed {_length(lost_m)} out of its way within the hour, where under {_length(usual_lost_m)} is normal",
+            f"has sailed {_length(lost_m)} out of its way within the hour, "
+            f"where under {_length(usual_lost_m)} is normal",
             f"{_length(lost_m)} in an hour",
             f"under {_length(usual_lost_m)}",
         ),
@@ -146,7 +148,8 @@ def _unusual_segment(event: Row, distance: float, limit: float, metres: float, s
 
 def _drift(event: Row, degrees: float, metres: float, seconds: float, _: float) -> Finding:
     return Finding(
-        f"has drifted {_length(metres)} in {_span(seconds)}, moving {degrees:.0f}° off its heading at {event['sog']:.1f} kn",
+        f"has drifted {_length(metres)} in {_span(seconds)}, "
+        f"moving {degrees:.0f}° off its heading at {event['sog']:.1f} kn",
         [
             _seen("course off heading", f"{degrees:.0f}°", "under 45°"),
             _seen("distance drifted", _length(metres), "under 500 m"),
@@ -161,7 +164,8 @@ def _sudden_stop(event: Row, knots: float, seconds: float, seen_knots: float, _:
     if event["severity"] == kinds.CRITICAL:
         return Finding(f"has stopped dead from {knots:.1f} kn in {_span(seconds)}", evidence)
     return Finding(
-        f"reported a stop from {knots:.1f} kn in {_span(seconds)}, but its positions show no such speed: suspect its sensor",
+        f"reported a stop from {knots:.1f} kn in {_span(seconds)}, "
+        f"but its positions show no such speed: suspect its sensor",
         [*evidence, _seen("speed from positions", f"{seen_knots:.1f} kn", f"about {knots:.0f} kn")],
     )
 
@@ -190,7 +194,8 @@ def _collision_risk(event: Row, metres: float, seconds: float, range_m: float, _
 
 def _gone_dark(event: Row, seconds: float, witnesses: float, share: float, _: float) -> Finding:
     return Finding(
-        f"has been silent for {_span(seconds)} where reception is reliable, while {witnesses:.0f} vessels nearby are heard",
+        f"has been silent for {_span(seconds)} where reception is reliable, "
+        f"while {witnesses:.0f} vessels nearby are heard",
         [_seen("silence", _span(seconds), f"{share:.1%} of vessels fall silent here")],
     )
 

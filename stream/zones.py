@@ -38,7 +38,7 @@ def _types(value: object) -> Table:
     types = np.zeros(256, bool)
     for word in _words(value):
         if word in GROUPS:
-            types |= GROUP_OF == GROUPS.index(word)
+            types |= GROUPS.index(word) == GROUP_OF
         elif word.isdigit() and int(word) < 256:
             types[int(word)] = True
         else:

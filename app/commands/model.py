@@ -34,9 +34,8 @@ def model(folder: Path, as_json: bool) -> None:
         "Model {id}, format {version}\n"
         "  Period   {start} to {end}\n"
         "  Area     latitude {area[south]} to {area[north]}, longitude {area[west]} to {area[east]}\n"
-        "  Traffic  {vessels:,} vessels, {vessel_hours:,} vessel-hours, {tracks:,} tracks, {segments:,} segments".format(
-            **manifest, **traffic
-        ),
+        "  Traffic  {vessels:,} vessels, {vessel_hours:,} vessel-hours, {tracks:,} tracks, "
+        "{segments:,} segments".format(**manifest, **traffic),
         _network("Step network", manifest["step_network"]),
         _network("Summary network", manifest["summary_network"]),
         f"TAD-FM: epsilon {manifest['tadfm']['epsilon']:.3f}; clusters of {', '.join(map(str, sizes))} segments",

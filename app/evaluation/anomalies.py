@@ -1,7 +1,7 @@
 """Ways to spoil a real voyage. Each takes one vessel's messages and the row at which the trouble starts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -31,7 +31,7 @@ def _metres(messages: Table) -> Table:
     ) * METRES_PER_DEGREE
 
 
-def _shifted(messages: Table, metres: Table | complex, seconds: Table | float = 0) -> Table:
+def _shifted(messages: Table, metres: Any, seconds: Table | float = 0) -> Table:
     moved = messages.copy()
     moved["lon"] = (
         moved["lon"] + np.real(metres) / METRES_PER_DEGREE / np.cos(np.radians(moved["lat"])) + 180

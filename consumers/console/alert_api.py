@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.resources import files
 from typing import Annotated, Any, Literal
@@ -71,7 +72,7 @@ def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
     @routes.get("/alerts")
     def list_alerts(search: Searched, limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> list[dict[str, Any]]:
         """Episodes, worst first: each is its latest alert's `data`, with its times and verdict."""
-        return history.search(Search(**vars(search) | {"limit": limit}))
+        return history.search(replace(search, limit=limit))
 
     @routes.get("/alerts.csv", response_class=Response)
     def export_csv(search: Searched) -> Response:

@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from contextlib import closing
+from itertools import compress
 from typing import Any
 
 import redis
@@ -56,8 +57,11 @@ class Follower:
             self._feeds |= {feed["name"]: feed | {"told": time.time()} for feed in record["feeds"]}
         elif record["record"] == "steps":
             self._desk.picture.observe(read_steps(record))
-        elif record["record"] == "segment" and record["anomalous"]:
-            self._desk.picture.mark_segment(record["mmsi"], record["start"], record["end"])
+        elif record["record"] == "segments":
+            for segment in compress(
+                zip(record["mmsi"], record["start"], record["end"], strict=True), record["anomalous"]
+            ):
+                self._desk.picture.mark_segment(*segment)
 
     def _refresh_status(self) -> None:
         self._checked = time.monotonic()

@@ -20,7 +20,8 @@ class Guard:
         tiles = urlsplit((tile_url or "").replace("{s}", "*"))
         images = f"{tiles.scheme}://{tiles.netloc}" if tiles.netloc else ""
         self._headers = {
-            "Content-Security-Policy": f"default-src 'self'; img-src 'self' data: {images}; frame-ancestors 'none'; base-uri 'none'",
+            "Content-Security-Policy": f"default-src 'self'; img-src 'self' data: {images}; "
+            "frame-ancestors 'none'; base-uri 'none'",
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "strict-origin",
         }

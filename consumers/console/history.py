@@ -30,7 +30,8 @@ CREATE TABLE tracks (episode TEXT PRIMARY KEY, body TEXT);
 CREATE TABLE silences (id INTEGER PRIMARY KEY AUTOINCREMENT, mmsi INTEGER, kind TEXT, until REAL);
 CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER)
 """
-_SILENCED = "EXISTS (SELECT 1 FROM silences s WHERE s.until > :now AND coalesce(s.mmsi, {0}) = {0} AND coalesce(s.kind, {1}) = {1})"
+_SILENCED = """EXISTS (SELECT 1 FROM silences s
+    WHERE s.until > :now AND coalesce(s.mmsi, {0}) = {0} AND coalesce(s.kind, {1}) = {1})"""
 _EPISODES = f"SELECT *, {_SILENCED.format('e.mmsi', 'e.kind')} AS silenced FROM episodes e"
 _UPSERT = """
 INSERT INTO episodes (episode, mmsi, name, kind, severity, raised, data)
@@ -101,7 +102,7 @@ class History:
                     **{"time": datetime.fromisoformat(alert["time"]).timestamp(), "now": time.time()},
                 }
                 silenced = f":news AND {_SILENCED.format(':mmsi', ':kind')}"
-                insert = f"INSERT OR IGNORE INTO events (id, episode, silenced, body) VALUES (:id, :episode, {silenced}, :body)"
+                insert = f"INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, {silenced}, :body)"
                 if self._db.execute(insert, values).rowcount:
                     self._db.execute(_UPSERT, values)
                     if cleared:
@@ -110,8 +111,8 @@ class History:
 
     def search(self, search: Search) -> list[dict[str, Any]]:
         """Worst first: what nobody has dealt with, what is still going on, the most severe, the newest."""
-        statement = f"""{_EPISODES} WHERE {_STATES[search.state]} AND severity >= :least AND coalesce(:kind, kind) = kind
-            AND (instr(name, :text) OR instr(printf('%09d', mmsi), :text))
+        statement = f"""{_EPISODES} WHERE {_STATES[search.state]} AND severity >= :least
+            AND coalesce(:kind, kind) = kind AND (instr(name, :text) OR instr(printf('%09d', mmsi), :text))
             AND (:since IS NULL OR cleared IS NULL OR cleared >= :since) AND (:until IS NULL OR raised <= :until)
             ORDER BY verdict IS NOT NULL OR silenced, cleared IS NOT NULL, severity DESC, raised DESC LIMIT :limit"""
         values = {
@@ -127,7 +128,8 @@ class History:
         return _episode(rows[0]) | {"events": [json.loads(event["body"]) for event in events]} if rows else None
 
     def set_verdict(self, episode: str, verdict: str | None, comment: str | None) -> bool:
-        statement = "UPDATE episodes SET verdict = ?, comment = coalesce(?, comment), verdict_time = ? WHERE episode = ? RETURNING 1"
+        statement = """UPDATE episodes SET verdict = ?, comment = coalesce(?, comment), verdict_time = ?
+            WHERE episode = ? RETURNING 1"""
         return bool(self._change(statement, (verdict, comment, time.time(), episode)))
 
     def track(self, episode: str) -> dict[str, Any] | None:

@@ -39,7 +39,7 @@ def numbers(column: pa.Array) -> Table:
     try:
         return _floats(column)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        text = pc.replace_substring_regex(as_text(column), "[\u00a0\u202f]", " ")
+        text = pc.utf8_normalize(as_text(column), "NFKC")
     digits = pc.replace_substring_regex(pc.replace_substring_regex(text, r"[.,]0{1,2}$", ""), r"\D", "")
     text = pc.if_else(pc.match_substring_regex(text, _GROUPED), digits, text)
     text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\u2212", "-")

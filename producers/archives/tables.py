@@ -1,6 +1,7 @@
 """Tables of positions, in CSV or Parquet, whose columns are told by their names."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -55,6 +56,7 @@ def _mmsis(column: pa.Array, source: str) -> Table:
     return _whole(np.where(values % 1 == 0, values, 0), 1 << 30)
 
 
+@lru_cache(1 << 16)
 def _name(text: str) -> bytes:
     return b"" if text.lower() in ("unknown", "n/a", "nan", "null") else text.rstrip("@ ").encode()
 

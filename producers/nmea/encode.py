@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import reduce
 from operator import xor
+from typing import Any
 
 import pyais
 
@@ -11,7 +12,7 @@ from wakeline.stream.records import NO_STATUS, Table
 from wakeline.stream.text import name_text
 
 
-def _tagged(time: float, fields: dict[str, object]) -> Iterator[str]:
+def _tagged(time: float, fields: dict[str, Any]) -> Iterator[str]:
     tag = f"c:{time:.0f}" if time % 1 == 0 else f"c:{time * 1000:.0f}"
     for sentence in pyais.encode_dict(fields, talker_id="AI", sentence_type="VDM"):
         yield f"\\{tag}*{reduce(xor, tag.encode()):02X}\\{sentence}\n"

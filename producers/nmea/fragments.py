@@ -22,7 +22,7 @@ PENDING = np.dtype(
         ("group", "<i8"),
         ("line", "<i8"),
         ("held", "<i8"),  # one bit for each part
-        ("fill", "<i8"),
+        ("padding", "<i8"),
         ("lengths", "<i8", (MAX_PARTS,)),
         ("sextets", "u1", (MAX_PARTS, MAX_SEXTETS)),
     ]
@@ -77,4 +77,4 @@ def gather(entry: Row, parts: int, sextets: Table) -> int:
             sextets[length] = entry.sextets[part, at]
             length += 1
     entry.key = 0
-    return length * 6 - entry.fill
+    return length * 6 - entry.padding

@@ -11,7 +11,7 @@ from wakeline.stream.records import NO_STATUS, Row, Table
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
 NO_SECOND = 60
 
-# Where each field starts; 0 if the type has none. Columns: fewest bits, kind, speed, longitude, course, heading, second.
+# Fewest bits; kind; and where speed, longitude, course, heading and second start, or 0 if the type has none.
 _LAYOUTS = np.zeros((64, 7), np.int64)
 _LAYOUTS[1:4] = 168, POSITION, 50, 61, 116, 128, 137
 _LAYOUTS[4] = 168, BASE_STATION, 0, 79, 0, 0, 0

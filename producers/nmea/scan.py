@@ -57,7 +57,7 @@ def new_scanner(date_order: int) -> Scanner:
 def _unarmour(text: Table, start: int, end: int, sextets: Table) -> bool:
     legal = True
     for at in range(start, end):
-        code = np.int64(text[at]) - 48
+        code = text[at] - 48
         legal &= (0 <= code < 40) | (48 <= code < 72)
         sextets[at - start] = code - 8 if code > 40 else code
     return legal
@@ -69,13 +69,13 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
     counters, stamp, sextets = scanner.counters[0], scanner.stamp[0], scanner.sextets
     if star - start < 14 or text[start + 8] != COMMA or text[start + 10] != COMMA:
         return _MALFORMED
-    parts, part = np.int64(text[start + 7]) - 48, np.int64(text[start + 9]) - 49
+    parts, part = text[start + 7] - 48, text[start + 9] - 49
     channel = find(text, COMMA, start + 11, star) + 1
     payload = find(text, COMMA, channel, star) + 1
     end = find(text, COMMA, payload, star)
     if not 0 <= part < parts <= MAX_PARTS or end >= star or end - payload > MAX_SEXTETS:
         return _MALFORMED
-    fill = np.int64(text[end + 1]) - 48 if is_digit(text[end + 1]) else 0
+    fill = text[end + 1] - 48 if is_digit(text[end + 1]) else 0
     if fill > 5 or not _unarmour(text, payload, end, sextets):
         return _MALFORMED
     bits, time = (end - payload) * 6 - fill, stamp.time
@@ -83,13 +83,13 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
         if stamp.source == 0:
             stamp.source = counters.peer
         key = parts << 16 | np.int64(text[start + 11]) << 8 | text[channel - 2]
-        entry = scanner.pending[place_fragment(scanner.pending, counters, key, np.int64(text[channel]), part, stamp)]
+        entry = scanner.pending[place_fragment(scanner.pending, counters, key, text[channel], part, stamp)]
         entry.held |= 1 << part
         entry.lengths[part] = end - payload
         for at in range(end - payload):
             entry.sextets[part, at] = sextets[at]
         if part == parts - 1:
-            entry.fill = fill
+            entry.padding = fill
         if not np.isnan(time) and (part == 0 or np.isnan(entry.time)):
             entry.time = time
         counters.fragments += 1

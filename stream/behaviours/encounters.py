@@ -1,7 +1,5 @@
 """Rendezvous and collision risk, from the neighbours stamped on each report."""
 
-import numpy as np
-
 from wakeline.models import places
 from wakeline.models.places import is_marked
 from wakeline.models.ship_types import is_large, works_alongside
@@ -28,7 +26,8 @@ def watch_rendezvous(context: Context, track: Row, other: Row) -> None:
         track.partner, track.meeting_since = other.mmsi, track.time
     # Both vessels see the meeting, and one of them tells of it.
     elif track.time - track.meeting_since >= _MEETING_S and track.mmsi < other.mmsi:
-        if not (works_alongside(track.ship_type) or works_alongside(other.ship_type)) and is_open_water(context, track):
+        at_work = works_alongside(track.ship_type) or works_alongside(other.ship_type)
+        if not at_work and is_open_water(context, track):
             row = find(context, track, RENDEZVOUS, WARNING, track.meeting_since, HOLD_S, other.mmsi)
             state_facts(context, row, apart_m, track.time - track.meeting_since, 0.0, 0.0)
 

@@ -1,7 +1,5 @@
 """Drift, sudden stops, loitering, and sailing over land."""
 
-import numpy as np
-
 from wakeline.models import places
 from wakeline.models.places import is_marked, place_row
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE, is_large, works_alongside

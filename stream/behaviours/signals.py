@@ -70,4 +70,4 @@ def watch_conflict(context: Context, track: Row, rival: Row) -> None:
 def watch_beacon(context: Context, track: Row) -> None:
     if track.status == BEACON_ACTIVE:
         # Its first position is news, if the text came before it.
-        find(context, track, DISTRESS, CRITICAL, track.time, _HOLD_S, np.int64(not np.isnan(track.lat)))
+        find(context, track, DISTRESS, CRITICAL, track.time, _HOLD_S, 0 if np.isnan(track.lat) else 1)

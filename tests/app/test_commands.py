@@ -37,7 +37,13 @@ def test_help_imports_nothing_heavy():
 def test_score_writes_its_files_without_torch_or_pgmpy(eventful_csv, model_folder, tmp_path):
     modules = imported_by("score", eventful_csv, "--model", model_folder, "--out", tmp_path, "--steps")
     assert "numba" in modules and not {"torch", "pgmpy"} & modules
-    assert sorted(os.listdir(tmp_path)) == ["alerts.jsonl", "report.html", "segments.csv", "steps.csv", "tracks.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "alerts.jsonl",
+        "report.html",
+        "segments.csv",
+        "steps.csv",
+        "tracks.csv",
+    ]
     tracks = rows(tmp_path / "tracks.csv")
     assert {int(track["mmsi"]) for track in tracks[:5]} >= {219800001, 219800002, 219800003}
     assert all(

@@ -55,7 +55,7 @@ def test_bad_and_repeated_records_stall_nothing_and_scores_are_published(cluster
     scores = [json.loads(record.value) for record in cluster.records("scores")]
     expected = traffic.score(traffic.eventful_traffic())
     assert sum(score["record"] == "track" for score in scores) == len(expected.tracks)
-    assert sum(score["record"] == "segment" for score in scores) == len(expected.segments)
+    assert sum(len(score["mmsi"]) for score in scores if score["record"] == "segments") == len(expected.segments)
     assert 0 < sum(len(score["mmsi"]) for score in scores if score["record"] == "steps") < len(expected.steps) / 25
     documented = (DOCS / "cluster.md").read_text()
     assert [

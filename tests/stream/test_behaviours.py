@@ -40,7 +40,7 @@ def test_strange_motion_is_one_explained_episode(model, legs, words):
     output = score(sail(A, [(50, 12, 90), *legs], seed=1), model=model)
     assert raised(output) == [(A, "unusual-motion")]
     assert any(word in summaries(output)[0] for word in words.split("|"))
-    assert 3000 < output.tracks["peak_time"][0] - START
+    assert output.tracks["peak_time"][0] - START > 3000
 
 
 def test_an_escort_is_strange_where_ships_sail_alone(model):

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -123,4 +125,4 @@ def test_incremental_segments_equal_the_two_pass_reference(legs):
     ship = sail(MMSI, legs, lon=LON, seed=3)
     ship["heading"] = np.arange(len(ship)) % 360  # or a ship that lies still might send the same fix twice
     segments, times = score(ship).segments, ship["time"][two_pass_cuts(ship["lat"], ship["lon"])]
-    assert segments[["start", "end"]].tolist() == list(zip(times, times[1:], strict=False))
+    assert segments[["start", "end"]].tolist() == list(pairwise(times))
