@@ -47,7 +47,7 @@ def _added(earlier: Table, day: Table) -> list[Table]:
             voyages.append((vessel["lat"][row], vessel[near], int(np.count_nonzero(near[:row]))))
     _, hosts, rows = zip(*sorted(voyages, key=lambda voyage: voyage[0]), strict=True)
     spoiled = {
-        "CIRCLES": anomalies.circles(hosts[0], rows[0], random),
+        "CIRCLES": anomalies.circles(hosts[4], rows[4], random),
         "DRIFT": anomalies.drift(hosts[1], rows[1], random),
         "JUMP": anomalies.spliced(hosts[2], rows[2], hosts[-1], rows[-1]),
     }

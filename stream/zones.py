@@ -14,6 +14,7 @@ from wakeline.stream.errors import WakelineError
 from wakeline.stream.kinds import SEVERITIES
 from wakeline.stream.records import Table
 from wakeline.stream.state import MAX_ZONES
+from wakeline.stream.text import name_text
 
 MAX_EDGES = 200_000
 ZONE = np.dtype(
@@ -98,7 +99,7 @@ class Zones:
                 properties = {
                     re.sub(r"[ -]", "_", key.lower()): value for key, value in given if value not in (None, "", [])
                 }
-                names.append("".join(filter(str.isprintable, str(properties.get("name", f"zone {number}"))))[:80])
+                names.append(name_text(str(properties.get("name", f"zone {number}")).encode())[:80])
                 where, first_edge = f"the zone {names[-1]!r}", sum(map(len, edges))
                 edges.append(_edges(feature["geometry"]))
                 rows.append(_rules(properties, edges[-1], first_edge))
