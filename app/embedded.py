@@ -94,19 +94,20 @@ class _Run:
 
     def start(self, sources: Sources) -> float:
         """Gives the event time that an interrupted replay of the same files had reached."""
-        replay = self._progress.get("replay") or {}
-        if not sources.files:
-            if register := self._folder.register():
-                self._sequencer.restore(register)
-            return 0.0
-        if replay.get("files") != sources.files.digest or replay["ended"]:
+        earlier, digest = self._progress.pop("replay", None), sources.files.digest if sources.files else None
+        again = earlier is not None and earlier["files"] == digest
+        if earlier and not earlier["ended"]:
+            if again:
+                self._progress["replay"] = earlier
+                return earlier["time"]
             end = np.zeros(1, REPORT)
-            end["kind"], end["feed"], end["known"] = END, feed_id(FILES), replay.get("time", 0)
-            self._process(end, 0.0)  # of whatever was replayed before
-            again = replay.get("files") == sources.files.digest
-            replay = {"files": sources.files.digest, "rows": 0, "time": 0.0, "ended": False, "again": again}
-        self._progress["replay"] = replay
-        return replay["time"]
+            end["kind"], end["feed"], end["known"] = END, feed_id(FILES), earlier["time"]
+            self._process(end, 0.0)  # other files were left unfinished, and nothing else would end their tracks
+        if sources.files:
+            self._progress["replay"] = {"files": digest, "rows": 0, "time": 0.0, "ended": False, "again": again}
+        elif register := self._folder.register():
+            self._sequencer.restore(register)
+        return 0.0
 
     def _process(self, reports: Table, began: float, record: bool = False) -> bool:
         output = self._engine.process(reports)

@@ -33,12 +33,13 @@ def score(
 ) -> None:
     """Score recorded traffic. Without a model, learn one from the same files."""
     from wakeline.archive import Archive
-    from wakeline.consumers.results.folder import ResultFolder
+    from wakeline.consumers.results.folder import ResultFolder, check_results_folder
     from wakeline.models.errors import TooLittleTraffic
     from wakeline.models.model import Model
     from wakeline.stream.engine import Engine
     from wakeline.training import train_model
 
+    check_results_folder(out, steps)
     learned = Model.load(model) if model else None
     archive = Archive(sources, reading, weather)
     if learned:

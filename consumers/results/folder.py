@@ -14,10 +14,34 @@ from pyarrow import csv as arrow_csv
 from wakeline.consumers import fields
 from wakeline.consumers.results.report import TRAIL_S, Trails, render_report
 from wakeline.consumers.spreadsheet import write_rows
+from wakeline.stream.errors import WakelineError
 from wakeline.stream.output import TRACK, Alert, Output
 from wakeline.stream.records import Table, joined, take
 
 _BARE = arrow_csv.WriteOptions(include_header=False, quoting_style="none")
+# Each file holds its mark near its start. An empty one holds nothing to lose.
+_MARKS = {
+    "tracks.csv": b"summary_bits",
+    "segments.csv": b"similarity_z",
+    "steps.csv": b"dbn_bits",
+    "alerts.jsonl": b'"/wakeline"',
+    "report.html": b"<title>Wakeline",
+}
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(1000)
+    return not head or _MARKS[path.name] in head
+
+
+def check_results_folder(folder: Path, with_steps: bool) -> None:
+    """Refuses to write over anything but earlier results: `tracks.csv` is a likely name for the input, too."""
+    for path in (folder / name for name in _MARKS if with_steps or name != "steps.csv"):
+        if path.exists() and not _is_ours(path):
+            raise WakelineError(f"{path} is not an earlier result, and would be overwritten; choose another --out")
 
 
 class ResultFolder:
@@ -67,7 +91,8 @@ class ResultFolder:
         (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, facts), "utf-8")
         for written in self._files.values():
             written.close()
-        (self._folder / "steps.csv").unlink(missing_ok=True)  # an earlier run's would not match these tracks
+        if _is_ours(self._folder / "steps.csv"):  # an earlier run's would not match these tracks
+            (self._folder / "steps.csv").unlink()
         for path in self._work.iterdir():
             path.replace(self._folder / path.name)
         return tracks

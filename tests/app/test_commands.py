@@ -109,6 +109,16 @@ def test_a_failure_is_one_line_and_leaves_earlier_results(eventful_csv, model_fo
     assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 
 
+def test_the_users_own_files_are_never_overwritten(eventful_csv, model_folder, tmp_path):
+    for name in ("tracks.csv", "steps.csv"):
+        (tmp_path / name).write_text(eventful_csv.read_text())
+    scoring = "score", eventful_csv, "--model", model_folder, "--out", tmp_path
+    assert "would be overwritten" in wakeline(*scoring, fails=True).stderr
+    (tmp_path / "tracks.csv").unlink()
+    wakeline(*scoring)
+    assert (tmp_path / "steps.csv").read_text() == eventful_csv.read_text()
+
+
 def test_a_flag_beats_a_variable_which_beats_the_settings_file(eventful_csv, model_folder, tmp_path):
     (tmp_path / "settings.toml").write_text(f'model = "{model_folder}"\nmute = "drift"\n[score]\nout = "file"\n')
     for flags, variables, written in (
@@ -159,5 +169,10 @@ def test_evaluate_runs_the_three_experiments(model_folder, tmp_path):
 
 def test_the_demo_finds_what_was_added_among_real_traffic():
     lines = [line.split() for line in wakeline("demo", "--listen", "127.0.0.1:0").stdout.splitlines()]
-    assert {kind for _, origin, _, kind, *_ in lines if origin == "added"} >= {"drift", "position-jump", "distress"}
+    assert {kind for _, origin, _, kind, *_ in lines if origin == "added"} >= {
+        "unusual-motion",
+        "drift",
+        "position-jump",
+        "distress",
+    }
     assert 0 < sum(origin == "real" for _, origin, *_ in lines) < 15

@@ -27,13 +27,14 @@ function chart(track, column, title, least, raised) {
 function timeline(track, raised) {
   if (track.points.length < 2) return [];
   const [start, end] = [track.points[0], track.points.at(-1)].map((point) => clock(point[TIME] * 1000));
-  const key = [raised && "dashed: alert", track.anomalous_segments.length && "violet: odd segment"].filter(Boolean).join("; ");
+  const key = [raised && "Dashed: the alert.", track.anomalous_segments.length && "Violet: an odd segment."].filter(Boolean).join(" ");
   return [
     element("h3", {}, "Timeline"),
     chart(track, SPEED, "Speed in knots", 5, raised),
     chart(track, SCORE, "Score (alert at 1)", 1, raised),
     chart(track, BITS, "Bits of each step", 10, raised),
-    element("div", { class: "line" }, [start, key, end].map((text) => element("small", {}, text))),
+    element("div", { class: "line" }, [start, end].map((text) => element("small", {}, text))),
+    element("small", {}, key),
   ];
 }
 
