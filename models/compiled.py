@@ -1,11 +1,16 @@
 """How the hot loops are compiled. No fast-math, so a result never depends on the size of its batch."""
 
 import inspect
+import logging
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 
+logger = logging.getLogger(__name__)
+
+_SLOW_S = 8.0
 Function = TypeVar("Function", bound=Callable[..., Any])
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
@@ -22,7 +27,11 @@ def pinned(function: Function) -> Function:
     def call(*arguments: Any) -> Any:
         nonlocal entry
         if entry is None:
+            notice = threading.Timer(_SLOW_S, logger.info, ["Compiling, which takes up to a minute, and only once"])
+            notice.daemon = True
+            notice.start()
             entry = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+            notice.cancel()
         return entry(*arguments)
 
     return cast(Function, call)
