@@ -6,9 +6,14 @@ from pathlib import Path
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.sorting import SortedMessages
 from wakeline.producers.sources import file_chunks, read_sorted
-from wakeline.producers.weather import read_weather
+from wakeline.producers.weather import Weather, read_weather
 from wakeline.stream.records import Table, joined
+
+
+def file_log(messages: SortedMessages, tally: Tally | None = None, weather: Weather | None = None) -> Iterator[Table]:
+    return map(Sequencer(tally or Tally(), weather).push, file_chunks(messages))
 
 
 class Archive:
@@ -19,7 +24,7 @@ class Archive:
 
     def log(self, counted: bool = True) -> Iterator[Table]:
         """What is dropped on the way is added to the tally only if this pass is `counted`."""
-        return map(Sequencer(self.tally if counted else Tally(), self.weather).push, file_chunks(self.messages))
+        return file_log(self.messages, self.tally if counted else None, self.weather)
 
     def rows(self, start: int, stop: int) -> Table:
         """The messages between two places in time order."""

@@ -28,7 +28,7 @@ from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.output import Alert
 from wakeline.stream.policy import Policy
-from wakeline.stream.records import END, REPORT, Table
+from wakeline.stream.records import END, Table, end_marks
 from wakeline.watchroom import WatchRoom
 
 logger = logging.getLogger(__name__)
@@ -100,9 +100,8 @@ class _Run:
             if again:
                 self._progress["replay"] = earlier
                 return earlier["time"]
-            end = np.zeros(1, REPORT)
-            end["kind"], end["feed"], end["known"] = END, feed_id(FILES), earlier["time"]
-            self._process(end, 0.0)  # other files were left unfinished, and nothing else would end their tracks
+            # Other files were left unfinished, and nothing else would end their tracks.
+            self._process(end_marks([feed_id(FILES)], earlier["time"]), 0.0)
         if sources.files:
             self._progress["replay"] = {"files": digest, "rows": 0, "time": 0.0, "ended": False, "again": again}
         elif register := self._folder.register():

@@ -6,9 +6,8 @@ from contextlib import closing
 from kafka import KafkaAdminClient
 from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError
 
-from wakeline.consumers.worker import TopicFacts
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.topics import TOPIC_SETTINGS, Cluster
+from wakeline.stream.topics import TOPIC_SETTINGS, Cluster, TopicFacts
 
 DEFAULT_PARTITIONS = 12
 _SINGLE = ("feeds", "dead-letters")

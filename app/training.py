@@ -12,7 +12,7 @@ from wakeline.models.lessons import Lessons
 from wakeline.models.model import Model
 from wakeline.stream.engine import Engine
 from wakeline.stream.output import SEGMENT, TRACK, Output
-from wakeline.stream.records import END, REPORT, Table, joined, take
+from wakeline.stream.records import Table, end_marks, joined, take
 from wakeline.stream.text import iso_time
 
 logger = logging.getLogger(__name__)
@@ -57,9 +57,7 @@ def outputs_of(engine: Engine, log: Iterable[Table]) -> Iterator[Output]:
         if len(reports) and time.monotonic() - told > _PROGRESS_S:
             told = time.monotonic()
             logger.info("Following tracks: %s reports, up to %s", f"{count:,}", iso_time(reports["time"][-1]))
-    ends = np.zeros(len(feeds), REPORT)
-    ends["kind"], ends["feed"] = END, sorted(feeds)
-    yield engine.process(ends)
+    yield engine.process(end_marks(sorted(feeds)))
 
 
 def gather_lessons(logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUTES) -> Lessons:

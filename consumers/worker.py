@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import redis
 from kafka import ConsumerRebalanceListener, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition
@@ -23,18 +23,13 @@ from wakeline.stream.engine import Engine
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
 from wakeline.stream.records import Table
-from wakeline.stream.topics import Cluster, poll_in_group
+from wakeline.stream.topics import Cluster, TopicFacts, poll_in_group
 
 logger = logging.getLogger(__name__)
 
 _CHECKPOINT_S, _IDLE_CHECK_S, _RETAKE_S = 1.0, 5.0, 3.0
 _POLL_RECORDS = 128
 _DEAD_LETTER_BYTES = 900_000
-
-
-class TopicFacts(NamedTuple):
-    partitions: int
-    id: str
 
 
 class Meter(Protocol):

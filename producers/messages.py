@@ -95,3 +95,10 @@ def checked(messages: Table, tally: Tally) -> Table:
     tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
     tally.dropped["no position"] += int(np.count_nonzero((kinds == _NO_POSITION) | (positions & (kinds == STATIC))))
     return take(messages, kinds < _BAD_MMSI)
+
+
+def for_engine(messages: Table, tally: Tally) -> Table:
+    """Which messages are about vessels or beacons. The others are counted as dropped."""
+    wanted = np.isin(messages["kind"], (POSITION, STATIC, BEACON))
+    tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
+    return wanted

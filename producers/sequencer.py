@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from wakeline.producers.messages import BEACON, MESSAGE, POSITION, STATIC, Chunk, Tally
+from wakeline.producers.messages import MESSAGE, Chunk, Tally, for_engine
 from wakeline.producers.neighbours import SPOT, VESSEL, new_register
 from wakeline.producers.ordering import FeedClock
 from wakeline.producers.stamping import FEED, FORGET_AFTER_S, stamp
 from wakeline.producers.weather import Weather
 from wakeline.stream.compiled import raw
-from wakeline.stream.records import END, REPORT, Table, joined, take
+from wakeline.stream.records import REPORT, Table, end_marks, joined, take
 
 MAX_VESSELS = 1 << 19
 _FIRST_CAPACITY = 1 << 10
@@ -58,18 +58,14 @@ class Sequencer:
         """A file's chunks must be in time order; a live feed's are put in order here."""
         messages, known = chunk.messages, chunk.messages["time"]
         if chunk.live:
-            wanted = np.isin(messages["kind"], (POSITION, STATIC, BEACON))
-            self._tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
+            wanted = for_engine(messages, self._tally)
             clock = self._clocks.setdefault(chunk.feed, FeedClock(self._tally))
             messages, known = clock.release(replace(chunk, messages=take(messages, wanted)))
         parts = self._stamp(chunk.feed, np.require(messages, requirements=["C", "W"]), np.array(known))
         if len(known):
             self._feeds[chunk.feed]["now"] = known[-1]
         if chunk.ended:
-            end = np.zeros(1, REPORT)
-            end["kind"], end["feed"] = END, feed_id(chunk.feed)
-            end["time"] = end["known"] = self._feeds.pop(chunk.feed)["now"]
-            parts.append(end)
+            parts.append(end_marks([feed_id(chunk.feed)], self._feeds.pop(chunk.feed)["now"][0]))
         log = parts[0] if len(parts) == 1 else joined(parts, REPORT)
         log["weather"] = self._weather.at(log["time"]) if self._weather else np.nan
         return log

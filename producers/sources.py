@@ -14,7 +14,7 @@ import numpy as np
 
 from wakeline.producers.formats import read_path
 from wakeline.producers.live import LiveFeed
-from wakeline.producers.messages import BEACON, POSITION, STATIC, Chunk, Tally, blank_messages
+from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages, for_engine
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sorting import SortedMessages
 from wakeline.stream.errors import WakelineError
@@ -57,8 +57,7 @@ def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> S
         nonlocal positions, untimed
         for messages in read_in_order(sources, options, tally):
             kinds = messages["kind"]
-            wanted, timed = np.isin(kinds, (POSITION, STATIC, BEACON)), ~np.isnan(messages["time"])
-            tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
+            wanted, timed = for_engine(messages, tally), ~np.isnan(messages["time"])
             untimed += int(np.count_nonzero(wanted & ~timed))
             positions += int(np.count_nonzero(wanted & timed & (kinds != STATIC)))
             yield take(messages, wanted & timed)

@@ -65,6 +65,12 @@ REPORT = np.dtype(
 )
 
 
+def end_marks(feeds: Sequence[int], time: float = 0.0) -> Table:
+    marks = np.zeros(len(feeds), REPORT)
+    marks["kind"], marks["feed"], marks["time"], marks["known"] = END, feeds, time, time
+    return marks
+
+
 def take(table: Table, rows: Table) -> Table:
     """`table[rows]`, copied as plain bytes: NumPy copies a structured row field by field, many times slower."""
     indices = np.flatnonzero(rows) if rows.dtype == bool else rows

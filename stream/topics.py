@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 _DAY_MS = 86_400_000
 # Each topic's last name, and the settings that it is created with.
@@ -13,6 +13,11 @@ TOPIC_SETTINGS = {
     "feeds": {"retention.ms": _DAY_MS // 24},
     "dead-letters": {"retention.ms": 30 * _DAY_MS},
 }
+
+
+class TopicFacts(NamedTuple):
+    partitions: int
+    id: str
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from wakeline.producers.messages import MESSAGE, Tally, blank_messages
-from wakeline.producers.sequencer import Sequencer
+from wakeline.archive import file_log
+from wakeline.producers.messages import MESSAGE, blank_messages
 from wakeline.producers.sorting import SortedMessages, in_time_order
-from wakeline.producers.sources import file_chunks
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.records import REPORT, joined
 from wakeline.stream.text import iso_time, name_text
@@ -86,8 +85,7 @@ def eventful_traffic(hours=8):
 
 
 def log_of(messages, tally=None):
-    sequencer = Sequencer(tally or Tally())
-    return joined([sequencer.push(chunk) for chunk in file_chunks(SortedMessages([messages]))], REPORT)
+    return joined(list(file_log(SortedMessages([messages]), tally)), REPORT)
 
 
 def score(*vessels, model=None, policy=None):

@@ -27,14 +27,12 @@ _WATCHING_SPEED = 600.0
 @options.console_options
 def demo(speed: float | None, stay: bool | None, room: "WatchRoom") -> None:
     """Learn six real days in New York Harbor, then watch the seventh with a few incidents added."""
+    from wakeline.archive import file_log
     from wakeline.demo_traffic import demo_traffic, is_added
     from wakeline.embedded import RunSettings, run_embedded
     from wakeline.lifetime import stop_on_signal
-    from wakeline.producers.messages import Tally
     from wakeline.producers.nmea.encode import to_nmea
-    from wakeline.producers.sequencer import Sequencer
     from wakeline.producers.sorting import SortedMessages
-    from wakeline.producers.sources import file_chunks
     from wakeline.training import train_model
 
     def tell(alert: dict[str, Any]) -> None:
@@ -50,7 +48,7 @@ def demo(speed: float | None, stay: bool | None, room: "WatchRoom") -> None:
     watched = sys.stdout.isatty()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        train_model([map(Sequencer(Tally()).push, file_chunks(SortedMessages([earlier])))]).save(folder / "model")
+        train_model([file_log(SortedMessages([earlier]))]).save(folder / "model")
         (folder / "day.nmea").write_text("".join(to_nmea(day)))
         logger.info("Replaying 7 December as NMEA. Four incidents are added, and marked so; the rest is real.")
         settings = RunSettings(

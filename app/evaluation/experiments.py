@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import auc, roc_curve
 
+from wakeline.archive import file_log
 from wakeline.evaluation import anomalies
 from wakeline.evaluation.anomalies import Spoiled
+from wakeline.models.fit.calibration import hour_keys
 from wakeline.models.model import Model
 from wakeline.models.ship_types import GROUP_OF, OTHER
-from wakeline.producers.messages import MESSAGE, POSITION, Tally
-from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.messages import MESSAGE, POSITION
 from wakeline.producers.sorting import SortedMessages
-from wakeline.producers.sources import file_chunks
 from wakeline.producers.weather import Weather
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
@@ -101,8 +101,8 @@ class Evaluation:
         self._types = dict(zip(*(self._untouched.tracks[name].tolist() for name in ("mmsi", "ship_type")), strict=True))
 
     def _score(self, tables: Iterable[Table]) -> _Result:
-        engine, sequencer = Engine(self._model, self._policy), Sequencer(Tally(), self._weather)
-        outputs = [engine.process(sequencer.push(chunk)) for chunk in file_chunks(SortedMessages(tables))]
+        engine = Engine(self._model, self._policy)
+        outputs = [engine.process(reports) for reports in file_log(SortedMessages(tables), weather=self._weather)]
         alerts = [alert for output in outputs for alert in output.alerts if not alert["type"].endswith("cleared")]
         raised = {
             name: [
@@ -175,7 +175,7 @@ class Evaluation:
 
     def run(self) -> dict[str, Any]:
         positions = self._messages[self._messages["kind"] == POSITION]
-        hours = len(np.unique(positions["mmsi"].astype(np.int64) << 24 | (positions["time"] // 3600).astype(np.int64)))
+        hours = len(np.unique(hour_keys(positions)))
         drawn = {name: self._draw(name) for name in anomalies.DRAWN}
         pooled = _Trials(*([row for trials in drawn.values() for row in trials[part]] for part in range(3)))
         logger.info("Splicing tracks and swapping types")

@@ -5,13 +5,11 @@ import numpy as np
 import pytest
 
 from tests import traffic
+from wakeline.archive import file_log
 from wakeline.models.errors import ModelError, TooLittleTraffic
 from wakeline.models.model import BUDGETS, Model
 from wakeline.models.variables import STEP_VARIABLES
-from wakeline.producers.messages import Tally
-from wakeline.producers.sequencer import Sequencer
 from wakeline.producers.sorting import SortedMessages
-from wakeline.producers.sources import file_chunks
 from wakeline.producers.weather import Weather
 from wakeline.training import gather_lessons, train_model
 
@@ -79,6 +77,6 @@ def test_weather_that_slows_ships_becomes_their_parent():
     values = np.full((20, 5), np.nan)
     values[:, 0] = np.arange(20) % 2 * 30
     messages["sog"][(messages["time"] - traffic.START) // 3600 % 2 == 1] /= 2
-    model = train_model([map(Sequencer(Tally(), Weather(hours, values)).push, file_chunks(SortedMessages([messages])))])
+    model = train_model([file_log(SortedMessages([messages]), weather=Weather(hours, values))])
     assert ("wind", "speed") in model.steps.arcs()
     assert not [arc for arc in model.steps.arcs() if arc[1] == "wind" and arc[0] != "hour"]
