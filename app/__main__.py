@@ -1,4 +1,4 @@
-from wakeline.cli import main
+from wakeline.cli.main import main
 
 if __name__ == "__main__":
     main()

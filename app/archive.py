@@ -5,11 +5,11 @@ from pathlib import Path
 
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.producers.sequencer import Sequencer
-from wakeline.producers.sorting import SortedMessages
+from wakeline.producers.sequencing.sequencer import Sequencer
+from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.sources import file_chunks, read_sorted
 from wakeline.producers.weather import Weather, read_weather
-from wakeline.stream.records import Table, joined
+from wakeline.stream.log.records import Table, joined
 
 
 def file_log(messages: SortedMessages, tally: Tally | None = None, weather: Weather | None = None) -> Iterator[Table]:

@@ -2,11 +2,11 @@
 
 import pyarrow as pa
 
-from wakeline.producers.archives import cells
+from wakeline.producers.formats.archives import cells
+from wakeline.producers.formats.nmea.decoder import NmeaDecoder
+from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import Chunk, Tally, blank_messages
-from wakeline.producers.nmea.decoder import NmeaDecoder
-from wakeline.producers.sequencer import Sequencer
-from wakeline.producers.timetext import DAY_FIRST
+from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import warm_up
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pyais
 
 from benchmarks.bench import Bench, fastest
+from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.messages import Tally
-from wakeline.producers.nmea.decoder import NmeaDecoder
 
 
 def measure(bench: Bench) -> None:

@@ -28,7 +28,7 @@ def _interpreted_decoder() -> Any:
     compiler: Any = importlib.import_module("wakeline.models.compiled")
     compiler.kernel = compiler.compiled = compiler.pinned = lambda function: function
     with atheris.instrument_imports(include=["wakeline"]):
-        scan: Any = importlib.import_module("wakeline.producers.nmea.scan")
+        scan: Any = importlib.import_module("wakeline.producers.formats.nmea.scan")
     blank = importlib.import_module("wakeline.producers.messages").MESSAGE
     raw = importlib.import_module("wakeline.stream.compiled").raw
 
@@ -46,8 +46,8 @@ def _interpreted_decoder() -> Any:
 
 
 def main() -> None:
+    from wakeline.producers.formats.nmea.decoder import NmeaDecoder
     from wakeline.producers.messages import Tally
-    from wakeline.producers.nmea.decoder import NmeaDecoder
 
     NmeaDecoder("", Tally()).decode(b"\n")
     interpreted = _interpreted_decoder()

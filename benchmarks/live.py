@@ -11,7 +11,7 @@ from kafka import KafkaConsumer, TopicPartition
 
 from benchmarks.bench import Bench
 from benchmarks.cluster import PARTITIONS, rig, wait_for
-from wakeline.producers.nmea.encode import to_nmea
+from wakeline.producers.formats.nmea.encode import to_nmea
 
 VESSELS, RATE, SECONDS = 100_000, 5000, 80
 _BURSTS = 50  # a second

@@ -7,7 +7,7 @@ from pyarrow import parquet
 from benchmarks.bench import Bench, fastest, run
 from wakeline.models.model import Model
 from wakeline.producers.messages import Chunk, Tally
-from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
 
 

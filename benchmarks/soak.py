@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.bench import COMMAND, Bench
 from benchmarks.cluster import rig, wait_for
-from wakeline.producers.nmea.encode import to_nmea
+from wakeline.producers.formats.nmea.encode import to_nmea
 
 _DAYS, _VESSELS, _INTERVAL_S = 30, 300, 300
 _TOLD_DAYS = (5, 10, 15, 20, 25, 30)

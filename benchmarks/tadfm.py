@@ -7,10 +7,10 @@ import pandas as pd
 import torch
 
 from benchmarks.bench import Bench
-from wakeline.models import tadfm
 from wakeline.models.arrays import Table, blank_row
-from wakeline.models.fit.tadfm import Codes, find_clusters, fit_encoders
-from wakeline.stream.segments import OPEN_ANGLE
+from wakeline.models.tadfm import scoring as tadfm
+from wakeline.models.tadfm.fitting import Codes, find_clusters, fit_encoders
+from wakeline.stream.tracks.segments import OPEN_ANGLE
 
 _SETS = 20
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from wakeline.models.ship_types import GROUP_OF, GROUPS
-from wakeline.models.tadfm import NOT_SCORED
+from wakeline.models.tadfm.scoring import NOT_SCORED
+from wakeline.stream.log.records import NO_STATUS, Table
 from wakeline.stream.output import REASONS
-from wakeline.stream.records import NO_STATUS, Table
 from wakeline.stream.text import name_text
 
 Columns = dict[str, Table]  # unknown values are masked

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from wakeline.stream.records import Table
+from wakeline.stream.log.records import Table
 
 Box = tuple[float, float, float, float]  # west, south, east, north
 

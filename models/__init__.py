@@ -1,1 +1,1 @@
-"""What is learned from traffic, and how it scores. Only `models.fit` imports pgmpy or torch."""
+"""What is learned from traffic, and how it scores. Only the `fitting` modules import pgmpy or torch."""

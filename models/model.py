@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from wakeline.models.arrays import Row, Table, blank_row
-from wakeline.models.classes import CLASSES
+from wakeline.models.detector.surprise import SURPRISE
 from wakeline.models.errors import ModelError
 from wakeline.models.files import replace_file
-from wakeline.models.network import Network
-from wakeline.models.places import Places, no_places
+from wakeline.models.network.tables import Network
+from wakeline.models.network.variables import STEP_VARIABLES, SUMMARY_VARIABLES
+from wakeline.models.places.grid import Places, no_places
 from wakeline.models.ship_types import TYPE_MODEL
-from wakeline.models.surprise import SURPRISE
-from wakeline.models.tadfm import TADFM
-from wakeline.models.variables import STEP_VARIABLES, SUMMARY_VARIABLES
+from wakeline.models.summary.classes import CLASSES
+from wakeline.models.tadfm.scoring import TADFM
 
 FORMAT, VERSION = "wakeline-model", 1
 MANIFEST = "manifest.json"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wakeline.stream.compiled import kernel, raw
-from wakeline.stream.identity import is_aid, is_aircraft, is_beacon
-from wakeline.stream.records import MOTION, NO_STATUS, PARTICULARS, Table, take
+from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
+from wakeline.stream.log.records import MOTION, NO_STATUS, PARTICULARS, Table, take
 
 POSITION = 0  # of a vessel; from an archive it may carry the vessel's particulars too
 STATIC = 1

@@ -12,13 +12,13 @@ from urllib.parse import SplitResult, urlsplit
 
 import numpy as np
 
-from wakeline.producers.formats import read_path
-from wakeline.producers.live import LiveFeed
+from wakeline.producers.formats.detection import read_path
+from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages, for_engine
 from wakeline.producers.reading import ReadOptions
-from wakeline.producers.sorting import SortedMessages
+from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.records import Table, take
+from wakeline.stream.log.records import Table, take
 
 FILES = "files"  # all the files of one command are one feed
 _GATHER_S = 0.05

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wakeline.producers.archives import vocabulary
+from wakeline.producers.formats.archives import vocabulary
+from wakeline.producers.formats.timetext import DATE_ORDERS
 from wakeline.producers.messages import Tally
-from wakeline.producers.timetext import DATE_ORDERS
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.records import WEATHER, Table
+from wakeline.stream.log.records import WEATHER, Table
 
 _VALID_S = 3 * 3600
 _COLUMNS = {
@@ -39,8 +39,8 @@ def read_weather(path: Path | None, date_order: str | None = None) -> Weather | 
         return None
     import pyarrow as pa
 
-    from wakeline.producers.archives import cells, delimited, tables
-    from wakeline.producers.timetext import settle_date_order
+    from wakeline.producers.formats.archives import cells, delimited, tables
+    from wakeline.producers.formats.timetext import settle_date_order
 
     with path.open("rb") as stream:
         header = delimited.find_header(

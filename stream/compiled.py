@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from wakeline.models.compiled import compiled, kernel, pinned
-from wakeline.stream.records import Table
+from wakeline.stream.log.records import Table
 
 __all__ = ["compiled", "kernel", "pinned", "raw"]
 

@@ -4,22 +4,23 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wakeline.models import surprise, tadfm
 from wakeline.models.arrays import blank_row
-from wakeline.models.classes import with_class
-from wakeline.models.cues import MINUTE
+from wakeline.models.detector import surprise
+from wakeline.models.detector.cues import MINUTE
 from wakeline.models.model import Model
-from wakeline.stream.alerts import AlertWriter
+from wakeline.models.summary.classes import with_class
+from wakeline.models.tadfm import scoring as tadfm
+from wakeline.stream.alerts.cloud_events import AlertWriter
+from wakeline.stream.alerts.kinds import KINDS
 from wakeline.stream.compiled import raw
-from wakeline.stream.context import DROP_REASONS, EVENT, FIX, RUN, Context
-from wakeline.stream.dispatch import ROOM, advance, schedule_all
+from wakeline.stream.core.context import DROP_REASONS, EVENT, FIX, RUN, Context
+from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
+from wakeline.stream.core.fleet import adopt, grown, new_fleet
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, STATE_VERSION, TRACK_STATE
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.fleet import adopt, grown, new_fleet
-from wakeline.stream.kinds import KINDS
+from wakeline.stream.log.records import REPORT, TICK, Table, joined, take
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
 from wakeline.stream.policy import Policy
-from wakeline.stream.records import REPORT, TICK, Table, joined, take
-from wakeline.stream.state import MAX_TRACKS_PER_MMSI, STATE_VERSION, TRACK_STATE
 
 ALL_STEPS, NO_STEPS = 0.0, np.inf
 _FIRST_CAPACITY = 256

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.models.cues import CUES, MINUTE
-from wakeline.models.tadfm import SHALLOW
-from wakeline.models.variables import SUMMARY_VARIABLES
-from wakeline.stream.kinds import KINDS
-from wakeline.stream.records import MOTION, PARTICULARS, Table
+from wakeline.models.detector.cues import CUES, MINUTE
+from wakeline.models.network.variables import SUMMARY_VARIABLES
+from wakeline.models.tadfm.scoring import SHALLOW
+from wakeline.stream.alerts.kinds import KINDS
+from wakeline.stream.log.records import MOTION, PARTICULARS, Table
 
 Alert = dict[str, Any]  # a CloudEvent, ready for JSON
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from wakeline.models.ship_types import GROUP_OF, GROUPS
+from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.core.state import MAX_ZONES
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.kinds import SEVERITIES
-from wakeline.stream.records import Table
-from wakeline.stream.state import MAX_ZONES
+from wakeline.stream.log.records import Table
 from wakeline.stream.text import name_text
 
 MAX_EDGES = 200_000

@@ -10,7 +10,7 @@ from deploy.services import free_port, kafka_server, redis_server
 from deploy.tools import program
 from tests import traffic
 from tests.processes import Process
-from wakeline.training import train_model
+from wakeline.learning.training import train_model
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)

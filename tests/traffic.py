@@ -4,9 +4,9 @@ import numpy as np
 
 from wakeline.archive import file_log
 from wakeline.producers.messages import MESSAGE, blank_messages
-from wakeline.producers.sorting import SortedMessages, in_time_order
+from wakeline.producers.sequencing.sorting import SortedMessages, in_time_order
 from wakeline.stream.engine import ALL_STEPS, Engine
-from wakeline.stream.records import REPORT, joined
+from wakeline.stream.log.records import REPORT, joined
 from wakeline.stream.text import iso_time, name_text
 
 START = 1_709_546_400  # 2024-03-04 10:00

@@ -15,8 +15,8 @@ from pydantic import BaseModel, Field
 
 from wakeline.consumers.console import exports
 from wakeline.consumers.console.desk import Desk
-from wakeline.consumers.console.history import Search, State
-from wakeline.stream.kinds import KINDS, SEVERITIES
+from wakeline.consumers.store.history import Search, State
+from wakeline.stream.alerts.kinds import KINDS, SEVERITIES
 
 Kind = Literal[KINDS]  # type: ignore[valid-type]
 Severity = Literal[SEVERITIES]  # type: ignore[valid-type]
@@ -87,7 +87,7 @@ def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
     def alert_schema() -> Response:
         """The JSON Schema of an alert."""
         return Response(
-            files("wakeline.stream").joinpath("alert.schema.json").read_bytes(), media_type="application/json"
+            files("wakeline.stream.alerts").joinpath("alert.schema.json").read_bytes(), media_type="application/json"
         )
 
     @routes.get("/alerts/{episode}")

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from wakeline.consumers import fields
-from wakeline.consumers.console.history import History, Search
+from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
-from wakeline.consumers.layers import encode_layers
+from wakeline.consumers.store.history import History, Search
 from wakeline.stream.output import Alert, Output
 from wakeline.stream.zones import Zones
 

@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from wakeline.consumers.spreadsheet import write_rows
+from wakeline.consumers.results.spreadsheet import write_rows
 
 _COLUMNS = (
     *("episode", "raised", "cleared", "mmsi", "name", "type", "kind", "severity", "lat", "lon", "summary"),

@@ -12,10 +12,10 @@ import redis
 from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
-from wakeline.consumers.checkpoint import CheckpointStore
+from wakeline.consumers.cluster.scores import read_steps
 from wakeline.consumers.console.desk import Desk
-from wakeline.consumers.scores import read_steps
-from wakeline.stream.topics import Cluster
+from wakeline.consumers.store.checkpoint import CheckpointStore
+from wakeline.stream.log.topics import Cluster
 
 logger = logging.getLogger(__name__)
 

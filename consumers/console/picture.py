@@ -8,8 +8,8 @@ import numpy as np
 
 from wakeline.consumers import fields
 from wakeline.models.ship_types import GROUP_OF, GROUPS
+from wakeline.stream.log.records import Table, take
 from wakeline.stream.output import STEP
-from wakeline.stream.records import Table, take
 from wakeline.stream.text import iso_time, name_text
 
 TRAIL_POINTS = 240

@@ -13,10 +13,10 @@ from pyarrow import csv as arrow_csv
 
 from wakeline.consumers import fields
 from wakeline.consumers.results.report import TRAIL_S, Trails, render_report
-from wakeline.consumers.spreadsheet import write_rows
+from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import Table, joined, take
 from wakeline.stream.output import TRACK, Alert, Output
-from wakeline.stream.records import Table, joined, take
 
 _BARE = arrow_csv.WriteOptions(include_header=False, quoting_style="none")
 # Each file holds its mark near its start. An empty one holds nothing to lose.

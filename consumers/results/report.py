@@ -11,8 +11,8 @@ import numpy as np
 
 from wakeline.consumers import fields
 from wakeline.consumers.shoreline import shore_rings
+from wakeline.stream.log.records import Table, joined, take
 from wakeline.stream.output import Alert, Output
-from wakeline.stream.records import Table, joined, take
 
 TRAIL_S = 60
 _MAPPED, _LISTED = 20, 200

@@ -1,15 +1,15 @@
 """Rendezvous and collision risk, from the neighbours stamped on each report."""
 
-from wakeline.models import places
-from wakeline.models.places import is_marked
+from wakeline.models.places import grid as places
+from wakeline.models.places.grid import is_marked
 from wakeline.models.ship_types import is_large, works_alongside
+from wakeline.stream.alerts.episodes import find, state_facts
+from wakeline.stream.alerts.kinds import COLLISION_RISK, CRITICAL, RENDEZVOUS, WARNING
 from wakeline.stream.behaviours.motion import HOLD_S, SLOW_KN, is_open_water
 from wakeline.stream.compiled import compiled
-from wakeline.stream.context import Context
-from wakeline.stream.episodes import find, state_facts
+from wakeline.stream.core.context import Context
 from wakeline.stream.geometry import closest_approach, length_of, velocity
-from wakeline.stream.kinds import COLLISION_RISK, CRITICAL, RENDEZVOUS, WARNING
-from wakeline.stream.records import Row
+from wakeline.stream.log.records import Row
 
 _MEETING_M, _MEETING_S = 250.0, 1800.0
 _UNDER_WAY_KN = 5.0

@@ -1,14 +1,14 @@
 """Drift, sudden stops, loitering, and sailing over land."""
 
-from wakeline.models import places
-from wakeline.models.places import is_marked, place_row
+from wakeline.models.places import grid as places
+from wakeline.models.places.grid import is_marked, place_row
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE, is_large, works_alongside
+from wakeline.stream.alerts.episodes import find, state_facts
+from wakeline.stream.alerts.kinds import CRITICAL, DRIFT, INFO, LOITERING, OVER_LAND, SUDDEN_STOP, WARNING
 from wakeline.stream.compiled import compiled
-from wakeline.stream.context import Context
-from wakeline.stream.episodes import find, state_facts
+from wakeline.stream.core.context import Context
 from wakeline.stream.geometry import KNOT, distance, wrapped
-from wakeline.stream.kinds import CRITICAL, DRIFT, INFO, LOITERING, OVER_LAND, SUDDEN_STOP, WARNING
-from wakeline.stream.records import NO_STATUS, Row
+from wakeline.stream.log.records import NO_STATUS, Row
 
 HOLD_S = 1800.0
 SLOW_KN = 2.0

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from wakeline.models import places
-from wakeline.models.places import district_row
+from wakeline.models.places import grid as places
+from wakeline.models.places.grid import district_row
 from wakeline.models.ship_types import GROUP_OF, PLEASURE, is_large
+from wakeline.stream.alerts.episodes import find, state_facts
+from wakeline.stream.alerts.kinds import CRITICAL, DISTRESS, GONE_DARK, IDENTITY_CONFLICT, POSITION_JUMP, WARNING
 from wakeline.stream.compiled import compiled
-from wakeline.stream.context import Context
-from wakeline.stream.episodes import find, state_facts
+from wakeline.stream.core.context import Context
 from wakeline.stream.geometry import distance
-from wakeline.stream.identity import BEACON_ACTIVE, is_placeholder
-from wakeline.stream.kinds import CRITICAL, DISTRESS, GONE_DARK, IDENTITY_CONFLICT, POSITION_JUMP, WARNING
-from wakeline.stream.records import Row
+from wakeline.stream.log.mmsi import BEACON_ACTIVE, is_placeholder
+from wakeline.stream.log.records import Row
 
 _HOLD_S = 1800.0
 _CONFLICT_HOLD_S = 3 * 3600.0

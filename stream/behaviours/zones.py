@@ -1,10 +1,10 @@
 """Entering, leaving and speeding in the user's zones."""
 
+from wakeline.stream.alerts.episodes import find, prolong, state_facts
+from wakeline.stream.alerts.kinds import ZONE
 from wakeline.stream.compiled import compiled
-from wakeline.stream.context import Context
-from wakeline.stream.episodes import find, prolong, state_facts
-from wakeline.stream.kinds import ZONE
-from wakeline.stream.records import Row, Table
+from wakeline.stream.core.context import Context
+from wakeline.stream.log.records import Row, Table
 
 ENTRY, EXIT, SPEEDING = range(3)
 RULES = 3

@@ -11,8 +11,8 @@ import pytest
 
 from tests import traffic
 from tests.processes import json_lines, wakeline
-from wakeline.cli import COMMANDS
-from wakeline.producers.nmea.encode import to_nmea
+from wakeline.cli.main import COMMANDS
+from wakeline.producers.formats.nmea.encode import to_nmea
 
 
 def rows(path):
@@ -21,7 +21,9 @@ def rows(path):
 
 
 def imported_by(*arguments):
-    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from wakeline.cli import main; main()"
+    code = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from wakeline.cli.main import main; main()"
+    )
     return set(
         subprocess.run(
             [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, check=True

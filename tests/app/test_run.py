@@ -7,13 +7,13 @@ import pytest
 from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
-from wakeline.consumers.state_folder import StateFolder
-from wakeline.drift import FitWatch
-from wakeline.learner import Learner
-from wakeline.metrics import Metrics
-from wakeline.producers.nmea.encode import to_nmea
+from wakeline.consumers.store.state_folder import StateFolder
+from wakeline.learning.learner import Learner
+from wakeline.monitoring.metrics import Metrics
+from wakeline.monitoring.model_fit import FitWatch
+from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.stream.log.records import REPORT, joined
 from wakeline.stream.output import STEP
-from wakeline.stream.records import REPORT, joined
 
 
 def nmea(messages):

@@ -6,9 +6,9 @@ import sys
 
 from kafka import KafkaProducer
 
-from wakeline.cli import main
-from wakeline.consumers.checkpoint import CheckpointStore
-from wakeline.consumers.worker import Worker
+from wakeline.cli.main import main
+from wakeline.consumers.cluster.worker import Worker
+from wakeline.consumers.store.checkpoint import CheckpointStore
 
 stage = sys.argv.pop(1)
 publish, commit = Worker._publish, CheckpointStore.commit

@@ -9,8 +9,8 @@ from deploy.services import Server, free_port
 from deploy.tools import program
 from tests import traffic
 from tests.processes import until
-from wakeline.metrics_catalogue import CATALOGUE
-from wakeline.producers.nmea.encode import to_nmea
+from wakeline.monitoring.catalogue import CATALOGUE
+from wakeline.producers.formats.nmea.encode import to_nmea
 
 ROOT = Path(__file__).parents[2]
 

@@ -14,9 +14,9 @@ from deploy.services import free_port, kafka_server, redis_server
 from deploy.tools import program
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
-from wakeline.consumers.checkpoint import CheckpointStore
-from wakeline.producers.nmea.encode import to_nmea
-from wakeline.stream.wire import decode_batch
+from wakeline.consumers.store.checkpoint import CheckpointStore
+from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.stream.log.wire import decode_batch
 
 DOCS = Path(__file__).parents[2] / "docs"
 

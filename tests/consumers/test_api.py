@@ -5,9 +5,9 @@ import httpx
 import pytest
 
 from deploy.services import free_port
-from wakeline.metrics import Metrics
+from wakeline.monitoring.metrics import Metrics
+from wakeline.services.watchroom import WatchRoom
 from wakeline.stream.errors import WakelineError
-from wakeline.watchroom import WatchRoom
 
 TOKEN = "a-long-enough-token"
 

@@ -9,7 +9,7 @@ from deploy.services import free_port
 from tests import traffic
 from tests.consumers.conftest import HOSTILE
 from tests.processes import wakeline
-from wakeline.producers.nmea.encode import to_nmea
+from wakeline.producers.formats.nmea.encode import to_nmea
 
 expect.set_options(timeout=60_000)
 TAG, FORMULA = HOSTILE.values()

@@ -8,8 +8,8 @@ import pytest
 from deploy.services import Server, free_port
 from deploy.tools import program
 from tests.processes import until
-from wakeline.consumers.console.history import History
-from wakeline.consumers.outputs import Alertmanager, Webhook
+from wakeline.consumers.sinks.outputs import Alertmanager, Webhook
+from wakeline.consumers.store.history import History
 
 
 @pytest.fixture

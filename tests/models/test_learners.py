@@ -4,10 +4,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wakeline.models import cues, tadfm
 from wakeline.models.arrays import blank_row
-from wakeline.models.fit.surprise import cue_bits, fit_surprise
-from wakeline.models.fit.tadfm import find_clusters, fit_encoders, fit_tadfm
+from wakeline.models.detector import cues
+from wakeline.models.detector.fitting import cue_bits, fit_surprise
+from wakeline.models.tadfm import scoring as tadfm
+from wakeline.models.tadfm.fitting import find_clusters, fit_encoders, fit_tadfm
 
 
 def features_of(east, north):

@@ -6,12 +6,12 @@ import pytest
 
 from tests import traffic
 from wakeline.archive import file_log
+from wakeline.learning.training import gather_lessons, train_model
 from wakeline.models.errors import ModelError, TooLittleTraffic
 from wakeline.models.model import BUDGETS, Model
-from wakeline.models.variables import STEP_VARIABLES
-from wakeline.producers.sorting import SortedMessages
+from wakeline.models.network.variables import STEP_VARIABLES
+from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.weather import Weather
-from wakeline.training import gather_lessons, train_model
 
 
 def test_a_saved_model_scores_the_same(model, model_folder):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from wakeline.models.fit.discretise import find_edges
-from wakeline.models.fit.network import estimate, fit_network, posterior
-from wakeline.models.network import Network
-from wakeline.models.variables import Variable
+from wakeline.models.network.discretise import find_edges
+from wakeline.models.network.fitting import estimate, fit_network, posterior
+from wakeline.models.network.tables import Network
+from wakeline.models.network.variables import Variable
 
 LABELS = ("a", "b", "c")
 VARIABLES = [

@@ -13,11 +13,11 @@ from deploy.services import free_port
 from tests import traffic
 from tests.processes import until
 from tests.producers.test_archives import AISSTREAM
-from wakeline.producers.live import LiveFeed
+from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import POSITION, Tally
-from wakeline.producers.nmea.encode import to_nmea
 from wakeline.producers.reading import ReadOptions
-from wakeline.producers.sequencer import Sequencer
+from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
 from wakeline.stream.errors import WakelineError
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wakeline.producers import messages as kinds
+from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.messages import MESSAGE, Tally
-from wakeline.producers.nmea.decoder import NmeaDecoder
-from wakeline.stream.records import joined
+from wakeline.stream.log.records import joined
 
 T = 1_709_546_400
 ALPHABET = "0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVW`abcdefghijklmnopqrstuvw"

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import traffic
+from wakeline.producers.kafka.spool import Spool
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages
-from wakeline.producers.sequencer import Sequencer
-from wakeline.producers.spool import Spool
-from wakeline.stream.records import END, POSITION, REPORT, TICK, joined
+from wakeline.producers.sequencing.sequencer import Sequencer
+from wakeline.stream.log.records import END, POSITION, REPORT, TICK, joined
 
 
 def live(messages, cuts=(), tally=None):

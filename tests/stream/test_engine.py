@@ -11,15 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests import traffic
+from wakeline.stream.alerts.kinds import KINDS
+from wakeline.stream.core.state import TRACK_STATE
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.kinds import KINDS
-from wakeline.stream.records import REPORT, joined
-from wakeline.stream.state import TRACK_STATE
-from wakeline.stream.wire import Batch, UnreadableBatch, decode_batch, split
+from wakeline.stream.log.records import REPORT, joined
+from wakeline.stream.log.wire import Batch, UnreadableBatch, decode_batch, split
 
 LOG = traffic.log_of(traffic.eventful_traffic(4))
-SCHEMA = json.loads(files("wakeline.stream").joinpath("alert.schema.json").read_text())
+SCHEMA = json.loads(files("wakeline.stream.alerts").joinpath("alert.schema.json").read_text())
 CUTS = st.lists(st.integers(0, len(LOG)), max_size=8).map(sorted)
 
 

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wakeline.cli import options
+
+if TYPE_CHECKING:
+    from wakeline.services.watchroom import WatchRoom
+
+
+@click.command()
+@options.kafka_option
+@options.redis_options
+@options.prefix_option
+@options.state_option
+@options.console_options
+@options.kafka_security_options
+def console(
+    kafka: str,
+    redis: str,
+    redis_password: str | None,
+    prefix: str,
+    state: Path,
+    room: "WatchRoom",
+    security: dict[str, Any],
+) -> None:
+    """Serve the watch console for a cluster, and send its alerts to webhooks."""
+    from wakeline.consumers.console.follower import Follower
+    from wakeline.monitoring.metrics import Metrics
+    from wakeline.services.kafka_topics import ensure_topics
+    from wakeline.services.lifetime import stop_on_signal
+    from wakeline.services.servers import checkpoint_store, naming_failures
+    from wakeline.stream.log.topics import Cluster
+
+    cluster, metrics, stop = Cluster(kafka, prefix, security), Metrics("console"), stop_on_signal()
+    with room.open(state / f"console-{prefix}", metrics) as desk, naming_failures(cluster):
+        store = checkpoint_store(redis, redis_password, prefix)
+        follower = Follower(cluster, store, desk, ensure_topics(cluster, with_reports=False)["alerts"].id)
+        metrics.ready("console")
+        follower.run(stop)

@@ -1,0 +1,31 @@
+import logging
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from wakeline.cli.options import source_options
+
+if TYPE_CHECKING:
+    from wakeline.producers.reading import ReadOptions
+
+logger = logging.getLogger(__name__)
+
+
+@click.command()
+@source_options
+def decode(sources: tuple[str, ...], reading: "ReadOptions") -> None:
+    """Print each message as a line of JSON, in input order."""
+    from wakeline.producers.formats.json_lines import JsonLines
+    from wakeline.producers.messages import Tally
+    from wakeline.producers.sources import read_in_order
+
+    tally, lines = Tally(), JsonLines()
+    try:
+        for messages in read_in_order(sources, reading, tally):
+            sys.stdout.writelines(lines.of(messages))
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        logger.info("%s", tally)
+        raise
+    logger.info("%s", tally)

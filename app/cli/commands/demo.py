@@ -1,0 +1,64 @@
+import logging
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wakeline.cli import options
+from wakeline.cli.options import option
+
+if TYPE_CHECKING:
+    from wakeline.services.watchroom import WatchRoom
+
+logger = logging.getLogger(__name__)
+
+_WATCHING_SPEED = 600.0
+
+
+@click.command()
+@option(
+    "--speed",
+    type=click.FloatRange(0, min_open=True),
+    help="The multiple of real time.  [default: 600 in a terminal, else at once]",
+)
+@option("--stay/--no-stay", default=None, help="Keep the console open at the end.  [default: in a terminal]")
+@options.console_options
+def demo(speed: float | None, stay: bool | None, room: "WatchRoom") -> None:
+    """Learn six real days in New York Harbor, then watch the seventh with a few incidents added."""
+    from wakeline.archive import file_log
+    from wakeline.demo.traffic import demo_traffic, is_added
+    from wakeline.learning.training import train_model
+    from wakeline.producers.formats.nmea.encode import to_nmea
+    from wakeline.producers.sequencing.sorting import SortedMessages
+    from wakeline.services.embedded import RunSettings, run_embedded
+    from wakeline.services.lifetime import stop_on_signal
+
+    def tell(alert: dict[str, Any]) -> None:
+        data = alert["data"]
+        if not alert["type"].endswith("cleared") and data["severity"] != "info":
+            origin = "added" if is_added(data["mmsi"]) else "real"
+            print(
+                f"{alert['time']}  {origin:5}  {data['severity']:8}  {data['kind']:17}  {data['summary']}", flush=True
+            )
+
+    logger.info("Learning from New York Harbor, 1 to 6 December 2020. The first run also compiles, for about a minute.")
+    earlier, day = demo_traffic()
+    watched = sys.stdout.isatty()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        train_model([file_log(SortedMessages([earlier]))]).save(folder / "model")
+        (folder / "day.nmea").write_text("".join(to_nmea(day)))
+        logger.info("Replaying 7 December as NMEA. Four incidents are added, and marked so; the rest is real.")
+        settings = RunSettings(
+            [str(folder / "day.nmea")],
+            folder / "state",
+            room=room,
+            model=folder / "model",
+            speed=speed or (_WATCHING_SPEED if watched else None),
+            stay=watched if stay is None else stay,
+            record_mb=0,
+            tell=tell,
+        )
+        run_embedded(settings, stop_on_signal())

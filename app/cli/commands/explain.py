@@ -1,0 +1,62 @@
+import logging
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wakeline.cli import options
+from wakeline.cli.options import option
+
+if TYPE_CHECKING:
+    from wakeline.producers.reading import ReadOptions
+    from wakeline.stream.policy import Policy
+
+logger = logging.getLogger(__name__)
+
+
+@click.command()
+@partial(options.source_options, required=False)
+@option("--model", type=click.Path(path_type=Path), required=True, help="A model folder made by `wakeline train`.")
+@option("--mmsi", type=int, help="The vessel to explain.")
+@option("--at", type=datetime.fromisoformat, metavar="TIME", help="The moment to explain.  [default: its strangest]")
+@option("--ask", metavar="VARIABLE", help="Ask a network how likely each state of this variable is.")
+@option("--given", multiple=True, metavar="VARIABLE=VALUE", help="What is known, for --ask.")
+@option("--network", type=click.Choice(["step", "summary"]), default="step", help="The network to ask.")
+@options.policy_options
+@options.weather_option
+def explain(
+    sources: tuple[str, ...],
+    reading: "ReadOptions",
+    model: Path,
+    mmsi: int | None,
+    at: datetime | None,
+    ask: str | None,
+    given: tuple[str, ...],
+    network: str,
+    policy: "Policy",
+    weather: Path | None,
+) -> None:
+    """Show why a vessel scored as it did, or put a question to a network.
+
+    \b
+      wakeline explain day.csv --model model --mmsi 367000140
+      wakeline explain --model model --ask close --given type=tug
+    """
+    if not (ask or (sources and mmsi)):
+        raise click.UsageError("give files and --mmsi to explain a vessel, or --ask to put a question")
+    from wakeline.archive import Archive
+    from wakeline.learning.explaining import answer, explain_vessel
+    from wakeline.models.model import Model
+
+    learned = Model.load(model)
+    if ask:
+        print(answer(learned.steps if network == "step" else learned.summary, ask, given))
+    if sources and mmsi:
+        archive, moment = (
+            Archive(sources, reading, weather),
+            at.replace(tzinfo=at.tzinfo or UTC).timestamp() if at else None,
+        )
+        print(explain_vessel(archive.log(), learned, policy, mmsi, moment))
+        logger.info("%s", archive.tally)

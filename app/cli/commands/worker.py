@@ -1,0 +1,71 @@
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wakeline.cli import options
+from wakeline.cli.options import option
+
+if TYPE_CHECKING:
+    from wakeline.stream.policy import Policy
+
+logger = logging.getLogger(__name__)
+
+PORT = 8652
+
+
+@click.command()
+@options.kafka_option
+@options.redis_options
+@options.model_option
+@options.prefix_option
+@option(
+    "--step-interval",
+    type=click.FloatRange(0),
+    default=60.0,
+    help="Seconds between a moving vessel's steps on the scores topic: 0 for all, inf for none.",
+)
+@option(
+    "--session-timeout", type=click.FloatRange(1), default=15.0, help="Seconds before the group drops a silent worker."
+)
+@options.policy_options
+@options.listen_option
+@options.kafka_security_options
+def worker(
+    kafka: str,
+    redis: str,
+    redis_password: str | None,
+    model: Path | None,
+    prefix: str,
+    step_interval: float,
+    session_timeout: float,
+    policy: "Policy",
+    listen: str | None,
+    security: dict[str, Any],
+) -> None:
+    """Score reports from Kafka, as one of any number of workers."""
+    from wakeline.consumers.cluster.worker import Worker, WorkerSettings
+    from wakeline.models.watch import ModelWatch
+    from wakeline.monitoring.metrics import Metrics
+    from wakeline.services.kafka_topics import ensure_topics
+    from wakeline.services.lifetime import stop_on_signal
+    from wakeline.services.servers import checkpoint_store, naming_failures
+    from wakeline.services.web import Site, serving
+    from wakeline.stream.engine import warm_up
+    from wakeline.stream.log.topics import Cluster
+
+    cluster, models, metrics = Cluster(kafka, prefix, security), ModelWatch(model), Metrics("worker")
+    settings, stop = WorkerSettings(cluster, policy, step_interval, session_timeout), stop_on_signal()
+    with serving(Site(listen, PORT), metrics), naming_failures(cluster):
+        store = checkpoint_store(redis, redis_password, prefix)
+        if not models.model:
+            logger.info("There is no model, so only the behaviours that need none are reported")
+        warm_up()
+        if "reports" not in ensure_topics(cluster, with_reports=False):
+            logger.info("Waiting for ingest to create %s", cluster.topic("reports"))
+        while "reports" not in ensure_topics(cluster, with_reports=False):
+            if stop.wait(0.5):
+                return
+        Worker(settings, store, models, metrics, lambda: ensure_topics(cluster)["reports"]).run(stop)
+    logger.info("Stopped")

@@ -1,0 +1,146 @@
+"""Options that several commands share. Each can also come from a `WAKELINE_*` variable or the settings file."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wakeline.stream.alerts.kinds import KINDS
+
+Command = Callable[..., Any]
+
+
+def option(flag: str, *names: str, **details: Any) -> Callable[[Command], Command]:
+    """A click option whose variable is named after the flag alone, so that it serves every command."""
+    variable = "WAKELINE_" + flag.split("/")[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(flag, *names, **{"envvar": variable, "show_default": True, **details})
+
+
+model_option = option("--model", type=click.Path(path_type=Path), help="A model folder made by `wakeline train`.")
+seed_option = option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result."
+)
+weather_option = option(
+    "--weather", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A CSV file of hourly weather."
+)
+
+
+def policy_options(command: Command) -> Command:
+    """Give the command a `policy` argument, made from the options that decide what is worth an alert."""
+
+    @option(
+        "--budget",
+        type=click.FloatRange(0.01, 20),
+        default=1.0,
+        help="The most learned alerts to expect in 100 vessel-hours of normal traffic.",
+    )
+    @option("--mute", type=click.Choice(KINDS), multiple=True, metavar="KIND", help="Raise no alert of this kind.")
+    @option("--exempt", type=int, multiple=True, metavar="MMSI", help="Raise no alert for this vessel.")
+    @option("--zones", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A GeoJSON file of zones.")
+    @wraps(command)
+    def with_policy(
+        budget: float, mute: tuple[str, ...], exempt: tuple[int, ...], zones: Path | None, **others: Any
+    ) -> Any:
+        from wakeline.stream.policy import Policy
+        from wakeline.stream.zones import Zones
+
+        parsed = Zones.parse(zones.read_bytes() if zones else None)
+        return command(policy=Policy(budget, frozenset(mute), frozenset(exempt), parsed), **others)
+
+    return with_policy
+
+
+def source_options(command: Command, required: bool = True) -> Command:
+    """Give the command its `sources`, and a `reading` argument that says how they are read."""
+
+    @click.argument("sources", nargs=-1, required=required, metavar="SOURCE...")
+    @option("--column", multiple=True, metavar="FIELD=NAME", help="Which column of a table holds a field.")
+    @option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 04/03/2024.")
+    @option(
+        "--idle-timeout",
+        type=click.FloatRange(0.1),
+        default=120.0,
+        help="Connect again after this many seconds without data.",
+    )
+    @kafka_security_options
+    @wraps(command)
+    def with_reading(
+        column: tuple[str, ...], date_order: str | None, idle_timeout: float, security: Any, **others: Any
+    ) -> Any:
+        from wakeline.producers.formats.archives.vocabulary import COLUMNS
+        from wakeline.producers.reading import ReadOptions
+
+        columns = {field.strip().lower(): name for field, _, name in (choice.partition("=") for choice in column)}
+        if columns.keys() - COLUMNS.keys() or not all(columns.values()):
+            raise click.UsageError(f"--column takes FIELD=NAME, where FIELD is one of {', '.join(COLUMNS)}")
+        return command(reading=ReadOptions(columns, date_order, idle_timeout, security), **others)
+
+    return with_reading
+
+
+listen_option = option("--listen", metavar="HOST:PORT", help="Where to serve.  [default: a port on 127.0.0.1]")
+state_option = option(
+    "--state",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="wakeline-state",
+    help="The folder to keep state in.",
+)
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+def console_options(command: Command) -> Command:
+    """Give the command a `room` argument: how the console is served, and where its alerts are sent."""
+
+    @listen_option
+    @option(
+        "--token", help="The console's password, needed to listen beyond this machine. Best given as WAKELINE_TOKEN."
+    )
+    @option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
+    @option("--webhook", multiple=True, metavar="URL", help="Post each alert here.")
+    @option("--webhook-token", help="Sent to webhooks as a bearer token.")
+    @option("--alertmanager", multiple=True, metavar="URL", help="Send alerts to this Prometheus Alertmanager.")
+    @wraps(command)
+    def with_room(**others: Any) -> Any:
+        from wakeline.services.watchroom import WatchRoom
+
+        return command(room=WatchRoom(**{name: others.pop(name) for name in WatchRoom.__annotations__}), **others)
+
+    return with_room
+
+
+def kafka_security_options(command: Command) -> Command:
+    """Give the command a `security` argument, for kafka-python."""
+
+    @option("--kafka-tls", is_flag=True, help="Use TLS with Kafka.")
+    @option("--kafka-ca", type=_FILE, help="The certificates to trust. Implies --kafka-tls.")
+    @option("--kafka-cert", type=_FILE, help="A PEM file with this client's certificate and key. Implies --kafka-tls.")
+    @option(
+        "--kafka-sasl", type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], False), help="Log in to Kafka."
+    )
+    @option("--kafka-user", help="The name for --kafka-sasl.")
+    @option("--kafka-password", help="Best given as WAKELINE_KAFKA_PASSWORD.")
+    @wraps(command)
+    def with_security(**others: Any) -> Any:
+        tls, ca, cert, sasl, user, password = (
+            others.pop(f"kafka_{name}") for name in ("tls", "ca", "cert", "sasl", "user", "password")
+        )
+        if any((sasl, user, password)) and not all((sasl, user, password)):
+            raise click.UsageError("--kafka-sasl, --kafka-user and --kafka-password go together")
+        protocol = ("SASL_" if sasl else "") + ("SSL" if tls or ca or cert else "PLAINTEXT")
+        login = {"sasl_mechanism": sasl, "sasl_plain_username": user, "sasl_plain_password": password}
+        return command(
+            security={"security_protocol": protocol, "ssl_cafile": ca, "ssl_certfile": cert, **login}, **others
+        )
+
+    return with_security
+
+
+kafka_option = option("--kafka", required=True, metavar="HOSTS", help="Kafka's HOST:PORT, or several with commas.")
+prefix_option = option("--prefix", default="wakeline", help="Begins the names of topics, groups and keys.")
+
+
+def redis_options(command: Command) -> Command:
+    command = option("--redis-password", help="Best given as WAKELINE_REDIS_PASSWORD.")(command)
+    return option("--redis", required=True, metavar="URL", help="redis://HOST:PORT, or rediss:// for TLS.")(command)

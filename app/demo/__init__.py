@@ -1,0 +1,1 @@
+"""What `wakeline demo` replays."""

@@ -1,0 +1,1 @@
+"""Training, and measuring and explaining what was learned."""

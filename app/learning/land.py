@@ -1,0 +1,29 @@
+"""Finds the land around the traffic that a model was learned from."""
+
+import numpy as np
+import shapely
+
+from wakeline.consumers.shoreline import shore_rings
+from wakeline.models.places.grid import AREA_LEVEL, CELL_DEGREES, MARK_LEVEL
+from wakeline.stream.log.records import Table
+
+_BLOCK_DEGREES = 8 * CELL_DEGREES[AREA_LEVEL]
+_INLAND_DEGREES = 0.01  # the shorelines are good to a few hundred metres, and ports are built out beyond them
+
+
+def inland(lats: Table, lons: Table) -> Table:
+    """Which of these cell centres lie wholly on land."""
+    found, margin = np.zeros(len(lats), bool), CELL_DEGREES[MARK_LEVEL] / 2 + _INLAND_DEGREES
+    blocks, block_of = np.unique(np.floor(np.stack([lons, lats], axis=1) / _BLOCK_DEGREES), axis=0, return_inverse=True)
+    for block, (west, south) in enumerate(blocks * _BLOCK_DEGREES):
+        rows = np.flatnonzero(block_of == block)
+        box = west - 0.1, south - 0.1, west + _BLOCK_DEGREES + 0.1, south + _BLOCK_DEGREES + 0.1
+        rings = [ring for ring in shore_rings(box, 0.003) if len(ring) >= 4]
+        crossings = sum(
+            shapely.contains_xy(shapely.polygons(ring), lons[rows], lats[rows]).astype(int) for ring in rings
+        )
+        if rings and len(rows := rows[np.asarray(crossings) % 2 == 1]):
+            shore = shapely.MultiLineString(rings)
+            shapely.prepare(shore)
+            found[rows] = ~shapely.dwithin(shore, shapely.points(lons[rows], lats[rows]), margin)
+    return found

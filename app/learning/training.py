@@ -1,0 +1,80 @@
+"""Training: the engine turns a log into features, exactly as it does when scoring, and a model is fitted to them."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wakeline.learning.land import inland
+from wakeline.models.detector.cues import MINUTE
+from wakeline.models.lessons import Lessons
+from wakeline.models.model import Model
+from wakeline.stream.engine import Engine
+from wakeline.stream.log.records import Table, end_marks, joined, take
+from wakeline.stream.output import SEGMENT, TRACK, Output
+from wakeline.stream.text import iso_time
+
+logger = logging.getLogger(__name__)
+
+MAX_MINUTES = 2_500_000
+_PROGRESS_S = 5.0
+
+
+class _TrackSample:
+    """Keeps whole tracks, and half as many each time that there are too many minutes."""
+
+    def __init__(self, max_minutes: int) -> None:
+        self._max_minutes = max_minutes
+        self.share = 1.0
+        self._tables: dict[np.dtype, list[Table]] = {MINUTE: [], SEGMENT: [], TRACK: []}
+
+    def _kept(self, table: Table) -> Table:
+        if self.share == 1:
+            return table
+        mixed = (table["track"].astype(np.uint64) * 31 + table["mmsi"]) * np.uint64(0x9E3779B97F4A7C15)
+        return take(table, mixed / 2.0**64 < self.share)
+
+    def add(self, *tables: Table) -> None:
+        for table in tables:
+            self._tables[table.dtype].append(self._kept(table))
+        while sum(map(len, self._tables[MINUTE])) > self._max_minutes:
+            self.share /= 2
+            self._tables = {dtype: list(map(self._kept, parts)) for dtype, parts in self._tables.items()}
+
+    def sorted(self, dtype: np.dtype, time_field: str) -> Table:
+        table = joined(self._tables.pop(dtype), dtype)
+        return take(table, np.lexsort((table[time_field], table["track"], table["mmsi"])))
+
+
+def outputs_of(engine: Engine, log: Iterable[Table]) -> Iterator[Output]:
+    """The whole log, and then the end of every feed in it."""
+    feeds, count, told = set[int](), 0, time.monotonic()
+    for reports in log:
+        yield engine.process(reports)
+        feeds.update(np.unique(reports["feed"]).tolist())
+        count += len(reports)
+        if len(reports) and time.monotonic() - told > _PROGRESS_S:
+            told = time.monotonic()
+            logger.info("Following tracks: %s reports, up to %s", f"{count:,}", iso_time(reports["time"][-1]))
+    yield engine.process(end_marks(sorted(feeds)))
+
+
+def gather_lessons(logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUTES) -> Lessons:
+    """Each log is whole for its own vessels, as a Kafka partition's is."""
+    sample = _TrackSample(max_minutes)
+    for log in logs:
+        for output in outputs_of(Engine(keep_minutes=True), log):
+            moving = take(output.segments, ~np.isnan(output.segments["features"][:, 0]))
+            sample.add(output.minutes, moving, output.tracks)
+    if sample.share < 1:
+        logger.info("That is more than is needed, so one track in %d is used", 1 / sample.share)
+    return Lessons(sample.sorted(MINUTE, "time"), sample.sorted(SEGMENT, "start"), sample.sorted(TRACK, "start"))
+
+
+def train_model(logs: Iterable[Iterable[Table]], seed: int = 0) -> Model:
+    lessons = gather_lessons(logs)
+    lessons.check()
+    from wakeline.models.fitting import fit_model  # torch and pgmpy take seconds to import
+
+    return fit_model(lessons, seed, inland)

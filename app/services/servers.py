@@ -1,0 +1,28 @@
+"""Reaching a cluster's servers at start-up, where a failure should end the command with its cause."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kafka.errors import KafkaError
+from redis import RedisError
+
+from wakeline.consumers.store.checkpoint import CheckpointStore, connect
+from wakeline.services.kafka_topics import unreachable
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.topics import Cluster
+
+
+@contextmanager
+def naming_failures(cluster: Cluster) -> Iterator[None]:
+    try:
+        yield
+    except KafkaError as error:
+        raise unreachable(cluster, error) from error
+    except RedisError as error:
+        raise WakelineError(f"cannot use Redis: {error}") from error
+
+
+def checkpoint_store(url: str, password: str | None, prefix: str) -> CheckpointStore:
+    client = connect(url, password)
+    client.ping()
+    return CheckpointStore(client, prefix)

@@ -1,0 +1,1 @@
+"""A worker of the scoring group, and what it publishes."""

@@ -1,0 +1,53 @@
+"""The JSON on `wakeline.scores`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from wakeline.consumers import fields
+from wakeline.stream.log.records import Table
+from wakeline.stream.output import STEP, Output
+from wakeline.stream.text import name_text
+
+VERSION = 1
+_ROWS_PER_RECORD = 1000
+_DIGITS = {"lat": 6, "lon": 6, "sog": 1, "cog": 1, "heading": 0, "dbn_bits": 2, "score": 2}
+_EXACT = ("mmsi", "track", "time", "ship_type", "length", "outside", "sighting")
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+
+
+def _steps(steps: Table) -> dict[str, Any]:
+    columns = {name: column.tolist() for name, column in fields.rounded(steps, **_DIGITS).items()}
+    names = dict(zip(steps["mmsi"].tolist(), steps["name"].tolist(), strict=True))
+    return {
+        **{name: steps[name].tolist() for name in _EXACT},
+        **columns,
+        "names": {mmsi: name_text(name) for mmsi, name in names.items() if name},
+    }
+
+
+def _segments(segments: Table) -> dict[str, Any]:
+    return {name: column.tolist() for name, column in fields.segment_columns(segments).items()}
+
+
+def score_records(output: Output, model_id: str | None) -> Iterator[tuple[int | None, bytes]]:
+    """Each record's MMSI, if it has just one, and its value.
+
+    Steps and segments go in columns, since they are many and Kafka's clients pay for each record.
+    """
+    common = {"version": VERSION, "model": model_id}
+    for name, table, columns in (("steps", output.steps, _steps), ("segments", output.segments, _segments)):
+        for start in range(0, len(table), _ROWS_PER_RECORD):
+            yield None, _encode({"record": name, **common, **columns(table[start : start + _ROWS_PER_RECORD])}).encode()
+    for track in fields.records(fields.track_columns(output.tracks)) if len(output.tracks) else ():
+        yield track["mmsi"], _encode({"record": "track", **common, **track}).encode()
+
+
+def read_steps(record: dict[str, Any]) -> Table:
+    steps = np.zeros(len(record["mmsi"]), STEP)
+    for name in (*_EXACT, *_DIGITS):
+        steps[name] = np.array(record[name], STEP[name])
+    steps["name"] = [record["names"].get(str(mmsi), "").encode() for mmsi in record["mmsi"]]
+    return steps

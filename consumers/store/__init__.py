@@ -1,0 +1,1 @@
+"""Where tracks and alerts are kept: Redis, the state folder and the history."""

@@ -1,0 +1,96 @@
+"""A partition's tracks and offset in Redis, which change together or not at all."""
+
+import json
+import secrets
+from collections.abc import Mapping
+from importlib.resources import files
+from itertools import chain
+from typing import Any, Literal, NamedTuple
+
+import redis
+
+from wakeline.stream.errors import WakelineError
+
+VERSION = 1
+_STATUS_TTL_S = 15
+
+
+class Stored(NamedTuple):
+    owner: str
+    offset: int
+    senders: dict[str, int]  # the last sequence number taken from each ingest
+    tracks: list[bytes]
+
+
+def connect(url: str, password: str | None) -> redis.Redis:
+    try:
+        return redis.Redis.from_url(url, password=password, socket_timeout=60, socket_connect_timeout=5)
+    except ValueError:
+        # Not the library's message, which may quote a part of the password.
+        raise WakelineError("--redis must look like redis://HOST:6379/0, or rediss:// for TLS") from None
+
+
+class CheckpointStore:
+    def __init__(self, client: redis.Redis, prefix: str) -> None:
+        self._redis: Any = client
+        self._prefix = prefix
+        self._commit = client.register_script(files("wakeline.consumers.store").joinpath("checkpoint.lua").read_text())
+
+    def _keys(self, partition: int) -> list[str]:
+        return [f"{self._prefix}:{partition}:facts", f"{self._prefix}:{partition}:tracks"]
+
+    def check_layout(self, partitions: int) -> None:
+        key = f"{self._prefix}:layout"
+        self._redis.set(key, json.dumps({"version": VERSION, "partitions": partitions}), nx=True)
+        layout = json.loads(self._redis.get(key))
+        if layout["version"] != VERSION:
+            raise WakelineError(f"the state in Redis has format {layout['version']}, which needs a newer Wakeline")
+        check_partitions(self._prefix, layout["partitions"], partitions)
+
+    def take(self, partition: int, topic_id: str) -> Stored:
+        """From now on only this owner can write the partition."""
+        (facts_key, tracks_key), owner = self._keys(partition), secrets.token_hex(8)
+        taking = self._redis.pipeline().hset(facts_key, "owner", owner).hgetall(facts_key).hvals(tracks_key)
+        _, facts, tracks = taking.execute()
+        if facts.get(b"topic") != topic_id.encode():  # offsets into another topic of the same name mean nothing
+            facts = {b"offset": b"0", b"senders": b"{}", b"topic": topic_id}
+            self._redis.hset(facts_key, mapping=facts)
+        return Stored(owner, int(facts[b"offset"]), json.loads(facts[b"senders"]), tracks)
+
+    def commit(
+        self, partition: int, before: Stored, offset: int, changes: Mapping[int, bytes | None]
+    ) -> Literal["stored", "taken", "lost"]:
+        """Safe to repeat. `taken`: another worker owns the partition. `lost`: Redis has forgotten what it was told."""
+        ended = [key for key, state in changes.items() if state is None]
+        changed = chain.from_iterable(pair for pair in changes.items() if pair[1] is not None)
+        arguments = [before.owner, before.offset, offset, json.dumps(before.senders), len(ended), *ended, *changed]
+        return self._commit(self._keys(partition), arguments).decode()  # type: ignore[arg-type]
+
+    def announce(self, worker: str, status: Mapping[str, Any]) -> None:
+        key = f"{self._prefix}:workers"
+        now = self._redis.time()[0]
+        self._redis.hset(key, worker, json.dumps({**status, "until": now + _STATUS_TTL_S}))
+        for name, text in self._redis.hgetall(key).items():
+            if json.loads(text)["until"] < now:
+                self._redis.hdel(key, name)
+
+    def workers(self) -> list[dict[str, Any]]:
+        now = self._redis.time()[0]
+        return [
+            status for status in map(json.loads, self._redis.hvals(f"{self._prefix}:workers")) if status["until"] >= now
+        ]
+
+    def share_layers(self, layers: bytes, replace: bool) -> None:
+        if replace or not self._redis.exists(f"{self._prefix}:layers"):
+            self._redis.set(f"{self._prefix}:layers", layers)
+
+    def layers(self) -> bytes | None:
+        return self._redis.get(f"{self._prefix}:layers")
+
+
+def check_partitions(prefix: str, before: int, now: int) -> None:
+    if before != now:
+        raise WakelineError(
+            f"{prefix}.reports had {before} partitions and now has {now}, which would part vessels from their tracks; "
+            f"start ingest, the workers and the console with a new --prefix, giving ingest --partitions {now}"
+        )

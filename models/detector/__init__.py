@@ -1,0 +1,1 @@
+"""The detector, which judges each minute of a track."""

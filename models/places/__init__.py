@@ -1,0 +1,1 @@
+"""What vessels do at each place."""

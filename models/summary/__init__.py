@@ -1,0 +1,1 @@
+"""The summary network, which judges a finished track."""

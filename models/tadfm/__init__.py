@@ -1,0 +1,1 @@
+"""TAD-FM, which judges each segment of a track."""

@@ -1,0 +1,1 @@
+"""The formats that AIS comes in."""

@@ -1,0 +1,88 @@
+"""Columns of cells, however they were typed or saved, as numbers and times. What cannot be read is NaN."""
+
+import re
+import warnings
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from dateutil import parser as dateparser
+
+from wakeline.producers.formats.timetext import EARLIEST, LATEST, read_times
+from wakeline.stream.log.records import Table
+
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_GROUPED = r"^\d{1,3}([,.' ]\d{3}){2,}([.,]0{1,2})?$"
+_SPREADSHEET_DAYS = 25569  # from its day 0 to 1970
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    text = column.cast(pa.string()).fill_null("")
+    return pc.utf8_trim(text, " \t\u00a0\u202f'")
+
+
+def by_value(column: pa.Array, read: Callable[[str], object], dtype: object) -> Table:
+    """Applies a Python function to each distinct cell, once."""
+    coded = column.cast(pa.string()).fill_null("").dictionary_encode()
+    values = np.array([read(text.strip()) for text in coded.dictionary.to_pylist()], dtype)  # type: ignore[call-overload]
+    return values[coded.indices.to_numpy()]
+
+
+def _floats(column: pa.Array) -> Table:
+    return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False, writable=True)
+
+
+def numbers(column: pa.Array) -> Table:
+    try:
+        return _floats(column)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        text = pc.utf8_normalize(as_text(column), "NFKC")
+    digits = pc.replace_substring_regex(pc.replace_substring_regex(text, r"[.,]0{1,2}$", ""), r"\D", "")
+    text = pc.if_else(pc.match_substring_regex(text, _GROUPED), digits, text)
+    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\u2212", "-")
+    text = pc.replace_substring_regex(pc.replace_substring_regex(text, " ?°", ""), r"(?i)^([\d.]+) ?[NE]$", r"\1")
+    text = pc.replace_substring_regex(text, r"(?i)^([\d.]+) ?[SW]$|^\(([\d.]+)\)$|^([\d.]+)-$", r"-\1\2\3")
+    return _floats(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None))
+
+
+@lru_cache(4096)
+def _spelled_time(text: str) -> float:
+    """A time with the month as a word. One that lacks its year, day or time of day is refused, never completed."""
+    if len(text) > 64 or not re.search(r"[A-Za-z]{3}.*\d:\d\d", text):
+        return np.nan
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")  # a zone's name that means different things in different places
+            moment = dateparser.parse(text, default=datetime(1904, 1, 1), dayfirst=True)
+    except (ValueError, OverflowError, Warning):
+        return np.nan
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _counted_times(counts: Table) -> Table:
+    days = np.round((counts - _SPREADSHEET_DAYS) * 86400)
+    return np.select(
+        [counts < 1e5, *(counts < LATEST * 1000.0**n for n in range(4))],
+        [days, *(counts / 1000.0**n for n in range(4))],
+        np.nan,
+    )
+
+
+def times(column: pa.Array, date_order: int) -> Table:
+    if pa.types.is_timestamp(column.type):
+        return _floats(column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64())) / 1e6
+    coded = column.cast(pa.string()).fill_null("").dictionary_encode()
+    text = as_text(coded.dictionary)
+    values = np.empty(len(text))
+    if len(text):
+        _, offsets, data = text.buffers()
+        letters = np.frombuffer(data.to_pybytes(), np.uint8)
+        read_times(letters, np.frombuffer(offsets, np.int32).astype(np.int64), date_order, values)
+    if (unread := np.flatnonzero(np.isnan(values))).size:
+        others = text.take(unread)
+        values[unread] = np.fmax(_counted_times(numbers(others)), by_value(others, _spelled_time, float))
+    values[(values < EARLIEST) | (values >= LATEST)] = np.nan
+    return values[coded.indices.to_numpy()]

@@ -1,0 +1,106 @@
+"""Text tables as people save them: any common separator, a title above the header, blank, ragged or broken rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from wakeline.producers.formats.lines import line_blocks
+from wakeline.producers.messages import Tally
+
+_SEPARATORS = ",;\t|"
+_MAX_TITLE_LINES = 200
+_LINE = re.compile(rb"[^\r\n]+")
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    separator: str
+    end: int  # its offset in the file
+
+
+def _split(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:  # an enormous cell
+        return [line[:1]]
+
+
+def find_header(head: bytes, merit: Callable[[list[str]], int]) -> Header | None:
+    """The line near the top, and the separator, that give the most known names."""
+    best, most = None, 0
+    for _, line in zip(range(_MAX_TITLE_LINES), _LINE.finditer(head), strict=False):
+        for separator in _SEPARATORS:
+            names = _split(line[0][:8192].decode("utf-8-sig", "replace"), separator)
+            if (known := merit(names)) > most:
+                best, most = Header(names, separator, line.end()), known
+    return best
+
+
+def _read_tidy(block: bytes, header: Header, wanted: Sequence[int]) -> list[pa.Array] | None:
+    names = [str(index) for index in range(len(header.names))]
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(block),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
+            arrow_csv.ParseOptions(delimiter=header.separator),
+            arrow_csv.ConvertOptions(
+                include_columns=[names[index] for index in wanted],
+                column_types=dict.fromkeys(names, pa.string()),
+                strings_can_be_null=True,
+                null_values=[""],
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # A stray quote swallows the rows after it.
+    if b'"' in block and table.num_rows != len(block.strip().splitlines()):
+        return None
+    return [column.combine_chunks() for column in table.columns]
+
+
+def _rows(block: bytes, header: Header) -> Iterator[list[str]]:
+    lines = [line.decode(errors="replace") for line in _LINE.findall(block)][::-1]
+    while lines:
+        line = lines.pop()
+        if line.count('"') % 2:
+            whole = f"{line} {lines[-1]}" if lines and lines[-1].count('"') % 2 else ""
+            broken = line.count(header.separator) < len(header.names) - 1
+            if whole and broken and len(_split(whole, header.separator)) == len(header.names):  # a cell of two lines
+                line = whole
+                lines.pop()
+            else:
+                line = line.replace('"', "")
+        yield _split(line, header.separator)
+
+
+def _read_untidy(block: bytes, header: Header, wanted: Sequence[int], needed: int) -> tuple[list[pa.Array], int]:
+    width, kept, ragged = len(header.names), [], 0
+    for cells in _rows(block, header):
+        if not any(map(str.strip, cells)):
+            continue
+        # A short row may have been cut inside its last cell, so that cell must not be one that places the vessel.
+        if any(map(str.strip, cells[width:])) or len(cells) < min(width, needed + 2):
+            ragged += 1
+        else:
+            kept.append(cells + [""] * (width - len(cells)))
+    return [pa.array([cells[index] or None for cells in kept], pa.string()) for index in wanted], ragged
+
+
+def read_columns(
+    stream: IO[bytes], source: str, header: Header, wanted: Sequence[int], needed: int, tally: Tally
+) -> Iterator[list[pa.Array]]:
+    """The wanted columns, a block of rows at a time. `needed` is the last column that a row cannot do without."""
+    stream.read(header.end)
+    for block in line_blocks(stream, source, tally):
+        columns = _read_tidy(block, header, wanted)
+        if columns is None:
+            columns, ragged = _read_untidy(block, header, wanted, needed)
+            tally.read[source] += ragged
+            tally.dropped["wrong number of cells"] += ragged
+        yield columns

@@ -1,0 +1,162 @@
+"""Tables of positions, in CSV or Parquet, whose columns are told by their names."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wakeline.producers.formats.archives import cells, delimited, vocabulary
+from wakeline.producers.formats.archives.containers import Member, seekable
+from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, YEAR_LAST, settle_date_order
+from wakeline.producers.messages import AID, AIRCRAFT, BASE_STATION, Tally, blank_messages, checked
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import NAME_BYTES, Table, take
+
+Columns = dict[str, pa.Array]
+Blocks = Callable[[Tally], Iterator[Columns]]
+
+_STATION_MESSAGES = {4: BASE_STATION, 9: AIRCRAFT, 21: AID}
+
+
+def _places(names: Sequence[str], source: str, options: ReadOptions) -> dict[str, int]:
+    places = vocabulary.match_columns(names, vocabulary.COLUMNS, options.columns)
+    if missing := [field for field in (*vocabulary.REQUIRED, *options.columns) if field not in places]:
+        found = ", ".join(filter(str.isprintable, names))[:300]
+        raise WakelineError(f"{source} has no column for {missing[0]} among {found}; give --column {missing[0]}=NAME")
+    return places
+
+
+def time_cells(columns: Columns) -> pa.Array:
+    """The time column, joined to the date where that has a column of its own."""
+    time = columns["time"]
+    if "date" not in columns or pa.types.is_timestamp(time.type):
+        return time
+    time = cells.as_text(time)
+    whole = pc.binary_join_element_wise(cells.as_text(columns["date"]), time, " ")
+    return pc.if_else(pc.match_substring_regex(time, r"^\d\d?:"), whole, time)
+
+
+def distinct_times(columns: Columns) -> bytes:
+    return "\n".join(cells.as_text(time_cells(columns).unique()).to_pylist()).encode()
+
+
+def _whole(values: Table, limit: int) -> Table:
+    return np.where((values > 0) & (values < limit), np.round(values), 0)
+
+
+def _mmsis(column: pa.Array, source: str) -> Table:
+    values = cells.numbers(column)
+    if pa.types.is_string(column.type) and len(values) and np.any(values % 1000 == 0):
+        rounded = column.filter(pc.match_substring_regex(column, r"^\d[.,]?\d{0,5}[eE]\+?0?8$"))
+        if len(rounded) > len(column) / 2:
+            raise WakelineError(f"{source}: a spreadsheet has rounded the MMSIs, as in {rounded[0]}; export them whole")
+    return _whole(np.where(values % 1 == 0, values, 0), 1 << 30)
+
+
+@lru_cache(1 << 16)
+def _name(text: str) -> bytes:
+    return b"" if text.lower() in ("unknown", "n/a", "nan", "null") else text.rstrip("@ ").encode()
+
+
+def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> Table:
+    messages = blank_messages(len(columns["mmsi"]))
+    messages["mmsi"] = _mmsis(columns["mmsi"], source)
+    messages["time"] = cells.times(time_cells(columns), date_order)
+    with np.errstate(over="ignore"):
+        for field in {"lat", "lon", "sog", "cog", "heading"} & columns.keys():
+            messages[field] = cells.numbers(columns[field])
+    # Older NOAA files read both as signed numbers.
+    for field, wrap in (("sog", 102.4), ("cog", 409.6)):
+        wrapped = messages[field] < 0
+        messages[field][wrapped] = np.round(messages[field][wrapped].astype(float) + wrap, 1)
+    if "bow" in columns and "stern" in columns:
+        messages["length"] = _whole(cells.numbers(columns["bow"]) + cells.numbers(columns["stern"]), 1023)
+    for field in {"length", "width"} & columns.keys():
+        messages[field] = _whole(cells.numbers(columns[field]), 1023)
+    for field, target, read, dtype in (
+        ("name", "name", _name, f"S{NAME_BYTES}"),
+        ("type", "ship_type", vocabulary.ship_type_code, "u1"),
+        ("status", "status", vocabulary.status_code, "u1"),
+        ("station", "kind", vocabulary.station_kind, "u1"),
+    ):
+        if field in columns:
+            messages[target] = cells.by_value(columns[field], read, dtype)
+    if "message" in columns:
+        numbers = cells.numbers(columns["message"])
+        messages["coarse"] = numbers == 27
+        for number, kind in _STATION_MESSAGES.items():
+            messages["kind"][numbers == number] = kind
+    blank = (messages["mmsi"] == 0) & np.isnan(messages["time"]) & np.isnan(messages["lat"])
+    tally.read[source] += int(np.count_nonzero(~blank))
+    return checked(take(messages, ~blank) if blank.any() else messages, tally)
+
+
+def _read(
+    blocks: Blocks, places: Mapping[str, int], source: str, options: ReadOptions, tally: Tally
+) -> Iterator[Table]:
+    order = DATE_ORDERS.get(options.date_order or "")
+    for columns in blocks(tally):
+        first = {field: column[:50] for field, column in columns.items()}
+        if order is None and YEAR_LAST.search(distinct_times(first)):
+            try:
+                order = settle_date_order(map(distinct_times, blocks(Tally())), source)
+            except WakelineError:
+                if "station" not in places:  # only the Danish format has that column, and it puts the day first
+                    raise
+                order = DAY_FIRST
+        yield _messages(columns, source, DAY_FIRST if order is None else order, tally)
+
+
+def find_header(head: bytes, options: ReadOptions) -> delimited.Header | None:
+    def merit(names: list[str]) -> int:
+        places = vocabulary.match_columns(names, vocabulary.COLUMNS, options.columns)
+        required = sum(field in places for field in vocabulary.REQUIRED)
+        return 100 * required + len(places) if required and len(names) > 2 else 0
+
+    return delimited.find_header(head, merit)
+
+
+def read_csv(member: Member, header: delimited.Header, options: ReadOptions, tally: Tally) -> Iterator[Table]:
+    places = _places(header.names, member.name, options)
+    needed = max(places[field] for field in vocabulary.REQUIRED)
+
+    def blocks(tally: Tally) -> Iterator[Columns]:
+        with member.open() as stream:
+            for columns in delimited.read_columns(stream, member.name, header, list(places.values()), needed, tally):
+                yield dict(zip(places, columns, strict=True))
+
+    return _read(blocks, places, member.name, options, tally)
+
+
+def _points(geometry: pa.Array) -> Columns:
+    """Longitude and latitude from GeoParquet's well-known binary."""
+    point = np.dtype([("tag", "S5"), ("lon", "<f8"), ("lat", "<f8")])
+    usable = pc.and_(pc.equal(pc.binary_length(geometry), point.itemsize), pc.starts_with(geometry, "\x01\x01"))
+    packed = pc.if_else(usable.fill_null(False), geometry, b"\xff" * point.itemsize).cast(pa.binary(point.itemsize))
+    points = np.frombuffer(packed.buffers()[1], point, len(packed))
+    return {axis: pa.array(points[axis]) for axis in ("lon", "lat")}
+
+
+def read_parquet(member: Member, options: ReadOptions, tally: Tally) -> Iterator[Table]:
+    from pyarrow import parquet
+
+    try:
+        with seekable(member) as stream:
+            file = parquet.ParquetFile(stream)
+            names = file.schema_arrow.names
+            located = "lat" in vocabulary.match_columns(names, vocabulary.COLUMNS, options.columns)
+            from_geometry = not located and "geometry" in names
+            places = _places([*names, *(("lon", "lat") if from_geometry else ())], member.name, options)
+            stored = {field: names[place] for field, place in places.items() if place < len(names)}
+
+            def blocks(_: Tally) -> Iterator[Columns]:
+                for batch in file.iter_batches(1 << 16, columns=[*stored.values(), *["geometry"] * from_geometry]):
+                    columns = {field: batch[name] for field, name in stored.items()}
+                    yield columns | (_points(batch["geometry"]) if from_geometry else {})
+
+            yield from _read(blocks, places, member.name, options, tally)
+    except pa.ArrowException as error:
+        raise WakelineError(f"{member.name} cannot be read as Parquet: {error}") from error

@@ -1,0 +1,89 @@
+"""The names that archives give to columns, ship types, statuses and stations."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from wakeline.producers.messages import AID, AIRCRAFT, BASE_STATION, BEACON, POSITION
+from wakeline.stream.log.records import NO_STATUS
+
+# Best first: where a file has both `BaseDateTime` and `date`, the first is the time.
+COLUMNS = {
+    "mmsi": "mmsi mmsinumber mmsino mmsinr userid ssvid sourcemmsi shipmmsi vesselmmsi",
+    "time": "basedatetime timestamp datetimeutc timestamputc datetime timeutc utctime msgtime positiontime "
+    "postime dtposutc tsposutc tstamp ts utc unixtime epoch time t date",
+    "date": "date dateutc day",
+    "lat": "lat latitude latdd y",
+    "lon": "lon longitude long lng londd x",
+    "sog": "sog speedoverground speed speedknots sogknots",
+    "cog": "cog courseoverground course",
+    "heading": "heading trueheading hdg",
+    "status": "status navigationalstatus navstatus navigationstatus navstat",
+    "name": "vesselname shipname name",
+    "type": "vesseltype shiptype vesseltypecode shipandcargotype typeofshipandcargo type",
+    "length": "length shiplength vessellength loa",
+    "width": "width beam breadth shipwidth vesselwidth",
+    "bow": "tobow dimbow dimensiontobow",
+    "stern": "tostern dimstern dimensiontostern",
+    "station": "typeofmobile mobiletype",
+    "message": "messagenr messagetype msgtype",
+}
+REQUIRED = ("mmsi", "time", "lat", "lon")
+
+_SHIP_TYPES = {
+    "wig": 20, "fishing": 30, "towinglong": 32, "towing": 31, "dredg": 33, "diving": 34, "military": 35,
+    "sailing": 36, "pleasure": 37, "hsc": 40, "highspeed": 40, "pilot": 50, "sar": 51, "searchandrescue": 51,
+    "tug": 52, "porttender": 53, "antipollution": 54, "lawenforcement": 55, "medical": 58, "passenger": 60,
+    "cargo": 70, "tanker": 80, "other": 90,
+}  # fmt: skip
+# NOAA's files before 2018 use the Coast Guard's service codes.
+_SERVICE_CODES = {
+    1001: 30, 1002: 30, 1003: 70, 1004: 70, 1012: 60, 1013: 60, 1014: 60, 1015: 60, 1016: 70, 1017: 80, 1019: 37,
+    1021: 35, 1023: 52, 1024: 80, 1025: 52,
+}  # fmt: skip
+_STATUSES = {
+    "underwayusingengine": 0, "atanchor": 1, "anchored": 1, "notundercommand": 2, "restricted": 3, "constrained": 4,
+    "moored": 5, "aground": 6, "engagedinfishing": 7, "underwaysailing": 8, "reservedforfutureamendmenthsc": 9,
+    "reservedforfutureamendmentwig": 10, "powerdrivenvesseltowing": 11, "powerdrivenvesselpushing": 12,
+    "aissart": 14, "undefined": 15, "notdefined": 15,
+}  # fmt: skip
+_STATIONS = {
+    "basestation": BASE_STATION, "aton": AID, "sarairborne": AIRCRAFT, "searchandrescuetransponder": BEACON,
+    "manoverboard": BEACON, "emergencypirb": BEACON,
+}  # fmt: skip
+
+
+def plain(name: str) -> str:
+    """Letters and digits only, in lower case, without a unit in brackets."""
+    return re.sub(r"[^a-z0-9]", "", re.sub(r"(?<=\w)\s*(\(.*\)|\[.*\])\s*$", "", name).lower())
+
+
+def match_columns(names: Sequence[str], known: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, int]:
+    """Each field's place among `names`. `chosen` holds the user's own choices."""
+    places = {plain(name): index for index, name in reversed(list(enumerate(names)))}
+    found = {field: places[plain(name)] for field, name in chosen.items() if plain(name) in places}
+    for field, aliases in known.items():
+        free = (places[alias] for alias in aliases.split() if alias in places and places[alias] not in found.values())
+        if field not in chosen and (place := next(free, None)) is not None:
+            found[field] = place
+    return found
+
+
+def _code(text: str, words: Mapping[str, int]) -> int | None:
+    if number := re.match(r"(\d{1,4})([.,]0*)?(\s|$)", text):
+        return int(number[1])
+    key = re.sub(r"[^a-z]", "", text.lower())
+    return next((code for start, code in words.items() if key.startswith(start)), None)
+
+
+def ship_type_code(text: str) -> int:
+    code = _code(text, _SHIP_TYPES) or 0
+    return code if code < 256 else _SERVICE_CODES.get(code, 90 if 1000 < code < 1026 else 0)
+
+
+def status_code(text: str) -> int:
+    code = _code(text, _STATUSES)
+    return code if code is not None and code < 16 else NO_STATUS
+
+
+def station_kind(text: str) -> int:
+    return next((kind for start, kind in _STATIONS.items() if plain(text).startswith(start)), POSITION)

@@ -1,0 +1,37 @@
+"""Messages as `wakeline decode` prints them."""
+
+import json
+import math
+from collections.abc import Iterator
+
+from wakeline.producers.messages import BEACON, POSITION, STATIC
+from wakeline.stream.log.mmsi import BEACON_ACTIVE
+from wakeline.stream.log.records import NO_STATUS, Table
+from wakeline.stream.text import iso_time, known, name_text
+
+_KIND_NAMES = ("position", "static", "beacon", "base-station", "aid", "aircraft")
+_REMEMBERED_VESSELS = 500_000
+
+
+class JsonLines:
+    """A table repeats a vessel's particulars on every row; they are printed when they change."""
+
+    def __init__(self) -> None:
+        self._particulars: dict[int, list[object]] = {}
+
+    def of(self, messages: Table) -> Iterator[str]:
+        if len(self._particulars) > _REMEMBERED_VESSELS:
+            self._particulars.clear()
+        for kind, time, mmsi, lat, lon, sog, cog, heading, status, _, *particulars in messages.tolist():
+            name, ship_type, length, width = particulars
+            record = {"kind": _KIND_NAMES[kind], "mmsi": mmsi, "time": None if math.isnan(time) else iso_time(time)}
+            if kind != STATIC:
+                fix = {"lat": known(lat, 7), "lon": known(lon, 7), "sog": known(sog, 2), "cog": known(cog, 2)}
+                fix |= {"heading": known(heading, 1), "status": None if status == NO_STATUS else status}
+                extra = {} if kind == POSITION else {"name": name_text(name) or None}
+                active = {"active": status == BEACON_ACTIVE} if kind == BEACON else {}
+                yield json.dumps(record | fix | extra | active) + "\n"
+            if kind == STATIC or (kind == POSITION and any(particulars) and self._particulars.get(mmsi) != particulars):
+                self._particulars[mmsi] = particulars
+                static = {"kind": "static", "name": name_text(name) or None, "ship_type": ship_type or None}
+                yield json.dumps(record | static | {"length": length or None, "width": width or None}) + "\n"

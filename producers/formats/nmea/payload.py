@@ -1,0 +1,144 @@
+"""The bits of an AIS message (ITU-R M.1371), held six to a byte."""
+
+import numpy as np
+
+from wakeline.producers.formats.timetext import civil_time
+from wakeline.producers.messages import AID, AIRCRAFT, BASE_STATION, BEACON, POSITION, STATIC
+from wakeline.stream.compiled import compiled
+from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
+from wakeline.stream.log.records import NO_STATUS, Row, Table
+
+DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
+NO_SECOND = 60
+
+# Fewest bits; kind; and where speed, longitude, course, heading and second start, or 0 if the type has none.
+_LAYOUTS = np.zeros((64, 7), np.int64)
+_LAYOUTS[1:4] = 168, POSITION, 50, 61, 116, 128, 137
+_LAYOUTS[4] = 168, BASE_STATION, 0, 79, 0, 0, 0
+_LAYOUTS[5] = 420, STATIC, 0, 0, 0, 0, 0
+_LAYOUTS[9] = 168, AIRCRAFT, 50, 61, 116, 0, 128
+_LAYOUTS[14] = 40, BEACON, 0, 0, 0, 0, 0
+_LAYOUTS[18] = 168, POSITION, 46, 57, 112, 124, 133
+_LAYOUTS[19] = 312, POSITION, 46, 57, 112, 124, 133
+_LAYOUTS[21] = 272, AID, 0, 164, 0, 0, 0
+_LAYOUTS[24] = 160, STATIC, 0, 0, 0, 0, 0
+_LAYOUTS[27] = 96, POSITION, 0, 0, 0, 0, 0
+_ACTIVE = np.frombuffer(b"ACTIVE", np.uint8)
+
+
+@compiled
+def _unsigned(sextets: Table, start: int, width: int) -> int:
+    last = (start + width - 1) // 6
+    value = 0
+    for at in range(start // 6, last + 1):
+        value = value << 6 | sextets[at]
+    return value >> (last * 6 + 6 - start - width) & (1 << width) - 1
+
+
+@compiled
+def _signed(sextets: Table, start: int, width: int) -> int:
+    value = _unsigned(sextets, start, width)
+    return value - (value >> width - 1 << width)
+
+
+@compiled
+def _read_name(sextets: Table, start: int, letters: int, message: Row) -> None:
+    length = 0
+    for index in range(letters):
+        code = _unsigned(sextets, start + 6 * index, 6)
+        if code == 0:
+            break
+        if length or code != 32:
+            message.name[length] = code + 64 if code < 32 else code
+            length += 1
+    while length and message.name[length - 1] == 32:
+        length -= 1
+        message.name[length] = 0
+
+
+@compiled
+def _read_size(sextets: Table, start: int, message: Row) -> None:
+    message.length = _unsigned(sextets, start, 9) + _unsigned(sextets, start + 9, 9)
+    message.width = _unsigned(sextets, start + 18, 6) + _unsigned(sextets, start + 24, 6)
+
+
+@compiled
+def _read_long_range(sextets: Table, message: Row) -> None:
+    message.coarse = True
+    message.status = _unsigned(sextets, 40, 4)
+    message.lon = _signed(sextets, 44, 18) / 600
+    message.lat = _signed(sextets, 62, 17) / 600
+    speed = _unsigned(sextets, 79, 6)
+    message.sog = np.nan if speed == 63 else speed
+    message.cog = _unsigned(sextets, 85, 9)
+
+
+@compiled
+def _says_active(message: Row) -> bool:
+    for start in range(len(message.name) - len(_ACTIVE)):
+        matched = 0
+        while matched < len(_ACTIVE) and message.name[start + matched] == _ACTIVE[matched]:
+            matched += 1
+        if matched == len(_ACTIVE):
+            return True
+    return False
+
+
+@compiled
+def _station_clock(sextets: Table) -> float:
+    year, month, day = _unsigned(sextets, 38, 14), _unsigned(sextets, 52, 4), _unsigned(sextets, 56, 5)
+    hour, minute, second = _unsigned(sextets, 61, 5), _unsigned(sextets, 66, 6), _unsigned(sextets, 72, 6)
+    return civil_time(year, month, day, hour, minute, float(second)) if second < NO_SECOND else np.nan
+
+
+@compiled
+def decode_payload(sextets: Table, bits: int, message: Row, hint: Row) -> int:
+    """Fills a zeroed `message`, and `hint` with what the payload says of the time."""
+    if bits < 6:
+        return TOO_SHORT
+    kind = sextets[0]
+    if kind == 0 or kind > 27:
+        return UNKNOWN_TYPE
+    fewest, _, speed, position, course, heading, second = _LAYOUTS[kind]
+    if fewest == 0:
+        return UNUSED_TYPE
+    if bits < fewest:
+        return TOO_SHORT
+    mmsi = _unsigned(sextets, 8, 30)
+    part = _unsigned(sextets, 38, 2)
+    if (kind == 14 and not is_beacon(mmsi)) or (kind == 24 and part > 1):
+        return UNUSED_TYPE
+    if kind == 24 and part == 1 and bits < 162:
+        return TOO_SHORT
+    message.kind = _LAYOUTS[kind, 1]
+    message.mmsi = mmsi
+    message.lon = _signed(sextets, position, 28) / 600_000 if position else np.nan
+    message.lat = _signed(sextets, position + 28, 27) / 600_000 if position else np.nan
+    message.sog = _unsigned(sextets, speed, 10) / (1 if kind == 9 else 10) if speed else np.nan
+    message.cog = _unsigned(sextets, course, 12) / 10 if course else np.nan
+    message.heading = _unsigned(sextets, heading, 9) if heading else np.nan
+    message.status = _unsigned(sextets, 38, 4) if kind <= 3 else NO_STATUS
+    hint.second = _unsigned(sextets, second, 6) if second else NO_SECOND
+    hint.clock = _station_clock(sextets) if kind == 4 else np.nan
+    if kind == 5:
+        _read_name(sextets, 112, 20, message)
+        message.ship_type = _unsigned(sextets, 232, 8)
+        _read_size(sextets, 240, message)
+    elif kind == 14:
+        _read_name(sextets, 40, min((bits - 40) // 6, len(message.name)), message)
+        message.status = BEACON_ACTIVE if _says_active(message) else BEACON_TEST
+    elif kind == 19:
+        _read_name(sextets, 143, 20, message)
+        message.ship_type = _unsigned(sextets, 263, 8)
+        _read_size(sextets, 271, message)
+    elif kind == 21:
+        _read_name(sextets, 43, 20, message)
+    elif kind == 24 and part == 0:
+        _read_name(sextets, 40, 20, message)
+    elif kind == 24:
+        message.ship_type = _unsigned(sextets, 40, 8)
+        if mmsi // 10_000_000 != 98:  # a daughter craft sends its mother ship's MMSI there
+            _read_size(sextets, 132, message)
+    elif kind == 27:
+        _read_long_range(sextets, message)
+    return DECODED

@@ -1,0 +1,1 @@
+"""The log's way into Kafka, and out again for training."""

@@ -1,0 +1,77 @@
+"""The log on its way to Kafka: a queue that outlives an outage and a crash."""
+
+import secrets
+import sqlite3
+import threading
+import time
+from pathlib import Path
+
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import REPORT, Table, joined
+from wakeline.stream.log.wire import MAX_BATCH_ROWS, Batch, decode_batch
+
+VERSION = 1
+_SCHEMA = f"""
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS batches (id INTEGER PRIMARY KEY AUTOINCREMENT, rows INTEGER, data BLOB);
+PRAGMA user_version = {VERSION};
+"""
+
+
+class Spool:
+    """One thread adds and another takes. Without a path it is held in memory."""
+
+    def __init__(self, path: Path | None, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self._sender = secrets.randbits(63)
+        self._ready = threading.Condition()
+        self._db = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None, check_same_thread=False)
+        try:
+            if self._db.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+                raise WakelineError(f"{path} was written by a newer Wakeline")
+            self._db.executescript(_SCHEMA)
+            self.bytes: int = self._db.execute("SELECT coalesce(sum(length(data)), 0) FROM batches").fetchone()[0]
+        except sqlite3.Error as error:
+            raise WakelineError(f"cannot use the spool {path}, which another ingest may hold: {error}") from error
+
+    def add(self, reports: Table) -> bool:
+        """False if it is full."""
+        data = Batch(reports, sender=self._sender, logged=time.time()).encode()
+        with self._ready:
+            if self.bytes and self.bytes + len(data) > self.max_bytes:
+                return False
+            self._db.execute("INSERT INTO batches (rows, data) VALUES (?, ?)", (len(reports), data))
+            self.bytes += len(data)
+            self._ready.notify_all()
+        return True
+
+    def oldest(self, wait_s: float) -> Batch | None:
+        """As many of the oldest batches as make one record. They stay until they are removed."""
+        found: list[Batch] = []
+        with self._ready:
+            self._ready.wait_for(lambda: self.bytes, wait_s)
+            room = MAX_BATCH_ROWS
+            cursor = self._db.execute("SELECT id, rows, data FROM batches ORDER BY id")
+            for number, rows, data in cursor:
+                if (room := room - rows) < 0:
+                    break
+                batch = decode_batch(data)._replace(sequence=number)
+                if found and batch.sender != found[0].sender:
+                    break
+                found.append(batch)
+            cursor.close()
+        if not found:
+            return None
+        return found[0]._replace(
+            reports=joined([batch.reports for batch in found], REPORT), sequence=found[-1].sequence
+        )
+
+    def remove(self, up_to: int) -> None:
+        with self._ready:
+            sizes = self._db.execute("DELETE FROM batches WHERE id <= ? RETURNING length(data)", (up_to,))
+            self.bytes -= sum(size for (size,) in sizes)
+            self._ready.notify_all()
+
+    def wait_below(self, size: int, wait_s: float) -> bool:
+        with self._ready:
+            return self._ready.wait_for(lambda: self.bytes <= size, wait_s)

@@ -1,0 +1,1 @@
+"""Receivers and other live sources."""

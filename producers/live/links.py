@@ -1,0 +1,133 @@
+"""Connections to live sources. Each gives (bytes, sender) until the other side ends or fails, and None while idle."""
+
+import json
+import os
+import select
+import socket
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from urllib.parse import SplitResult, parse_qsl
+
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.topics import Cluster
+
+Link = Iterator[tuple[bytes, int] | None]
+
+POLL_S = 0.2
+_READ_BYTES = 1 << 16
+_AISSTREAM = "wss://stream.aisstream.io/v0/stream"
+
+
+def _setting(url: SplitResult, name: str, default: str) -> str:
+    return dict(parse_qsl(url.query)).get(name, default)
+
+
+def _address(url: SplitResult) -> tuple[str, int]:
+    if url.port is None:
+        raise ValueError(f"it needs a port, as in {url.scheme}://127.0.0.1:10110")
+    return url.hostname or "127.0.0.1", url.port
+
+
+def _tcp(url: SplitResult) -> Link:
+    with socket.create_connection(_address(url), timeout=10) as connection:
+        connection.settimeout(POLL_S)
+        while True:
+            try:
+                if not (data := connection.recv(_READ_BYTES)):
+                    return
+                yield data, 0
+            except TimeoutError:
+                yield None
+
+
+def _udp(url: SplitResult) -> Link:
+    host, port = _address(url)
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM) as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 23)
+        try:
+            listener.bind((host, port))
+        except OSError as error:
+            raise ValueError(f"cannot listen there: {error.strerror}") from error
+        listener.settimeout(POLL_S)
+        while True:
+            try:
+                data, sender = listener.recvfrom(_READ_BYTES)
+                # By host alone: some senders use a new port for every datagram.
+                yield data, zlib.crc32(sender[0].encode()) + 1
+            except TimeoutError:
+                yield None
+
+
+def _serial(url: SplitResult) -> Link:
+    import serial
+
+    with serial.Serial(url.netloc + url.path, int(_setting(url, "baud", "38400")), timeout=POLL_S) as port:
+        while True:
+            data = port.read(max(1, port.in_waiting))
+            yield (data, 0) if data else None
+
+
+def _standard_input(_: SplitResult) -> Link:
+    while True:
+        if not select.select([sys.stdin], [], [], POLL_S)[0]:
+            yield None
+        elif data := os.read(sys.stdin.fileno(), _READ_BYTES):
+            yield data, 0
+        else:
+            return
+
+
+def _aisstream(url: SplitResult) -> Link:
+    from websockets.exceptions import ConnectionClosedOK, WebSocketException
+    from websockets.sync.client import connect
+
+    if not (key := os.environ.get("AISSTREAM_API_KEY")):
+        raise ValueError("put your key in the variable AISSTREAM_API_KEY")
+    south, west, north, east = map(float, _setting(url, "box", "-90,-180,90,180").split(","))
+    address = _AISSTREAM
+    if url.netloc:  # the key travels in the clear only within this machine
+        address = f"{'ws' if url.hostname in ('127.0.0.1', '::1', 'localhost') else 'wss'}://{url.netloc}{url.path}"
+    try:
+        with connect(address, open_timeout=10) as connection:
+            connection.send(json.dumps({"APIKey": key, "BoundingBoxes": [[[south, west], [north, east]]]}))
+            while True:
+                try:
+                    data = connection.recv(POLL_S, decode=False)
+                except TimeoutError:
+                    yield None
+                    continue
+                if b'"error"' in data[:16]:
+                    raise ValueError(f"it answered {data[:200].decode(errors='replace').replace(key, '...')!r}")
+                yield data + b"\n", 0
+    except ConnectionClosedOK:
+        return
+    except WebSocketException as error:
+        raise OSError(str(error)) from error
+
+
+def _kafka(url: SplitResult, options: ReadOptions, follow: bool) -> Link:
+    from wakeline.producers.kafka.topic_source import read_raw_topic
+
+    cluster = Cluster(url.netloc, security=options.kafka_security)
+    return read_raw_topic(cluster, url.path.strip("/"), dict(parse_qsl(url.query)), follow)
+
+
+_LINKS: dict[str, Callable[[SplitResult], Link]] = {
+    "tcp": _tcp,
+    "udp": _udp,
+    "serial": _serial,
+    "stdin": _standard_input,
+    "aisstream": _aisstream,
+}
+
+
+def link_for(url: SplitResult, options: ReadOptions, follow: bool) -> Callable[[], Link]:
+    """The link raises OSError if trying again may help, and ValueError if it cannot."""
+    if url.scheme == "kafka":
+        return lambda: _kafka(url, options, follow)
+    if url.scheme not in _LINKS:
+        known = ", ".join(f"{scheme}://" for scheme in (*_LINKS, "kafka") if scheme != "stdin")
+        raise WakelineError(f"there is no source called {url.scheme}://; use a file, a folder, -, {known}")
+    return lambda: _LINKS[url.scheme](url)

@@ -1,0 +1,140 @@
+"""Keeps live sources connected, each in a thread, and decodes what they hear."""
+
+import logging
+import queue
+import re
+import threading
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from urllib.parse import SplitResult
+
+import numpy as np
+
+from wakeline.producers.formats.detection import AIS_SENTENCE, JSON_START
+from wakeline.producers.formats.json_messages import JsonDecoder
+from wakeline.producers.formats.lines import LineBuffer
+from wakeline.producers.formats.nmea.decoder import NmeaDecoder
+from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, settle_date_order
+from wakeline.producers.live.links import link_for
+from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import Table, joined
+
+logger = logging.getLogger(__name__)
+
+MAX_SENDERS = 1024
+_QUEUED_READS = 2048
+_READS_PER_CHUNK = 256
+_LONGEST_PAUSE_S = 30.0
+_WHOLE_DATAGRAM = re.compile(rb"(\*[0-9A-Fa-f]{2}(,[\w,.+-]*\d{10}[\d.]*)?|\})\s*$")
+_BREAK = -1  # in place of a sender: the connection has ended, and the line with it
+
+
+@dataclass(frozen=True)
+class _Read:
+    data: bytes
+    sender: int
+    arrival: float
+
+
+class LiveFeed:
+    """With `follow`, a lost connection is made again; without, the feed ends with it."""
+
+    def __init__(self, name: str, url: SplitResult, options: ReadOptions, tally: Tally, follow: bool) -> None:
+        self.name = name
+        self.ended = False
+        self._link, self._scheme = link_for(url, options, follow), url.scheme
+        self._options, self._tally = options, tally
+        self._follow = follow and url.scheme != "stdin"
+        self._reads: queue.Queue[_Read | Exception | None] = queue.Queue(_QUEUED_READS)
+        self._closing = threading.Event()
+        self._buffers: dict[int, LineBuffer] = defaultdict(lambda: LineBuffer(tally))
+        self._decoder: NmeaDecoder | JsonDecoder | None = None
+        self._last_read = time.monotonic()
+        threading.Thread(target=self._keep_connected, name=name, daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _listen(self) -> bool:
+        """One connection's life. True if anything came."""
+        heard, last = False, time.monotonic()
+        for item in self._link():
+            if self._closing.is_set():
+                break
+            if item:
+                self._reads.put(_Read(*item, round(time.time(), 3)))
+                heard, last = True, time.monotonic()
+            elif self._scheme in ("tcp", "aisstream") and time.monotonic() - last > self._options.idle_timeout_s:
+                logger.warning("%s: nothing heard for %g s", self.name, self._options.idle_timeout_s)
+                break
+        return heard
+
+    def _keep_connected(self) -> None:
+        pause = 0.5
+        while not self._closing.is_set():
+            try:
+                trouble = "the connection ended"
+                if self._listen():
+                    pause = 0.5
+            except Exception as error:
+                trouble = str(error)
+                if not (self._follow and isinstance(error, OSError)):
+                    self._reads.put(WakelineError(f"{self.name}: {error}"))
+                    return
+            self._reads.put(_Read(b"", _BREAK, time.time()))
+            if not self._follow or self._closing.is_set():
+                break
+            logger.warning("%s: %s; trying again in %g s", self.name, trouble, pause)
+            self._closing.wait(pause)
+            pause = min(_LONGEST_PAUSE_S, pause * 2)
+        self._reads.put(None)
+
+    def _lines(self, read: _Read) -> bytes:
+        if read.sender == _BREAK:
+            return b"".join(buffer.flush() for buffer in self._buffers.values())
+        if len(self._buffers) > MAX_SENDERS:
+            self._buffers.clear()
+        buffer = self._buffers[read.sender]
+        lines = buffer.push(read.data)
+        if self._scheme == "udp" and _WHOLE_DATAGRAM.search(buffer.rest[-100:]):
+            lines += buffer.flush()
+        return lines
+
+    def _decode(self, lines: bytes, read: _Read) -> Table:
+        if self._decoder is None:
+            if AIS_SENTENCE.search(lines):
+                order = self._options.date_order
+                settled = DATE_ORDERS[order] if order else settle_date_order([lines], self.name)
+                self._decoder = NmeaDecoder(self.name, self._tally, settled)
+            elif JSON_START.search(lines):
+                self._decoder = JsonDecoder(self.name, self._tally)
+        decoder = self._decoder or NmeaDecoder(self.name, self._tally, DAY_FIRST)
+        return decoder.decode(lines, read.arrival, max(0, read.sender))
+
+    def poll(self) -> Chunk:
+        """What has arrived since the last call, without waiting."""
+        tables, arrivals = [], []
+        for _ in range(min(self._reads.qsize(), _READS_PER_CHUNK)):
+            read = self._reads.get()
+            self._last_read = time.monotonic()
+            if isinstance(read, Exception):
+                raise read
+            if read is None:
+                self.ended = True
+                if self._decoder:
+                    self._decoder.close()
+            elif lines := self._lines(read):
+                tables.append(self._decode(lines, read))
+                arrivals.append(read.arrival)
+        messages = joined(tables, MESSAGE)
+        unstamped = len(messages) > 0 and bool(np.isin(messages["time"], arrivals).all())
+        quiet = unstamped or time.monotonic() - self._last_read >= REORDER_S
+        arrival = arrivals[0] if arrivals else time.time()
+        return Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=arrival)
+
+    @property
+    def backlog(self) -> bool:
+        return self._reads.qsize() >= _READS_PER_CHUNK

@@ -1,0 +1,1 @@
+"""From findings to episodes, and from episodes to CloudEvents."""

@@ -1,0 +1,1 @@
+"""The engine's loop, the state that it keeps, and what it works with."""
