@@ -10,9 +10,7 @@ install: .venv/compiled
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
-# Numba notices only a change to a kernel's own file, so its cache is made afresh whenever any source changes.
 .venv/compiled: .venv/installed $(shell find models stream producers -name '*.py')
-	find app models stream producers -name '*.nb[ic]' -delete
 	@echo "Compiling the engine, which takes about a minute"
 	$(BIN)/python -m wakeline.warm
 	touch $@

@@ -4,9 +4,13 @@ import inspect
 import logging
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
+
+from wakeline.models.compile_cache import KernelCache
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +21,9 @@ _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 def kernel(function: Function) -> Function:
     """A loop that Python calls. It is cached on disk."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy", nogil=True, _nrt=False)(function))
+    dispatcher = numba.njit(error_model="numpy", nogil=True, _nrt=False)(function)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
 
 
 def pinned(function: Function) -> Function:
@@ -37,16 +43,26 @@ def pinned(function: Function) -> Function:
     return cast(Function, call)
 
 
+class _Part(CPUDispatcher):
+    """Compiled without the wrapper that Python needs, which saves much of the compiler's time."""
+
+    @cached_property
+    def _as_kernel(self) -> Callable[..., Any]:
+        return kernel(self.py_func)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._as_kernel(*arguments)
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Left alone, Numba compiles a function again for every constant and width of number that it is given."""
+        declared = (_SCALARS.get(each.annotation) for each in inspect.signature(self.py_func).parameters.values())
+        given = tuple(scalar or argument for scalar, argument in zip(declared, arguments, strict=True))
+        return super().get_call_template(given, keywords)
+
+
 def compiled(function: Function) -> Function:
     """A part of a kernel. Neither may allocate, which spares them Numba's reference counting on every call."""
     unwrapped = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
     dispatcher = numba.njit(error_model="numpy", _nrt=False, forceinline=True, **unwrapped)(function)
-    declared = [_SCALARS.get(parameter.annotation) for parameter in inspect.signature(function).parameters.values()]
-    resolve = dispatcher.get_call_template
-
-    # Left alone, Numba compiles a function again for every constant, and every width of number, that it is called with.
-    def resolve_as_declared(arguments: Any, keywords: Any) -> Any:
-        return resolve(tuple(scalar or given for scalar, given in zip(declared, arguments, strict=True)), keywords)
-
-    dispatcher.get_call_template = resolve_as_declared
+    dispatcher.__class__ = _Part
     return cast(Function, dispatcher)
