@@ -6,8 +6,8 @@ import numpy as np
 
 from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
+from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.log.records import NO_STATUS, Table
-from wakeline.stream.output import REASONS
 from wakeline.stream.text import name_text
 
 Columns = dict[str, Table]  # unknown values are masked

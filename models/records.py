@@ -10,9 +10,15 @@ import numpy as np
 
 from wakeline.models.arrays import Table
 
-f4, f8 = Annotated[float, "<f4"], Annotated[float, "<f8"]
-u1, u2, u4, u8 = Annotated[int, "u1"], Annotated[int, "<u2"], Annotated[int, "<u4"], Annotated[int, "<u8"]
-i2, i4, i8 = Annotated[int, "<i2"], Annotated[int, "<i4"], Annotated[int, "<i8"]
+f4 = Annotated[float, "<f4"]
+f8 = Annotated[float, "<f8"]
+u1 = Annotated[int, "<u1"]
+u2 = Annotated[int, "<u2"]
+u4 = Annotated[int, "<u4"]
+u8 = Annotated[int, "<u8"]
+i2 = Annotated[int, "<i2"]
+i4 = Annotated[int, "<i4"]
+i8 = Annotated[int, "<i8"]
 
 
 def _is_record(hint: Any) -> bool:
@@ -53,6 +59,12 @@ class Record:
     def blank(cls) -> Self:
         """One row, for compiled code. Python sets its fields by name, through `fields`."""
         return cast(Self, cls.table(1)[0])
+
+    @classmethod
+    def span(cls, name: str) -> range:
+        """The bytes of a row that hold this field."""
+        dtype, offset = cast(Any, cls.dtype.fields)[name]
+        return range(offset, offset + dtype.itemsize)
 
     @classmethod
     def read(cls, row: Any) -> Self:

@@ -2,18 +2,13 @@
 
 from functools import cache
 
-import numpy as np
-
+from wakeline.models.arrays import Table
 from wakeline.models.compiled import compiled, kernel, pinned
-from wakeline.stream.log.records import Table
+from wakeline.models.record_ops import without_text
 
 __all__ = ["compiled", "kernel", "pinned", "raw"]
 
-
-@cache
-def _without_text(dtype: np.dtype) -> np.dtype:
-    fields = [(name, dtype[name]) for name in dtype.names or ()]
-    return np.dtype([(name, ("u1", (kind.itemsize,)) if kind.kind == "S" else kind) for name, kind in fields])
+_without_text = cache(without_text)
 
 
 def raw(table: Table) -> Table:

@@ -8,15 +8,19 @@ from wakeline.models.arrays import blank_row
 from wakeline.models.detector import surprise
 from wakeline.models.detector.cues import MINUTE
 from wakeline.models.model import Model
+from wakeline.models.records import fields
 from wakeline.models.summary.classes import with_class
 from wakeline.models.tadfm import scoring as tadfm
-from wakeline.stream.alerts.cloud_events import AlertWriter
-from wakeline.stream.alerts.kinds import KINDS
+from wakeline.stream.alerts.cloud_events import alerts_of
+from wakeline.stream.alerts.kinds import Event
+from wakeline.stream.behaviours.registry import BEHAVIOURS
 from wakeline.stream.compiled import raw
-from wakeline.stream.core.context import DROP_REASONS, EVENT, FIX, RUN, Context
+from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.context import DROP_REASONS, Context, Leg, Run
 from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
 from wakeline.stream.core.fleet import adopt, grown, new_fleet
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, STATE_VERSION, TRACK_STATE
+from wakeline.stream.core.hooks import TrackRow
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import REPORT, TICK, Table, joined, take
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
@@ -29,9 +33,9 @@ _OUTPUTS = {
     "minutes": (MINUTE, 16),
     "segments": (SEGMENT, 4),
     "tracks": (TRACK, 4),
-    "events": (EVENT, 4),
+    "events": (Event.dtype, 4),
 }
-_VERSION_MARK = STATE_VERSION.to_bytes(2, "little")
+_VERSION_MARK = (2).to_bytes(2, "little")
 
 
 def _in_log_order(table: Table) -> Table:
@@ -53,21 +57,22 @@ class Engine:
         self._fleet = new_fleet(_FIRST_CAPACITY)
         self._stored_keys = np.zeros(_FIRST_CAPACITY, np.int64)
         self._buffers = {name: np.zeros(rooms * ROOM, dtype) for name, (dtype, rooms) in _OUTPUTS.items()}
-        self._run = blank_row(RUN)
+        self._run = fields(Run.blank())
         self._run["step_interval"], self._run["keep_minutes"] = step_interval_s, keep_minutes
-        self._run["muted"] = sum(1 << KINDS.index(kind) for kind in self._policy.muted)
+        self._run["muted"] = sum(1 << each.kind.code for each in BEHAVIOURS if each.name in self._policy.muted)
         self._run["zones_digest"] = self._policy.zones.digest
         self.use_model(model)
 
     def use_model(self, model: Model | None) -> None:
         """Running tracks carry on under the new model."""
         self.model, policy, run = model, self._policy, self._run
-        self._alerts = AlertWriter(model, policy)
+        self._setting = Setting(model, policy)
         parts = model or Model()
         run["learned"] = model is not None
         run["motion_limit"], run["segment_limit"] = (parts.limit(name, policy.budget) for name in ("motion", "segment"))
         self._context = Context(
             run=run,
+            leg=Leg.blank(),
             network=parts.steps.layout,
             network_table=parts.steps.table,
             surprise=parts.surprise,
@@ -77,8 +82,6 @@ class Engine:
             types=parts.types,
             places=parts.places,
             minute=blank_row(MINUTE),
-            last_fix=blank_row(FIX),
-            spare=raw(np.zeros(1, TRACK_STATE))[0],
             exempt=np.array(sorted(policy.exempt), np.int64),
             zones=policy.zones.table,
             zone_edges=policy.zones.edges,
@@ -109,7 +112,7 @@ class Engine:
         if self.model and len(tracks):
             tracks["summary"] = with_class(self.model.classes, tracks["summary"])
             tracks["summary_bits"] = self.model.summary.bits(tracks["summary"], tracks["outside_share"] <= 0.5)
-        output = Output(steps, segments, tracks, minutes, self._alerts.of(events, tracks))
+        output = Output(steps, segments, tracks, minutes, alerts_of(events, tracks, self._setting))
         output.dropped.update({reason: int(n) for reason, n in zip(DROP_REASONS, run["dropped"], strict=True) if n})
         run["dropped"] = 0
         return output
@@ -143,7 +146,7 @@ class Engine:
             if state[:2] != _VERSION_MARK:
                 version = int.from_bytes(state[:2], "little")
                 raise WakelineError(f"the stored tracks have format {version}, which needs a newer Wakeline")
-            if len(state) != 2 + TRACK_STATE.itemsize:
+            if len(state) != 2 + TrackRow.dtype.itemsize:
                 raise WakelineError("a stored track is damaged")
             fleet.memory[row] = np.frombuffer(state, np.uint8, offset=2)
         adopt(fleet, len(states))

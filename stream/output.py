@@ -6,74 +6,79 @@ a learned alert is raised at the default budget. A score that needs a model is N
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from wakeline.models.detector.cues import CUES, MINUTE
+from wakeline.models.arrays import Table
+from wakeline.models.detector.cues import MINUTE
 from wakeline.models.network.variables import SUMMARY_VARIABLES
+from wakeline.models.records import Record, f4, f8, i2, i8, u1, u4
 from wakeline.models.tadfm.scoring import SHALLOW
-from wakeline.stream.alerts.kinds import KINDS
-from wakeline.stream.log.records import MOTION, PARTICULARS, Table
+from wakeline.stream.log.records import Motion, Particulars
 
 Alert = dict[str, Any]  # a CloudEvent, ready for JSON
 
-REASONS = ("", *CUES, "improbable steps", *KINDS)  # stored state refers to them by position
-FIRST_CUE, STEPS_REASON, FIRST_KIND = 1, len(CUES) + 1, len(CUES) + 2
 
-_TRACK_KEY = [("mmsi", "<u4"), ("track", "<i8")]
+class _OfTrack(Record):
+    mmsi: u4
+    track: i8
 
-STEP = np.dtype(
-    [
-        *_TRACK_KEY,
-        ("time", "<f8"),
-        *MOTION,
-        ("status", "u1"),
-        *PARTICULARS,
-        ("dbn_bits", "<f4"),
-        ("score", "<f4"),
-        ("outside", "?"),  # beyond the model's area, so judged on motion alone
-        ("sighting", "?"),  # not a step but a fix that made none, for displays
-    ]
-)
-SEGMENT = np.dtype(
-    [
-        *_TRACK_KEY,
-        ("start", "<f8"),
-        ("end", "<f8"),
-        ("start_lat", "<f8"),
-        ("start_lon", "<f8"),
-        ("end_lat", "<f8"),
-        ("end_lon", "<f8"),
-        ("length_m", "<f4"),
-        ("cluster", "<i2"),  # -1 is noise; -2 is not scored (no model, or the vessel lay still)
-        ("similarity_z", "<f4"),  # the similarity index, in standard deviations from its cluster's mean
-        ("anomalous", "?"),
-        ("features", "<f4", (SHALLOW,)),  # NaN if the vessel lay still
-        ("row", "<i8"),  # of the batch, which brought it about
-    ]
-)
-TRACK = np.dtype(
-    [
-        *_TRACK_KEY,
-        *PARTICULARS,
-        ("start", "<f8"),
-        ("end", "<f8"),
-        ("reports", "<u4"),
-        ("steps", "<u4"),
-        ("length_m", "<f4"),
-        ("dbn_bits", "<f4"),
-        ("summary_bits", "<f4"),
-        ("tadfm_ratio", "<f4"),
-        ("score", "<f4"),
-        ("peak_time", "<f8"),  # when the score was highest
-        ("reason", "u1"),  # in REASONS: the cue or behaviour behind that peak
-        ("outside_share", "<f4"),
-        ("summary", "<f4", (len(SUMMARY_VARIABLES),)),
-        ("closed", "<f8"),
-        ("row", "<i8"),
-    ]
-)
+
+class _Timed(_OfTrack):
+    time: f8
+
+
+class _Status(Record):
+    status: u1
+
+
+class Step(Particulars, _Status, Motion, _Timed):
+    dbn_bits: f4
+    score: f4
+    outside: bool  # beyond the model's area, so judged on motion alone
+    sighting: bool  # not a step but a fix that made none, for displays
+
+
+class Segment(_OfTrack):
+    start: f8
+    end: f8
+    start_lat: f8
+    start_lon: f8
+    end_lat: f8
+    end_lon: f8
+    length_m: f4
+    cluster: i2  # -1 is noise; -2 is not scored (no model, or the vessel lay still)
+    similarity_z: f4  # the similarity index, in standard deviations from its cluster's mean
+    remoteness: f8  # from the nearest cluster, in DBSCAN's epsilons; NaN if it is not scored
+    anomalous: bool
+    features: Annotated[Table, "<f4", SHALLOW]  # NaN if the vessel lay still
+    row: i8  # of the batch, which brought it about
+
+
+class Summary(Particulars, _OfTrack):
+    """A finished track."""
+
+    start: f8
+    end: f8
+    end_lat: f4
+    end_lon: f4
+    reports: u4
+    steps: u4
+    length_m: f4
+    dbn_bits: f4
+    summary_bits: f4
+    tadfm_ratio: f4
+    score: f4
+    peak_time: f8  # when the score was highest
+    reason: u1  # the code of the cue or behaviour behind that peak; the registry of behaviours names it
+    outside_share: f4
+    summary: Annotated[Table, "<f4", len(SUMMARY_VARIABLES)]
+    closed: f8
+    row: i8
+
+
+STEP, SEGMENT, TRACK = Step.dtype, Segment.dtype, Summary.dtype
 
 
 @dataclass

@@ -5,29 +5,33 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
+from wakeline.models.records import Record, f8, i8, u1
 from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.stream.alerts.kinds import SEVERITIES
-from wakeline.stream.core.state import MAX_ZONES
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table
 from wakeline.stream.text import name_text
 
+MAX_ZONES = 256
 MAX_EDGES = 200_000
-ZONE = np.dtype(
-    [
-        *((name, "<f8") for name in ("south", "west", "north", "east", "max_speed")),
-        ("first_edge", "<i8"),
-        ("last_edge", "<i8"),
-        ("entry", "?"),
-        ("exit", "?"),
-        ("severity", "u1"),
-        ("types", "u1", (256,)),
-    ]
-)
+
+
+class Zone(Record):
+    south: f8
+    west: f8
+    north: f8
+    east: f8
+    max_speed: f8
+    first_edge: i8
+    last_edge: i8
+    entry: bool
+    exit: bool
+    severity: u1
+    types: Annotated[Table, "u1", 256]
 
 
 def _words(value: object) -> list[str]:
@@ -76,7 +80,7 @@ def _rules(properties: dict[str, Any], edges: Table, first_edge: int) -> tuple[A
 @dataclass(frozen=True)
 class Zones:
     names: tuple[str, ...] = ()
-    table: Table = field(default_factory=lambda: np.empty(0, ZONE))
+    table: Table = field(default_factory=lambda: np.empty(0, Zone.dtype))
     edges: Table = field(default_factory=lambda: np.empty((0, 4)))
     geometries: tuple[dict[str, Any], ...] = ()
 
@@ -110,4 +114,4 @@ class Zones:
         except (AttributeError, LookupError, TypeError, RecursionError) as error:
             raise WakelineError(f"{where} cannot be used: it is not GeoJSON polygons") from error
         geometries = tuple(feature["geometry"] for feature in features)
-        return cls(tuple(names), np.array(rows, ZONE), np.concatenate(edges), geometries)
+        return cls(tuple(names), np.array(rows, Zone.dtype), np.concatenate(edges), geometries)

@@ -7,8 +7,6 @@ from typing import Any
 
 import click
 
-from wakeline.stream.alerts.kinds import KINDS
-
 Command = Callable[..., Any]
 
 
@@ -27,6 +25,12 @@ weather_option = option(
 )
 
 
+def _known_kinds(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+    from wakeline.stream.behaviours.registry import KINDS  # slow to import, so not for `--help`
+
+    return tuple(click.Choice(KINDS).convert(name, parameter, context) for name in names)
+
+
 def policy_options(command: Command) -> Command:
     """Give the command a `policy` argument, made from the options that decide what is worth an alert."""
 
@@ -36,7 +40,7 @@ def policy_options(command: Command) -> Command:
         default=1.0,
         help="The most learned alerts to expect in 100 vessel-hours of normal traffic.",
     )
-    @option("--mute", type=click.Choice(KINDS), multiple=True, metavar="KIND", help="Raise no alert of this kind.")
+    @option("--mute", multiple=True, callback=_known_kinds, metavar="KIND", help="Raise no alert of this kind.")
     @option("--exempt", type=int, multiple=True, metavar="MMSI", help="Raise no alert for this vessel.")
     @option("--zones", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A GeoJSON file of zones.")
     @wraps(command)

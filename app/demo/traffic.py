@@ -32,7 +32,7 @@ def _week() -> Table:
     named = joined(list(read_path(str(_DATA / "NYHarbor_2020_06_30_first_hour.csv"), ReadOptions(), Tally())), MESSAGE)
     mmsis, firsts = np.unique(named["mmsi"], return_index=True)
     found = np.isin(messages["mmsi"], mmsis)
-    for name, _ in PARTICULARS:
+    for name, *_ in PARTICULARS:
         messages[name][found] = named[name][firsts[np.searchsorted(mmsis, messages["mmsi"][found])]]
     return in_time_order(messages)
 

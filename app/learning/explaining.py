@@ -17,11 +17,13 @@ from wakeline.models.network.tables import Network
 from wakeline.models.network.variables import STEP_INDEX
 from wakeline.models.places import grid as places
 from wakeline.models.ship_types import GROUP_OF, NOUNS, better_type, is_large
-from wakeline.stream.alerts.wording import cue_words, vessel_label
+from wakeline.stream.alerts.cue_words import cue_words
+from wakeline.stream.alerts.phrases import vessel_label
+from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import TICK, joined
-from wakeline.stream.output import REASONS, SEGMENT, TRACK
+from wakeline.stream.output import SEGMENT, TRACK
 from wakeline.stream.policy import Policy
 from wakeline.stream.text import iso_time
 
@@ -45,7 +47,13 @@ def _explain_minute(model: Model, minute: Row) -> Iterator[str]:
     if minute["active"]:
         work, normal = blank_row(surprise.WORK), np.empty(CUE_COUNT)
         place = model.places.values[_weigh(model.surprise, model.places, minute, work, normal)]
-        words = cue_words(minute, (minute["sog"], minute["cog"], minute["cruise"]), work["cues"], normal, place)
+        words = cue_words(
+            is_large(minute["ship_type"], minute["length"]),
+            (minute["sog"], minute["cog"], minute["cruise"]),
+            work["cues"],
+            normal,
+            place,
+        )
         rows = [
             [list(cues.CUES)[cue], *words[cue][1:], f"{work['bits'][cue]:.1f}"] for cue in np.argsort(-work["bits"])
         ]
@@ -88,7 +96,8 @@ def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int
     peak = f", highest at {iso_time(track['peak_time'])}: {REASONS[track['reason']]}" if track["score"] else ""
     scored, odd = np.count_nonzero(~np.isnan(segments["features"][:, 0])), segments[segments["anomalous"]]
     parts = [
-        f"{vessel_label(track)}, from {iso_time(track['start'])} to {iso_time(track['end'])}\n"
+        f"{vessel_label(mmsi, track['ship_type'], track['name'])}, "
+        f"from {iso_time(track['start'])} to {iso_time(track['end'])}\n"
         f"  Score {track['score']:.2f}{peak}\n"
         f"  Step network {track['dbn_bits']:.1f} bits; summary network {track['summary_bits']:.1f} bits\n"
         f"  TAD-FM: {len(odd)} of {scored} segments are anomalous, {track['tadfm_ratio']:.0%} of its length"

@@ -14,7 +14,8 @@ from prometheus_client.utils import floatToGoString
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.monitoring.catalogue import CATALOGUE, Metric, Role
 from wakeline.producers.messages import Chunk, Tally
-from wakeline.stream.alerts.kinds import KINDS, SEVERITIES
+from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.log.records import POSITION, Table
 from wakeline.stream.output import Output
 

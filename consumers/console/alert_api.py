@@ -6,7 +6,6 @@ import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib.resources import files
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Response
@@ -16,7 +15,9 @@ from pydantic import BaseModel, Field
 from wakeline.consumers.console import exports
 from wakeline.consumers.console.desk import Desk
 from wakeline.consumers.store.history import Search, State
-from wakeline.stream.alerts.kinds import KINDS, SEVERITIES
+from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.alerts.schema import SCHEMA
+from wakeline.stream.behaviours.registry import KINDS
 
 Kind = Literal[KINDS]  # type: ignore[valid-type]
 Severity = Literal[SEVERITIES]  # type: ignore[valid-type]
@@ -86,9 +87,7 @@ def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
     @routes.get("/alert.schema.json")
     def alert_schema() -> Response:
         """The JSON Schema of an alert."""
-        return Response(
-            files("wakeline.stream.alerts").joinpath("alert.schema.json").read_bytes(), media_type="application/json"
-        )
+        return JSONResponse(SCHEMA)
 
     @routes.get("/alerts/{episode}")
     def get_alert(episode: str) -> dict[str, Any]:

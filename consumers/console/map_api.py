@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Path, Query, Response
 
 from wakeline.consumers.console.desk import Desk
 from wakeline.consumers.shoreline import shore_rings
-from wakeline.stream.alerts.kinds import KINDS
+from wakeline.stream.behaviours.registry import KINDS
 
 _TILE = 256
 _MARGIN = 4 / _TILE  # so that the cut edges of the land lie outside the tile

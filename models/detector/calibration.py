@@ -4,6 +4,7 @@ import numpy as np
 
 from wakeline.models.arrays import Table
 from wakeline.models.compiled import kernel
+from wakeline.models.detector.hysteresis import is_odd, is_still_odd
 from wakeline.models.detector.surprise import FAMILIES, SPANS, STEPS, add_evidence, fuse
 from wakeline.models.model import BUDGETS, EPISODE_HOLD_S
 
@@ -44,7 +45,7 @@ def _count_episodes(mmsis: Table, times: Table, scores: Table, threshold: float)
         if row and mmsis[row] != mmsis[row - 1]:
             until = 0.0
         ongoing = times[row] <= until
-        if scores[row] >= (threshold / 2 if ongoing else threshold):
+        if is_still_odd(scores[row], threshold) if ongoing else is_odd(scores[row], threshold):
             count += not ongoing
             until = times[row] + EPISODE_HOLD_S
     return count

@@ -7,9 +7,9 @@ import numpy as np
 from wakeline.producers import messages as kinds
 from wakeline.producers.sequencing.neighbours import NONE, RECENT_FIXES, Register, look_up, move, stamp_neighbours
 from wakeline.stream.compiled import compiled, kernel, pinned
-from wakeline.stream.core.context import copy_motion, copy_particulars, merge_particulars
 from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE, bearing, distance, length_of, offset, velocity, wrapped
 from wakeline.stream.log import records
+from wakeline.stream.log.copying import copy_motion, copy_particulars, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import Row, Table
 

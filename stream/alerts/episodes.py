@@ -1,93 +1,109 @@
 """Turns findings into episodes that are raised once, updated when there is news, and cleared when they lapse."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from wakeline.stream.alerts.kinds import DRIFT, INFO, LOITERING, TOPIC_OF, TOPICS
+from wakeline.models.record_ops import AnyRecord, copy_record, viewer
+from wakeline.stream.alerts.kinds import (
+    CLEARED,
+    EVIDENCE_BYTES,
+    FIRST_KIND_REASON,
+    INFO,
+    RAISED,
+    STORIES,
+    UPDATED,
+    Episode,
+    Event,
+    Kind,
+)
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.context import CLEARED, RAISED, UPDATED, Context, copy_motion, copy_particulars
-from wakeline.stream.log.records import Row, Table
-from wakeline.stream.output import FIRST_KIND
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.log.copying import copy_motion, copy_particulars
 
-_TOPIC_OF = np.array(TOPIC_OF)
-# How a named behaviour ranks its track. Ships often drift or wait for innocent reasons.
-_SCORE_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
-_IDLING_SCORE = 1.0
+_RANK_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
 
 
 @compiled
-def _tell(run: Row, events: Table, track: Row, topic: int, change: int) -> int:
-    event = events[run.events]
+def _tell(context: Context, track: Track, episode: Episode, change: int) -> None:
+    run = context.run
+    event: Event = context.events[run.events]
     run.events += 1
     track.events += 1
     event.row, event.time, event.change, event.number = run.row, run.now, change, track.events
     event.mmsi, event.track, event.score, event.outside = track.mmsi, track.track, track.score, track.outside
-    event.episode, event.since, event.subject = track.episode[topic], track.since[topic], track.subject[topic]
-    event.kind, event.severity, event.related = track.alert_kind[topic], track.severity[topic], track.related[topic]
+    copy_record(event.episode, episode)
     copy_particulars(event, track)
     copy_motion(event, track)
-    return run.events - 1
 
 
 @compiled
-def clear_lapsed(run: Row, events: Table, track: Row, before: float) -> None:
-    for topic in range(TOPICS):
-        if 0 < track.until[topic] < before:
-            _tell(run, events, track, topic, CLEARED)
-            track.until[topic] = 0
+def clear_lapsed(context: Context, track: Track, before: float) -> None:
+    for story in range(STORIES):
+        if 0 < track.episodes[story].until < before:
+            _tell(context, track, track.episodes[story], CLEARED)
+            track.episodes[story].until = 0
 
 
 @compiled
-def end_episode(context: Context, track: Row, kind: int) -> None:
-    if track.until[_TOPIC_OF[kind]]:
-        _tell(context.run, context.events, track, _TOPIC_OF[kind], CLEARED)
-        track.until[_TOPIC_OF[kind]] = 0
+def end_episode(context: Context, track: Track, kind: Kind) -> None:
+    episode: Episode = track.episodes[kind.story]
+    if episode.until:
+        _tell(context, track, episode, CLEARED)
+        episode.until = 0
 
 
 @compiled
-def prolong(run: Row, track: Row, kind: int, hold_s: float) -> None:
-    topic = _TOPIC_OF[kind]
-    if track.until[topic] and track.related[topic] >> kind & 1:
-        track.until[topic] = max(track.until[topic], run.now + hold_s)
+def prolong(context: Context, track: Track, kind: Kind) -> None:
+    episode: Episode = track.episodes[kind.story]
+    if episode.until and episode.related >> kind.code & 1:
+        episode.until = max(episode.until, context.run.now + kind.hold_s)
 
 
 @compiled
-def note_peak(track: Row, score: float, time: float, reason: int) -> None:
+def note_peak(track: Track, score: float, time: float, reason: int) -> None:
     if score > track.peak:
         track.peak, track.peak_time, track.reason = score, time, reason
 
 
 @compiled
-def find(context: Context, track: Row, kind: int, severity: int, since: float, hold_s: float, subject: int) -> int:
-    """Gives the row of the event, for the caller to add its evidence to, or -1 if the finding is no news."""
-    run, topic = context.run, _TOPIC_OF[kind]
-    if run.muted >> kind & 1:
-        return -1
+def note_finding(context: Context, track: Track, kind: Kind, severity: int, since: float, subject: int) -> bool:
+    """True if the finding is news, and has made an event. The caller then fills in the evidence."""
+    run = context.run
+    episode: Episode = track.episodes[kind.story]
+    if run.muted >> kind.code & 1:
+        return False
     for mmsi in context.exempt:
         if mmsi == track.mmsi:
-            return -1
-    if kind >= DRIFT:
-        ceiling = _IDLING_SCORE if kind == DRIFT or kind == LOITERING else np.inf
-        note_peak(track, min(_SCORE_OF_SEVERITY[severity], ceiling), run.now, FIRST_KIND + kind)
+            return False
+    if not kind.learned:
+        note_peak(track, min(_RANK_OF_SEVERITY[severity], kind.most_rank), run.now, FIRST_KIND_REASON + kind.code)
     # Those who follow only warnings never saw the note, so for them this must be a new episode.
-    if track.severity[topic] == INFO and severity > INFO:
+    if episode.severity == INFO and severity > INFO:
         end_episode(context, track, kind)
-    change = UPDATED if track.until[topic] else RAISED
+    change = UPDATED if episode.until else RAISED
     if change == RAISED:
-        track.episode[topic], track.since[topic], track.related[topic] = track.events, since, 0
+        episode.number, episode.since, episode.related = track.events, since, 0
         news = True
     else:
-        newly_named = kind >= DRIFT and (not track.related[topic] >> kind & 1 or subject != track.subject[topic])
-        news = severity > track.severity[topic] or (severity == track.severity[topic] and newly_named)
-    track.related[topic] |= 1 << kind
-    track.until[topic] = max(track.until[topic], run.now + hold_s)
-    if not news:
-        return -1
-    track.alert_kind[topic], track.severity[topic], track.subject[topic] = kind, severity, subject
-    return _tell(run, context.events, track, topic, change)
+        newly_named = not kind.learned and (not episode.related >> kind.code & 1 or subject != episode.subject)
+        news = severity > episode.severity or (severity == episode.severity and newly_named)
+    episode.related |= 1 << kind.code
+    episode.until = max(episode.until, run.now + kind.hold_s)
+    if news:
+        episode.kind, episode.severity, episode.subject = kind.code, severity, subject
+        _tell(context, track, episode, change)
+    return news
 
 
-@compiled
-def state_facts(context: Context, row: int, first: float, second: float, third: float, fourth: float) -> None:
-    if row >= 0:
-        facts = context.events[row].facts
-        facts[0], facts[1], facts[2], facts[3] = first, second, third, fourth
+def evidence_getter(record: type[AnyRecord]) -> Callable[[Context], AnyRecord]:
+    """A function that gives compiled code the evidence of the event just made."""
+    assert record.dtype.itemsize <= EVIDENCE_BYTES
+    view = viewer(record)
+
+    @compiled
+    def evidence(context: Context) -> AnyRecord:
+        return view(context.events[context.run.events - 1].evidence)
+
+    return evidence

@@ -1,1 +1,1 @@
-"""Named behaviours. Each watches a track's fixes; what the model knows of places keeps it quiet."""
+"""One file for each kind of alert: its state, its rule, its evidence and its words."""

@@ -4,19 +4,21 @@ import numpy as np
 
 from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts.episodes import clear_lapsed
-from wakeline.stream.behaviours.signals import note_jump, watch_beacon, watch_conflict, watch_silence
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.core import fleet as fleets
-from wakeline.stream.core.context import COARSE, CROWDED, LATE, WILD, Context, copy_particulars
+from wakeline.stream.core import hooks
+from wakeline.stream.core.context import COARSE, CROWDED, LATE, WILD, Context, Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, MAX_ZONES
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track
 from wakeline.stream.geometry import KNOT, distance
+from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import BEACON, END, POSITION, SILENCE, TICK, Row, Table
+from wakeline.stream.log.records import BEACON, END, POSITION, SILENCE, TICK, Report, Table
 from wakeline.stream.tracks import life_cycle as tracks
 from wakeline.stream.tracks.segments import end_run, is_on_trail
 from wakeline.stream.tracks.steps import MAX_GAP_S
 from wakeline.stream.tracks.summaries import has_moved_off
+from wakeline.stream.zones import MAX_ZONES
 
 ROOM = 2 * MAX_ZONES  # more rows of any output than one report can fill
 _POSITION_SLACK_M, _CLOCK_SLACK_S = 500.0, 30.0
@@ -34,7 +36,7 @@ def _lacks_room(context: Context) -> bool:
 
 
 @compiled
-def _could_reach(track: Row, report: Row) -> bool:
+def _could_reach(track: Track, report: Report) -> bool:
     knots = _SHIP_KN if is_large(track.ship_type, track.length) else _BOAT_KN
     if track.measured and 1.5 * track.sog > knots:
         knots = 1.5 * track.sog
@@ -45,12 +47,12 @@ def _could_reach(track: Row, report: Row) -> bool:
 
 
 @compiled
-def _is_better(track: Row, best: Row) -> bool:
+def _is_better(track: Track, best: Track) -> bool:
     return bool((track.confirmed, track.time, track.slot) > (best.confirmed, best.time, best.slot))
 
 
 @compiled
-def _latest(fleet: Fleet, report: Row, reachable_only: bool, besides: int) -> int:
+def _latest(fleet: Fleet, report: Report, reachable_only: bool, besides: int) -> int:
     best, row = NONE, following(fleet, report.mmsi, NONE)
     while row != NONE:
         track = fleet.tracks[row]
@@ -62,7 +64,7 @@ def _latest(fleet: Fleet, report: Row, reachable_only: bool, besides: int) -> in
 
 
 @compiled
-def _free_slot(fleet: Fleet, report: Row) -> int:
+def _free_slot(fleet: Fleet, report: Report) -> int:
     taken, row = 0, following(fleet, report.mmsi, NONE)
     while row != NONE:
         taken |= 1 << fleet.tracks[row].slot
@@ -81,7 +83,7 @@ def _close(context: Context, fleet: Fleet, row: int) -> None:
 
 
 @compiled
-def _open(context: Context, fleet: Fleet, report: Row) -> int:
+def _open(context: Context, fleet: Fleet, report: Report) -> int:
     left, slot = _latest(fleet, report, False, NONE), _free_slot(fleet, report)
     if slot == MAX_TRACKS_PER_MMSI:
         context.run.dropped[CROWDED] += 1
@@ -96,28 +98,21 @@ def _open(context: Context, fleet: Fleet, report: Row) -> int:
     tracks.begin(track, report, slot)
     track.confirmed = left == NONE or is_placeholder(report.mmsi)
     if left != NONE:
-        note_jump(track, fleet.tracks[left])
+        hooks.on_split(context, track, fleet.tracks[left])
     return row
 
 
 @compiled
-def _wake(context: Context, fleet: Fleet, row: int, report: Row) -> None:
-    """A resting vessel has moved. It stays in whatever zones it was in."""
-    track, kept = fleet.tracks[row], context.spare
-    slot, kept.zones_digest = track.slot, track.zones_digest
-    copy_particulars(kept, track)
-    for word in range(len(track.inside)):
-        kept.inside[word] = track.inside[word]
-    fleets.wipe(fleet, row)
-    tracks.begin(track, report, slot)
-    copy_particulars(track, kept)
-    track.confirmed, track.zones_digest = True, kept.zones_digest
-    for word in range(len(track.inside)):
-        track.inside[word] = kept.inside[word]
+def _note_rival(leg: Leg, fleet: Fleet, row: int, report: Report) -> None:
+    track, other = fleet.tracks[row], _latest(fleet, report, False, row)
+    leg.rival_reports = 0
+    if other != NONE and fleet.tracks[other].track < track.track and fleet.tracks[other].time >= track.time:
+        copy_motion(leg.rival, fleet.tracks[other])
+        leg.rival.time, leg.rival_reports = fleet.tracks[other].time, fleet.tracks[other].reports
 
 
 @compiled
-def _take_position(context: Context, fleet: Fleet, report: Row) -> int:
+def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
     row = _latest(fleet, report, True, NONE)
     # Too long ago to go on from; or so far ahead of the feed's clock that its time must have been wrong.
     if (
@@ -137,21 +132,17 @@ def _take_position(context: Context, fleet: Fleet, report: Row) -> int:
         context.run.dropped[COARSE] += 1
         return NONE
     elif fleet.tracks[row].resting and has_moved_off(fleet.tracks[row], report):
-        _wake(context, fleet, row, report)
+        tracks.begin(fleet.tracks[row], report, fleet.tracks[row].slot)
+        fleet.tracks[row].events = 0
     else:
         fleet.tracks[row].confirmed = True
-    track, other = fleet.tracks[row], _latest(fleet, report, False, row)
-    contested = other != NONE and fleet.tracks[other].track < track.track and fleet.tracks[other].time >= track.time
-    if contested:
-        track.jump_time = 0
-    tracks.take_fix(context, track, report)
-    if contested:
-        watch_conflict(context, track, fleet.tracks[other])
+    _note_rival(context.leg, fleet, row, report)
+    tracks.take_fix(context, fleet.tracks[row], report)
     return row
 
 
 @compiled
-def _take_beacon(context: Context, fleet: Fleet, report: Row) -> int:
+def _take_beacon(context: Context, fleet: Fleet, report: Report) -> int:
     row = _latest(fleet, report, False, NONE)
     if row == NONE:
         row = _open(context, fleet, report)
@@ -159,7 +150,7 @@ def _take_beacon(context: Context, fleet: Fleet, report: Row) -> int:
     track.beacon = True
     if report.time >= track.time:
         tracks.hear(track, report)
-        watch_beacon(context, track)
+        hooks.on_beacon(context, track, report)
     return row
 
 
@@ -170,10 +161,10 @@ def _reschedule(fleet: Fleet, row: int) -> None:
 
 
 @compiled
-def _tick(context: Context, fleet: Fleet, tick: Row) -> bool:
+def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     """False if it ran out of room, and must be given again."""
     now = np.inf if tick.kind == END else tick.time
-    for row in range(fleets.used_rows(fleet)):
+    for row in range(fleet.rows.used):
         entry = fleet.entries[row]
         if entry.open and entry.due < now and entry.feed == tick.feed:
             if _lacks_room(context):
@@ -184,7 +175,7 @@ def _tick(context: Context, fleet: Fleet, tick: Row) -> bool:
                 continue
             if track.running and track.known + MAX_GAP_S < now:
                 end_run(context, track)
-            clear_lapsed(context.run, context.events, track, now)
+            clear_lapsed(context, track, now)
             _reschedule(fleet, row)
     return True
 
@@ -205,7 +196,7 @@ def advance(context: Context, fleet: Fleet, reports: Table, start: int) -> int:
         elif report.kind == SILENCE:
             row = _latest(fleet, report, False, NONE)
             if row != NONE:
-                watch_silence(context, fleet.tracks[row], report)
+                hooks.on_silence(context, fleet.tracks[row], report)
         elif (report.kind == TICK or report.kind == END) and not _tick(context, fleet, report):
             return index
         if row != NONE:
@@ -215,6 +206,6 @@ def advance(context: Context, fleet: Fleet, reports: Table, start: int) -> int:
 
 @kernel
 def schedule_all(fleet: Fleet) -> None:
-    for row in range(fleets.used_rows(fleet)):
+    for row in range(fleet.rows.used):
         _reschedule(fleet, row)
         fleet.entries[row].changed = False

@@ -4,14 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.models.records import Record, f8, i4, u4
 from wakeline.stream.compiled import compiled, kernel, raw
-from wakeline.stream.core.state import TRACK_STATE
+from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.log.records import Table
 
 NONE = -1
-# Kept apart from the states, so that a tick can look over every track without touching them.
-ENTRY = np.dtype([("due", "<f8"), ("mmsi", "<u4"), ("feed", "<u4"), ("next", "<i4"), ("open", "?"), ("changed", "?")])
-_USED, _FREE = range(2)
+
+
+class Entry(Record):
+    """Kept apart from the states, so that a tick can look over every track without touching them."""
+
+    due: f8
+    mmsi: u4
+    feed: u4
+    next: i4
+    open: bool
+    changed: bool
+
+
+class Rows(Record):
+    used: i4  # ever
+    first_free: i4 = NONE  # of a chain
 
 
 class Fleet(NamedTuple):
@@ -19,23 +33,18 @@ class Fleet(NamedTuple):
     memory: Table  # the same rows, as bytes
     entries: Table
     buckets: Table  # each holds the first row of a chain
-    counts: Table  # the rows ever used; the first of the chain of free ones
+    rows: Rows
 
 
 def new_fleet(capacity: int) -> Fleet:
-    states = np.zeros(capacity, TRACK_STATE)
+    states = np.zeros(capacity, TrackRow.dtype)
     memory, buckets = states.view(np.uint8).reshape(capacity, -1), np.full(2 * capacity + 1, NONE, np.int32)
-    return Fleet(raw(states), memory, np.zeros(capacity, ENTRY), buckets, np.array([0, NONE]))
-
-
-@compiled
-def used_rows(fleet: Fleet) -> int:
-    return fleet.counts[_USED]
+    return Fleet(raw(states), memory, Entry.table(capacity), buckets, Rows.blank())
 
 
 @compiled
 def is_full(fleet: Fleet) -> bool:
-    return bool(fleet.counts[_FREE] == NONE and fleet.counts[_USED] == len(fleet.entries))
+    return bool(fleet.rows.first_free == NONE and fleet.rows.used == len(fleet.entries))
 
 
 @compiled
@@ -63,12 +72,12 @@ def wipe(fleet: Fleet, row: int) -> None:
 
 @compiled
 def add(fleet: Fleet, mmsi: int) -> int:
-    row = fleet.counts[_FREE]
+    row = fleet.rows.first_free
     if row == NONE:
-        row = fleet.counts[_USED]
-        fleet.counts[_USED] += 1
+        row = fleet.rows.used
+        fleet.rows.used += 1
     else:
-        fleet.counts[_FREE] = fleet.entries[row].next
+        fleet.rows.first_free = fleet.entries[row].next
     _link(fleet, row, mmsi)
     return row
 
@@ -84,8 +93,8 @@ def remove(fleet: Fleet, row: int) -> None:
         while fleet.entries[before].next != row:
             before = fleet.entries[before].next
         fleet.entries[before].next = entry.next
-    entry.open, entry.changed, entry.next = False, True, fleet.counts[_FREE]
-    fleet.counts[_FREE] = row
+    entry.open, entry.changed, entry.next = False, True, fleet.rows.first_free
+    fleet.rows.first_free = row
 
 
 @kernel
@@ -93,7 +102,7 @@ def adopt(fleet: Fleet, count: int) -> None:
     """Takes the first rows of an empty fleet as open tracks."""
     for row in range(count):
         _link(fleet, row, fleet.tracks[row].mmsi)
-    fleet.counts[_USED] = count
+    fleet.rows.used = count
 
 
 def grown(fleet: Fleet) -> Fleet:

@@ -7,9 +7,9 @@ import numpy as np
 from wakeline.models.detector import cues
 from wakeline.models.detector.cues import UNDER_WAY_KN
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.state import LAG_MINUTES, MEMORY_MINUTES
+from wakeline.stream.core.state import LAG_MINUTES, MEMORY_MINUTES, Track
 from wakeline.stream.geometry import KNOT, bearing, length_of, velocity, wrapped
-from wakeline.stream.log.records import Row, Table
+from wakeline.stream.log.records import Report, Row, Table
 
 _FORGET_AFTER_S = 3600
 _PAST_KEPT = 1 - 1 / 60
@@ -21,7 +21,7 @@ _TIMING_SLACK_S = 30.0  # receivers' clocks put fixes ahead or behind along the 
 
 
 @compiled
-def note_noise(track: Row, fix: Row, east: float, north: float) -> None:
+def note_noise(track: Track, fix: Report, east: float, north: float) -> None:
     """How far a fix lies from where the speeds and courses reported at both ends would put it."""
     seconds = fix.time - track.time
     (east_0, north_0), (east_1, north_1) = velocity(track.sog, track.cog), velocity(fix.sog, fix.cog)
@@ -44,14 +44,14 @@ def _steerage(knots: float) -> float:
 
 
 @compiled
-def _forget(track: Row) -> None:
+def _forget(track: Track) -> None:
     track.minutes = 0
     track.slack = track.noise = track.past_weight = track.past_speed = track.past_squares = 0
     track.past_turning = track.past_noise = track.past_east = track.past_north = 0
 
 
 @compiled
-def _turn(track: Row, minute: Row) -> float:
+def _turn(track: Track, minute: Row) -> float:
     if not track.minutes or minute.time - track.minute_time > 60 or np.isnan(minute.cog - track.minute_cog):
         return 0.0
     slowest = min(minute.sog, track.speeds[(track.minutes - 1) % MEMORY_MINUTES])
@@ -61,7 +61,7 @@ def _turn(track: Row, minute: Row) -> float:
 
 
 @compiled
-def _add_to_past(track: Row, index: int) -> None:
+def _add_to_past(track: Track, index: int) -> None:
     at, speed = index % MEMORY_MINUTES, track.speeds[index % MEMORY_MINUTES]
     track.past_weight = track.past_weight * _PAST_KEPT + 1
     track.past_speed = track.past_speed * _PAST_KEPT + speed
@@ -73,7 +73,7 @@ def _add_to_past(track: Row, index: int) -> None:
 
 
 @compiled
-def _update_habits(track: Row, minute: Row, restart: bool) -> None:
+def _update_habits(track: Track, minute: Row, restart: bool) -> None:
     """Habits worsen slowly, so that a strange spell cannot become its own excuse."""
     weight, cruise = track.past_weight, minute.cruise
     unsteadiness = math.sqrt(max(0.0, track.past_squares / weight - cruise * cruise)) / (cruise + 2)
@@ -95,7 +95,7 @@ def _update_habits(track: Row, minute: Row, restart: bool) -> None:
 
 
 @compiled
-def _measure_hour(track: Row, minute: Row) -> None:
+def _measure_hour(track: Track, minute: Row) -> None:
     turned = net_turn = sailed = east = north = 0.0
     for at in range(min(track.minutes, MEMORY_MINUTES)):
         turned, net_turn = turned + abs(track.turns[at]), net_turn + track.turns[at]
@@ -106,7 +106,7 @@ def _measure_hour(track: Row, minute: Row) -> None:
 
 
 @compiled
-def describe_minute(track: Row, minute: Row) -> None:
+def describe_minute(track: Track, minute: Row) -> None:
     """Given a minute's time, speed and course, fills in its cues and habits."""
     if minute.time - track.minute_time > _FORGET_AFTER_S:
         _forget(track)
@@ -150,7 +150,7 @@ def describe_minute(track: Row, minute: Row) -> None:
 
 
 @compiled
-def describe_traits(track: Row, traits: Table) -> None:
+def describe_traits(track: Track, traits: Table) -> None:
     settled = track.way_minutes >= LAG_MINUTES
     traits[0] = math.log(track.length) if track.length else np.nan
     traits[1] = math.log(track.way_speed / track.way_minutes) if settled else np.nan

@@ -4,17 +4,16 @@ import numpy as np
 
 from wakeline.models.places import grid as places
 from wakeline.models.places.grid import is_marked
-from wakeline.stream.alerts.episodes import clear_lapsed, end_episode
-from wakeline.stream.alerts.kinds import GONE_DARK, TOPICS
-from wakeline.stream.behaviours.encounters import watch_collision, watch_rendezvous
-from wakeline.stream.behaviours.motion import watch_drift, watch_land, watch_loitering, watch_sudden_stop
-from wakeline.stream.behaviours.signals import watch_jump
-from wakeline.stream.behaviours.zones import watch_zones
+from wakeline.models.record_ops import wiper
+from wakeline.stream.alerts.episodes import clear_lapsed
+from wakeline.stream.alerts.kinds import STORIES
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.context import Context, copy_motion, merge_particulars
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
+from wakeline.stream.core import hooks
+from wakeline.stream.core.context import Context, Fix
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track, Watch
 from wakeline.stream.geometry import KNOT, bearing, length_of, offset
-from wakeline.stream.log.records import Row
+from wakeline.stream.log.copying import copy_motion, merge_particulars
+from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.habits import note_noise
 from wakeline.stream.tracks.segments import end_run
 from wakeline.stream.tracks.steps import MAX_GAP_S, give_sighting, make_steps
@@ -23,11 +22,12 @@ from wakeline.stream.tracks.summaries import count_fix, give_summary
 SPLIT_AFTER_S = 6 * 3600.0
 CONFIRM_WITHIN_S = 1800.0
 _LEAST_BEARING_M = 5.0
+_wipe_track = wiper([range(Watch.dtype.itemsize, Track.dtype.itemsize)])
 
 
 @compiled
-def begin(track: Row, report: Row, slot: int) -> None:
-    """On a wiped row."""
+def begin(track: Track, report: Report, slot: int) -> None:
+    _wipe_track(track)
     track.mmsi, track.slot, track.track = report.mmsi, slot, int(report.time) * MAX_TRACKS_PER_MMSI + slot
     track.start, track.start_lat, track.start_lon = report.time, report.lat, report.lon
     track.time = report.time
@@ -35,7 +35,7 @@ def begin(track: Row, report: Row, slot: int) -> None:
 
 
 @compiled
-def hear(track: Row, report: Row) -> None:
+def hear(track: Track, report: Report) -> None:
     track.time, track.known, track.feed, track.status = report.time, report.known, report.feed, report.status
     track.reports += 1
     if not report.coarse:
@@ -46,15 +46,15 @@ def hear(track: Row, report: Row) -> None:
 
 
 @compiled
-def finish(context: Context, track: Row) -> None:
+def finish(context: Context, track: Track) -> None:
     if track.confirmed and not (track.resting or track.beacon):
         end_run(context, track)
         give_summary(context, track)
-    clear_lapsed(context.run, context.events, track, np.inf)
+    clear_lapsed(context, track, np.inf)
 
 
 @compiled
-def _derive_motion(track: Row, before: Row, east: float, north: float) -> float:
+def _derive_motion(track: Track, before: Fix, east: float, north: float) -> float:
     """Fills in a missing speed or course. Gives the speed that the positions imply."""
     moved_m, seconds = length_of(east, north), track.time - before.time
     seen_sog = moved_m / seconds / KNOT if seconds > 0 else np.nan
@@ -66,34 +66,26 @@ def _derive_motion(track: Row, before: Row, east: float, north: float) -> float:
 
 
 @compiled
-def take_fix(context: Context, track: Row, report: Row) -> None:
-    run, before = context.run, context.last_fix
+def take_fix(context: Context, track: Track, report: Report) -> None:
+    run, leg, before = context.run, context.leg, context.leg.before
     before.time, was_measured = track.time, track.measured
     copy_motion(before, track)
     east, north = offset(track.lat, track.lon, report.lat, report.lon)
-    follows = track.reports > 0 and report.time - track.time <= MAX_GAP_S
+    leg.joined = track.reports > 0 and report.time - track.time <= MAX_GAP_S
     track.measured = not (report.coarse or np.isnan(report.sog) or np.isnan(report.cog))
-    if follows and was_measured and track.measured:
+    if leg.joined and was_measured and track.measured:
         note_noise(track, report, east, north)
     hear(track, report)
-    seen_sog = _derive_motion(track, before, east, north)
+    leg.seen_sog = _derive_motion(track, before, east, north)
     track.outside = run.learned and not is_marked(context.places, places.VISITED, track.lat, track.lon)
     if not track.resting and track.confirmed:
-        end_episode(context, track, GONE_DARK)
-        if not follows:
+        if not leg.joined:
             end_run(context, track)
-            track.drift_since = track.halt_time = track.slow_since = track.partner = track.threat = 0
+            hooks.reset_after_gap(track)
         track.running = True
         count_fix(track, before, length_of(east, north))
-        watch_collision(context, track, report)
-        make_steps(context, track, before, follows, report)
-        watch_jump(context, track)
-        watch_drift(context, track)
-        watch_sudden_stop(context, track, seen_sog)
-        watch_loitering(context, track)
-        watch_land(context, track)
-        watch_rendezvous(context, track, report.nearest)
-        watch_zones(context, track, before.sog)
+        make_steps(context, track, before, leg.joined, report)
+        hooks.on_fix(context, track, report)
         if track.stopped_since and track.time - track.stopped_since >= SPLIT_AFTER_S:
             finish(context, track)
             track.resting = True
@@ -102,14 +94,14 @@ def take_fix(context: Context, track: Row, report: Row) -> None:
 
 
 @compiled
-def expiry(track: Row) -> float:
+def expiry(track: Track) -> float:
     return track.known + (SPLIT_AFTER_S if track.confirmed else CONFIRM_WITHIN_S)
 
 
 @compiled
-def next_due(track: Row) -> float:
+def next_due(track: Track) -> float:
     due = track.known + MAX_GAP_S if track.running else expiry(track)
-    for topic in range(TOPICS):
-        if track.until[topic]:
-            due = min(due, track.until[topic])
+    for story in range(STORIES):
+        if track.episodes[story].until:
+            due = min(due, track.episodes[story].until)
     return due

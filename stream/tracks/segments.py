@@ -8,15 +8,13 @@ import math
 
 import numpy as np
 
-from wakeline.models.model import EPISODE_HOLD_S
 from wakeline.models.tadfm import scoring as tadfm
-from wakeline.stream.alerts.episodes import find, state_facts
-from wakeline.stream.alerts.kinds import INFO, UNUSUAL_SEGMENT, WARNING
 from wakeline.stream.compiled import compiled
+from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.state import ANGLE_POINTS, TRAIL_POINTS
+from wakeline.stream.core.state import ANGLE_POINTS, TRAIL_POINTS, Track
 from wakeline.stream.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
-from wakeline.stream.log.records import Row
+from wakeline.stream.output import Segment
 
 POINT_S = 30
 OPEN_ANGLE = 135.0
@@ -26,24 +24,23 @@ NEIGHBOURHOOD = 6
 MAX_LEGS = 60
 _UNITS_PER_DEGREE, _UNIT_DEGREES = 1e7, 1e-7
 _STILL_UNITS = 1200  # within this on both axes, two points are less than an arm apart at any latitude
-_SECONDED_AT = 0.75  # of the motion threshold: two models that agree make a warning
 
 
 @compiled
-def _place(track: Row, point: int) -> tuple[float, float]:
+def _place(track: Track, point: int) -> tuple[float, float]:
     at = point % TRAIL_POINTS
     return track.trail[at, 0] / _UNITS_PER_DEGREE, track.trail[at, 1] / _UNITS_PER_DEGREE
 
 
 @compiled
-def _leg(track: Row, start: int, end: int, shrink: float) -> tuple[float, float]:
+def _leg(track: Track, start: int, end: int, shrink: float) -> tuple[float, float]:
     first, last = np.uint64(start) % np.uint64(TRAIL_POINTS), np.uint64(end) % np.uint64(TRAIL_POINTS)
     north, east = track.trail[last, 0] - track.trail[first, 0], track.trail[last, 1] - track.trail[first, 1]
     return wrapped(east * _UNIT_DEGREES) * (shrink * METRES_PER_DEGREE), north * (_UNIT_DEGREES * METRES_PER_DEGREE)
 
 
 @compiled
-def is_on_trail(track: Row, lat: float, lon: float) -> bool:
+def is_on_trail(track: Track, lat: float, lon: float) -> bool:
     for point in range(max(0, track.points - TRAIL_POINTS), track.points):
         trail_lat, trail_lon = _place(track, point)
         if distance(trail_lat, trail_lon, lat, lon) <= ARM_M:
@@ -52,7 +49,7 @@ def is_on_trail(track: Row, lat: float, lon: float) -> bool:
 
 
 @compiled
-def _arm(track: Row, point: int, way: int, shrink: float) -> tuple[float, float]:
+def _arm(track: Track, point: int, way: int, shrink: float) -> tuple[float, float]:
     for other in range(point + way, min(track.points, max(-1, point + way * (ARM_POINTS + 1))), way):
         east, north = _leg(track, point, other, shrink)
         if east * east + north * north >= ARM_M * ARM_M:
@@ -61,7 +58,7 @@ def _arm(track: Row, point: int, way: int, shrink: float) -> tuple[float, float]
 
 
 @compiled
-def _lay_still(track: Row, point: int) -> bool:
+def _lay_still(track: Track, point: int) -> bool:
     """A quick way to learn that there is no arm behind a point, as for most points in a harbour."""
     at, farthest = np.uint64(point) % np.uint64(TRAIL_POINTS), 0
     for other in range(max(0, point - ARM_POINTS), point):
@@ -75,7 +72,7 @@ def _lay_still(track: Row, point: int) -> bool:
 
 
 @compiled
-def _open_angle(track: Row, point: int) -> float:
+def _open_angle(track: Track, point: int) -> float:
     if _lay_still(track, point):
         return 180.0
     shrink = math.cos(math.radians(_place(track, point)[0]))
@@ -90,7 +87,7 @@ def _open_angle(track: Row, point: int) -> float:
 
 
 @compiled
-def _is_corner(track: Row, point: int) -> bool:
+def _is_corner(track: Track, point: int) -> bool:
     angle = track.angles[point % ANGLE_POINTS]
     if angle >= OPEN_ANGLE:
         return False
@@ -102,24 +99,20 @@ def _is_corner(track: Row, point: int) -> bool:
 
 
 @compiled
-def _judge(context: Context, track: Row, segment: Row) -> None:
+def _judge(context: Context, track: Track, segment: Segment) -> None:
     cluster, sigmas, remoteness = tadfm.judge(context.tadfm, context.tadfm_work)
-    segment.cluster, segment.similarity_z = cluster, sigmas
+    segment.cluster, segment.similarity_z, segment.remoteness = cluster, sigmas, remoteness
     segment.anomalous = cluster == tadfm.NOISE or sigmas <= -tadfm.SIGMAS
     track.scored_m += segment.length_m
     track.anomalous_m += segment.length_m * segment.anomalous
-    limit = context.run.segment_limit
-    if remoteness > limit:
-        seconded = track.score >= _SECONDED_AT * context.run.motion_limit
-        row = find(context, track, UNUSUAL_SEGMENT, WARNING if seconded else INFO, segment.start, EPISODE_HOLD_S, 0)
-        state_facts(context, row, remoteness, limit, segment.length_m, segment.end - segment.start)
+    hooks.on_segment(context, track, segment)
 
 
 @compiled
-def _cut(context: Context, track: Row, end: int) -> None:
+def _cut(context: Context, track: Track, end: int) -> None:
     run, work, start = context.run, context.tadfm_work, track.segment_start
     track.segment_start = end
-    segment = context.segments[run.segments]
+    segment: Segment = context.segments[run.segments]
     run.segments += 1
     segment.mmsi, segment.track, segment.row = track.mmsi, track.track, run.row
     segment.start, segment.end = track.trail_start + start * POINT_S, track.trail_start + end * POINT_S
@@ -132,6 +125,7 @@ def _cut(context: Context, track: Row, end: int) -> None:
         if index:
             length += length_of(work.east[index] - work.east[index - 1], work.north[index] - work.north[index - 1])
     segment.length_m, segment.cluster, segment.similarity_z, segment.anomalous = length, tadfm.NOT_SCORED, np.nan, False
+    segment.remoteness = np.nan
     moved = reach >= ARM_M and end - start >= 3
     if moved:
         tadfm.shallow_features(work, end - start + 1)
@@ -142,7 +136,7 @@ def _cut(context: Context, track: Row, end: int) -> None:
 
 
 @compiled
-def _advance(track: Row, newest: int) -> int:
+def _advance(track: Track, newest: int) -> int:
     """Runs both passes as if `newest` had just come. Gives the point to cut at, or 0."""
     measured = newest - ARM_POINTS
     if 0 <= measured < track.points:
@@ -156,7 +150,7 @@ def _advance(track: Row, newest: int) -> int:
 
 
 @compiled
-def add_point(context: Context, track: Row, time: float, lat: float, lon: float) -> None:
+def add_point(context: Context, track: Track, time: float, lat: float, lon: float) -> None:
     if not track.points:
         track.trail_start = time
     at = track.points % TRAIL_POINTS
@@ -168,7 +162,7 @@ def add_point(context: Context, track: Row, time: float, lat: float, lon: float)
 
 
 @compiled
-def end_run(context: Context, track: Row) -> None:
+def end_run(context: Context, track: Track) -> None:
     """No more points will follow on from these."""
     for newest in range(track.points, track.points + ARM_POINTS + NEIGHBOURHOOD):
         cut = _advance(track, newest)

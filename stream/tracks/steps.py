@@ -8,9 +8,12 @@ from wakeline.models.network.tables import joint_bits, state_of
 from wakeline.models.network.variables import MOTION_COUNT, STEP_INDEX, STEP_VARIABLES, WEATHER
 from wakeline.models.ship_types import GROUP_OF
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.context import Context, copy_motion, copy_particulars
+from wakeline.stream.core.context import Context, Fix, Run
+from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import compass, wrapped
-from wakeline.stream.log.records import Row, Table
+from wakeline.stream.log.copying import copy_motion, copy_particulars
+from wakeline.stream.log.records import Report, Row, Table
+from wakeline.stream.output import Step
 from wakeline.stream.tracks.minutes import take_minute
 from wakeline.stream.tracks.segments import POINT_S, add_point
 from wakeline.stream.tracks.summaries import STOPPED_KN, count_step
@@ -35,7 +38,7 @@ def _angle_between(start: float, end: float, share: float) -> float:
 
 
 @compiled
-def _describe_surroundings(values: Table, track: Row, fix: Row) -> None:
+def _describe_surroundings(values: Table, track: Track, fix: Report) -> None:
     """These are taken from the later fix for all the steps that lead up to it."""
     group = GROUP_OF[track.ship_type]
     values[_TYPE] = group - 1 if group else np.nan
@@ -47,7 +50,7 @@ def _describe_surroundings(values: Table, track: Row, fix: Row) -> None:
 
 
 @compiled
-def _update_states(network: Row, run: Row) -> bool:
+def _update_states(network: Row, run: Run) -> bool:
     """Moves the network on by a step. False if no state has changed, as is usual for a moored ship."""
     changed = False
     for now in range(MOTION_COUNT):
@@ -61,13 +64,13 @@ def _update_states(network: Row, run: Row) -> bool:
 
 
 @compiled
-def _interval(run: Row, sog: float) -> float:
+def _interval(run: Run, sog: float) -> float:
     return run.step_interval * (STILL_FACTOR if sog < STOPPED_KN else 1)
 
 
 @compiled
-def _give_out(run: Row, steps: Table, track: Row, time: float, bits: float) -> Row:
-    step = steps[run.steps]
+def _give_out(run: Run, steps: Table, track: Track, time: float, bits: float) -> Step:
+    step: Step = steps[run.steps]
     run.steps += 1
     track.shown_time = time
     step.mmsi, step.track, step.time, step.status = track.mmsi, track.track, time, track.status
@@ -78,7 +81,7 @@ def _give_out(run: Row, steps: Table, track: Row, time: float, bits: float) -> R
 
 
 @compiled
-def give_sighting(run: Row, steps: Table, track: Row) -> None:
+def give_sighting(run: Run, steps: Table, track: Track) -> None:
     """Displays should show a vessel even while it makes no steps."""
     if 0 < _interval(run, track.sog) <= track.time - track.shown_time - STEP_S:
         step = _give_out(run, steps, track, track.time, np.nan)
@@ -87,7 +90,7 @@ def give_sighting(run: Row, steps: Table, track: Row) -> None:
 
 
 @compiled
-def make_steps(context: Context, track: Row, before: Row, joined: bool, report: Row) -> None:
+def make_steps(context: Context, track: Track, before: Fix, joined: bool, report: Report) -> None:
     """The steps from the fix before up to the one that the track now holds, unless a silence parts them."""
     run, values, fix = context.run, context.run.values, track
     first = max(math.ceil((before.time if joined else fix.time) / STEP_S), int(track.step_time) // STEP_S + 1)

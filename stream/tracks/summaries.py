@@ -6,9 +6,12 @@ import numpy as np
 
 from wakeline.models.ship_types import GROUP_OF
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.context import Context, copy_particulars
+from wakeline.stream.core.context import Context, Fix
+from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import distance
-from wakeline.stream.log.records import Row
+from wakeline.stream.log.copying import copy_particulars
+from wakeline.stream.log.records import Motion, Report
+from wakeline.stream.output import Summary
 
 STOPPED_KN = 0.5
 SWING_M = 500.0  # how far a ship at anchor may wander and still be stopped
@@ -17,7 +20,7 @@ _LEAST_STOP_S = 300
 
 
 @compiled
-def count_step(track: Row, fix: Row, sog: float) -> None:
+def count_step(track: Track, fix: Report, sog: float) -> None:
     track.steps += 1
     track.outside_steps += track.outside
     track.close_steps += fix.close_count > 0
@@ -29,7 +32,7 @@ def count_step(track: Row, fix: Row, sog: float) -> None:
 
 
 @compiled
-def _end_stop(track: Row, time: float) -> None:
+def _end_stop(track: Track, time: float) -> None:
     lasted = time - track.stopped_since
     if track.stopped_since and lasted >= _LEAST_STOP_S:
         track.stops += 1
@@ -43,13 +46,13 @@ def _end_stop(track: Row, time: float) -> None:
 
 
 @compiled
-def has_moved_off(track: Row, fix: Row) -> bool:
+def has_moved_off(track: Track, fix: Motion) -> bool:
     away_m = distance(track.stopped_lat, track.stopped_lon, fix.lat, fix.lon)
     return bool(away_m > SWING_M or (fix.sog >= _MOVING_KN and away_m > SWING_M / 10))
 
 
 @compiled
-def count_fix(track: Row, before: Row, moved_m: float) -> None:
+def count_fix(track: Track, before: Fix, moved_m: float) -> None:
     if track.stopped_since and has_moved_off(track, track):
         _end_stop(track, before.time)
     if not track.stopped_since and track.sog < STOPPED_KN:
@@ -61,9 +64,9 @@ def count_fix(track: Row, before: Row, moved_m: float) -> None:
 
 
 @compiled
-def give_summary(context: Context, track: Row) -> None:
+def give_summary(context: Context, track: Track) -> None:
     run = context.run
-    out = context.tracks[run.tracks]
+    out: Summary = context.tracks[run.tracks]
     run.tracks += 1
     _end_stop(track, track.time)
     copy_particulars(out, track)
@@ -75,6 +78,7 @@ def give_summary(context: Context, track: Row) -> None:
         run.row,
         run.now,
     )
+    out.end_lat, out.end_lon = track.lat, track.lon
     steps = track.steps if track.steps else np.nan
     out.dbn_bits = -math.log2(track.probability / track.scored_steps) if track.scored_steps else np.nan
     out.summary_bits = np.nan

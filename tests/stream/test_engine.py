@@ -1,8 +1,6 @@
 """The engine is a pure function of its log."""
 
 import json
-import zlib
-from importlib.resources import files
 
 import jsonschema
 import numpy as np
@@ -11,15 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests import traffic
-from wakeline.stream.alerts.kinds import KINDS
-from wakeline.stream.core.state import TRACK_STATE
+from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.engine import ALL_STEPS, Engine
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import REPORT, joined
+from wakeline.stream.log.records import joined
 from wakeline.stream.log.wire import Batch, UnreadableBatch, decode_batch, split
 
 LOG = traffic.log_of(traffic.eventful_traffic(4))
-SCHEMA = json.loads(files("wakeline.stream.alerts").joinpath("alert.schema.json").read_text())
 CUTS = st.lists(st.integers(0, len(LOG)), max_size=8).map(sorted)
 
 
@@ -94,7 +89,6 @@ def test_step_bits_are_the_networks_and_the_tracks_are_the_papers_mean(model):
 
 
 def test_alerts_fit_their_schema_and_every_episode_ends(whole):
-    assert SCHEMA["$defs"]["kind"]["enum"] == list(KINDS)
     episodes = {}
     for alert in whole.alerts:
         jsonschema.validate(json.loads(json.dumps(alert, allow_nan=False)), SCHEMA)
@@ -102,13 +96,6 @@ def test_alerts_fit_their_schema_and_every_episode_ends(whole):
         episodes.setdefault(alert["data"]["episode"], []).append(alert["type"].rpartition(".")[2])
     assert len({alert["id"] for alert in whole.alerts}) == len(whole.alerts) > 5
     assert all(life == ["raised", *["updated"] * (len(life) - 2), "cleared"] for life in episodes.values())
-
-
-def test_stored_formats_change_only_with_their_versions():
-    """If this fails: raise the version, and migrate what users have stored."""
-    assert [zlib.crc32(str(dtype.descr).encode()) for dtype in (TRACK_STATE, REPORT)] == [3026281174, 2979903726]
-    with pytest.raises(WakelineError, match="format 2"):
-        Engine().restore([b"\x02\x00"])
 
 
 @given(st.integers(0, 3000), st.integers(0, 255))

@@ -17,7 +17,7 @@ from wakeline.models.ship_types import GROUP_OF, OTHER
 from wakeline.producers.messages import MESSAGE, POSITION
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.weather import Weather
-from wakeline.stream.alerts.kinds import KINDS
+from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined

@@ -1,0 +1,63 @@
+"""What compiled code cannot otherwise do with a whole record."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from wakeline.models.arrays import Table
+from wakeline.models.records import Record
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+def wiper(spans: Sequence[range]) -> Callable[[Record], None]:
+    """A function with which compiled code sets these bytes of a record to zero."""
+
+    def wipe(_: Any, record: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            for span in spans:
+                start = cgutils.pointer_add(builder, arguments[0], span.start)
+                cgutils.memset(builder, start, context.get_constant(numba.intp, len(span)), 0)
+            return context.get_dummy_value()
+
+        return numba.void(record), generate
+
+    return intrinsic(wipe)
+
+
+@intrinsic
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    """`copy_record(target, source)`, for two records of one class."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memmove(builder, *arguments, context.get_constant(numba.intp, target.size), 1)
+        return context.get_dummy_value()
+
+    return (numba.void(target, source), generate) if target == source else None
+
+
+def without_text(dtype: np.dtype) -> np.dtype:
+    """The same layout with text as bytes, which compiled code can write."""
+    if dtype.subdtype:
+        return np.dtype((without_text(dtype.base), dtype.shape))
+    if dtype.names is not None:
+        return np.dtype([(name, without_text(dtype[name])) for name in dtype.names])
+    return np.dtype(("u1", (dtype.itemsize,))) if dtype.kind == "S" else dtype
+
+
+def viewer(record: type[AnyRecord]) -> Callable[[Table], AnyRecord]:
+    """A function with which compiled code sees an array of bytes, which must be long enough, as this record."""
+    record_type = numba.from_dtype(without_text(record.dtype))
+
+    def view(_: Any, memory: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(memory)(context, builder, arguments[0]).data
+            return builder.bitcast(data, context.get_value_type(record_type))
+
+        return record_type(memory), generate
+
+    return intrinsic(view)

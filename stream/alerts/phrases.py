@@ -1,0 +1,35 @@
+"""The words that alerts share."""
+
+from typing import Any, NamedTuple
+
+from wakeline.models.ship_types import GROUP_OF, NOUNS
+from wakeline.stream.text import name_text
+
+Evidence = dict[str, Any]
+
+MOST_EVIDENCE = 5
+_BEACONS = {970: "Search and rescue transmitter", 972: "Man-overboard beacon", 974: "Emergency beacon"}
+
+
+class Wording(NamedTuple):
+    predicate: str  # follows the vessel's name
+    evidence: list[Evidence]
+
+
+def vessel_label(mmsi: int, ship_type: int, name: bytes) -> str:
+    noun = _BEACONS.get(mmsi // 1_000_000) or NOUNS[GROUP_OF[ship_type]].capitalize()
+    return f"{noun} {name_text(name) or mmsi}"
+
+
+def observed(name: str, seen: str, normal: str, bits: float | None = None) -> Evidence:
+    return {"name": name, "seen": seen, "normal": normal, "bits": None if bits is None else round(float(bits), 1)}
+
+
+def duration_text(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def distance_text(metres: float) -> str:
+    return f"{metres:.0f} m" if metres < 1852 else f"{metres / 1852:,.1f} NM"

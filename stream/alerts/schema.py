@@ -1,0 +1,69 @@
+"""The JSON Schema of an alert. `python -m wakeline.stream.alerts.schema` writes it out."""
+
+import json
+from typing import Any
+
+from wakeline.stream.alerts.cloud_events import TYPES, VERSION
+from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.behaviours.registry import KINDS
+
+Schema = dict[str, Any]
+
+_TEXT = {"type": "string"}
+_TIME = {"type": "string", "format": "date-time", "pattern": "Z$"}
+_KIND = {"$ref": "#/$defs/kind"}
+
+
+def _object(required: Schema, optional: Schema | None = None) -> Schema:
+    return {"type": "object", "required": list(required), "properties": required | (optional or {})}
+
+
+def _or_null(name: str, **limits: float) -> Schema:
+    return {"type": [name, "null"], **limits}
+
+
+_EVIDENCE = _object({"name": _TEXT, "seen": _TEXT, "normal": _TEXT, "bits": _or_null("number")})
+_POSITION = {
+    "lat": _or_null("number", minimum=-90, maximum=90),
+    "lon": _or_null("number", minimum=-180, maximum=180),
+    "sog": _or_null("number", minimum=0),
+    "cog": _or_null("number", minimum=0, maximum=360),
+}
+_DATA = {
+    "version": {"const": VERSION},
+    "episode": _TEXT,
+    "mmsi": {"type": "integer", "minimum": 1},
+    "track": {"type": "integer"},
+    "kind": _KIND,
+    "severity": {"enum": list(SEVERITIES)},
+    "vessel": _object({"name": _or_null("string"), "type": _TEXT, "length": _or_null("integer")}),
+    "position": _object(_POSITION),
+    "since": _TIME | {"description": "When the behaviour began."},
+    "summary": _TEXT | {"minLength": 1},
+    "evidence": {"type": "array", "items": _EVIDENCE},
+    "related": {"type": "array", "items": _KIND, "description": "Other kinds found during the episode."},
+    "other_mmsi": _or_null("integer"),
+    "score": _or_null("number"),
+    "outside_model_area": {"type": "boolean"},
+    "model": _or_null("string"),
+}
+_ENVELOPE = {
+    "specversion": {"const": "1.0"},
+    "id": _TEXT | {"description": "The same whenever the same reports are replayed."},
+    "source": {"const": "/wakeline"},
+    "type": {"enum": list(TYPES)},
+    "subject": _TEXT | {"pattern": "^[0-9]+$", "description": "The MMSI."},
+    "time": _TIME | {"description": "The event time at which the engine could first have known."},
+    "datacontenttype": {"const": "application/json"},
+    "data": _object(_DATA),
+}
+SCHEMA = {
+    "$schema": "https://json-schema.org/draft/2020-12/schema",
+    "title": f"Wakeline alert, version {VERSION}",
+    "description": "A CloudEvents 1.0 event. Later releases may add fields and kinds.",
+    **_object(_ENVELOPE),
+    "$defs": {"kind": {"enum": list(KINDS)}},
+}
+
+if __name__ == "__main__":
+    print(json.dumps(SCHEMA, indent=1))

@@ -1,0 +1,43 @@
+"""Every behaviour, in the order in which their hooks are called."""
+
+from wakeline.stream.alerts.kinds import FIRST_KIND_REASON
+from wakeline.stream.behaviours import (
+    collision_risk,
+    distress,
+    drift,
+    false_type,
+    gone_dark,
+    identity_conflict,
+    loitering,
+    over_land,
+    position_jump,
+    rendezvous,
+    sudden_stop,
+    unusual_motion,
+    unusual_segment,
+    unusual_track,
+    zone,
+)
+
+BEHAVIOURS = (
+    unusual_motion.BEHAVIOUR,
+    unusual_segment.BEHAVIOUR,
+    unusual_track.BEHAVIOUR,
+    false_type.BEHAVIOUR,
+    gone_dark.BEHAVIOUR,
+    collision_risk.BEHAVIOUR,
+    position_jump.BEHAVIOUR,
+    drift.BEHAVIOUR,
+    sudden_stop.BEHAVIOUR,
+    loitering.BEHAVIOUR,
+    over_land.BEHAVIOUR,
+    rendezvous.BEHAVIOUR,
+    zone.BEHAVIOUR,
+    identity_conflict.BEHAVIOUR,
+    distress.BEHAVIOUR,
+)
+BY_CODE = {behaviour.kind.code: behaviour for behaviour in sorted(BEHAVIOURS, key=lambda each: each.kind.code)}
+KINDS = tuple(behaviour.name for behaviour in BY_CODE.values())
+_REASONS = {code: name for behaviour in BEHAVIOURS for code, name in behaviour.reasons.items()}
+_REASONS |= {FIRST_KIND_REASON + code: behaviour.name for code, behaviour in BY_CODE.items()}
+REASONS = tuple(_REASONS.get(code, "") for code in range(256))

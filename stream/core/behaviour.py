@@ -1,0 +1,57 @@
+"""How a behaviour is declared. Each has a file in `behaviours/`, and a line in the registry there."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from wakeline.models.arrays import Table
+from wakeline.models.model import Model
+from wakeline.models.records import Record
+from wakeline.stream.alerts.kinds import Event, Kind
+from wakeline.stream.alerts.phrases import Wording
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.output import Summary
+from wakeline.stream.policy import Policy
+
+# Compiled. It is given the behaviour's own state, and then whatever has just come.
+Hook = Callable[[Context, Track, Any, Any], None]
+
+
+class Reset(Enum):
+    """When a behaviour's state goes back to zero."""
+
+    AFTER_GAP = auto()  # at a fix that is not joined to the one before
+    WITH_WATCH = auto()  # only when the vessel has been silent for so long that its watch starts anew
+
+
+class Setting(NamedTuple):
+    model: Model | None
+    policy: Policy
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    name: str
+    kind: Kind
+    raised_when: str  # for the table of kinds in the docs
+    words: Callable[[Event, Any, Setting], Wording] | None = None  # given an event and its evidence
+    evidence: type[Record] | None = None
+    state: type[Record] | None = None
+    reset: Reset = Reset.AFTER_GAP
+    names_other: bool = False  # an episode's subject is the MMSI of another vessel
+    reasons: Mapping[int, str] = field(default_factory=dict)  # for a track's rank, by stored code, besides its name
+    on_fix: Hook | None = None  # a position report, which the track now holds; see also `context.leg`
+    on_minute: Hook | None = None
+    on_segment: Hook | None = None
+    on_silence: Hook | None = None  # a row of the log, placed where the vessel should be by now
+    on_beacon: Hook | None = None
+    on_split: Hook | None = None  # the MMSI's latest track, which could not have reached this new one's first fix
+    # Not compiled. It is given a batch's finished tracks, and tells of those that deserve a note.
+    on_end: Callable[[Table, Setting], Iterable[tuple[Summary, Wording]]] | None = None
+
+    @property
+    def field(self) -> str:
+        """The name of its state in a track's row."""
+        return self.name.replace("-", "_")
