@@ -12,6 +12,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import numpy as np
 
+from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages, for_engine
@@ -100,9 +101,11 @@ def _paced(chunks: Iterator[Chunk], speed: float, start: float) -> Iterator[Chun
 class Sources:
     """The files among them are read and sorted at once; the live ones are opened when they are followed."""
 
-    def __init__(self, sources: Sequence[str], options: ReadOptions, tally: Tally) -> None:
+    def __init__(
+        self, sources: Sequence[str], options: ReadOptions, tally: Tally, status: FeedStatus | None = None
+    ) -> None:
         addresses = [(source, _live_address(source, pipe_is_live=True)) for source in sources]
-        self._options, self._tally = options, tally
+        self._options, self.tally, self.status = options, tally, status or FeedStatus()
         self._live = [address for _, address in addresses if address]
         self.live_names = names = [name for name, _ in self._live]
         if len(set(names)) < len(names) or FILES in names:
@@ -110,22 +113,26 @@ class Sources:
         paths = [source for source, address in addresses if not address]
         self.files = read_sorted(paths, options, tally) if paths else None
 
+    def _noted(self, chunk: Chunk) -> Chunk:
+        self.status.hear(chunk)
+        return chunk
+
     def follow(self, stop: threading.Event, speed: float | None = None, resume_from: float = 0.0) -> Iterator[Chunk]:
         """All at once, until they end or `stop` is set. A chunk comes at least every tenth of a second."""
         files = file_chunks(self.files) if self.files else None
         if files and speed:
             files = _paced(files, speed, resume_from)
-        feeds = [LiveFeed(*address, self._options, self._tally, follow=True) for address in self._live]
+        feeds = [LiveFeed(*address, self._options, self.tally, follow=True) for address in self._live]
         try:
             while (feeds or files) and not stop.is_set():
                 began = time.monotonic()
                 for feed in feeds:
-                    yield feed.poll()
+                    yield self._noted(feed.poll())
                 feeds = [feed for feed in feeds if not feed.ended]
                 if files:
                     chunk = next(files)
                     files = None if chunk.ended else files
-                    yield chunk
+                    yield self._noted(chunk)
                 elif not any(feed.backlog for feed in feeds):
                     stop.wait(began + _GATHER_S - time.monotonic())
         finally:

@@ -91,27 +91,33 @@ state_option = option(
     default="wakeline-state",
     help="The folder to keep state in.",
 )
+_token_option = option(
+    "--token", help="The console's password, needed to listen beyond this machine. Best given as WAKELINE_TOKEN."
+)
+_tile_option = option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
 def console_options(command: Command) -> Command:
-    """Give the command a `room` argument: how the console is served, and where its alerts are sent."""
+    """Give the command a `watch` argument: how the console is served, and where its alerts are sent."""
+    from wakeline.consumers.sinks.registry import FORWARDERS, setting_name
 
-    @listen_option
-    @option(
-        "--token", help="The console's password, needed to listen beyond this machine. Best given as WAKELINE_TOKEN."
-    )
-    @option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
-    @option("--webhook", multiple=True, metavar="URL", help="Post each alert here.")
-    @option("--webhook-token", help="Sent to webhooks as a bearer token.")
-    @option("--alertmanager", multiple=True, metavar="URL", help="Send alerts to this Prometheus Alertmanager.")
+    forwarder_options = {}
+    for kind in FORWARDERS:
+        forwarder_options[kind.flag] = option(kind.flag, multiple=True, metavar="URL", help=kind.help)
+        forwarder_options |= {flag: option(flag, help=text) for flag, text in kind.options.items()}
+
     @wraps(command)
-    def with_room(**others: Any) -> Any:
-        from wakeline.services.watchroom import WatchRoom
+    def with_watch(listen: str | None, token: str | None, tile_url: str | None, **others: Any) -> Any:
+        from wakeline.services.watch import WatchSettings
 
-        return command(room=WatchRoom(**{name: others.pop(name) for name in WatchRoom.__annotations__}), **others)
+        forwarders = {name: others.pop(name) for name in map(setting_name, forwarder_options)}
+        return command(watch=WatchSettings(listen, token, tile_url, forwarders), **others)
 
-    return with_room
+    decorated: Command = with_watch
+    for add_option in reversed([listen_option, _token_option, _tile_option, *forwarder_options.values()]):
+        decorated = add_option(decorated)
+    return decorated
 
 
 def kafka_security_options(command: Command) -> Command:

@@ -1,29 +1,21 @@
 """What a process tells Prometheus. One thread reports; the endpoint's threads only read."""
 
-import logging
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import prometheus_client as prometheus
-from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.monitoring.catalogue import CATALOGUE, Metric, Role
-from wakeline.producers.messages import Chunk, Tally
+from wakeline.producers.feed_status import FeedStatus
+from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.behaviours.registry import KINDS
-from wakeline.stream.log.records import POSITION, Table
-from wakeline.stream.output import Output
+from wakeline.stream.log.records import Table
 
-if TYPE_CHECKING:
-    from wakeline.models.model import Model
-    from wakeline.monitoring.model_fit import FitWatch
-
-logger = logging.getLogger(__name__)
 prometheus.disable_created_metrics()
 
 _KINDS = {"counter": prometheus.Counter, "gauge": prometheus.Gauge, "histogram": prometheus.Histogram}
@@ -52,6 +44,17 @@ class _Counts:
         yield family
 
 
+class _FeedTimes:
+    def __init__(self, metric: Metric, feeds: FeedStatus) -> None:
+        self._metric, self._feeds = metric, feeds
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        family = GaugeMetricFamily(f"wakeline_{self._metric.name}", self._metric.help, labels=self._metric.labels)
+        for name, moment in self._feeds.silent_since().items():
+            family.add_metric([name], moment)
+        yield family
+
+
 class _ArrayHistogram:
     """A histogram that takes whole arrays; the library's takes a value at a time."""
 
@@ -77,15 +80,13 @@ class _ArrayHistogram:
 class Metrics:
     """The catalogue's metrics for one role. `metrics["active_tracks"]` is the prometheus-client object itself."""
 
-    def __init__(self, role: Role, tally: Tally | None = None) -> None:
+    def __init__(self, role: Role, tally: Tally | None = None, feeds: FeedStatus | None = None) -> None:
         self.registry = prometheus.CollectorRegistry()
         self.parts: dict[str, bool] = {}
         self.engine_drops: Counter[str] = Counter()
-        self._tally = tally or Tally()
+        self._tally, self._feeds = tally or Tally(), feeds or FeedStatus()
         self._metrics = {metric.name: self._register(metric) for metric in CATALOGUE if role in metric.roles}
-        self._feeds: dict[str, dict[str, Any]] = {}
         self._partitions: set[int] = set()
-        self._fit: FitWatch | None = None
         prometheus.ProcessCollector(registry=self.registry)
 
     def __getitem__(self, name: str) -> Any:
@@ -97,6 +98,8 @@ class Metrics:
             collector = _Counts(metric, self._tally.read)
         elif metric.name == "dropped_total":
             collector = _Counts(metric, self._tally.dropped, self.engine_drops)
+        elif metric.name == "feed_last_message_timestamp_seconds":
+            collector = _FeedTimes(metric, self._feeds)
         elif metric.name == "score":
             collector = _ArrayHistogram(metric, "step", "track")
         else:
@@ -113,19 +116,6 @@ class Metrics:
         self.parts[part] = is_ready
         self["ready"].labels(part).set(is_ready)
 
-    def heard(self, chunk: Chunk) -> None:
-        gauge = self["feed_last_message_timestamp_seconds"]
-        if len(chunk.messages) or chunk.feed not in self._feeds:
-            gauge.labels(chunk.feed).set(time.time())
-            self._feeds[chunk.feed] = {"name": chunk.feed, "heard": time.time() if len(chunk.messages) else None}
-        if chunk.ended:  # a file that is over is not a silent feed
-            self._feeds[chunk.feed]["ended"] = True
-            gauge.remove(chunk.feed)
-
-    def feeds(self) -> list[dict[str, Any]]:
-        """For the console's status strip."""
-        return [dict(feed) for feed in list(self._feeds.values())]
-
     def lag(self, records: Mapping[int, int]) -> None:
         """The lag of every partition that the process owns; any other is no longer reported."""
         for partition in self._partitions - records.keys():
@@ -133,56 +123,3 @@ class Metrics:
         for partition, behind in records.items():
             self["partition_lag_records"].labels(str(partition)).set(behind)
         self._partitions = set(records)
-
-    def use_model(self, model: "Model | None") -> None:
-        self["model_loaded"].set(model is not None)
-        for name in ("model_created_timestamp_seconds", "recent_score"):
-            self[name].clear()
-        for name in ("model_misfit_ratio", "model_drifted"):
-            self[name].set(0)
-        self._fit = None
-        if model is not None:
-            from wakeline.monitoring.model_fit import FitWatch  # river takes a second to import
-
-            self._fit = FitWatch()
-            self["model_created_timestamp_seconds"].labels(model.id).set(model.created)
-
-    @property
-    def drifted(self) -> bool:
-        return self._fit is not None and self._fit.drifted
-
-    def observe(self, reports: Table, output: Output) -> None:
-        """Count one call of the engine."""
-        self["reports_total"].inc(np.count_nonzero(reports["kind"] == POSITION))
-        self.engine_drops.update(output.dropped)
-        if len(output.steps):
-            self["score"].observe("step", output.steps["score"])
-            self._watch_fit(output.steps)
-        if len(output.tracks):
-            self["score"].observe("track", output.tracks["score"])
-        if len(segments := output.segments):
-            unscored = np.count_nonzero(segments["cluster"] == NOT_SCORED)
-            anomalous = np.count_nonzero(segments["anomalous"])
-            self["segments_total"].labels("unscored").inc(unscored)
-            self["segments_total"].labels("anomalous").inc(anomalous)
-            self["segments_total"].labels("normal").inc(len(segments) - unscored - anomalous)
-        for alert in output.alerts:
-            if alert["type"] == "wakeline.alert.raised":
-                self["alerts_total"].labels(alert["data"]["kind"], alert["data"]["severity"]).inc()
-            elif alert["type"] == "wakeline.alert.cleared":
-                self["alerts_cleared_total"].labels(alert["data"]["kind"]).inc()
-
-    def _watch_fit(self, steps: Table) -> None:
-        if (fit := self._fit) is None:
-            return
-        had_drifted = fit.drifted
-        fit.observe(steps)
-        for q, value in fit.quantiles().items():
-            self["recent_score"].labels(str(q)).set(value)
-        self["model_misfit_ratio"].set(fit.misfit)
-        self["model_drifted"].set(fit.drifted)
-        if fit.drifted and not had_drifted:
-            logger.warning(
-                "The model no longer fits: %.0f%% of moving traffic is strange to it or outside its area.",
-                100 * fit.misfit,
-            )

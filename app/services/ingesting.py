@@ -12,7 +12,6 @@ import numpy as np
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.kafka.publisher import Publisher
 from wakeline.producers.kafka.spool import Spool
-from wakeline.producers.messages import Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
 from wakeline.services.kafka_topics import ensure_topics, unreachable
@@ -37,10 +36,9 @@ class Ingest:
         partitions: int | None,
         state: Path,
         spool_bytes: int,
-        tally: Tally,
         metrics: Metrics,
     ) -> None:
-        self._sources, self._cluster, self._tally, self._metrics = sources, cluster, tally, metrics
+        self._sources, self._cluster, self._tally, self._metrics = sources, cluster, sources.tally, metrics
         path = None
         if sources.live_names:
             state.mkdir(parents=True, exist_ok=True)
@@ -50,7 +48,10 @@ class Ingest:
             )
         self._spool, self._durable = Spool(path, spool_bytes), path is not None
         self._publisher = Publisher(
-            cluster, self._spool, lambda: ensure_topics(cluster, partitions)["reports"].partitions, metrics.feeds
+            cluster,
+            self._spool,
+            lambda: ensure_topics(cluster, partitions)["reports"].partitions,
+            sources.status.as_json,
         )
         self._reached = self._overflowing = False
 
@@ -89,7 +90,6 @@ class Ingest:
         self._publisher.start()
         with closing(self._publisher):
             for chunk in self._sources.follow(stop, speed):
-                self._metrics.heard(chunk)
                 self._queue(sequencer.push(chunk), chunk.live, stop)
                 self._check()
             self._queue(sequencer.drain(), True, stop)

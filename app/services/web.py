@@ -20,7 +20,7 @@ from wakeline.monitoring.metrics import Metrics
 from wakeline.stream.errors import WakelineError
 
 if TYPE_CHECKING:
-    from wakeline.consumers.console.desk import Desk
+    from wakeline.consumers.console.state import ConsoleState
 
 logger = logging.getLogger(__name__)
 
@@ -73,21 +73,21 @@ def _application(metrics: Metrics) -> FastAPI:
 
 
 @contextmanager
-def serving(site: Site, metrics: Metrics, desk: "Desk | None" = None) -> Iterator[None]:
-    listener, app = _bind(site, needs_token=desk is not None), _application(metrics)
+def serving(site: Site, metrics: Metrics, console: "ConsoleState | None" = None) -> Iterator[None]:
+    listener, app = _bind(site, needs_token=console is not None), _application(metrics)
     host, port = listener.getsockname()[:2]
     server = uvicorn.Server(
         uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2)
     )
-    if desk:
+    if console:
         from wakeline.consumers.console.site import add_console
 
-        add_console(app, desk, site.tile_url, lambda: server.should_exit)
+        add_console(app, console, site.tile_url, lambda: server.should_exit)
         app.middleware("http")(Guard(host, site.token, site.tile_url))
     thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
     thread.start()
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-    logger.info("The console is at %s" if desk else "Metrics are at %smetrics", address)
+    logger.info("The console is at %s" if console else "Metrics are at %smetrics", address)
     try:
         yield
     finally:

@@ -1,47 +1,36 @@
-"""One member of the scoring group: compute, publish and wait, then checkpoint."""
+"""One member of the scoring group: feeds the scoring loop with the partitions that Kafka assigns to it."""
 
-import json
 import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import redis
-from kafka import ConsumerRebalanceListener, KafkaConsumer, KafkaProducer, OffsetAndMetadata, TopicPartition
+from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 
 from wakeline.consumers.cluster.partition import Partition
-from wakeline.consumers.cluster.scores import score_records
-from wakeline.consumers.console.layers import encode_layers, model_status
+from wakeline.consumers.console.layers import encode_layers
+from wakeline.consumers.scoring import CHECKPOINT_S, Meter, ModelSource, ScoringLoop
+from wakeline.consumers.sinks.model_fit import ModelFit
+from wakeline.consumers.sinks.sink import Sink
+from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.models.model import Model
-from wakeline.models.watch import ModelWatch
-from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import Table
 from wakeline.stream.log.topics import Cluster, TopicFacts, poll_in_group
-from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
 
 logger = logging.getLogger(__name__)
 
-_CHECKPOINT_S, _IDLE_CHECK_S, _RETAKE_S = 1.0, 5.0, 3.0
 _POLL_RECORDS = 128
-_DEAD_LETTER_BYTES = 900_000
 
 
-class Meter(Protocol):
-    """What a worker tells its metrics."""
-
-    @property
-    def drifted(self) -> bool: ...
-    def __getitem__(self, name: str) -> Any: ...
+class WorkerMeter(Meter, Protocol):
     def ready(self, part: str, is_ready: bool = True) -> None: ...
-    def lag(self, records: dict[int, int]) -> None: ...
-    def use_model(self, model: Model | None) -> None: ...
-    def observe(self, reports: Table, output: Output) -> None: ...
+    def lag(self, records: Mapping[int, int]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -68,171 +57,122 @@ class _Assignments(ConsumerRebalanceListener):
         self.changed.set()
 
 
+def _join_group(settings: WorkerSettings, listener: _Assignments) -> KafkaConsumer:
+    cluster, timeout_ms = settings.cluster, int(settings.session_timeout_s * 1000)
+    consumer = KafkaConsumer(
+        **cluster.consumer(
+            group_id=f"{cluster.prefix}.workers",
+            session_timeout_ms=timeout_ms,
+            heartbeat_interval_ms=min(1000, timeout_ms // 3),
+            max_partition_fetch_bytes=1 << 21,
+            fetch_max_wait_ms=100,
+            metadata_max_age_ms=15_000,
+        )
+    )
+    consumer.partitions_for_topic(cluster.topic("reports"))  # or the first assignment may be empty
+    consumer.subscribe([cluster.topic("reports")], listener=listener)
+    return consumer
+
+
 class Worker:
     def __init__(
         self,
         settings: WorkerSettings,
-        store: CheckpointStore,
-        models: ModelWatch,
-        meter: Meter,
-        prepare: Callable[[], TopicFacts],
+        checkpoints: CheckpointStore,
+        models: ModelSource,
+        fit: ModelFit,
+        sinks: Sequence[Sink],
+        meter: WorkerMeter,
+        describe_reports_topic: Callable[[], TopicFacts],
     ) -> None:
-        self._settings, self._store, self._models, self._meter, self._prepare = settings, store, models, meter, prepare
-        self._cluster, self._name = settings.cluster, secrets.token_hex(4)
-        self._topic = prepare()
-        self._held: dict[TopicPartition, Partition] = {}
-        self._assignments, self._retake_at, self._tended = _Assignments(), 0.0, 0.0
-        self._use_model()
-        self._producer = KafkaProducer(**self._cluster.producer())
-        timeout_ms = int(settings.session_timeout_s * 1000)
-        self._consumer = KafkaConsumer(
-            **self._cluster.consumer(
-                group_id=f"{self._cluster.prefix}.workers",
-                session_timeout_ms=timeout_ms,
-                heartbeat_interval_ms=min(1000, timeout_ms // 3),
-                max_partition_fetch_bytes=1 << 21,
-                fetch_max_wait_ms=100,
-                metadata_max_age_ms=15_000,
-            )
-        )
-        self._consumer.partitions_for_topic(self._cluster.topic("reports"))  # or the first assignment may be empty
-        self._consumer.subscribe([self._cluster.topic("reports")], listener=self._assignments)
+        self._checkpoints, self._fit, self._meter = checkpoints, fit, meter
+        self._zones, self._describe_reports_topic = settings.policy.zones, describe_reports_topic
+        self._name = secrets.token_hex(4)
+        self._topics = TopicSink(settings.cluster)
+        self._loop = ScoringLoop(models, settings.policy, settings.step_interval_s, [self._topics, fit, *sinks], meter)
+        self._partitions: dict[TopicPartition, Partition] = {}
+        self._announced_at = 0.0
+        self._layers, self._layers_model = b"", models.model
+        self._assignments = _Assignments()
+        self._consumer = _join_group(settings, self._assignments)
 
-    def _use_model(self) -> None:
-        model = self._models.model
-        self._meter.use_model(model)
-        for held in self._held.values():
-            held.engine.use_model(model)
-        self._layers, self._layers_shared = encode_layers(model, self._settings.policy.zones), False
+    def _held(self) -> dict[TopicPartition, Partition]:
+        return {key: partition for key, partition in self._partitions.items() if self._loop.holds(partition)}
 
-    def _take(self, partition: TopicPartition) -> None:
-        began, stored = time.monotonic(), self._store.take(partition.partition, self._topic.id)
-        if stored.offset < (reached := self._consumer.committed(partition, timeout_ms=10_000) or 0):
+    def _keep_only(self, kept: Collection[TopicPartition]) -> None:
+        for key in self._partitions.keys() - kept:
+            self._loop.release(self._partitions.pop(key))
+
+    def _take(self, key: TopicPartition, topic: TopicFacts, stored_before: int) -> None:
+        began, partition = time.monotonic(), Partition(key.partition, topic, self._checkpoints)
+        reached = max(stored_before, self._consumer.committed(key, timeout_ms=10_000) or 0)
+        if partition.offset < reached:
             self._meter["rebuilds_total"].inc()
             logger.warning(
                 "Partition %d: Redis has offset %d, but the group had reached %d; rebuilding from the retained log",
-                *(partition.partition, stored.offset, reached),
+                *(partition.number, partition.offset, reached),
             )
-        engine = Engine(self._models.model, self._settings.policy, self._settings.step_interval_s)
-        self._held[partition] = Partition(engine, stored)
-        took = time.monotonic() - began
+        self._partitions[key], tracks = partition, self._loop.hold(partition)
         logger.info(
             "Partition %d: took %d tracks at offset %d in %.1f s",
-            partition.partition,
-            len(stored.tracks),
-            stored.offset,
-            took,
+            *(partition.number, tracks, partition.offset, time.monotonic() - began),
         )
 
     def _follow_assignment(self) -> None:
         self._assignments.changed.clear()
-        self._topic, assigned = self._prepare(), self._consumer.assignment()
-        self._store.check_layout(self._topic.partitions)
-        for partition in list(self._held):
-            self._checkpoint(partition)  # also shows whether another worker has had it meanwhile
-            if partition not in assigned:
-                self._held.pop(partition, None)
-        for partition in sorted(assigned):
-            if partition not in self._held:
-                self._take(partition)
+        topic, assigned = self._describe_reports_topic(), self._consumer.assignment()
+        self._checkpoints.check_layout(topic.partitions)
+        self._loop.checkpoint()  # also shows whether another worker has had a partition meanwhile
+        stored = {key: partition.checkpoint.offset for key, partition in self._partitions.items()}
+        self._keep_only(self._held().keys() & assigned)
+        for key in sorted(assigned):
+            if key not in self._partitions:
+                self._take(key, topic, stored.get(key, 0))
             try:
-                self._consumer.seek(partition, self._held[partition].offset)
+                self._consumer.seek(key, self._partitions[key].offset)
             except (ValueError, KafkaError):  # it has been assigned away again
                 self._assignments.changed.set()
-        self._retake_at = 0.0
         self._meter.ready("partitions")
 
-    def _publish(self, partition: TopicPartition, output: Output, unreadable: list[tuple[Any, str]]) -> list[Any]:
-        send, topic, model = self._producer.send, self._cluster.topic, self._models.model
-        records = score_records(output, model.id if model else None)
-        sent = [send(topic("scores"), value, None if mmsi is None else b"%d" % mmsi) for mmsi, value in records]
-        sent += [
-            send(topic("alerts"), json.dumps(alert).encode(), alert["subject"].encode()) for alert in output.alerts
-        ]
-        for record, reason in unreadable:
-            logger.warning(
-                "Partition %d: the record at %d goes to the dead letters: %s",
-                partition.partition,
-                record.offset,
-                reason,
-            )
-            self._meter["dead_letters_total"].inc()
-            headers = [
-                ("reason", reason.encode()),
-                ("origin", f"{record.topic}/{record.partition}/{record.offset}".encode()),
-            ]
-            sent.append(send(topic("dead-letters"), (record.value or b"")[:_DEAD_LETTER_BYTES], headers=headers))
-        return sent
-
-    def _score(self, polled: dict[TopicPartition, list[Any]]) -> None:
-        sent, logged = [], []
-        for partition, records in polled.items():
-            if held := self._held.get(partition):
-                if (missed := records[0].offset - held.offset) > 0:
-                    logger.warning(
-                        "Partition %d: Kafka no longer holds %d records that were due", partition.partition, missed
-                    )
-                intake = held.take(records, self._cluster.prefix, self._topic.partitions)
-                output = held.engine.process(intake.reports)
-                sent += self._publish(partition, output, intake.unreadable)
-                logged += intake.logged
-                self._meter.observe(intake.reports, output)
-        if sent:
-            self._producer.flush(30)
-        for future in sent:
-            future.get(1)
-        for moment in logged:
-            self._meter["latency_seconds"].observe(time.time() - moment)
-
-    def _checkpoint(self, partition: TopicPartition) -> None:
-        held, began = self._held[partition], time.monotonic()
-        outcome = self._store.commit(partition.partition, held.stored, held.offset, held.engine.take_changes())
-        held.checked = time.monotonic()
-        self._meter["checkpoint_duration_seconds"].observe(held.checked - began)
-        if outcome == "stored":
-            held.stored = held.stored._replace(offset=held.offset)
-            return
-        why = "another worker has taken it" if outcome == "taken" else "Redis has come back empty or older"
-        logger.warning("Partition %d: %s", partition.partition, why)
-        del self._held[partition]
-        # If Kafka still gives it to this worker by then, it is the other one that is out of date.
-        self._retake_at = time.monotonic() + (_RETAKE_S if outcome == "taken" else 0)
+    def _dead_letter(self, record: ConsumerRecord, reason: str) -> None:
+        logger.warning(
+            "Partition %d: the record at %d goes to the dead letters: %s", record.partition, record.offset, reason
+        )
+        self._meter["dead_letters_total"].inc()
+        self._topics.write_dead_letter(record, reason)
 
     def _commit_offsets(self) -> None:
         """For lag tools, and to notice that Redis has gone back in time."""
-        offsets = {partition: OffsetAndMetadata(held.stored.offset, "", -1) for partition, held in self._held.items()}
+        offsets = {key: OffsetAndMetadata(held.checkpoint.offset, "", -1) for key, held in self._held().items()}
         if offsets and offsets.keys() <= self._consumer.assignment():
             self._consumer.commit_async(offsets)
 
-    def _tend(self) -> None:
-        now = time.monotonic()
-        for partition, held in list(self._held.items()):
-            if now - held.checked >= (_CHECKPOINT_S if held.offset != held.stored.offset else _IDLE_CHECK_S):
-                self._checkpoint(partition)
-        if now - self._tended < _CHECKPOINT_S:
-            return
-        self._tended = now
-        self._commit_offsets()
-        if self._models.refresh():
-            self._use_model()
-        assigned = self._consumer.assignment()
-        ends = {partition: self._consumer.highwater(partition) or 0 for partition in self._held.keys() & assigned}
-        lag = {partition.partition: max(0, end - self._held[partition].offset) for partition, end in ends.items()}
+    def _announce(self) -> None:
+        """Tells Prometheus and the console how this worker is doing."""
+        held = self._held()
+        lag = {
+            key.partition: max(0, (self._consumer.highwater(key) or 0) - held[key].offset)
+            for key in held.keys() & self._consumer.assignment()
+        }
         self._meter.lag(lag)
-        self._meter["active_tracks"].set(sum(held.engine.active_tracks for held in self._held.values()))
-        self._store.announce(
-            self._name, {"lag": sum(lag.values()), **model_status(self._models.model, self._meter.drifted)}
-        )
-        self._store.share_layers(self._layers, replace=not self._layers_shared)
-        self._layers_shared = True
+        self._checkpoints.announce(self._name, {"lag": sum(lag.values()), "model": self._fit.status()})
+        model = self._loop.model
+        outdated = not self._layers or model is not self._layers_model
+        layers = encode_layers(model, self._zones) if outdated else self._layers
+        self._checkpoints.share_layers(layers, replace=outdated)
+        self._layers, self._layers_model = layers, model
 
     def _turn(self) -> None:
-        polled = poll_in_group(self._consumer, 100, _POLL_RECORDS)
-        if self._assignments.changed.is_set() or 0 < self._retake_at <= time.monotonic():
-            self._follow_assignment()  # it seeks, so what was just polled will come again
-        else:
-            self._score(polled)
-        self._tend()
+        polled, now = poll_in_group(self._consumer, 100, _POLL_RECORDS), time.monotonic()
+        if self._assignments.changed.is_set() or any(each.retake_at <= now for each in self._partitions.values()):
+            self._follow_assignment()
+            polled = {}  # it seeks, so what was just polled will come again
+        held = self._held()
+        self._loop.turn(held[key].read(records, self._dead_letter) for key, records in polled.items() if key in held)
+        if now - self._announced_at >= CHECKPOINT_S:
+            self._announced_at = now
+            self._commit_offsets()
+            self._announce()
 
     def run(self, stop: threading.Event) -> None:
         self._meter.ready("partitions", False)
@@ -243,13 +183,13 @@ class Worker:
                 except (KafkaError, redis.RedisError) as error:
                     # What was computed may not have been published or stored, so it is done again from the checkpoint.
                     logger.warning("%s: %s; going back to the last checkpoint", type(error).__name__, error)
-                    self._held.clear()
+                    self._keep_only(())
+                    self._topics.abandon()
                     self._assignments.changed.set()
                     self._meter.ready("partitions", False)
                     stop.wait(1)
-            for partition in list(self._held):
-                self._checkpoint(partition)
+            self._loop.checkpoint()
             self._commit_offsets()
         finally:
             self._consumer.close(autocommit=False, timeout_ms=5000)
-            self._producer.close(5)
+            self._topics.close()

@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from wakeline.consumers.console import exports
-from wakeline.consumers.console.desk import Desk
+from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.history import Search, State
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.alerts.schema import SCHEMA
@@ -52,23 +52,23 @@ def _search(
 Searched = Annotated[Search, Depends(_search)]
 
 
-async def _stream(desk: Desk, sequence: int, closing: Callable[[], bool]) -> AsyncIterator[str]:
+async def _stream(console: ConsoleState, sequence: int, closing: Callable[[], bool]) -> AsyncIterator[str]:
     revision, told = None, 0.0
     while not closing():
-        if revision != desk.history.revision:
-            revision = desk.history.revision
-            while events := desk.history.events_after(sequence):
+        if revision != console.history.revision:
+            revision = console.history.revision
+            while events := console.history.events_after(sequence):
                 sequence = events[-1]["sequence"]
                 yield "".join(f"id: {event['sequence']}\nevent: alert\ndata: {event['body']}\n\n" for event in events)
             yield "event: change\ndata: {}\n\n"
         if time.monotonic() - told >= _STATUS_S:
             told = time.monotonic()
-            yield f"retry: 1000\nevent: status\ndata: {json.dumps(desk.full_status())}\n\n"
+            yield f"retry: 1000\nevent: status\ndata: {json.dumps(console.full_status())}\n\n"
         await asyncio.sleep(0.1)
 
 
-def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
-    routes, history = APIRouter(prefix="/api", tags=["alerts"]), desk.history
+def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRouter:
+    routes, history = APIRouter(prefix="/api", tags=["alerts"]), console.history
 
     @routes.get("/alerts")
     def list_alerts(search: Searched, limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> list[dict[str, Any]]:
@@ -94,7 +94,7 @@ def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
         """One episode, with its events and the vessel's track around it."""
         if not (found := history.episode(episode)):
             raise HTTPException(404, "There is no such alert.")
-        return found | desk.track_of(found)
+        return found | console.track_of(found)
 
     @routes.put("/alerts/{episode}/verdict", status_code=204)
     def set_verdict(episode: str, body: Verdict) -> None:
@@ -123,7 +123,7 @@ def alert_routes(desk: Desk, closing: Callable[[], bool]) -> APIRouter:
         """Server-sent events: `alert` (a CloudEvent), `change` (the queue has changed) and `status`."""
         start = history.last_sequence() if last_event_id is None else last_event_id
         return StreamingResponse(
-            _stream(desk, start, closing), media_type="text/event-stream", headers={"Cache-Control": "no-store"}
+            _stream(console, start, closing), media_type="text/event-stream", headers={"Cache-Control": "no-store"}
         )
 
     return routes

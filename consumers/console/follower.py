@@ -13,7 +13,7 @@ from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
 from wakeline.consumers.cluster.scores import read_steps
-from wakeline.consumers.console.desk import Desk
+from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.stream.log.topics import Cluster
 
@@ -27,8 +27,8 @@ _FORGET_FEED_S = 86400
 class Follower:
     """Every console reads everything, outside any consumer group."""
 
-    def __init__(self, cluster: Cluster, store: CheckpointStore, desk: Desk, alerts_topic_id: str) -> None:
-        self._cluster, self._store, self._desk, self._alerts_id = cluster, store, desk, alerts_topic_id
+    def __init__(self, cluster: Cluster, store: CheckpointStore, console: ConsoleState, alerts_topic_id: str) -> None:
+        self._cluster, self._store, self._console, self._alerts_id = cluster, store, console, alerts_topic_id
         self._feeds: dict[str, dict[str, Any]] = {}
         self._layers_of: object = None
         self._checked = 0.0
@@ -44,7 +44,7 @@ class Follower:
         }
         consumer.assign([partition for partitions in found.values() for partition in partitions])
         for partition in found["alerts"]:
-            consumer.seek(partition, self._desk.history.cursor(self._cursor(partition)) or 0)
+            consumer.seek(partition, self._console.history.cursor(self._cursor(partition)) or 0)
         for name, seconds in _LOOK_BACK_S.items():
             ends, since = consumer.end_offsets(found[name]), int((time.time() - seconds) * 1000)
             for partition, start in consumer.offsets_for_times(dict.fromkeys(found[name], since)).items():
@@ -52,16 +52,17 @@ class Follower:
 
     def _take(self, topic: str, record: dict[str, Any]) -> None:
         if topic == self._cluster.topic("alerts"):
-            self._desk.add_alerts([record])
+            self._console.history.add([record])
+            self._console.keep_tracks([record])
         elif topic == self._cluster.topic("feeds"):
             self._feeds |= {feed["name"]: feed | {"told": time.time()} for feed in record["feeds"]}
         elif record["record"] == "steps":
-            self._desk.picture.observe(read_steps(record))
+            self._console.picture.observe(read_steps(record))
         elif record["record"] == "segments":
             for segment in compress(
                 zip(record["mmsi"], record["start"], record["end"], strict=True), record["anomalous"]
             ):
-                self._desk.picture.mark_segment(*segment)
+                self._console.picture.mark_segment(*segment)
 
     def _refresh_status(self) -> None:
         self._checked = time.monotonic()
@@ -70,12 +71,12 @@ class Follower:
             workers = self._store.workers()
             model = next((worker["model"] for worker in workers if worker["model"]), None)
             if workers and (signature := (model and model["id"], len(workers))) != self._layers_of:
-                self._desk.layers, self._layers_of = self._store.layers() or self._desk.layers, signature
+                self._console.layers, self._layers_of = self._store.layers() or self._console.layers, signature
             trouble = None if workers else "No worker is running"
         except redis.RedisError:
             workers, model, trouble = [], None, "Redis cannot be reached"
         lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
-        self._desk.status = {
+        self._console.status = {
             "feeds": list(self._feeds.values()),
             "model": model,
             "learning": None,
@@ -94,9 +95,9 @@ class Follower:
                     except (ValueError, LookupError, TypeError, AttributeError) as error:
                         logger.warning("Skipped the record at %d of %s: %r", record.offset, partition.topic, error)
                 if partition.topic == self._cluster.topic("alerts"):
-                    self._desk.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
+                    self._console.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
             if time.monotonic() - self._checked > _STATUS_S:
-                self._desk.add_alerts([])
+                self._console.keep_tracks([])
                 self._refresh_status()
 
     def run(self, stop: threading.Event) -> None:
@@ -106,5 +107,5 @@ class Follower:
                     self._follow(consumer, stop)
             except KafkaError as error:
                 logger.warning("Kafka at %s is away (%s)", self._cluster.hosts, error)
-                self._desk.status = self._desk.status | {"trouble": "Kafka cannot be reached"}
+                self._console.status = self._console.status | {"trouble": "Kafka cannot be reached"}
                 stop.wait(2)

@@ -12,10 +12,6 @@ from wakeline.stream.zones import Zones
 _MOST_CELLS = 30_000  # at each scale
 
 
-def model_status(model: Model | None, drifted: bool) -> dict[str, Any]:
-    return {"model": {"id": model.id, "created": model.created, "drifted": drifted} if model else None}
-
-
 def _traffic(model: Model) -> list[dict[str, Any]]:
     """At each scale, the cells with a prevailing direction: latitude, longitude, course and speed."""
     keys, scales = model.places.keys, []

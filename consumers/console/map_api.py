@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 
-from wakeline.consumers.console.desk import Desk
+from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.stream.behaviours.registry import KINDS
 
@@ -37,35 +37,35 @@ def _land_tile(zoom: int, column: int, row: int) -> list[list[float]]:
     return rings
 
 
-def map_routes(desk: Desk, tile_url: str | None) -> APIRouter:
+def map_routes(console: ConsoleState, tile_url: str | None) -> APIRouter:
     routes = APIRouter(prefix="/api", tags=["picture"])
 
     @routes.get("/session")
     def start_session() -> dict[str, Any]:
         """What the page needs to start. Given the token, it also sets a cookie."""
-        return {"tile_url": tile_url, "kinds": KINDS, "extent": desk.picture.extent()}
+        return {"tile_url": tile_url, "kinds": KINDS, "extent": console.picture.extent()}
 
     @routes.get("/status")
     def get_status() -> dict[str, Any]:
         """Feeds, model, lag and outputs. Numeric times are seconds since 1970."""
-        return desk.full_status()
+        return console.full_status()
 
     @routes.get("/vessels")
     def list_vessels(west: Degrees = -180, south: Degrees = -90, east: Degrees = 180, north: Degrees = 90) -> Response:
         """The vessels heard in the last hour, as one array for each field."""
-        return _json(desk.picture.vessels(west, south, east, north))
+        return _json(console.picture.vessels(west, south, east, north))
 
     @routes.get("/vessels/{mmsi}")
     def get_vessel(mmsi: int) -> dict[str, Any]:
         """A vessel, those nearby, and its `points`: time, latitude, longitude, speed, score and bits."""
-        if not (vessel := desk.picture.vessel(mmsi)):
+        if not (vessel := console.picture.vessel(mmsi)):
             raise HTTPException(404, "That vessel has not been heard lately.")
-        return vessel | desk.picture.track(mmsi)
+        return vessel | console.picture.track(mmsi)
 
     @routes.get("/layers")
     def get_layers() -> Response:
         """The zones as GeoJSON, and the learned traffic as cells of latitude, longitude, course and speed."""
-        return Response(desk.layers, media_type="application/json")
+        return Response(console.layers, media_type="application/json")
 
     @routes.get("/land/{zoom}/{column}/{row}")
     def get_land(zoom: Annotated[int, Path(ge=0, le=18)], column: int, row: int) -> Response:

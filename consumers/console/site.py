@@ -9,15 +9,15 @@ from fastapi.staticfiles import StaticFiles
 from xstatic.pkg import leaflet
 
 from wakeline.consumers.console.alert_api import alert_routes
-from wakeline.consumers.console.desk import Desk
 from wakeline.consumers.console.map_api import map_routes
+from wakeline.consumers.console.state import ConsoleState
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def add_console(app: FastAPI, desk: Desk, tile_url: str | None, closing: Callable[[], bool]) -> None:
-    app.include_router(alert_routes(desk, closing))
-    app.include_router(map_routes(desk, tile_url))
+def add_console(app: FastAPI, console: ConsoleState, tile_url: str | None, closing: Callable[[], bool]) -> None:
+    app.include_router(alert_routes(console, closing))
+    app.include_router(map_routes(console, tile_url))
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.mount("/vendor", StaticFiles(directory=leaflet.BASE_DIR))
     app.add_api_route("/", lambda: FileResponse(_STATIC / "index.html"), include_in_schema=False)

@@ -15,7 +15,7 @@ VERSION = 1
 _STATUS_TTL_S = 15
 
 
-class Stored(NamedTuple):
+class Checkpoint(NamedTuple):
     owner: str
     offset: int
     senders: dict[str, int]  # the last sequence number taken from each ingest
@@ -33,21 +33,21 @@ def connect(url: str, password: str | None) -> redis.Redis:
 class CheckpointStore:
     def __init__(self, client: redis.Redis, prefix: str) -> None:
         self._redis: Any = client
-        self._prefix = prefix
+        self.prefix = prefix
         self._commit = client.register_script(files("wakeline.consumers.store").joinpath("checkpoint.lua").read_text())
 
     def _keys(self, partition: int) -> list[str]:
-        return [f"{self._prefix}:{partition}:facts", f"{self._prefix}:{partition}:tracks"]
+        return [f"{self.prefix}:{partition}:facts", f"{self.prefix}:{partition}:tracks"]
 
     def check_layout(self, partitions: int) -> None:
-        key = f"{self._prefix}:layout"
+        key = f"{self.prefix}:layout"
         self._redis.set(key, json.dumps({"version": VERSION, "partitions": partitions}), nx=True)
         layout = json.loads(self._redis.get(key))
         if layout["version"] != VERSION:
             raise WakelineError(f"the state in Redis has format {layout['version']}, which needs a newer Wakeline")
-        check_partitions(self._prefix, layout["partitions"], partitions)
+        check_partitions(self.prefix, layout["partitions"], partitions)
 
-    def take(self, partition: int, topic_id: str) -> Stored:
+    def take(self, partition: int, topic_id: str) -> Checkpoint:
         """From now on only this owner can write the partition."""
         (facts_key, tracks_key), owner = self._keys(partition), secrets.token_hex(8)
         taking = self._redis.pipeline().hset(facts_key, "owner", owner).hgetall(facts_key).hvals(tracks_key)
@@ -55,10 +55,10 @@ class CheckpointStore:
         if facts.get(b"topic") != topic_id.encode():  # offsets into another topic of the same name mean nothing
             facts = {b"offset": b"0", b"senders": b"{}", b"topic": topic_id}
             self._redis.hset(facts_key, mapping=facts)
-        return Stored(owner, int(facts[b"offset"]), json.loads(facts[b"senders"]), tracks)
+        return Checkpoint(owner, int(facts[b"offset"]), json.loads(facts[b"senders"]), tracks)
 
     def commit(
-        self, partition: int, before: Stored, offset: int, changes: Mapping[int, bytes | None]
+        self, partition: int, before: Checkpoint, offset: int, changes: Mapping[int, bytes | None]
     ) -> Literal["stored", "taken", "lost"]:
         """Safe to repeat. `taken`: another worker owns the partition. `lost`: Redis has forgotten what it was told."""
         ended = [key for key, state in changes.items() if state is None]
@@ -67,7 +67,7 @@ class CheckpointStore:
         return self._commit(self._keys(partition), arguments).decode()  # type: ignore[arg-type]
 
     def announce(self, worker: str, status: Mapping[str, Any]) -> None:
-        key = f"{self._prefix}:workers"
+        key = f"{self.prefix}:workers"
         now = self._redis.time()[0]
         self._redis.hset(key, worker, json.dumps({**status, "until": now + _STATUS_TTL_S}))
         for name, text in self._redis.hgetall(key).items():
@@ -77,15 +77,15 @@ class CheckpointStore:
     def workers(self) -> list[dict[str, Any]]:
         now = self._redis.time()[0]
         return [
-            status for status in map(json.loads, self._redis.hvals(f"{self._prefix}:workers")) if status["until"] >= now
+            status for status in map(json.loads, self._redis.hvals(f"{self.prefix}:workers")) if status["until"] >= now
         ]
 
     def share_layers(self, layers: bytes, replace: bool) -> None:
-        if replace or not self._redis.exists(f"{self._prefix}:layers"):
-            self._redis.set(f"{self._prefix}:layers", layers)
+        if replace or not self._redis.exists(f"{self.prefix}:layers"):
+            self._redis.set(f"{self.prefix}:layers", layers)
 
     def layers(self) -> bytes | None:
-        return self._redis.get(f"{self._prefix}:layers")
+        return self._redis.get(f"{self.prefix}:layers")
 
 
 def check_partitions(prefix: str, before: int, now: int) -> None:

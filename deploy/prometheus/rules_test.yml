@@ -32,7 +32,7 @@ tests:
           - {labels: '{alertname="WakelineLagGrowing"}', value: 1}
           - {labels: '{alertname="WakelineWorkerDown"}', value: 1}
           - {labels: '{alertname="WakelineModelStale"}', value: 1}
-  - name: a young model that has drifted is stale too
+  - name: a young model that no longer fits is stale too
     interval: 1m
     input_series:
       - {series: wakeline_model_created_timestamp_seconds, values: 0x60}

@@ -7,11 +7,11 @@ import pytest
 from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
+from wakeline.consumers.sinks.model_fit import FitWatch
 from wakeline.consumers.store.state_folder import StateFolder
-from wakeline.learning.learner import Learner
 from wakeline.monitoring.metrics import Metrics
-from wakeline.monitoring.model_fit import FitWatch
 from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.services.retraining import Retrainer
 from wakeline.stream.log.records import REPORT, joined
 from wakeline.stream.output import STEP
 
@@ -71,15 +71,16 @@ def test_without_a_model_it_learns_and_switches_over(start):
 
 
 def test_the_recording_keeps_the_newest_within_its_size(tmp_path):
-    folder, log = StateFolder(tmp_path), traffic.log_of(traffic.normal_traffic(12))
+    folder, log = StateFolder(tmp_path, 100_000), traffic.log_of(traffic.normal_traffic(12))
     for batch in np.array_split(log, 100):
-        folder.checkpoint({}, [batch], 100_000, {})
+        folder.record(batch)
+        folder.commit({})
     kept = joined(list(folder.recording()), REPORT)
     assert 80_000 < StateFolder(tmp_path).recorded_bytes <= 100_000
     assert kept.tobytes() == log[-len(kept) :].tobytes()
 
 
-def test_drift_is_declared_for_changed_traffic_but_not_for_a_few_odd_ships():
+def test_a_model_is_outdated_by_changed_traffic_but_not_by_a_few_odd_ships():
     random, watch = np.random.default_rng(0), FitWatch()
 
     def hours(first, count, strange_share):
@@ -93,15 +94,15 @@ def test_drift_is_declared_for_changed_traffic_but_not_for_a_few_odd_ships():
         watch.observe(steps)
 
     hours(0, 48, 0.05)
-    assert not watch.drifted
+    assert not watch.outdated
     hours(48, 24, 0.6)
-    assert watch.drifted
+    assert watch.outdated
 
 
-def test_drift_starts_a_new_training_even_with_a_given_model(tmp_path):
-    learner = Learner(tmp_path, 0, {"heard_h": 10.0}, Metrics("run"))
-    learner.tend(on_schedule=False, drifted=False)
-    assert not learner.busy
-    learner.tend(on_schedule=False, drifted=True)
-    assert learner.busy
-    learner.close()
+def test_an_outdated_model_starts_a_new_training_even_with_a_given_model(tmp_path):
+    retrainer = Retrainer(tmp_path, 0, {"heard_h": 10.0}, Metrics("run"))
+    retrainer.train_if_due(on_schedule=False, outdated=False, save_recording=list)
+    assert not retrainer.busy
+    retrainer.train_if_due(on_schedule=False, outdated=True, save_recording=list)
+    assert retrainer.busy
+    retrainer.close()

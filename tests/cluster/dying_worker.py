@@ -4,15 +4,13 @@ import os
 import signal
 import sys
 
-from kafka import KafkaProducer
-
 from wakeline.cli.main import main
-from wakeline.consumers.cluster.worker import Worker
+from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
 
 stage = sys.argv.pop(1)
-publish, commit = Worker._publish, CheckpointStore.commit
-alerted = set()
+write, commit = TopicSink.write, CheckpointStore.commit
+alerted = []
 
 
 def die_if(now):
@@ -20,24 +18,23 @@ def die_if(now):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-def publish_then_die(self, partition, output, unreadable):
+def write_then_die(self, reports, output):
     die_if(output.alerts and stage == "computed")
     if output.alerts and stage == "half-published":
         output.alerts[1:] = []
-        publish(self, partition, output, unreadable)
-        KafkaProducer.flush(self._producer)
+        write(self, reports, output)
+        self.flush()
         die_if(True)
-    if output.alerts:
-        alerted.add(partition.partition)
-    return publish(self, partition, output, unreadable)
+    alerted.extend(output.alerts)
+    write(self, reports, output)
 
 
-def commit_then_die(self, partition, *arguments):
-    die_if(partition in alerted and stage == "published")
-    outcome = commit(self, partition, *arguments)
-    die_if(partition in alerted and stage == "stored")
+def commit_then_die(self, *arguments):
+    die_if(alerted and stage == "published")
+    outcome = commit(self, *arguments)
+    die_if(alerted and stage == "stored")
     return outcome
 
 
-Worker._publish, CheckpointStore.commit = publish_then_die, commit_then_die
+TopicSink.write, CheckpointStore.commit = write_then_die, commit_then_die
 main()

@@ -5,9 +5,11 @@ import httpx
 import pytest
 
 from deploy.services import free_port
+from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.monitoring.metrics import Metrics
-from wakeline.services.watchroom import WatchRoom
+from wakeline.services.watch import WatchSettings, keeping_watch
 from wakeline.stream.errors import WakelineError
+from wakeline.stream.zones import Zones
 
 TOKEN = "a-long-enough-token"
 
@@ -15,18 +17,19 @@ TOKEN = "a-long-enough-token"
 @pytest.fixture
 def console(request, tmp_path, hostile_output):
     address = f"127.0.0.1:{free_port()}"
-    with WatchRoom(address, getattr(request, "param", None)).open(tmp_path, Metrics("console")) as desk:
-        desk.observe(hostile_output)
+    with keeping_watch(WatchSettings(address, getattr(request, "param", None)), tmp_path, Metrics("console")) as state:
+        state.history.add(hostile_output.alerts)
+        ConsoleSink(state, Zones()).write(None, hostile_output)
         with httpx.Client(base_url=f"http://{address}/api/", timeout=30) as client:
-            yield client, desk
+            yield client, state
 
 
 def test_an_alert_that_comes_again_changes_nothing(console, hostile_output):
-    client, desk = console
+    client, state = console
     episode = client.get("alerts").json()[0]["episode"]
     client.put(f"alerts/{episode}/verdict", json={"verdict": "acknowledged"}).raise_for_status()
     before = client.get("alerts").json()
-    desk.add_alerts(hostile_output.alerts)
+    state.history.add(hostile_output.alerts)
     assert client.get("alerts").json() == before
     assert before[-1]["episode"] == episode, "what has been dealt with goes last"
 
@@ -107,6 +110,6 @@ def test_with_a_token_nothing_is_told_without_it(console):
 def test_it_will_not_listen_beyond_loopback_without_a_token(tmp_path):
     with (
         pytest.raises(WakelineError, match="only with a token"),
-        WatchRoom("0.0.0.0:0").open(tmp_path, Metrics("console")),
+        keeping_watch(WatchSettings("0.0.0.0:0"), tmp_path, Metrics("console")),
     ):
         pass

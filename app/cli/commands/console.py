@@ -6,7 +6,7 @@ import click
 from wakeline.cli import options
 
 if TYPE_CHECKING:
-    from wakeline.services.watchroom import WatchRoom
+    from wakeline.services.watch import WatchSettings
 
 
 @click.command()
@@ -22,7 +22,7 @@ def console(
     redis_password: str | None,
     prefix: str,
     state: Path,
-    room: "WatchRoom",
+    watch: "WatchSettings",
     security: dict[str, Any],
 ) -> None:
     """Serve the watch console for a cluster, and send its alerts to webhooks."""
@@ -31,11 +31,12 @@ def console(
     from wakeline.services.kafka_topics import ensure_topics
     from wakeline.services.lifetime import stop_on_signal
     from wakeline.services.servers import checkpoint_store, naming_failures
+    from wakeline.services.watch import keeping_watch
     from wakeline.stream.log.topics import Cluster
 
     cluster, metrics, stop = Cluster(kafka, prefix, security), Metrics("console"), stop_on_signal()
-    with room.open(state / f"console-{prefix}", metrics) as desk, naming_failures(cluster):
+    with keeping_watch(watch, state / f"console-{prefix}", metrics) as shown, naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix)
-        follower = Follower(cluster, store, desk, ensure_topics(cluster, with_reports=False)["alerts"].id)
+        follower = Follower(cluster, store, shown, ensure_topics(cluster, with_reports=False)["alerts"].id)
         metrics.ready("console")
         follower.run(stop)

@@ -10,7 +10,7 @@ from wakeline.cli import options
 from wakeline.cli.options import option
 
 if TYPE_CHECKING:
-    from wakeline.services.watchroom import WatchRoom
+    from wakeline.services.watch import WatchSettings
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _WATCHING_SPEED = 600.0
 )
 @option("--stay/--no-stay", default=None, help="Keep the console open at the end.  [default: in a terminal]")
 @options.console_options
-def demo(speed: float | None, stay: bool | None, room: "WatchRoom") -> None:
+def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None:
     """Learn six real days in New York Harbor, then watch the seventh with a few incidents added."""
     from wakeline.archive import file_log
     from wakeline.demo.traffic import demo_traffic, is_added
@@ -35,17 +35,17 @@ def demo(speed: float | None, stay: bool | None, room: "WatchRoom") -> None:
     from wakeline.services.embedded import RunSettings, run_embedded
     from wakeline.services.lifetime import stop_on_signal
 
-    def tell(alert: dict[str, Any]) -> None:
-        data = alert["data"]
-        if not alert["type"].endswith("cleared") and data["severity"] != "info":
-            origin = "added" if is_added(data["mmsi"]) else "real"
-            print(
-                f"{alert['time']}  {origin:5}  {data['severity']:8}  {data['kind']:17}  {data['summary']}", flush=True
-            )
+    def tell(alerts: list[dict[str, Any]]) -> None:
+        for alert in alerts:
+            data = alert["data"]
+            if not alert["type"].endswith("cleared") and data["severity"] != "info":
+                origin = "added" if is_added(data["mmsi"]) else "real"
+                line = f"{alert['time']}  {origin:5}  {data['severity']:8}  {data['kind']:17}  {data['summary']}"
+                print(line, flush=True)
 
     logger.info("Learning from New York Harbor, 1 to 6 December 2020. The first run also compiles, for about a minute.")
     earlier, day = demo_traffic()
-    watched = sys.stdout.isatty()
+    in_terminal = sys.stdout.isatty()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         train_model([file_log(SortedMessages([earlier]))]).save(folder / "model")
@@ -54,10 +54,10 @@ def demo(speed: float | None, stay: bool | None, room: "WatchRoom") -> None:
         settings = RunSettings(
             [str(folder / "day.nmea")],
             folder / "state",
-            room=room,
+            watch=watch,
             model=folder / "model",
-            speed=speed or (_WATCHING_SPEED if watched else None),
-            stay=watched if stay is None else stay,
+            speed=speed or (_WATCHING_SPEED if in_terminal else None),
+            stay=in_terminal if stay is None else stay,
             record_mb=0,
             tell=tell,
         )

@@ -39,6 +39,7 @@ def ingest(
 ) -> None:
     """Decode feeds or files into Kafka."""
     from wakeline.monitoring.metrics import Metrics
+    from wakeline.producers.feed_status import FeedStatus
     from wakeline.producers.messages import Tally
     from wakeline.producers.sequencing.sequencer import Sequencer
     from wakeline.producers.sources import Sources
@@ -48,9 +49,9 @@ def ingest(
     from wakeline.services.web import Site, serving
     from wakeline.stream.log.topics import Cluster
 
-    tally, cluster = Tally(), Cluster(kafka, prefix, reading.kafka_security)
-    metrics, sequencer = Metrics("ingest", tally), Sequencer(tally, read_weather(weather, reading.date_order))
+    tally, feeds, cluster = Tally(), FeedStatus(), Cluster(kafka, prefix, reading.kafka_security)
+    metrics, sequencer = Metrics("ingest", tally, feeds), Sequencer(tally, read_weather(weather, reading.date_order))
     with serving(Site(listen, PORT), metrics):
-        job = Ingest(Sources(sources, reading, tally), cluster, partitions, state, spool_mb << 20, tally, metrics)
+        job = Ingest(Sources(sources, reading, tally, feeds), cluster, partitions, state, spool_mb << 20, metrics)
         job.run(sequencer, speed, stop_on_signal())
     logger.info("%s", tally)

@@ -46,8 +46,10 @@ def worker(
 ) -> None:
     """Score reports from Kafka, as one of any number of workers."""
     from wakeline.consumers.cluster.worker import Worker, WorkerSettings
+    from wakeline.consumers.sinks.model_fit import ModelFit
     from wakeline.models.watch import ModelWatch
     from wakeline.monitoring.metrics import Metrics
+    from wakeline.monitoring.scoring_metrics import ScoringMetrics
     from wakeline.services.kafka_topics import ensure_topics
     from wakeline.services.lifetime import stop_on_signal
     from wakeline.services.servers import checkpoint_store, naming_failures
@@ -67,5 +69,7 @@ def worker(
         while "reports" not in ensure_topics(cluster, with_reports=False):
             if stop.wait(0.5):
                 return
-        Worker(settings, store, models, metrics, lambda: ensure_topics(cluster)["reports"]).run(stop)
+        fit = ModelFit()
+        sinks = [ScoringMetrics(metrics, fit)]
+        Worker(settings, store, models, fit, sinks, metrics, lambda: ensure_topics(cluster)["reports"]).run(stop)
     logger.info("Stopped")

@@ -8,7 +8,8 @@ import pytest
 from deploy.services import Server, free_port
 from deploy.tools import program
 from tests.processes import until
-from wakeline.consumers.sinks.outputs import Alertmanager, Webhook
+from wakeline.consumers.sinks.alertmanager import Alertmanager
+from wakeline.consumers.sinks.webhook import Webhook
 from wakeline.consumers.store.history import History
 
 

@@ -1,38 +1,48 @@
 """Watches a model's scores on live traffic: their quantiles, and whether the model still fits."""
 
-import numpy as np
-from river import drift, stats
+import logging
+from typing import Any
 
+import numpy as np
+
+from wakeline.consumers.sinks.sink import Sink
+from wakeline.models.model import Model
 from wakeline.stream.log.records import Table
+from wakeline.stream.output import Output
+
+logger = logging.getLogger(__name__)
 
 QUANTILES = (0.5, 0.9, 0.99)
 WINDOW_S = 600
-MIN_VESSELS = 10  # a window stays open until it has this many, so that one strange ship is not drift
+MIN_VESSELS = 10  # a window stays open until it has this many, so that one strange ship is not a misfit
 MIN_WINDOWS = 36
 MISFIT_LIMIT = 0.25
-_UNDER_WAY_KN = 1.0
+_MOVING_KN = 1.0
 _SAMPLE_PER_BATCH = 8
 _SAMPLE_SIZE = 2000
 _REWIND_WINDOWS = 144  # steps this much older than the open window are another period, not stragglers
 
 
 class FitWatch:
-    """ADWIN keeps the windows since the traffic last changed; the model has drifted if it fits those badly.
+    """ADWIN keeps the windows since the traffic last changed; the model is outdated if it fits those badly.
 
     ADWIN assumes independent samples, so it is given the averages of windows and never single steps.
     """
 
     def __init__(self) -> None:
-        self.drifted = False
-        self._adwin = drift.ADWIN(clock=1)
-        self._quantiles = {q: stats.RollingQuantile(q, _SAMPLE_SIZE) for q in QUANTILES}
+        from river.drift import ADWIN  # river takes a second to import
+        from river.stats import RollingQuantile
+
+        self.outdated = False
+        self._adwin = ADWIN(clock=1)
+        self._quantiles = {q: RollingQuantile(q, _SAMPLE_SIZE) for q in QUANTILES}
         self._random = np.random.default_rng(0)
         self._window = 0
         self._steps = self._misfits = 0
         self._vessels: set[int] = set()
 
     @property
-    def misfit(self) -> float:
+    def misfit_share(self) -> float:
         return self._adwin.estimation
 
     def quantiles(self) -> dict[float, float]:
@@ -42,7 +52,7 @@ class FitWatch:
         scores = steps["score"]
         scored = np.isfinite(scores)
         self._sample(scores[scored])
-        moving = scored & (steps["sog"] >= _UNDER_WAY_KN)
+        moving = scored & (steps["sog"] >= _MOVING_KN)
         windows = (steps["time"][moving] // WINDOW_S).astype(np.int64)
         misfits = (steps["outside"] | (scores >= 1))[moving]
         vessels = steps["mmsi"][moving]
@@ -71,4 +81,40 @@ class FitWatch:
         self._steps = self._misfits = 0
         self._vessels.clear()
         if self._adwin.width >= MIN_WINDOWS:
-            self.drifted = self.misfit > MISFIT_LIMIT
+            self.outdated = self.misfit_share > MISFIT_LIMIT
+
+
+class ModelFit(Sink):
+    """How the model in use fits the traffic. A new model starts afresh."""
+
+    def __init__(self) -> None:
+        self.use_model(None)
+
+    def use_model(self, model: Model | None) -> None:
+        self._model, self._watch = model, FitWatch() if model else None
+
+    @property
+    def outdated(self) -> bool:
+        return self._watch is not None and self._watch.outdated
+
+    @property
+    def misfit_share(self) -> float:
+        return self._watch.misfit_share if self._watch else 0.0
+
+    def quantiles(self) -> dict[float, float]:
+        return self._watch.quantiles() if self._watch else {}
+
+    def status(self) -> dict[str, Any] | None:
+        """As `/api/status` gives it."""
+        model = self._model
+        return {"id": model.id, "created": model.created, "drifted": self.outdated} if model else None
+
+    def write(self, reports: Table, output: Output) -> None:
+        if self._watch and len(output.steps):
+            was_outdated = self.outdated
+            self._watch.observe(output.steps)
+            if self.outdated and not was_outdated:
+                logger.warning(
+                    "The model no longer fits: %.0f%% of moving traffic is strange to it or outside its area.",
+                    100 * self.misfit_share,
+                )

@@ -1,15 +1,15 @@
 """What the console knows, whether it is fed by `run` or from a cluster."""
 
 import time
+from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
-from wakeline.consumers import fields
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
+from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.store.history import History, Search
-from wakeline.stream.output import Alert, Output
+from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 
 STEP_INTERVAL_S = 60.0
@@ -23,24 +23,16 @@ def _seconds(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
-class Desk:
-    def __init__(self, folder: Path) -> None:
-        self.history, self.picture = History(folder), Picture()
+class ConsoleState:
+    def __init__(self, history: History, forwarders: Sequence[Forwarder] = ()) -> None:
+        self.history, self.picture, self._forwarders = history, Picture(), forwarders
         self.layers = encode_layers(None, Zones())
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
-        self.outputs: list[Any] = []
-        self._watched = {found["episode"]: float("inf") for found in self.history.search(Search(state="active"))}
+        self._watched = {found["episode"]: float("inf") for found in history.search(Search(state="active"))}
         self._kept = time.monotonic()
 
-    def observe(self, output: Output) -> None:
-        self.picture.observe(output.steps)
-        odd = output.segments[output.segments["anomalous"]]
-        for segment in fields.records(fields.segment_columns(odd)) if len(odd) else ():
-            self.picture.mark_segment(segment["mmsi"], segment["start"], segment["end"])
-        self.add_alerts(output.alerts)
-
-    def add_alerts(self, alerts: list[Alert]) -> None:
-        self.history.add(alerts)
+    def keep_tracks(self, alerts: list[Alert]) -> None:
+        """Stores the track around each of these alerts' episodes, and now and then around all that are open."""
         now, touched = time.monotonic(), {alert["data"]["episode"] for alert in alerts}
         for alert in alerts:
             self._watched[alert["data"]["episode"]] = (
@@ -59,15 +51,15 @@ class Desk:
         start, end = raised - _BEFORE_S, _seconds(episode["cleared"]) + _AFTER_S if episode["cleared"] else float("inf")
         live = self.picture.track(episode["mmsi"])
         kept = self.history.track(episode["episode"]) or live
-        points = {point[0]: point for point in (*kept["points"], *live["points"]) if start <= point[0] <= end}
-        spans = {tuple(span) for span in (*kept["anomalous_segments"], *live["anomalous_segments"])}
+        points = {when: [when, *rest] for when, *rest in (*kept["points"], *live["points"]) if start <= when <= end}
+        spans = (*kept["anomalous_segments"], *live["anomalous_segments"])
         return {
             "points": sorted(points.values())[:_MOST_POINTS],
-            "anomalous_segments": sorted(span for span in spans if start <= _seconds(span[1]) <= end),
+            "anomalous_segments": sorted({(first, last) for first, last in spans if start <= _seconds(last) <= end}),
         }
 
     def full_status(self) -> dict[str, Any]:
-        outputs = [{"name": output.name, "failing": output.failing} for output in self.outputs]
+        outputs = [{"name": forwarder.name, "failing": forwarder.failing} for forwarder in self._forwarders]
         return self.status | {
             "clock": self.picture.clock(),
             "outputs": outputs,

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,11 @@ from wakeline.stream.log.records import TICK, Table
 logger = logging.getLogger(__name__)
 
 FIRST_AFTER_H = 3.0
-_RETRY_H, _AFTER_DRIFT_H = 1.0, 6.0
+_RETRY_H, _AFTER_MISFIT_H = 1.0, 6.0
 _LONGEST_COUNTED_GAP_S = 3600.0
 
 
-class Learner:
+class Retrainer:
     """Time is counted in hours of traffic heard, not by any clock. `notes` is stored with the tracks."""
 
     def __init__(self, folder: Path, seed: int, notes: dict[str, Any], metrics: Metrics) -> None:
@@ -74,14 +75,15 @@ class Learner:
             self.notes["due_h"] = self._retry_h = max(hours + _RETRY_H, hours * 1.2)
             logger.info("No model yet: %s", last_line.removeprefix("wakeline: "))
 
-    def tend(self, on_schedule: bool, drifted: bool) -> None:
+    def train_if_due(self, on_schedule: bool, outdated: bool, save_recording: Callable[[], None]) -> None:
         heard = self.notes["heard_h"]
         if self._process:
             if (code := self._process.poll()) is not None:
                 self._finish(code == 0)
             return
         outgrown = on_schedule and heard >= self.notes["due_h"]
-        if outgrown or (drifted and heard >= max(self.notes["learned_h"] + _AFTER_DRIFT_H, self._retry_h)):
+        if outgrown or (outdated and heard >= max(self.notes["learned_h"] + _AFTER_MISFIT_H, self._retry_h)):
+            save_recording()
             self._start()
 
     @property

@@ -1,0 +1,138 @@
+"""The loop of `run` and `worker`: score, write to the sinks and wait for them, then checkpoint.
+
+In that order a crash loses nothing and applies nothing twice, though a sink may see some output again.
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from wakeline.consumers.sinks.sink import Sink
+from wakeline.models.model import Model
+from wakeline.stream.engine import Engine
+from wakeline.stream.log.records import Table
+from wakeline.stream.policy import Policy
+
+CHECKPOINT_S = 1.0
+_IDLE_CHECKPOINT_S = 5.0  # with nothing to write, it still shows whether the store has been lost
+
+
+class Store(Protocol):
+    """The tracks of some vessels, and how far their log has been read: a state folder, or a partition in Redis."""
+
+    def load_tracks(self) -> list[bytes]: ...
+
+    def commit(self, changes: Mapping[int, bytes | None]) -> bool:
+        """Writes the tracks and the place in the log together. False if this process may no longer write here."""
+
+
+class ModelSource(Protocol):
+    @property
+    def model(self) -> Model | None: ...
+
+    def refresh(self) -> bool:
+        """True if `model` is now another."""
+
+
+class Meter(Protocol):
+    """Prometheus metrics, by name."""
+
+    def __getitem__(self, name: str) -> Any: ...
+
+
+class Delivery(NamedTuple):
+    """The next rows of a store's log."""
+
+    store: Store
+    reports: Table
+    logged: Sequence[float] = ()  # when each batch among them was logged, by the wall clock
+
+
+@dataclass
+class _Running:
+    engine: Engine
+    saved_at: float
+    unsaved: bool = False
+    alerted: bool = False
+
+    def is_due(self, now: float) -> bool:
+        """At once after an alert, so that a crash seldom repeats one."""
+        return self.alerted or now - self.saved_at >= (CHECKPOINT_S if self.unsaved else _IDLE_CHECKPOINT_S)
+
+
+class ScoringLoop:
+    """One engine for each store that it holds. Its owner calls `turn` several times a second, with or without rows."""
+
+    def __init__(
+        self, models: ModelSource, policy: Policy, step_interval_s: float, sinks: Sequence[Sink], meter: Meter
+    ) -> None:
+        self._models, self._policy, self._step_interval_s = models, policy, step_interval_s
+        self._sinks, self._meter = sinks, meter
+        self._running: dict[Store, _Running] = {}
+        self._refreshed_at = time.monotonic()
+        self._use_model()
+
+    @property
+    def model(self) -> Model | None:
+        return self._models.model
+
+    @property
+    def active_tracks(self) -> int:
+        return sum(running.engine.active_tracks for running in self._running.values())
+
+    def holds(self, store: Store) -> bool:
+        return store in self._running
+
+    def hold(self, store: Store) -> int:
+        """Carries on from the store's checkpoint. Gives the number of its tracks."""
+        engine = Engine(self.model, self._policy, self._step_interval_s)
+        engine.restore(store.load_tracks())
+        self._running[store] = _Running(engine, time.monotonic())
+        return engine.active_tracks
+
+    def release(self, store: Store) -> None:
+        """Forgets whatever was scored since the store's checkpoint."""
+        self._running.pop(store, None)
+
+    def turn(self, deliveries: Iterable[Delivery]) -> None:
+        logged: list[float] = []
+        for delivery in deliveries:
+            running = self._running[delivery.store]
+            output = running.engine.process(delivery.reports)
+            running.unsaved, running.alerted = True, running.alerted or bool(output.alerts)
+            for sink in self._sinks:
+                sink.write(delivery.reports, output)
+            logged += delivery.logged
+        for sink in self._sinks:
+            sink.flush()
+        for moment in logged:
+            self._meter["latency_seconds"].observe(time.time() - moment)
+        now = time.monotonic()
+        if due := [store for store, running in self._running.items() if running.is_due(now)]:
+            self._checkpoint(due)
+        if now - self._refreshed_at >= CHECKPOINT_S:
+            self._refreshed_at = now
+            self._meter["active_tracks"].set(self.active_tracks)
+            if self._models.refresh():
+                self._use_model()
+
+    def checkpoint(self) -> None:
+        """Of every store. One that refuses is released."""
+        self._checkpoint(list(self._running))
+
+    def _checkpoint(self, stores: Sequence[Store]) -> None:
+        for store in stores:
+            engine, began = self._running[store].engine, time.monotonic()
+            if store.commit(engine.take_changes()):
+                self._running[store] = _Running(engine, time.monotonic())
+            else:
+                self.release(store)
+            self._meter["checkpoint_duration_seconds"].observe(time.monotonic() - began)
+        self._meter["active_tracks"].set(self.active_tracks)
+
+    def _use_model(self) -> None:
+        for running in self._running.values():
+            running.engine.use_model(self.model)
+        for sink in self._sinks:
+            sink.use_model(self.model)

@@ -1,0 +1,44 @@
+"""Prometheus Alertmanager. It forgets an alert that is not repeated, so open episodes are sent again every minute."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from wakeline.consumers.sinks.forwarder import Forwarder
+from wakeline.consumers.store.history import Search
+from wakeline.stream.output import Alert
+from wakeline.stream.text import iso_time
+
+_RESEND_S = 60.0
+_PATH = "/api/v2/alerts"
+
+
+class Alertmanager(Forwarder):
+    label, flag, help = "Alertmanager", "--alertmanager", "Send alerts to this Prometheus Alertmanager."
+    _resent_at = 0.0
+
+    def _send(self, episodes: Sequence[Mapping[str, Any]], lasts_s: float) -> None:
+        alerts = [
+            {
+                "labels": {"alertname": "WakelineVessel"}
+                | {name: str(data[name]) for name in ("episode", "mmsi", "kind", "severity")},
+                "annotations": {"summary": data["summary"], "since": data["since"]},
+                "endsAt": iso_time(time.time() + lasts_s),
+            }
+            for data in episodes
+        ]
+        self.post(self.url.rstrip("/").removesuffix(_PATH) + _PATH, alerts)
+
+    def deliver(self, alert: Alert) -> None:
+        if alert["type"] != "wakeline.alert.raised" and (episode := self.history.episode(alert["data"]["episode"])):
+            # Kind and severity are labels, so under its earlier ones the episode is another alert, which must end.
+            self._send([event["data"] for event in episode["events"] if event["time"] <= alert["time"]], 0)
+        if alert["type"] != "wakeline.alert.cleared":
+            self._send([alert["data"]], 4 * _RESEND_S)
+
+    def on_caught_up(self) -> None:
+        if time.monotonic() - self._resent_at > _RESEND_S:
+            active = self.history.search(Search(state="active"))
+            if wanted := [episode for episode in active if not episode["silenced"] and episode["verdict"] != "false"]:
+                self._send(wanted, 4 * _RESEND_S)
+            self._resent_at = time.monotonic()

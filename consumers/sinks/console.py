@@ -1,0 +1,27 @@
+"""Shows the engine's output on a console in the same process."""
+
+from wakeline.consumers import fields
+from wakeline.consumers.console.layers import encode_layers
+from wakeline.consumers.console.state import ConsoleState
+from wakeline.consumers.sinks.sink import Sink
+from wakeline.models.model import Model
+from wakeline.stream.log.records import Table
+from wakeline.stream.output import Output
+from wakeline.stream.zones import Zones
+
+
+class ConsoleSink(Sink):
+    """It comes after the history among the sinks, since it keeps a track with each episode there."""
+
+    def __init__(self, console: ConsoleState, zones: Zones) -> None:
+        self._console, self._zones = console, zones
+
+    def use_model(self, model: Model | None) -> None:
+        self._console.layers = encode_layers(model, self._zones)
+
+    def write(self, reports: Table, output: Output) -> None:
+        picture, odd = self._console.picture, output.segments[output.segments["anomalous"]]
+        picture.observe(output.steps)
+        for segment in fields.records(fields.segment_columns(odd)) if len(odd) else ():
+            picture.mark_segment(segment["mmsi"], segment["start"], segment["end"])
+        self._console.keep_tracks(output.alerts)

@@ -1,0 +1,40 @@
+"""The sinks that a user can ask for. Their flags, variables and settings follow from this table."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from wakeline.consumers.sinks.alertmanager import Alertmanager
+from wakeline.consumers.sinks.forwarder import Forwarder
+from wakeline.consumers.sinks.webhook import Webhook
+from wakeline.consumers.store.history import History
+
+FORWARDERS: tuple[type[Forwarder], ...] = (
+    Webhook,
+    Alertmanager,
+)
+_DRAIN_S = 10.0
+
+
+def setting_name(flag: str) -> str:
+    return flag.removeprefix("--").replace("-", "_")
+
+
+@contextmanager
+def forwarding(settings: Mapping[str, Any], history: History) -> Iterator[list[Forwarder]]:
+    """Runs a forwarder for each address in `settings`, which are the values of their flags by `setting_name`."""
+    stop = threading.Event()
+    forwarders = [
+        kind(url, history, stop, **{name: settings.get(name) for name in map(setting_name, kind.options)})
+        for kind in FORWARDERS
+        for url in settings.get(setting_name(kind.flag), ())
+    ]
+    for forwarder in forwarders:
+        forwarder.start()
+    try:
+        yield forwarders
+        for forwarder in forwarders:
+            forwarder.drain(_DRAIN_S)
+    finally:
+        stop.set()

@@ -1,0 +1,23 @@
+"""What the scoring loop asks of each thing that takes the engine's output."""
+
+from abc import ABC, abstractmethod
+
+from wakeline.models.model import Model
+from wakeline.stream.log.records import Table
+from wakeline.stream.output import Output
+
+
+class Sink(ABC):
+    """After a crash it may be given the same output again."""
+
+    @abstractmethod
+    def write(self, reports: Table, output: Output) -> None:
+        """One call of the engine: what went in, and what came out."""
+
+    def flush(self) -> None:
+        """Returns once all that was written is safe. No checkpoint is made before that."""
+        return
+
+    def use_model(self, model: Model | None) -> None:
+        """The model behind the output from now on."""
+        return

@@ -1,0 +1,54 @@
+"""A worker's output to Kafka: alerts, scores, and the records that it could not read."""
+
+import json
+from typing import Any
+
+from kafka import KafkaProducer
+from kafka.consumer.fetcher import ConsumerRecord
+
+from wakeline.consumers.cluster.scores import score_records
+from wakeline.consumers.sinks.sink import Sink
+from wakeline.models.model import Model
+from wakeline.stream.log.records import Table
+from wakeline.stream.log.topics import Cluster
+from wakeline.stream.output import Output
+
+_DEAD_LETTER_BYTES = 900_000
+
+
+class TopicSink(Sink):
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._producer = cluster, KafkaProducer(**cluster.producer())
+        self._model_id: str | None = None
+        self._unconfirmed: list[Any] = []
+
+    def _send(self, name: str, value: bytes, **details: Any) -> None:
+        self._unconfirmed.append(self._producer.send(self._cluster.topic(name), value, **details))
+
+    def use_model(self, model: Model | None) -> None:
+        self._model_id = model.id if model else None
+
+    def write(self, reports: Table, output: Output) -> None:
+        for mmsi, value in score_records(output, self._model_id):
+            self._send("scores", value, key=None if mmsi is None else b"%d" % mmsi)
+        for alert in output.alerts:
+            self._send("alerts", json.dumps(alert).encode(), key=alert["subject"].encode())
+
+    def write_dead_letter(self, record: ConsumerRecord, reason: str) -> None:
+        origin = f"{record.topic}/{record.partition}/{record.offset}"
+        headers = [("reason", reason.encode()), ("origin", origin.encode())]
+        self._send("dead-letters", (record.value or b"")[:_DEAD_LETTER_BYTES], headers=headers)
+
+    def flush(self) -> None:
+        if self._unconfirmed:
+            self._producer.flush(30)
+        for future in self._unconfirmed:
+            future.get(1)
+        self._unconfirmed.clear()
+
+    def abandon(self) -> None:
+        """Stops waiting for what was written, since it is going to be written again."""
+        self._unconfirmed.clear()
+
+    def close(self) -> None:
+        self._producer.close(5)
