@@ -30,6 +30,7 @@ def _interpreted_decoder() -> Any:
     with atheris.instrument_imports(include=["wakeline"]):
         scan: Any = importlib.import_module("wakeline.producers.formats.nmea.scan")
     blank = importlib.import_module("wakeline.producers.messages").MESSAGE
+    hint = importlib.import_module("wakeline.producers.formats.nmea.payload").Hint.dtype
     raw = importlib.import_module("wakeline.stream.compiled").raw
 
     def decode(text: bytes) -> None:
@@ -39,7 +40,7 @@ def _interpreted_decoder() -> Any:
             text,
             scan.Scanner(*parts),
             raw(np.zeros(room, blank)).view(np.recarray),
-            np.zeros(room, scan.HINT).view(np.recarray),
+            np.zeros(room, hint).view(np.recarray),
         )
 
     return decode

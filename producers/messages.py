@@ -7,37 +7,36 @@ import numpy as np
 
 from wakeline.stream.compiled import kernel, raw
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import MOTION, NO_STATUS, PARTICULARS, Table, take
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Motion, Particulars, Table, take
+from wakeline.stream.records import f8, u1, u4
 
-POSITION = 0  # of a vessel; from an archive it may carry the vessel's particulars too
-STATIC = 1
-BEACON = 2  # status 14 means that it is active; it may have no position
-BASE_STATION = 3
-AID = 4
-AIRCRAFT = 5
+# Kinds of message besides the log's POSITION and BEACON. From an archive, a position may carry particulars too.
+STATIC, BASE_STATION, AID, RESCUE_AIRCRAFT = range(16, 20)
 _BAD_MMSI, _NO_POSITION = 254, 255
 
 REORDER_S = 3.0  # how long a report waits for earlier ones that are still on their way
+DOUBTFUL_SECONDS = 61, 62, 63  # in place of a fix's UTC second: manual input, dead reckoning, inoperative
+_LONGEST_M, _WIDEST_M = 500, 125  # nothing afloat is larger; a gateway may fill an unknown size with ones
 
-MESSAGE = np.dtype(
-    [
-        ("kind", "u1"),
-        ("time", "<f8"),  # seconds since 1970, UTC; NaN if unknown, like every float here
-        ("mmsi", "<u4"),
-        *MOTION,
-        ("status", "u1"),
-        ("coarse", "?"),  # message type 27
-        *PARTICULARS,
-    ]
-)
+
+class Message(Particulars, Motion):
+    kind: u1
+    time: f8  # seconds since 1970, UTC; NaN if unknown, like every float here
+    mmsi: u4
+    status: u1 = NO_STATUS
+    coarse: bool  # message type 27
+    doubtful: bool
+    receiver: u4  # a digest of the receiver's name; 0 if it is not named
+
+
+MESSAGE = Message.dtype
 
 
 def blank_messages(count: int) -> Table:
     """Position messages in which everything is unknown."""
-    blank = np.zeros(1, MESSAGE)
+    blank = Message.table(1)
     for name in ("time", "lat", "lon", "sog", "cog", "heading"):
         blank[name] = np.nan
-    blank["status"] = NO_STATUS
     return take(blank, np.zeros(count, np.intp))
 
 
@@ -69,10 +68,10 @@ def _judge(messages: Table) -> None:
             if is_beacon(message.mmsi):
                 message.kind = BEACON
             elif is_aircraft(message.mmsi):
-                message.kind = AIRCRAFT
+                message.kind = RESCUE_AIRCRAFT
             elif is_aid(message.mmsi):
                 message.kind = AID
-        if not 0 <= message.sog < (1022.5 if message.kind == AIRCRAFT else 102.25):
+        if not 0 <= message.sog < (1022.5 if message.kind == RESCUE_AIRCRAFT else 102.25):
             message.sog = np.nan
         if not 0 <= message.cog < 359.95:
             message.cog = np.nan
@@ -83,6 +82,10 @@ def _judge(messages: Table) -> None:
             message.lat = message.lon = np.nan
             if message.kind == POSITION:
                 message.kind = STATIC if message.name[0] else _NO_POSITION
+        if message.length > _LONGEST_M:
+            message.length = 0
+        if message.width > _WIDEST_M:
+            message.width = 0
         if message.mmsi == 0:
             message.kind = _BAD_MMSI
 

@@ -17,6 +17,7 @@ from wakeline.producers.formats.detection import read_path
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages, for_engine
 from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, take
@@ -53,6 +54,7 @@ def read_in_order(sources: Sequence[str], options: ReadOptions, tally: Tally) ->
 def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> SortedMessages:
     """Everything that the engine can use from all the sources, in time order."""
     positions = untimed = 0
+    clocks = ReceiverClocks()
 
     def usable() -> Iterator[Table]:
         nonlocal positions, untimed
@@ -61,9 +63,12 @@ def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> S
             wanted, timed = for_engine(messages, tally), ~np.isnan(messages["time"])
             untimed += int(np.count_nonzero(wanted & ~timed))
             positions += int(np.count_nonzero(wanted & timed & (kinds != STATIC)))
-            yield take(messages, wanted & timed)
+            clocks.hear_file(kept := take(messages, wanted & timed))
+            yield kept
 
     messages = SortedMessages(usable())
+    if clocks.files_need_correction():
+        messages = SortedMessages(map(clocks.corrected, messages))
     tally.dropped["no time"] += untimed
     if not positions:
         names = ", ".join(sources)

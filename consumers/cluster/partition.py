@@ -10,7 +10,7 @@ from wakeline.consumers.scoring import Delivery
 from wakeline.consumers.store.checkpoint import CheckpointStore, check_partitions
 from wakeline.stream.log.records import REPORT, joined
 from wakeline.stream.log.topics import TopicFacts
-from wakeline.stream.log.wire import Batch, UnreadableBatch, decode_batch
+from wakeline.stream.log.wire import Batch, NewerBatch, UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +63,8 @@ class Partition:
             except UnreadableBatch as error:
                 on_unreadable(record, str(error))
                 continue
+            except NewerBatch as error:
+                raise NewerBatch(f"{error}; it is the record at {record.offset} of partition {self.number}") from error
             check_partitions(self._redis.prefix, batch.partitions, self._topic.partitions)
             if self._is_new(batch):
                 batches.append(batch)

@@ -4,12 +4,19 @@ import json
 import math
 from collections.abc import Iterator
 
-from wakeline.producers.messages import BEACON, POSITION, STATIC
+from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT, STATIC
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import NO_STATUS, Table
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
 from wakeline.stream.text import iso_time, known, name_text
 
-_KIND_NAMES = ("position", "static", "beacon", "base-station", "aid", "aircraft")
+_KIND_NAMES = {
+    **{POSITION: "position", STATIC: "static", BEACON: "beacon"},
+    **{BASE_STATION: "base-station", AID: "aid", RESCUE_AIRCRAFT: "aircraft"},
+}
+_FIELDS = [
+    *("kind", "time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),
+    *("name", "ship_type", "length", "width"),
+]
 _REMEMBERED_VESSELS = 500_000
 
 
@@ -22,13 +29,13 @@ class JsonLines:
     def of(self, messages: Table) -> Iterator[str]:
         if len(self._particulars) > _REMEMBERED_VESSELS:
             self._particulars.clear()
-        for kind, time, mmsi, lat, lon, sog, cog, heading, status, _, *particulars in messages.tolist():
+        for kind, time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
             name, ship_type, length, width = particulars
             record = {"kind": _KIND_NAMES[kind], "mmsi": mmsi, "time": None if math.isnan(time) else iso_time(time)}
             if kind != STATIC:
                 fix = {"lat": known(lat, 7), "lon": known(lon, 7), "sog": known(sog, 2), "cog": known(cog, 2)}
                 fix |= {"heading": known(heading, 1), "status": None if status == NO_STATUS else status}
-                extra = {} if kind == POSITION else {"name": name_text(name) or None}
+                extra = {"doubtful": doubtful} if kind == POSITION else {"name": name_text(name) or None}
                 active = {"active": status == BEACON_ACTIVE} if kind == BEACON else {}
                 yield json.dumps(record | fix | extra | active) + "\n"
             if kind == STATIC or (kind == POSITION and any(particulars) and self._particulars.get(mmsi) != particulars):

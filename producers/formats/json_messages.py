@@ -11,19 +11,20 @@ import numpy as np
 from wakeline.producers import messages as kinds
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST, read_times
-from wakeline.producers.messages import MESSAGE, Tally, checked
+from wakeline.producers.messages import DOUBTFUL_SECONDS, MESSAGE, Tally, checked
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
-from wakeline.stream.log.records import NO_STATUS, Table
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
 
 MAX_OBJECT_CHARACTERS = 1 << 16
 _KINDS = {
-    **dict.fromkeys((1, 2, 3, 18, 19, 27), kinds.POSITION),
-    **{4: kinds.BASE_STATION, 5: kinds.STATIC, 9: kinds.AIRCRAFT, 14: kinds.BEACON, 21: kinds.AID, 24: kinds.STATIC},
+    **dict.fromkeys((1, 2, 3, 18, 19, 27), POSITION),
+    **{4: kinds.BASE_STATION, 5: kinds.STATIC, 9: kinds.RESCUE_AIRCRAFT, 14: BEACON, 21: kinds.AID, 24: kinds.STATIC},
 }
 _AISSTREAM_NAMES = {
     "MessageID": "type", "UserID": "mmsi", "Latitude": "lat", "Longitude": "lon", "Sog": "speed", "Cog": "course",
     "TrueHeading": "heading", "NavigationalStatus": "status", "Name": "shipname", "Type": "shiptype",
-    "ShipType": "shiptype", "Text": "text", "A": "to_bow", "B": "to_stern", "C": "to_port", "D": "to_starboard",
+    "ShipType": "shiptype", "Text": "text", "Timestamp": "second", "A": "to_bow", "B": "to_stern",
+    "C": "to_port", "D": "to_starboard",
 }  # fmt: skip
 _START = re.compile(r"\{")
 _LINE_START = re.compile(r"^\s{0,4}\{", re.MULTILINE)
@@ -61,18 +62,23 @@ def _row(fields: dict[str, Any], kind: int, time: float) -> tuple[Any, ...]:
     lat, lon, sog, cog = (_number(fields.get(key)) for key in ("lat", "lon", "speed", "course"))
     if fields.get("scaled") is False:
         lat, lon = (value / (600 if coarse else 600_000) for value in (lat, lon))
-        sog, cog = (sog, cog) if coarse else (sog if kind == kinds.AIRCRAFT else sog / 10, cog / 10)
+        sog, cog = (sog, cog) if coarse else (sog if kind == kinds.RESCUE_AIRCRAFT else sog / 10, cog / 10)
     sog = 102.2 if fields.get("speed") == "fast" else math.nan if coarse and sog == 63 else sog
     name = str(fields.get("shipname") or fields.get("name") or fields.get("text") or "").partition("@")[0].strip()
     status = _whole(fields.get("status"), 16, NO_STATUS)
-    if kind == kinds.BEACON:
+    if kind == BEACON:
         status = BEACON_ACTIVE if "ACTIVE" in name else BEACON_TEST
     bow, stern, port, starboard = (
         _whole(fields.get(f"to_{side}"), 512) for side in ("bow", "stern", "port", "starboard")
     )
-    motion = lat, lon, sog, cog, _number(fields.get("heading"))
-    particulars = name.encode(errors="replace"), _whole(fields.get("shiptype"), 256), bow + stern, port + starboard
-    return kind, time, _whole(fields.get("mmsi"), 1 << 30), *motion, status, coarse, *particulars
+    values = {
+        **{"kind": kind, "time": time, "mmsi": _whole(fields.get("mmsi"), 1 << 30), "status": status, "receiver": 0},
+        **{"lat": lat, "lon": lon, "sog": sog, "cog": cog, "heading": _number(fields.get("heading"))},
+        **{"coarse": coarse, "doubtful": fields.get("second") in DOUBTFUL_SECONDS},
+        **{"name": name.encode(errors="replace"), "ship_type": _whole(fields.get("shiptype"), 256)},
+        **{"length": bow + stern, "width": port + starboard},
+    }
+    return tuple(values[field] for field in MESSAGE.names or ())
 
 
 class JsonDecoder:
@@ -112,7 +118,7 @@ class JsonDecoder:
         if "nmea" in fields:
             return self._nmea.decode("\n".join(fields["nmea"]).encode(), time).tolist()
         kind = _KINDS.get(fields.get("type"))  # type: ignore[arg-type]
-        if kind is None or (kind == kinds.BEACON and _whole(fields.get("mmsi"), 1 << 30) // 10**7 != 97):
+        if kind is None or (kind == BEACON and _whole(fields.get("mmsi"), 1 << 30) // 10**7 != 97):
             return []
         return [_row(fields, kind, time)]
 

@@ -53,7 +53,7 @@ class Spool:
             room = MAX_BATCH_ROWS
             cursor = self._db.execute("SELECT id, rows, data FROM batches ORDER BY id")
             for number, rows, data in cursor:
-                if (room := room - rows) < 0:
+                if (room := room - rows) < 0 and found:  # an earlier release's batches may have more rows
                     break
                 batch = decode_batch(data)._replace(sequence=number)
                 if found and batch.sender != found[0].sender:

@@ -1,188 +1,140 @@
-"""The latest fix of every vessel, in a grid, so that each report can be told who is near it."""
+"""Tells each report which ships are near it. Only the sequencer can: a worker sees just its own vessels."""
 
 import math
-from typing import NamedTuple
 
-import numpy as np
+from wakeline.producers.sequencing.register import NONE, Register, Spot, Vessel, cell_at, grid_row, next_in_cell
+from wakeline.stream.compiled import compiled
+from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of, wrapped
+from wakeline.stream.log.copying import copy_particulars
+from wakeline.stream.log.records import CLOSE_M, LOCAL_M, MOORED, Neighbour, Report
 
-from wakeline.stream.compiled import compiled, kernel, raw
-from wakeline.stream.geometry import METRES_PER_DEGREE, closest_approach, wrapped
-from wakeline.stream.log.records import CLOSE_M, LOCAL_M, PARTICULARS, Row, Table
-
-NONE = -1
-RECENT_FIXES = 48
-_CELL_DEGREES = 0.0225  # 2.5 km: LOCAL_M, and some way for a vessel to have moved since its fix
-_ROWS = round(180 / _CELL_DEGREES)
-# Cells in each row of the grid: fewer towards the poles, so that none is narrower than it is high.
-_POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
-_COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
-_MOVING_FRESH_S, _STILL_FRESH_S = 200.0, 600.0
-_MOVING_SPEED = 1.0  # metres a second
+UNDER_WAY_KN = 2.0
+_FRESH_UNDER_WAY_S, _FRESH_STILL_S = 200.0, 600.0
+_SLOW_KN, _REMEMBERED_S = 6.0, 3600.0
+_STALENESS_M_PER_S = 0.1  # what an old fix's age adds to its range, when the nearest is chosen
 _LOOK_AHEAD_S = 300.0
+# Added to the distance at which a ship will pass, when the threat is chosen. To pass these closely is routine.
+_STILL_ALLOWANCE_M, _ROUTINE_ALLOWANCE_M = 50.0, 250.0
+_STATION_KN, _STATION_SHARE = 1.0, 0.1
+_HULL_SLACK_M = 50.0
 _MOST_VISITED = 2000
 
-# What a search reads is kept small, apart from the rest.
-SPOT = np.dtype(
-    [
-        *((name, "<f8") for name in ("time", "lat", "lon")),
-        *((name, "<f4") for name in ("east_speed", "north_speed")),
-        *((name, "<i4") for name in ("cell", "next", "previous")),
-        ("mmsi", "<u4"),
-    ]
-)
-VESSEL = np.dtype(
-    [
-        ("next", "<i4"),  # with the same remainder of its MMSI
-        ("feed", "<u4"),
-        ("known", "<f8"),
-        ("missed", "?"),  # its silence has been told
-        ("shared", "?"),  # several boats use its MMSI
-        ("sog", "<f4"),
-        ("cog", "<f4"),
-        *PARTICULARS,
-        ("recent", "<u4", (RECENT_FIXES,)),  # digests of its last fixes
-        ("recent_times", "<u4", (RECENT_FIXES,)),
-        ("fixes", "<u4"),
-    ]
-)
 
-
-class Register(NamedTuple):
-    spots: Table
-    vessels: Table
-    by_mmsi: Table
-    by_cell: Table
-    used: Table
-
-
-def new_register(spots: Table, vessels: Table, capacity: int) -> Register:
-    heads = (np.full(2 * capacity + 1, NONE, np.int32) for _ in range(2))
-    register = Register(np.zeros(capacity, SPOT), raw(np.zeros(capacity, VESSEL)), *heads, np.array([len(spots)]))  # type: ignore[call-arg]
-    register.spots[: len(spots)], register.vessels[: len(spots)] = spots, vessels
-    _index(register)
-    return register
+@compiled
+def _is_tug(vessel: Vessel) -> bool:
+    return vessel.ship_type == 31 or vessel.ship_type == 32 or vessel.ship_type == 52
 
 
 @compiled
-def _cell(row: int, lon: float, shift: int) -> int:
-    column = int((lon + 180) * (1 / 360) * _COLUMNS[row]) + shift
-    return 1 + row * 2 * _ROWS + (column if 0 <= column < _COLUMNS[row] else column % _COLUMNS[row])
+def _is_pilot_boat(vessel: Vessel) -> bool:
+    return vessel.ship_type == 50
 
 
 @compiled
-def _enter_cell(register: Register, at: int) -> None:
-    spot = register.spots[at]
-    bucket = spot.cell % len(register.by_cell)
-    spot.next, spot.previous = register.by_cell[bucket], NONE
-    if spot.next != NONE:
-        register.spots[spot.next].previous = at
-    register.by_cell[bucket] = at
-
-
-@compiled
-def _list_vessel(register: Register, at: int) -> None:
-    bucket = register.spots[at].mmsi % len(register.by_mmsi)
-    register.vessels[at].next = register.by_mmsi[bucket]
-    register.by_mmsi[bucket] = at
-
-
-@kernel
-def _index(register: Register) -> None:
-    for at in range(register.used[0]):
-        _list_vessel(register, at)
-        if register.spots[at].cell:
-            _enter_cell(register, at)
-
-
-@compiled
-def look_up(register: Register, mmsi: int) -> int:
-    """The vessel's row, which is made if it is new and there is room."""
-    at = register.by_mmsi[mmsi % len(register.by_mmsi)]
-    while at != NONE and register.spots[at].mmsi != mmsi:
-        at = register.vessels[at].next
-    if at == NONE and register.used[0] < len(register.spots):
-        at = register.used[0]
-        register.used[0] += 1
-        register.spots[at].mmsi = mmsi
-        _list_vessel(register, at)
-    return at
-
-
-@compiled
-def move(register: Register, at: int, lat: float, lon: float) -> None:
-    spot, cell = register.spots[at], _cell(int((lat + 90) / _CELL_DEGREES), lon, 0)
-    spot.lat, spot.lon = lat, lon
-    if cell == spot.cell:
-        return
-    if spot.cell:
-        if spot.previous == NONE:
-            register.by_cell[spot.cell % len(register.by_cell)] = spot.next
-        else:
-            register.spots[spot.previous].next = spot.next
-        if spot.next != NONE:
-            register.spots[spot.next].previous = spot.previous
-    spot.cell = cell
-    _enter_cell(register, at)
-
-
-@compiled
-def _relative(spot: Row, report: Row, east_scale: float) -> tuple[float, float]:
+def _relative(spot: Spot, report: Report, east_scale: float) -> tuple[float, float]:
     age = report.time - spot.time
     east = wrapped(spot.lon - report.lon) * east_scale + spot.east_speed * age
     return east, (spot.lat - report.lat) * METRES_PER_DEGREE + spot.north_speed * age
 
 
 @compiled
-def _is_moving(spot: Row) -> bool:
-    return bool(abs(spot.east_speed) + abs(spot.north_speed) > _MOVING_SPEED)
+def _is_under_way(spot: Spot) -> bool:
+    return spot.sog > UNDER_WAY_KN
 
 
 @compiled
-def _describe(register: Register, at: int, report: Row, east_scale: float, neighbour: Row) -> None:
-    if register.spots[at].mmsi != report.mmsi:
-        vessel, neighbour.mmsi = register.vessels[at], register.spots[at].mmsi
-        neighbour.east, neighbour.north = _relative(register.spots[at], report, east_scale)
-        neighbour.sog, neighbour.cog = vessel.sog, vessel.cog
-        neighbour.ship_type, neighbour.length, neighbour.width = vessel.ship_type, vessel.length, vessel.width
+def _moves_alike(own: Spot, other: Spot) -> bool:
+    apart = length_of(other.east_speed - own.east_speed, other.north_speed - own.north_speed) / KNOT
+    return _is_under_way(own) and _is_under_way(other) and apart <= max(_STATION_KN, _STATION_SHARE * own.sog)
 
 
 @compiled
-def stamp_neighbours(register: Register, own_row: int, report: Row) -> None:
-    spots, own = register.spots, register.spots[own_row]
-    east_scale, moving = METRES_PER_DEGREE * math.cos(math.radians(report.lat)), _is_moving(own)
-    close = local = visited = 0
-    nearest, threat = (
-        (LOCAL_M * LOCAL_M, own.mmsi, own_row),
-        (LOCAL_M, own.mmsi, own_row),
-    )  # itself, until another is found
-    middle = int((report.lat + 90) / _CELL_DEGREES)
-    for row in range(max(0, middle - 1), middle + 2):
+def _touches(own: Vessel, other: Vessel, range_m: float) -> bool:
+    return range_m <= (own.length + other.length) / 2 + _HULL_SLACK_M
+
+
+@compiled
+def _keeps_station(register: Register, own_row: int, at: int, range_m: float) -> bool:
+    """Two that have been hull to hull still are, though in a turn their last courses differ."""
+    own, other = register.vessels[own_row], register.vessels[at]
+    attached = own.attached == register.spots[at].mmsi and _touches(own, other, range_m)
+    return range_m <= CLOSE_M and (attached or _moves_alike(register.spots[own_row], register.spots[at]))
+
+
+@compiled
+def _clearance(own: Spot, spot: Spot, vessel: Vessel, east: float, north: float) -> float:
+    """How far off another ship will pass, as a rank among threats; infinite if it is none."""
+    seconds, metres = closest_approach(
+        east, north, spot.east_speed - own.east_speed, spot.north_speed - own.north_speed
+    )
+    if not 0 < seconds <= _LOOK_AHEAD_S or metres >= LOCAL_M or vessel.doubtful:
+        return math.inf
+    still = not _is_under_way(spot)
+    routine = _is_pilot_boat(vessel) or _is_tug(vessel) or (still and vessel.status == MOORED)
+    return metres - vessel.length / 2 + (_ROUTINE_ALLOWANCE_M if routine else _STILL_ALLOWANCE_M * still)
+
+
+@compiled
+def _describe(register: Register, own_row: int, at: int, report: Report, scale: float, neighbour: Neighbour) -> None:
+    spot, vessel = register.spots[at], register.vessels[at]
+    neighbour.mmsi, neighbour.age_s = spot.mmsi, report.time - spot.time
+    neighbour.east, neighbour.north = _relative(spot, report, scale)
+    neighbour.sog, neighbour.cog, neighbour.heading = spot.sog, spot.cog, vessel.heading
+    neighbour.status, neighbour.with_tug = vessel.status, vessel.tug != 0
+    neighbour.keeps_station = _keeps_station(register, own_row, at, length_of(neighbour.east, neighbour.north))
+    copy_particulars(neighbour, vessel)
+
+
+@compiled
+def stamp_neighbours(register: Register, own_row: int, report: Report) -> None:
+    """What is not in the grid itself is told how many ships are near, but has no nearest one and no threat."""
+    own: Spot = register.spots[own_row]
+    own_vessel: Vessel = register.vessels[own_row]
+    scale = METRES_PER_DEGREE * math.cos(math.radians(report.lat))
+    close = under_way = local = visited = tug = attached = 0
+    nearest = threat = math.inf, own.mmsi, NONE  # a rank, an MMSI to settle ties, and a row
+    for row in range(grid_row(report.lat) - 1, grid_row(report.lat) + 2):
         for shift in (0, -1, 1):
-            cell = _cell(row, report.lon, shift)
-            following = register.by_cell[cell % len(register.by_cell)]
+            cell = cell_at(row, report.lon, shift)
+            following = next_in_cell(register, cell, NONE)
             while following != NONE and visited < _MOST_VISITED:
-                at, spot = following, spots[following]
-                following = spot.next
-                if spot.cell != cell or at == own_row:
-                    continue
+                at, following = following, next_in_cell(register, cell, following)
+                spot: Spot = register.spots[at]
                 visited += 1
-                if abs(report.time - spot.time) > (_MOVING_FRESH_S if _is_moving(spot) else _STILL_FRESH_S):
+                age = abs(report.time - spot.time)
+                overdue_s = age - (_FRESH_UNDER_WAY_S if _is_under_way(spot) else _FRESH_STILL_S)
+                if at == own_row or (overdue_s > 0 and (spot.sog > _SLOW_KN or age > _REMEMBERED_S)):
                     continue
-                east, north = _relative(spot, report, east_scale)
-                squared = east * east + north * north
-                if squared > LOCAL_M * LOCAL_M:
+                east, north = _relative(spot, report, scale)
+                range_m = length_of(east, north)
+                if range_m > LOCAL_M:
                     continue
-                local, close = local + 1, close + (squared <= CLOSE_M * CLOSE_M)
-                if squared < nearest[0] or (squared == nearest[0] and spot.mmsi < nearest[1]):
-                    nearest = squared, spot.mmsi, at
-                if moving and _is_moving(spot):
-                    closing = (
-                        np.float64(spot.east_speed - own.east_speed),
-                        np.float64(spot.north_speed - own.north_speed),
-                    )
-                    seconds, metres = closest_approach(east, north, closing[0], closing[1])
-                    if 0 < seconds <= _LOOK_AHEAD_S and (metres, spot.mmsi) < (threat[0], threat[1]):
-                        threat = metres, spot.mmsi, at
-    report.close_count, report.local_count = min(close, 255), min(local, 255)
-    _describe(register, nearest[2], report, east_scale, report.nearest)
-    _describe(register, threat[2], report, east_scale, report.threat)
+                rank = range_m + _STALENESS_M_PER_S * max(0.0, overdue_s)
+                if rank <= nearest[0] and (rank, spot.mmsi, at) < nearest:
+                    nearest = rank, spot.mmsi, at
+                if range_m <= CLOSE_M and spot.mmsi == own_vessel.tug:
+                    tug = spot.mmsi
+                if overdue_s > 0:
+                    continue
+                local, close = local + 1, close + (range_m <= CLOSE_M)
+                other: Vessel = register.vessels[at]
+                if range_m <= CLOSE_M and _keeps_station(register, own_row, at, range_m):
+                    if _is_tug(other) and not tug:
+                        tug = spot.mmsi
+                    if _touches(own_vessel, other, range_m):
+                        attached = max(attached, spot.mmsi)
+                    continue
+                under_way += range_m <= CLOSE_M and _is_under_way(spot)
+                if _is_under_way(own):
+                    rank = _clearance(own, spot, other, east, north)
+                    if rank < math.inf and (rank, spot.mmsi, at) < threat:
+                        threat = rank, spot.mmsi, at
+    own_vessel.tug, own_vessel.attached, report.with_tug = tug, attached, tug != 0
+    report.close_count, report.close_under_way, report.local_count = (
+        min(close, 255),
+        min(under_way, 255),
+        min(local, 255),
+    )
+    for (_, _, at), neighbour in ((nearest, report.nearest), (threat, report.threat)):
+        if own.cell and at != NONE:
+            _describe(register, own_row, at, report, scale, neighbour)

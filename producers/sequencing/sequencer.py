@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from wakeline.producers.messages import MESSAGE, Chunk, Tally, for_engine
-from wakeline.producers.sequencing.neighbours import SPOT, VESSEL, new_register
+from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed
 from wakeline.producers.sequencing.ordering import FeedClock
-from wakeline.producers.sequencing.stamping import FEED, FORGET_AFTER_S, stamp
+from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
+from wakeline.producers.sequencing.register import from_arrays, new_register, refilled, to_arrays
+from wakeline.producers.sequencing.stamping import FORGET_AFTER_S, stamp
 from wakeline.producers.weather import Weather
 from wakeline.stream.compiled import raw
 from wakeline.stream.log.records import REPORT, Table, end_marks, joined, take
@@ -26,9 +28,10 @@ def feed_id(name: str) -> int:
 class Sequencer:
     def __init__(self, tally: Tally, weather: Weather | None = None, max_vessels: int = MAX_VESSELS) -> None:
         self._tally, self._weather, self._max_vessels = tally, weather, max_vessels
-        self._register = new_register(np.empty(0, SPOT), raw(np.empty(0, VESSEL)), min(_FIRST_CAPACITY, max_vessels))
+        self._register = new_register(min(_FIRST_CAPACITY, max_vessels))
         self._feeds: dict[str, Table] = {}
         self._clocks: dict[str, FeedClock] = {}
+        self._receiver_clocks = ReceiverClocks()
         self._tidy_at = -np.inf
 
     def _make_room(self, now: float) -> None:
@@ -36,15 +39,16 @@ class Sequencer:
         register = self._register
         kept = now - register.vessels["known"] <= FORGET_AFTER_S
         capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * int(kept.sum())))
-        self._register = new_register(take(register.spots, kept), take(register.vessels, kept), capacity)
+        self._register = refilled(register, take(register.spots, kept), take(register.vessels, kept), capacity)
         self._tidy_at = now + _TIDY_S if capacity == self._max_vessels else -np.inf
 
     def _stamp(self, name: str, messages: Table, known: Table) -> list[Table]:
         if name not in self._feeds:
-            self._feeds[name] = np.array([(feed_id(name), 0, 0, 0, 0, 0)], FEED)
+            self._feeds[name] = Feed.table(1)
+            self._feeds[name]["id"] = feed_id(name)
         feed, parts, done = self._feeds[name][0], [], 0
         while done < len(messages):
-            log = np.zeros((len(messages) - done) * 9 // 8 + 64, REPORT)
+            log = np.zeros((len(messages) - done) * 9 // 8 + 2 * SPARE_ROWS, REPORT)
             done = stamp(self._register, feed, raw(messages), known, done, raw(log), self._tidy_at)
             parts.append(log[: feed["rows"]])
             self._tally.dropped["duplicate"] += int(feed["duplicates"])
@@ -58,9 +62,11 @@ class Sequencer:
         """A file's chunks must be in time order; a live feed's are put in order here."""
         messages, known = chunk.messages, chunk.messages["time"]
         if chunk.live:
-            wanted = for_engine(messages, self._tally)
+            messages = take(messages, for_engine(messages, self._tally))
+            messages["receiver"] ^= np.uint32(zlib.adler32(chunk.feed.encode()))  # each feed is at least one receiver
+            self._receiver_clocks.hear_live(messages, chunk.arrival)
             clock = self._clocks.setdefault(chunk.feed, FeedClock(self._tally))
-            messages, known = clock.release(replace(chunk, messages=take(messages, wanted)))
+            messages, known = clock.release(replace(chunk, messages=self._receiver_clocks.corrected(messages)))
         parts = self._stamp(chunk.feed, np.require(messages, requirements=["C", "W"]), np.array(known))
         if len(known):
             self._feeds[chunk.feed]["now"] = known[-1]
@@ -77,9 +83,9 @@ class Sequencer:
 
     def snapshot(self) -> dict[str, Table]:
         """What is known of each vessel, which would take a live feed minutes to tell again."""
-        count = self._register.used[0]
-        return {"spots": self._register.spots[:count], "vessels": self._register.vessels[:count]}
+        return to_arrays(self._register)
 
     def restore(self, arrays: Mapping[str, Table]) -> None:
-        capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * len(arrays["spots"])))
-        self._register = new_register(arrays["spots"], arrays["vessels"], capacity)
+        spots, vessels = from_arrays(arrays)
+        capacity = min(self._max_vessels, max(_FIRST_CAPACITY, 2 * len(spots)))
+        self._register = refilled(self._register, spots, vessels, capacity)

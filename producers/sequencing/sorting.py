@@ -22,7 +22,7 @@ def in_time_order(messages: Table) -> Table:
     if tied.any():
         places = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
         rows = take(messages, order[places])
-        keys = ("name", "heading", "cog", "sog", "lon", "lat", "coarse", "kind", "mmsi", "time")
+        keys = ("receiver", "doubtful", "name", "heading", "cog", "sog", "lon", "lat", "coarse", "kind", "mmsi", "time")
         order[places] = order[places][np.lexsort([rows[key] for key in keys])]
     return take(messages, order)
 
@@ -46,7 +46,8 @@ class SortedMessages:
         run = in_time_order(joined(held, MESSAGE))
         held.clear()
         self._file.write(run.view(np.uint8).data)
-        self.digest = zlib.crc32(run.view(np.uint8).data, self.digest)
+        for name in ("time", "mmsi", "lat"):  # not whole rows, so that it outlasts a change to their layout
+            self.digest = zlib.crc32(np.ascontiguousarray(run[name]).data, self.digest)
         self._runs.append(range(self.count, self.count + len(run)))
         self.count += len(run)
 

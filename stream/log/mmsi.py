@@ -33,3 +33,16 @@ def is_placeholder(mmsi: int) -> bool:
     if mmsi // 10_000_000 == 98:
         return not _is_country(mmsi // 10_000 % 1000)
     return not _is_country(mmsi // 1_000_000) or mmsi % 1_000_000 == 0 or mmsi % 111_111_111 == 0
+
+
+@compiled
+def is_carried(mmsi: int) -> bool:
+    """A handheld radio, or a craft that belongs to a parent ship."""
+    handheld = mmsi // 100_000_000 == 8 and _is_country(mmsi // 100_000 % 1000)
+    return handheld or (mmsi // 10_000_000 == 98 and _is_country(mmsi // 10_000 % 1000))
+
+
+@compiled
+def is_marker(mmsi: int) -> bool:
+    """An autonomous maritime radio device, which marks a net, an oil slick or the like."""
+    return mmsi // 1_000_000 == 979

@@ -10,17 +10,26 @@ from wakeline.models.arrays import Table as Table
 from wakeline.models.network.variables import WEATHER as WEATHER
 from wakeline.models.records import Record, f4, f8, u1, u2, u4
 
-REPORT_VERSION = 1
+REPORT_VERSION = 2
 
 POSITION = 0
 BEACON = 1  # a distress beacon; status 14 means that it is active
-SILENCE = 2  # the vessel has not been heard for a while; `local_count` others around where it should be have
+SILENCE = 2  # the vessel has not been heard for SILENT_AFTER_S; the row lies where it should be by now
 TICK = 3  # the feed's clock has reached `time`; goes to every partition
 END = 4  # the feed is over; goes to every partition
+INTERFERENCE = 5  # `nearest` is one of several ships whose positions have jumped; `mmsi` is the first of them
+
+# What a transmitter is, as far as its number, its name and its speed tell.
+SHIP = 0  # any vessel in its own right
+GEAR = 1  # a net buoy or another floating marker
+CARRIED = 2  # a handheld radio, or a ship's own boat
+AIRCRAFT = 3
 
 NAME_BYTES = 48
-NO_STATUS = 255
-CLOSE_M, LOCAL_M = 500.0, 2000.0
+ANCHORED, MOORED, NO_STATUS = 1, 5, 255
+CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
+SILENT_AFTER_S = 1800.0
+LAST_MINUTES = 10
 
 
 class Particulars(Record):
@@ -38,39 +47,60 @@ class Motion(Record):
     heading: f4
 
 
-class Neighbour(Record):
+class Neighbour(Particulars):
+    """Always a `SHIP`."""
+
     mmsi: u4  # 0 if there is none
-    east: f4  # metres from the reporting vessel
+    east: f4  # metres from the reporting vessel, to where its last course and speed have taken it
     north: f4
     sog: f4
     cog: f4
-    ship_type: u1
-    length: u2
-    width: u2
+    heading: f4 = np.nan
+    status: u1 = NO_STATUS
+    age_s: f4  # of its last fix
+    keeps_station: bool  # the two are under way together, within CLOSE_M
+    with_tug: bool
 
 
-class _Heading(Record):
+class Coverage(Record):
+    """Of the ships within WITNESS_M of a place, during a vessel's silence."""
+
+    witnesses: u1  # heard throughout
+    witness_m: f4  # to the nearest of them
+    all_round: bool  # no half of the horizon is without one
+    lost: u1  # fell silent at the same time
+    lost_m: f4
+
+
+class Reception(Record):
+    behind: Coverage  # where the vessel was last heard
+    ahead: Coverage  # where it should be by now
+    minutes_heard: u1  # of its LAST_MINUTES
+    receiver_up: bool  # the receiver that last heard it has heard others throughout
+
+
+class Report(Particulars, Motion):
     kind: u1
     feed: u4  # whose clock the row runs on
     time: f8  # seconds since 1970, UTC
     known: f8  # the feed's clock when the row was logged; later than `time` for a late report
     mmsi: u4
-
-
-class _Flags(Record):
     status: u1
     coarse: bool  # a long-range report, good to 0.1 minute only
-
-
-class Report(Particulars, _Flags, Motion, _Heading):
-    close_count: u1
-    local_count: u1
-    nearest: Neighbour
-    threat: Neighbour  # the vessel that will pass closest within the next minutes
+    doubtful: bool  # the report marks its own position as manual, dead reckoning or inoperative
+    displaced: bool  # its position is false, through interference that has moved other ships' too
+    craft: u1  # SHIP, GEAR, CARRIED or AIRCRAFT
+    with_tug: bool  # it has been keeping station with a tug or towing vessel, which is still close
+    close_count: u1  # other ships within CLOSE_M
+    close_under_way: u1  # of those, the ones over 2 kn that do not keep station with it
+    local_count: u1  # other ships within LOCAL_M
+    nearest: Neighbour  # within LOCAL_M; a slow one is remembered for an hour
+    threat: Neighbour  # the ship, moving or still, that will pass closest within the next minutes
+    reception: Reception  # of a silence
     weather: Annotated[Table, "<f4", len(WEATHER)]
 
 
-REPORT, PARTICULARS, MOTION = Report.dtype, Particulars.dtype.descr, Motion.dtype.descr
+REPORT = Report.dtype
 
 
 def end_marks(feeds: Sequence[int], time: float = 0.0) -> Table:

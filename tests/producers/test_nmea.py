@@ -73,10 +73,8 @@ def test_any_payload_decodes_as_pyais_has_it(layout, random):
             value if (value := theirs.get(name, limit)) < limit else math.nan, abs=2e-5, nan_ok=True
         )
     if "to_bow" in theirs:
-        assert (ours["length"], ours["width"]) == (
-            theirs["to_bow"] + theirs["to_stern"],
-            theirs["to_port"] + theirs["to_starboard"],
-        )
+        length, width = theirs["to_bow"] + theirs["to_stern"], theirs["to_port"] + theirs["to_starboard"]
+        assert (ours["length"], ours["width"]) == (length * (length <= 500), width * (width <= 125))
     if theirs.get("shipname") and "@" not in theirs["shipname"]:
         assert theirs["shipname"].startswith(ours["name"].decode())
 
@@ -167,7 +165,7 @@ def test_other_stations_are_told_from_vessels():
     found = decode(*(position(mmsi=mmsi) for mmsi in (972000001, 111219501, 992191001, 111111111, 982191001)), *text)
     assert found["kind"].tolist() == [
         kinds.BEACON,
-        kinds.AIRCRAFT,
+        kinds.RESCUE_AIRCRAFT,
         kinds.AID,
         kinds.POSITION,
         kinds.POSITION,

@@ -12,7 +12,7 @@ from tests import traffic
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.records import joined
-from wakeline.stream.log.wire import Batch, UnreadableBatch, decode_batch, split
+from wakeline.stream.log.wire import Batch, NewerBatch, UnreadableBatch, decode_batch, split
 
 LOG = traffic.log_of(traffic.eventful_traffic(4))
 CUTS = st.lists(st.integers(0, len(LOG)), max_size=8).map(sorted)
@@ -104,7 +104,7 @@ def test_a_damaged_record_is_refused_or_its_reports_are_whole(place, byte):
     record[place % len(record)] = byte
     try:
         reports = decode_batch(bytes(record)).reports
-    except UnreadableBatch:
+    except (NewerBatch, UnreadableBatch):
         return
     assert reports.tobytes() == LOG[:100].tobytes()
 

@@ -1,5 +1,6 @@
 """Tables of positions, in CSV or Parquet, whose columns are told by their names."""
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -10,7 +11,15 @@ import pyarrow.compute as pc
 from wakeline.producers.formats.archives import cells, delimited, vocabulary
 from wakeline.producers.formats.archives.containers import Member, seekable
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, YEAR_LAST, settle_date_order
-from wakeline.producers.messages import AID, AIRCRAFT, BASE_STATION, Tally, blank_messages, checked
+from wakeline.producers.messages import (
+    AID,
+    BASE_STATION,
+    DOUBTFUL_SECONDS,
+    RESCUE_AIRCRAFT,
+    Tally,
+    blank_messages,
+    checked,
+)
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import NAME_BYTES, Table, take
@@ -18,7 +27,7 @@ from wakeline.stream.log.records import NAME_BYTES, Table, take
 Columns = dict[str, pa.Array]
 Blocks = Callable[[Tally], Iterator[Columns]]
 
-_STATION_MESSAGES = {4: BASE_STATION, 9: AIRCRAFT, 21: AID}
+_STATION_MESSAGES = {4: BASE_STATION, 9: RESCUE_AIRCRAFT, 21: AID}
 
 
 def _places(names: Sequence[str], source: str, options: ReadOptions) -> dict[str, int]:
@@ -81,6 +90,7 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
         ("type", "ship_type", vocabulary.ship_type_code, "u1"),
         ("status", "status", vocabulary.status_code, "u1"),
         ("station", "kind", vocabulary.station_kind, "u1"),
+        ("receiver", "receiver", lambda text: zlib.crc32(text.encode()), "u4"),
     ):
         if field in columns:
             messages[target] = cells.by_value(columns[field], read, dtype)
@@ -89,6 +99,8 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
         messages["coarse"] = numbers == 27
         for number, kind in _STATION_MESSAGES.items():
             messages["kind"][numbers == number] = kind
+    if "second" in columns:
+        messages["doubtful"] = np.isin(cells.numbers(columns["second"]), DOUBTFUL_SECONDS)
     blank = (messages["mmsi"] == 0) & np.isnan(messages["time"]) & np.isnan(messages["lat"])
     tally.read[source] += int(np.count_nonzero(~blank))
     return checked(take(messages, ~blank) if blank.any() else messages, tally)

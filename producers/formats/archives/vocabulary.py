@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from wakeline.producers.messages import AID, AIRCRAFT, BASE_STATION, BEACON, POSITION
-from wakeline.stream.log.records import NO_STATUS
+from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION
 
 # Best first: where a file has both `BaseDateTime` and `date`, the first is the time.
 COLUMNS = {
@@ -26,6 +26,8 @@ COLUMNS = {
     "stern": "tostern dimstern dimensiontostern",
     "station": "typeofmobile mobiletype",
     "message": "messagenr messagetype msgtype",
+    "second": "utcsecond utcsec second timestampsecond timestampseconds",
+    "receiver": "receiver receiverid receivername stationid sourcestation",
 }
 REQUIRED = ("mmsi", "time", "lat", "lon")
 
@@ -47,7 +49,7 @@ _STATUSES = {
     "aissart": 14, "undefined": 15, "notdefined": 15,
 }  # fmt: skip
 _STATIONS = {
-    "basestation": BASE_STATION, "aton": AID, "sarairborne": AIRCRAFT, "searchandrescuetransponder": BEACON,
+    "basestation": BASE_STATION, "aton": AID, "sarairborne": RESCUE_AIRCRAFT, "searchandrescuetransponder": BEACON,
     "manoverboard": BEACON, "emergencypirb": BEACON,
 }  # fmt: skip
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wakeline.producers.formats.nmea.payload import NO_SECOND
-from wakeline.producers.formats.nmea.scan import GPS_CLOCK, HINT, REASONS, SHORTEST_SENTENCE, new_scanner, scan
+from wakeline.producers.formats.nmea.payload import NO_SECOND, Hint
+from wakeline.producers.formats.nmea.scan import GPS_CLOCK, REASONS, SHORTEST_SENTENCE, new_scanner, scan
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import MESSAGE, Tally, checked
 from wakeline.stream.compiled import raw
@@ -55,7 +55,7 @@ class NmeaDecoder:
 
     def decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
         room = len(lines) // SHORTEST_SENTENCE + 1
-        messages, hints = np.zeros(room, MESSAGE), np.empty(room, HINT)
+        messages, hints = np.zeros(room, MESSAGE), np.empty(room, Hint.dtype)
         self._scanner.counters["peer"] = peer
         count = scan(np.frombuffer(lines, np.uint8), self._scanner, raw(messages), hints)
         messages, hints = messages[:count], hints[:count]

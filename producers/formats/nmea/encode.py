@@ -11,6 +11,11 @@ import pyais
 from wakeline.stream.log.records import NO_STATUS, Table
 from wakeline.stream.text import name_text
 
+_FIELDS = [
+    *("time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),
+    *("name", "ship_type", "length", "width"),
+]
+
 
 def _tagged(time: float, fields: dict[str, Any]) -> Iterator[str]:
     tag = f"c:{time:.0f}" if time % 1 == 0 else f"c:{time * 1000:.0f}"
@@ -26,7 +31,7 @@ def _given(value: float, unknown: float, digits: int) -> float:
 def to_nmea(messages: Table) -> Iterator[str]:
     """A position report for each message that has a position, after a static one if its particulars are news."""
     told: dict[int, list[object]] = {}
-    for _, time, mmsi, lat, lon, sog, cog, heading, status, _, *particulars in messages.tolist():
+    for time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
         name, ship_type, length, width = particulars
         if any(particulars) and told.get(mmsi) != particulars:
             told[mmsi] = particulars
@@ -45,4 +50,6 @@ def to_nmea(messages: Table) -> Iterator[str]:
                 "heading": int(_given(heading, 511, 0)),
             }
             kind = {"type": 18} if status == NO_STATUS else {"type": 1, "status": status}
-            yield from _tagged(time, {"mmsi": mmsi, "lat": lat, "lon": lon, "second": 60, **motion, **kind})
+            yield from _tagged(
+                time, {"mmsi": mmsi, "lat": lat, "lon": lon, "second": 63 if doubtful else 60, **motion, **kind}
+            )

@@ -1,9 +1,13 @@
 """Joins the sentences of a long message, and never those of two receivers."""
 
+from typing import Annotated
+
 import numpy as np
 
+from wakeline.producers.formats.nmea.stamps import Stamp
 from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import Row, Table
+from wakeline.stream.log.records import Table
+from wakeline.stream.records import Record, f8, i8
 
 MAX_PENDING = 1024
 MAX_PARTS = 9
@@ -13,24 +17,31 @@ _PATIENCE_LINES = 2000
 _UNTIMED_PATIENCE_LINES = 50
 _REVERSED_S = 1.0
 
-PENDING = np.dtype(
-    [
-        ("key", "<i8"),  # the number of parts and the sequence id; 0 for a free row
-        ("channel", "<i8"),
-        ("time", "<f8"),
-        ("source", "<i8"),
-        ("group", "<i8"),
-        ("line", "<i8"),
-        ("held", "<i8"),  # one bit for each part
-        ("padding", "<i8"),
-        ("lengths", "<i8", (MAX_PARTS,)),
-        ("sextets", "u1", (MAX_PARTS, MAX_SEXTETS)),
-    ]
-)
+
+class Pending(Record):
+    key: i8  # the number of parts and the sequence id; 0 for a free row
+    channel: i8
+    time: f8
+    source: i8
+    group: i8
+    line: i8
+    held: i8  # one bit for each part
+    padding: i8
+    lengths: Annotated[Table, "<i8", MAX_PARTS]
+    sextets: Annotated[Table, "u1", MAX_PARTS, MAX_SEXTETS]
+
+
+class Counters(Record):
+    lines: i8
+    started: i8  # long messages
+    fragments: i8  # that are not yet part of a whole message
+    messages: i8  # decoded from this block
+    order: i8  # of the day and month in dates
+    peer: i8  # who sent this block
 
 
 @compiled
-def _belongs(entry: Row, key: int, channel: int, part: int, stamp: Row, line: int) -> bool:
+def _belongs(entry: Pending, key: int, channel: int, part: int, stamp: Stamp, line: int) -> bool:
     if entry.key != key or (entry.source and stamp.source and entry.source != stamp.source):
         return False
     apart_s = abs(stamp.time - entry.time)
@@ -46,7 +57,7 @@ def _belongs(entry: Row, key: int, channel: int, part: int, stamp: Row, line: in
 
 
 @compiled
-def place_fragment(pending: Table, counters: Row, key: int, channel: int, part: int, stamp: Row) -> int:
+def place_fragment(pending: Table, counters: Counters, key: int, channel: int, part: int, stamp: Stamp) -> int:
     """The row of `pending` that a fragment belongs in. Rows are used in turn, so the newest is tried first."""
     line = counters.lines
     for age in range(1, min(counters.started, MAX_PENDING) + 1):
@@ -69,7 +80,7 @@ def place_fragment(pending: Table, counters: Row, key: int, channel: int, part: 
 
 
 @compiled
-def gather(entry: Row, parts: int, sextets: Table) -> int:
+def gather(entry: Pending, parts: int, sextets: Table) -> int:
     """Frees the row, leaves the whole message in `sextets` and gives its length in bits."""
     length = 0
     for part in range(parts):

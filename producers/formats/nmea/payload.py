@@ -3,26 +3,52 @@
 import numpy as np
 
 from wakeline.producers.formats.timetext import civil_time
-from wakeline.producers.messages import AID, AIRCRAFT, BASE_STATION, BEACON, POSITION, STATIC
+from wakeline.producers.messages import AID, BASE_STATION, DOUBTFUL_SECONDS, RESCUE_AIRCRAFT, STATIC, Message
 from wakeline.stream.compiled import compiled
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
-from wakeline.stream.log.records import NO_STATUS, Row, Table
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
+from wakeline.stream.records import Record, f8, i8
 
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
 NO_SECOND = 60
 
-# Fewest bits; kind; and where speed, longitude, course, heading and second start, or 0 if the type has none.
-_LAYOUTS = np.zeros((64, 7), np.int64)
-_LAYOUTS[1:4] = 168, POSITION, 50, 61, 116, 128, 137
-_LAYOUTS[4] = 168, BASE_STATION, 0, 79, 0, 0, 0
-_LAYOUTS[5] = 420, STATIC, 0, 0, 0, 0, 0
-_LAYOUTS[9] = 168, AIRCRAFT, 50, 61, 116, 0, 128
-_LAYOUTS[14] = 40, BEACON, 0, 0, 0, 0, 0
-_LAYOUTS[18] = 168, POSITION, 46, 57, 112, 124, 133
-_LAYOUTS[19] = 312, POSITION, 46, 57, 112, 124, 133
-_LAYOUTS[21] = 272, AID, 0, 164, 0, 0, 0
-_LAYOUTS[24] = 160, STATIC, 0, 0, 0, 0, 0
-_LAYOUTS[27] = 96, POSITION, 0, 0, 0, 0, 0
+
+class Hint(Record):
+    """What a sentence itself says of the time."""
+
+    clock: f8  # a station's or GPS's own
+    second: i8  # the UTC second of a fix
+
+
+class _Layout(Record):
+    kind: i8
+    fewest_bits: i8  # 0 for a type that is not used
+    # The bit at which each starts, or 0 if the type has none.
+    speed: i8
+    position: i8
+    course: i8
+    heading: i8
+    second: i8
+
+
+_CLASS_A = {"kind": POSITION, "speed": 50, "position": 61, "course": 116, "heading": 128, "second": 137}
+_CLASS_B = {"kind": POSITION, "speed": 46, "position": 57, "course": 112, "heading": 124, "second": 133}
+_TYPES = {
+    **{number: {"fewest_bits": 168, **_CLASS_A} for number in (1, 2, 3)},
+    4: {"fewest_bits": 168, "kind": BASE_STATION, "position": 79},
+    5: {"fewest_bits": 420, "kind": STATIC},
+    9: {"fewest_bits": 168, "kind": RESCUE_AIRCRAFT, "speed": 50, "position": 61, "course": 116, "second": 128},
+    14: {"fewest_bits": 40, "kind": BEACON},
+    18: {"fewest_bits": 168, **_CLASS_B},
+    19: {"fewest_bits": 312, **_CLASS_B},
+    21: {"fewest_bits": 272, "kind": AID, "position": 164},
+    24: {"fewest_bits": 160, "kind": STATIC},
+    27: {"fewest_bits": 96, "kind": POSITION},
+}
+_LAYOUTS = np.array(
+    [tuple(_TYPES.get(number, {}).get(name, 0) for name in _Layout.dtype.names or ()) for number in range(28)],
+    _Layout.dtype,
+).view(np.recarray)
 _ACTIVE = np.frombuffer(b"ACTIVE", np.uint8)
 
 
@@ -42,7 +68,7 @@ def _signed(sextets: Table, start: int, width: int) -> int:
 
 
 @compiled
-def _read_name(sextets: Table, start: int, letters: int, message: Row) -> None:
+def _read_name(sextets: Table, start: int, letters: int, message: Message) -> None:
     length = 0
     for index in range(letters):
         code = _unsigned(sextets, start + 6 * index, 6)
@@ -57,13 +83,13 @@ def _read_name(sextets: Table, start: int, letters: int, message: Row) -> None:
 
 
 @compiled
-def _read_size(sextets: Table, start: int, message: Row) -> None:
+def _read_size(sextets: Table, start: int, message: Message) -> None:
     message.length = _unsigned(sextets, start, 9) + _unsigned(sextets, start + 9, 9)
     message.width = _unsigned(sextets, start + 18, 6) + _unsigned(sextets, start + 24, 6)
 
 
 @compiled
-def _read_long_range(sextets: Table, message: Row) -> None:
+def _read_long_range(sextets: Table, message: Message) -> None:
     message.coarse = True
     message.status = _unsigned(sextets, 40, 4)
     message.lon = _signed(sextets, 44, 18) / 600
@@ -74,7 +100,7 @@ def _read_long_range(sextets: Table, message: Row) -> None:
 
 
 @compiled
-def _says_active(message: Row) -> bool:
+def _says_active(message: Message) -> bool:
     for start in range(len(message.name) - len(_ACTIVE)):
         matched = 0
         while matched < len(_ACTIVE) and message.name[start + matched] == _ACTIVE[matched]:
@@ -92,17 +118,18 @@ def _station_clock(sextets: Table) -> float:
 
 
 @compiled
-def decode_payload(sextets: Table, bits: int, message: Row, hint: Row) -> int:
+def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> int:
     """Fills a zeroed `message`, and `hint` with what the payload says of the time."""
     if bits < 6:
         return TOO_SHORT
     kind = sextets[0]
     if kind == 0 or kind > 27:
         return UNKNOWN_TYPE
-    fewest, _, speed, position, course, heading, second = _LAYOUTS[kind]
-    if fewest == 0:
+    layout: _Layout = _LAYOUTS[kind]
+    speed, position, course, heading = layout.speed, layout.position, layout.course, layout.heading
+    if layout.fewest_bits == 0:
         return UNUSED_TYPE
-    if bits < fewest:
+    if bits < layout.fewest_bits:
         return TOO_SHORT
     mmsi = _unsigned(sextets, 8, 30)
     part = _unsigned(sextets, 38, 2)
@@ -110,7 +137,7 @@ def decode_payload(sextets: Table, bits: int, message: Row, hint: Row) -> int:
         return UNUSED_TYPE
     if kind == 24 and part == 1 and bits < 162:
         return TOO_SHORT
-    message.kind = _LAYOUTS[kind, 1]
+    message.kind = layout.kind
     message.mmsi = mmsi
     message.lon = _signed(sextets, position, 28) / 600_000 if position else np.nan
     message.lat = _signed(sextets, position + 28, 27) / 600_000 if position else np.nan
@@ -118,7 +145,8 @@ def decode_payload(sextets: Table, bits: int, message: Row, hint: Row) -> int:
     message.cog = _unsigned(sextets, course, 12) / 10 if course else np.nan
     message.heading = _unsigned(sextets, heading, 9) if heading else np.nan
     message.status = _unsigned(sextets, 38, 4) if kind <= 3 else NO_STATUS
-    hint.second = _unsigned(sextets, second, 6) if second else NO_SECOND
+    hint.second = _unsigned(sextets, layout.second, 6) if layout.second else NO_SECOND
+    message.doubtful = hint.second in DOUBTFUL_SECONDS
     hint.clock = _station_clock(sextets) if kind == 4 else np.nan
     if kind == 5:
         _read_name(sextets, 112, 20, message)

@@ -9,7 +9,8 @@ from wakeline.producers.formats.nmea.fragments import (
     MAX_PARTS,
     MAX_PENDING,
     MAX_SEXTETS,
-    PENDING,
+    Counters,
+    Pending,
     gather,
     place_fragment,
 )
@@ -17,7 +18,7 @@ from wakeline.producers.formats.nmea.payload import DECODED, NO_SECOND, decode_p
 from wakeline.producers.formats.nmea.stamps import COMMA, STAR, find
 from wakeline.producers.formats.timetext import find_time, is_digit
 from wakeline.stream.compiled import compiled, kernel, pinned
-from wakeline.stream.log.records import Row, Table
+from wakeline.stream.log.records import Table
 
 MAX_LINE_BYTES = 4096
 SHORTEST_SENTENCE = 16
@@ -35,8 +36,6 @@ REASONS = (
     "line too long",
 )
 _NOT_NMEA, _OTHER_NMEA, _BAD_CHECKSUM, _MALFORMED, _TOO_LONG = range(4, 9)
-HINT = np.dtype([("clock", "<f8"), ("second", "<i8")])  # a station's or GPS's own time; the UTC second of a fix
-_COUNTERS = np.dtype([(name, "<i8") for name in ("lines", "started", "fragments", "messages", "order", "peer")])
 _BANG, _DOLLAR, _BACKSLASH, _CR, _LF, _SPACE = b"!$\\\r\n "
 _VDM, _VDO, _ZDA, _RMC, _GHP = (int.from_bytes(name) for name in (b"VDM", b"VDO", b"ZDA", b"RMC", b"GHP"))
 
@@ -44,7 +43,7 @@ _VDM, _VDO, _ZDA, _RMC, _GHP = (int.from_bytes(name) for name in (b"VDM", b"VDO"
 class Scanner(NamedTuple):
     """What is carried from one block of lines to the next."""
 
-    counters: Table  # one row; `fragments` counts those that are not yet part of a whole message
+    counters: Table  # one row
     stamp: Table  # one row: what earlier lines said of the next sentence
     groups: Table
     pending: Table
@@ -53,9 +52,9 @@ class Scanner(NamedTuple):
 
 
 def new_scanner(date_order: int) -> Scanner:
-    counters, stamp = np.zeros(1, _COUNTERS), np.zeros(1, stamps.STAMP)
-    counters["order"], stamp["time"] = date_order, np.nan
-    groups, pending = np.zeros(stamps.GROUP_SLOTS, stamps.STAMP), np.zeros(MAX_PENDING, PENDING)
+    counters, stamp = Counters.table(1), stamps.Stamp.table(1)
+    counters["order"] = date_order
+    groups, pending = stamps.Stamp.table(stamps.GROUP_SLOTS), np.zeros(MAX_PENDING, Pending.dtype)
     sextets = np.zeros(MAX_PARTS * MAX_SEXTETS, np.uint8)
     return Scanner(counters, stamp, groups, pending, sextets, np.zeros(len(REASONS), np.int64))
 
@@ -86,9 +85,9 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
     if fill > 5 or not _unarmour(text, payload, end, sextets):
         return _MALFORMED
     bits, time = (end - payload) * 6 - fill, stamp.time
+    if stamp.source == 0:
+        stamp.source = counters.peer
     if parts > 1:
-        if stamp.source == 0:
-            stamp.source = counters.peer
         key = parts << 16 | np.int64(text[start + 11]) << 8 | text[channel - 2]
         entry = scanner.pending[place_fragment(scanner.pending, counters, key, text[channel], part, stamp)]
         entry.held |= 1 << part
@@ -107,13 +106,13 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
     message = messages[counters.messages]
     outcome = decode_payload(sextets, bits, message, hints[counters.messages])
     if outcome == DECODED:
-        message.time = time
+        message.time, message.receiver = time, stamp.source & 0xFFFFFFFF
         counters.messages += 1
     return outcome
 
 
 @compiled
-def _keep_gps_clock(clock: float, counters: Row, messages: Table, hints: Table) -> None:
+def _keep_gps_clock(clock: float, counters: Counters, messages: Table, hints: Table) -> None:
     if not np.isnan(clock):
         message, hint = messages[counters.messages], hints[counters.messages]
         message.kind, message.time = GPS_CLOCK, np.nan
@@ -135,7 +134,7 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
     outcome = _NOT_NMEA
     at = _next_start(text, start, end)
     prefix_time = find_time(text, start, at, counters.order) if start < at < end else np.nan
-    stamp.line = 0
+    stamp.tagged = False
     while at < end:
         if text[at] == _BACKSLASH:
             close = find(text, _BACKSLASH, at + 1, end)

@@ -4,9 +4,9 @@ import numpy as np
 
 from wakeline.producers.formats.timetext import civil_time, find_time, is_digit, read_digits, time_at
 from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import Row, Table
+from wakeline.stream.log.records import Table
+from wakeline.stream.records import Record, f8, i8
 
-STAMP = np.dtype([("time", "<f8"), ("source", "<i8"), ("group", "<i8"), ("line", "<i8")])  # 0: no source, no group
 GROUP_SLOTS = 1024
 _GROUP_LINES = 200
 STAR, COMMA, _COLON, _DASH = b"*,:-"
@@ -15,8 +15,16 @@ _RECEIVER, _BASE, _OLD_BASE = b"rbB"
 _VALID, _Z = b"AZ"
 
 
+class Stamp(Record):
+    time: f8 = np.nan
+    source: i8  # 0 if there is none, as for a group
+    group: i8
+    line: i8  # where a group was last seen
+    tagged: bool  # the time is from a tag block on this line
+
+
 @compiled
-def clear(stamp: Row) -> None:
+def clear(stamp: Stamp) -> None:
     stamp.time = np.nan
     stamp.source = stamp.group = 0
 
@@ -61,7 +69,7 @@ def written_checksum(text: Table, star: int, end: int) -> int:
 
 
 @compiled
-def read_tag_block(text: Table, start: int, end: int, stamp: Row, order: int) -> bool:
+def read_tag_block(text: Table, start: int, end: int, stamp: Stamp, order: int) -> bool:
     """Adds the block between two backslashes to the stamp, unless it fails its checksum."""
     star = find(text, STAR, start, end)
     if star < end:
@@ -78,8 +86,8 @@ def read_tag_block(text: Table, start: int, end: int, stamp: Row, order: int) ->
             if text[at] == _TAG_TIME:
                 time = time_at(text, at + 2, stop, order)
                 # Of stacked blocks, the earliest is the receiver's and the others are relays'.
-                if not np.isnan(time) and not (stamp.line < 0 and stamp.time < time):
-                    stamp.time, stamp.line = time, -1
+                if not np.isnan(time) and not (stamp.tagged and stamp.time < time):
+                    stamp.time, stamp.tagged = time, True
             elif text[at] == _TAG_SOURCE:
                 stamp.source = _digest(text, at + 2, stop)
             elif text[at] == _TAG_GROUP:
@@ -91,7 +99,7 @@ def read_tag_block(text: Table, start: int, end: int, stamp: Row, order: int) ->
 
 
 @compiled
-def share_within_group(stamp: Row, groups: Table, line: int) -> None:
+def share_within_group(stamp: Stamp, groups: Table, line: int) -> None:
     """Only one line of a group need carry the time and the source."""
     if stamp.group == 0:
         return
@@ -105,7 +113,7 @@ def share_within_group(stamp: Row, groups: Table, line: int) -> None:
 
 
 @compiled
-def read_trailing_fields(text: Table, start: int, end: int, stamp: Row, order: int) -> None:
+def read_trailing_fields(text: Table, start: int, end: int, stamp: Stamp, order: int) -> None:
     """What follows the checksum: a time, and in the US Coast Guard's logs the station."""
     if np.isnan(stamp.time):
         stamp.time = find_time(text, start, end, order)
@@ -120,7 +128,7 @@ def _number(text: Table, start: int, end: int, index: int) -> int:
 
 
 @compiled
-def read_gatehouse(text: Table, start: int, end: int, stamp: Row) -> None:
+def read_gatehouse(text: Table, start: int, end: int, stamp: Stamp) -> None:
     """$PGHP,1,year,month,day,hour,minute,second,millisecond,country,region,station"""
     if _number(text, start, end, 1) != 1:
         return

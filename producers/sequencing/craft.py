@@ -1,0 +1,95 @@
+"""Tells ships from the other things that send position reports as if they were ships."""
+
+import numpy as np
+
+from wakeline.producers.messages import Message
+from wakeline.producers.sequencing.register import Spot, Vessel
+from wakeline.stream.compiled import compiled
+from wakeline.stream.geometry import KNOT, bearing, length_of, offset, wrapped
+from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
+from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, NAME_BYTES, SHIP, Particulars
+
+_FLYING_KN, _FASTEST_FLIGHT_KN = 75.0, 700.0
+_LEAST_LEG_M, _LONGEST_LEG_S, _SHARPEST_TURN_DEG = 100.0, 600.0, 90.0
+_HOVER_S = 1800.0
+_ADRIFT_KN = 3.0
+_FISHING_TYPE = 30
+_PERCENT, _VOLTS, _DOT, _ZERO, _NINE, _A, _Z = b"%V.09AZ"
+_BUOY, _NET = (np.frombuffer(word, np.uint8) for word in (b"BUOY", b"NET"))
+
+
+@compiled
+def _is_digit_at(named: Particulars, index: int) -> bool:
+    return bool(index >= 0 and _ZERO <= named.name[index] <= _NINE)
+
+
+@compiled
+def _is_letter_at(named: Particulars, index: int) -> bool:
+    return bool(0 <= index < NAME_BYTES and _A <= named.name[index] <= _Z)
+
+
+@compiled
+def _tells_its_battery(named: Particulars, length: int) -> bool:
+    """Its name ends as in 97%, 7.8V or 8V2."""
+    last = length - 1
+    if length < 3:
+        return False
+    if named.name[last] == _PERCENT:
+        return _is_digit_at(named, last - 1)
+    if named.name[last] == _VOLTS:
+        return _is_digit_at(named, last - 1) and named.name[last - 2] == _DOT
+    return _is_digit_at(named, last) and named.name[last - 1] == _VOLTS and _is_digit_at(named, last - 2)
+
+
+@compiled
+def _has_word(named: Particulars, length: int, word: np.ndarray) -> bool:
+    for start in range(length - len(word) + 1):
+        matched = 0
+        while matched < len(word) and named.name[start + matched] == word[matched]:
+            matched += 1
+        if matched == len(word) and not (_is_letter_at(named, start - 1) or _is_letter_at(named, start + matched)):
+            return True
+    return False
+
+
+@compiled
+def _is_gear(named: Particulars, message: Message) -> bool:
+    """Net buoys use any number. Most add their battery's charge to their name, and have no type."""
+    made_up = is_placeholder(message.mmsi)
+    if made_up and not (named.ship_type or named.length or message.sog > _ADRIFT_KN):
+        return True
+    if not (made_up or named.ship_type == 0 or named.ship_type == _FISHING_TYPE):
+        return False
+    length = 0
+    while length < NAME_BYTES and named.name[length]:
+        length += 1
+    called_so = made_up and (_has_word(named, length, _BUOY) or _has_word(named, length, _NET))
+    return called_so or _tells_its_battery(named, length)
+
+
+@compiled
+def note_flight(vessel: Vessel, spot: Spot, message: Message) -> None:
+    """Neither one wild speed nor one wild position is flight: the two must agree, or two legs must."""
+    seconds = message.time - spot.time
+    if message.sog < _FLYING_KN or not 0 < seconds <= _LONGEST_LEG_S:
+        vessel.flying_legs = 0
+        return
+    east, north = offset(spot.lat, spot.lon, message.lat, message.lon)
+    if length_of(east, north) < _LEAST_LEG_M:
+        return
+    onward = not abs(wrapped(bearing(east, north) - spot.cog)) > _SHARPEST_TURN_DEG
+    if _FLYING_KN <= length_of(east, north) / seconds / KNOT <= _FASTEST_FLIGHT_KN and onward:
+        vessel.flying_legs = min(2, vessel.flying_legs + (1 if np.isnan(message.sog) else 2))
+    else:
+        vessel.flying_legs = 0
+    if vessel.flying_legs == 2:
+        vessel.flew = message.time
+
+
+@compiled
+def craft_of(vessel: Vessel, spot: Spot, named: Particulars, message: Message) -> int:
+    if message.time - vessel.flew <= _HOVER_S or (not spot.time and message.sog >= _FLYING_KN):
+        return AIRCRAFT
+    if is_carried(message.mmsi):
+        return CARRIED
+    return GEAR if is_marker(message.mmsi) or _is_gear(named, message) else SHIP

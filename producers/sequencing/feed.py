@@ -1,0 +1,24 @@
+"""One feed's place in the log, as the compiled sequencer writes it."""
+
+from wakeline.stream.compiled import compiled
+from wakeline.stream.log.records import Report, Table
+from wakeline.stream.records import Record, f8, i8, u4
+
+SPARE_ROWS = 64  # the most that one message adds to the log, silences apart
+
+
+class Feed(Record):
+    id: u4
+    tick: f8
+    now: f8
+    rows: i8  # this and the next two count since they were last read
+    duplicates: i8
+    refused: i8
+
+
+@compiled
+def append_row(log: Table, feed: Feed, kind: int, time: float, known: float) -> Report:
+    row: Report = log[feed.rows]
+    feed.rows += 1
+    row.kind, row.feed, row.time, row.known = kind, feed.id, time, known
+    return row

@@ -1,0 +1,229 @@
+"""What is known of every vessel, found by its MMSI or by where it is."""
+
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from wakeline.stream.compiled import compiled, kernel, raw
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.geometry import METRES_PER_DEGREE
+from wakeline.stream.log.records import NO_STATUS, Particulars, Table
+from wakeline.stream.records import Record, f4, f8, i4, i8, restored, u1, u4
+
+VERSION = 2
+NONE = -1
+RECENT_FIXES = 48
+_CELL_DEGREES = 0.0225  # 2.5 km: LOCAL_M, and some way for a vessel to have moved since its fix
+CELL_M = _CELL_DEGREES * METRES_PER_DEGREE
+_ROWS = round(180 / _CELL_DEGREES)
+# Cells in each row of the grid: fewer towards the poles, so that none is narrower than it is high.
+_POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
+_COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
+_RECEIVER_SLOTS, _JUMPER_SLOTS = 4093, 1024
+
+
+class Fix(Record):
+    time: f8
+    lat: f8
+    lon: f8
+    sog: f4
+    cog: f4
+
+
+class Spot(Record):
+    """A vessel's last fix. What a search reads is kept small, apart from the rest."""
+
+    lat: f8
+    lon: f8
+    time: f8  # 0 until there is a fix
+    sog: f4
+    cog: f4
+    mmsi: u4
+    east_speed: f4  # metres a second; none while it lies still
+    north_speed: f4
+    cell: i4  # 0 if it is not in the grid, which holds only ships whose position is believed
+    next: i4  # in its cell's bucket
+    previous: i4
+
+
+class Claim(Record):
+    """How firmly one of a vessel's particulars is held. Values are known by their digests."""
+
+    held: u4
+    repeated: bool
+    rival: u4
+    rival_since: f8
+
+
+class Jump(Record):
+    """A vessel's stay at a place that it could not have got to."""
+
+    home: Fix  # the last before it
+    landing: Fix  # the first after it; its time is 0 if there has been no jump
+    fixes: u1
+    leader: u4  # the MMSI under which the interference that displaced it is told; 0 if it is not displaced
+    told: f8
+
+
+class Hearing(Record):
+    minute: i4  # since 1970
+    minutes: i8  # a bit for each minute back from that one, set if something was heard
+
+
+class Vessel(Particulars):
+    next: i4  # with the same remainder of its MMSI
+    feed: u4
+    receiver: u4
+    known: f8
+    hearing: Hearing
+    missed: bool  # its silence has been told
+    shared: bool  # several boats use its MMSI
+    heading: f4
+    status: u1
+    doubtful: bool
+    craft: u1
+    flying_legs: u1
+    flew: f8
+    tug: u4  # that it travels with
+    attached: u4  # the ship that it last kept receiver with, hull to hull
+    joined_fixes: u1  # in a row, each within reach of the one before
+    jump: Jump
+    name_claim: Claim
+    type_claim: Claim
+    length_claim: Claim
+    width_claim: Claim
+    recent: Annotated[Table, "<u4", RECENT_FIXES]  # digests of its last fixes
+    recent_times: Annotated[Table, "<u4", RECENT_FIXES]
+    fixes: u4
+
+
+class Register(NamedTuple):
+    spots: Table
+    vessels: Table
+    by_mmsi: Table
+    by_cell: Table
+    used: Table
+    receivers: Table  # the `Hearing` of each receiver, by the remainder of its number
+    jumpers: Table  # the MMSIs that have lately jumped
+
+
+def new_register(capacity: int) -> Register:
+    by_mmsi, by_cell = (np.full(2 * capacity + 1, NONE, np.int32) for _ in range(2))
+    spots, vessels, used = np.zeros(capacity, Spot.dtype), raw(np.zeros(capacity, Vessel.dtype)), np.zeros(1, np.int64)
+    return Register(
+        spots, vessels, by_mmsi, by_cell, used, Hearing.table(_RECEIVER_SLOTS), np.zeros(_JUMPER_SLOTS, np.int64)
+    )
+
+
+def refilled(register: Register, spots: Table, vessels: Table, capacity: int) -> Register:
+    """A register that holds only these vessels."""
+    register = new_register(capacity)._replace(receivers=register.receivers, jumpers=register.jumpers)
+    register.spots[: len(spots)], register.vessels[: len(spots)], register.used[0] = spots, vessels, len(spots)
+    _index(register)
+    return register
+
+
+def to_arrays(register: Register) -> dict[str, Table]:
+    used = register.used[0]
+    return {"version": np.array(VERSION), "spots": register.spots[:used], "vessels": register.vessels[:used]}
+
+
+def from_arrays(arrays: Mapping[str, Table]) -> tuple[Table, Table]:
+    """The spots and the vessels. Version 1 did not state its version."""
+    if (version := int(arrays.get("version", 1))) > VERSION:
+        raise WakelineError(f"the stored vessel register has format {version}, which needs a newer Wakeline")
+    stored = arrays["vessels"]
+    spots, vessels = restored(arrays["spots"], Spot), raw(restored(stored, Vessel))
+    vessels["name"] = stored["name"]  # it is stored as plain bytes
+    if version == 1:
+        spots["sog"], spots["cog"] = stored["sog"], stored["cog"]
+        vessels["heading"], vessels["status"] = np.nan, NO_STATUS
+    return spots, vessels
+
+
+@compiled
+def grid_row(lat: float) -> int:
+    return int((lat + 90) / _CELL_DEGREES)
+
+
+@compiled
+def cell_at(row: int, lon: float, shift: int) -> int:
+    """The cell `shift` columns east of a longitude. 0 if that is beyond a pole, or round the Earth and back."""
+    if not 0 <= row <= _ROWS or 2 * abs(shift) >= _COLUMNS[row]:
+        return 0
+    column = int((lon + 180) * (1 / 360) * _COLUMNS[row]) + shift
+    return 1 + row * 2 * _ROWS + (column if 0 <= column < _COLUMNS[row] else column % _COLUMNS[row])
+
+
+@compiled
+def next_in_cell(register: Register, cell: int, at: int) -> int:
+    """The cell's next vessel after `at`, or its first if `at` is NONE."""
+    at = register.by_cell[cell % len(register.by_cell)] if at == NONE else register.spots[at].next
+    while at != NONE and register.spots[at].cell != cell:
+        at = register.spots[at].next
+    return at
+
+
+@compiled
+def _enter_cell(register: Register, at: int) -> None:
+    spot: Spot = register.spots[at]
+    bucket = spot.cell % len(register.by_cell)
+    spot.next, spot.previous = register.by_cell[bucket], NONE
+    if spot.next != NONE:
+        register.spots[spot.next].previous = at
+    register.by_cell[bucket] = at
+
+
+@compiled
+def _list_vessel(register: Register, at: int) -> None:
+    bucket = register.spots[at].mmsi % len(register.by_mmsi)
+    register.vessels[at].next = register.by_mmsi[bucket]
+    register.by_mmsi[bucket] = at
+
+
+@kernel
+def _index(register: Register) -> None:
+    for at in range(register.used[0]):
+        _list_vessel(register, at)
+        if register.spots[at].cell:
+            _enter_cell(register, at)
+
+
+@compiled
+def find_vessel(register: Register, mmsi: int) -> int:
+    at = register.by_mmsi[mmsi % len(register.by_mmsi)]
+    while at != NONE and register.spots[at].mmsi != mmsi:
+        at = register.vessels[at].next
+    return at
+
+
+@compiled
+def find_or_add_vessel(register: Register, mmsi: int) -> int:
+    """NONE if it is new and there is no room."""
+    at = find_vessel(register, mmsi)
+    if at == NONE and register.used[0] < len(register.spots):
+        at = register.used[0]
+        register.used[0] += 1
+        register.spots[at].mmsi = mmsi
+        _list_vessel(register, at)
+    return at
+
+
+@compiled
+def place_in_grid(register: Register, at: int, wanted: bool) -> None:
+    """Moves a vessel to the cell of its spot, or takes it out of the grid."""
+    spot: Spot = register.spots[at]
+    cell = cell_at(grid_row(spot.lat), spot.lon, 0) if wanted else 0
+    if cell == spot.cell:
+        return
+    if spot.cell:
+        if spot.previous == NONE:
+            register.by_cell[spot.cell % len(register.by_cell)] = spot.next
+        else:
+            register.spots[spot.previous].next = spot.next
+        if spot.next != NONE:
+            register.spots[spot.next].previous = spot.previous
+    spot.cell = cell
+    if cell:
+        _enter_cell(register, at)
