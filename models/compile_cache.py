@@ -25,7 +25,7 @@ _LAYERS = ("wakeline.models", "wakeline.stream", "wakeline.producers", "wakeline
 @cache
 def _digest(layer: int) -> str:
     """Of every source in this layer and in those below it, and of the settings that change the machine code."""
-    settings = f"{numba.__version__} {numba.config.BOUNDSCHECK} {numba.config.OPT}"
+    settings = f"{numba.__version__} {numba.config.OPT}"
     digest = hashlib.sha256((_digest(layer - 1) if layer else settings).encode())
     spec = find_spec(_LAYERS[layer])
     assert spec and spec.origin
@@ -62,7 +62,7 @@ class _Files:
     """Reads from any of the folders, and writes to the first that it can."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__name__}"
+        self._name = f"{function.__module__}.{function.__name__}{'.checked' if numba.config.BOUNDSCHECK else ''}"
         layers = (index for index, layer in enumerate(_LAYERS) if self._name.startswith(f"{layer}."))
         # Taken on import, so that it is of the code that this process runs, even if the files change later.
         self._current = f"{self._name}-{_digest(next(layers, len(_LAYERS) - 1))}"

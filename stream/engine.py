@@ -19,9 +19,8 @@ from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import DROP_REASONS, Context, Leg, Run
 from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
 from wakeline.stream.core.fleet import adopt, grown, new_fleet
-from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
-from wakeline.stream.errors import WakelineError
+from wakeline.stream.core.stored import decode_states, encode_state
 from wakeline.stream.log.records import REPORT, TICK, Table, joined, take
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
 from wakeline.stream.policy import Policy
@@ -35,7 +34,6 @@ _OUTPUTS = {
     "tracks": (TRACK, 4),
     "events": (Event.dtype, 4),
 }
-_VERSION_MARK = (2).to_bytes(2, "little")
 
 
 def _in_log_order(table: Table) -> Table:
@@ -60,7 +58,6 @@ class Engine:
         self._run = fields(Run.blank())
         self._run["step_interval"], self._run["keep_minutes"] = step_interval_s, keep_minutes
         self._run["muted"] = sum(1 << each.kind.code for each in BEHAVIOURS if each.name in self._policy.muted)
-        self._run["zones_digest"] = self._policy.zones.digest
         self.use_model(model)
 
     def use_model(self, model: Model | None) -> None:
@@ -90,7 +87,7 @@ class Engine:
 
     @property
     def active_tracks(self) -> int:
-        return int(np.count_nonzero(self._fleet.entries["open"]))
+        return int(np.count_nonzero(self._fleet.entries["open"] & ~self._fleet.entries["lost"]))
 
     def process(self, reports: Table) -> Output:
         rows, run, done = raw(np.require(reports, requirements=["C", "W"])), self._run, 0
@@ -104,11 +101,11 @@ class Engine:
             if done < len(rows) and self._fleet.entries["open"].all():
                 self._fleet = grown(self._fleet)
                 self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
-        steps, minutes, *ordered = (
+        steps, minutes, segments, tracks, events = (
             parts[name][0] if len(parts[name]) == 1 else joined(parts[name], dtype)
             for name, (dtype, _) in _OUTPUTS.items()
         )
-        segments, tracks, events = map(_in_log_order, ordered)
+        segments, tracks = _in_log_order(segments), _in_log_order(tracks)
         if self.model and len(tracks):
             tracks["summary"] = with_class(self.model.classes, tracks["summary"])
             tracks["summary_bits"] = self.model.summary.bits(tracks["summary"], tracks["outside_share"] <= 0.5)
@@ -122,7 +119,7 @@ class Engine:
         return tracks["mmsi"][rows].astype(np.int64) * MAX_TRACKS_PER_MMSI + tracks["slot"][rows]
 
     def _states(self, rows: Table) -> list[bytes]:
-        return [_VERSION_MARK + self._fleet.memory[row].tobytes() for row in rows.tolist()]
+        return [encode_state(self._fleet.memory[row].tobytes()) for row in rows.tolist()]
 
     def snapshot(self) -> list[bytes]:
         rows = np.flatnonzero(self._fleet.entries["open"])
@@ -142,13 +139,7 @@ class Engine:
     def restore(self, states: Iterable[bytes]) -> None:
         states = list(states)
         fleet = new_fleet(max(_FIRST_CAPACITY, len(states) * 5 // 4))
-        for row, state in enumerate(states):
-            if state[:2] != _VERSION_MARK:
-                version = int.from_bytes(state[:2], "little")
-                raise WakelineError(f"the stored tracks have format {version}, which needs a newer Wakeline")
-            if len(state) != 2 + TrackRow.dtype.itemsize:
-                raise WakelineError("a stored track is damaged")
-            fleet.memory[row] = np.frombuffer(state, np.uint8, offset=2)
+        fleet.memory[: len(states)] = decode_states(states, self._policy.zones)
         adopt(fleet, len(states))
         schedule_all(fleet)
         self._fleet, self._stored_keys = fleet, np.zeros(len(fleet.entries), np.int64)

@@ -70,6 +70,7 @@ class Summary(Particulars, _OfTrack):
     summary_bits: f4
     tadfm_ratio: f4
     score: f4
+    learned_score: f4  # leaving out the rules
     peak_time: f8  # when the score was highest
     reason: u1  # the code of the cue or behaviour behind that peak; the registry of behaviours names it
     outside_share: f4

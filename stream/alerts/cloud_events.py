@@ -7,26 +7,33 @@ import numpy as np
 
 from wakeline.models.arrays import Table
 from wakeline.models.ship_types import GROUP_OF, GROUPS
+from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, RAISED, SEVERITIES, Event
 from wakeline.stream.alerts.phrases import Wording, vessel_label
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
 from wakeline.stream.output import Alert, Summary
 from wakeline.stream.text import iso_time, known, name_text
 
 VERSION = 1
 TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
-_TRACK_EPISODE = 2**32 - 1
+_CLEARINGS = {
+    kinds.LAPSED: "is no longer under the {} alert",
+    kinds.OUTGROWN: "has a warning in place of the {} note",
+    kinds.VESSEL_LOST: "has not been heard for a week, so the {} alert is closed",
+    kinds.FEED_ENDED: "is no longer watched, so the {} alert is closed: the feed has ended",
+}
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(" ".join(map(str, parts)).encode()).hexdigest()[:20]
+def digest(*parts: object) -> bytes:
+    return hashlib.sha256(" ".join(map(str, parts)).encode()).digest()[: kinds.ID_BYTES]
 
 
 def _wording(event: Event, setting: Setting) -> Wording:
     behaviour = BY_CODE[event.episode.kind]
     if event.change == CLEARED or not behaviour.words:
-        return Wording(f"is no longer under the {behaviour.name} alert", [])
+        return Wording(_CLEARINGS[event.cause].format(behaviour.name), [])
     if not behaviour.evidence:
         return behaviour.words(event, None, setting)
     evidence = np.ndarray((), behaviour.evidence.dtype, np.ascontiguousarray(event.evidence))
@@ -37,8 +44,10 @@ def _passing_event(behaviour: Behaviour, track: Summary, change: int) -> Event:
     event = Event.read(Event.blank())
     vars(event).update({name: value for name, value in vars(track).items() if name in vars(event)})
     event.change, event.time, event.lat, event.lon = change, track.closed, track.end_lat, track.end_lon
-    event.sog = event.cog = np.nan
-    event.episode.kind, event.episode.number, event.episode.since = behaviour.kind.code, _TRACK_EPISODE, track.start
+    event.score = track.learned_score
+    event.sog, event.cog, event.slot = np.nan, np.nan, MAX_TRACKS_PER_MMSI + track.track % MAX_TRACKS_PER_MMSI
+    event.episode.kind, event.episode.track, event.episode.since = behaviour.kind.code, track.track, track.start
+    event.episode.id = np.frombuffer(digest(track.mmsi, track.track, behaviour.name), np.uint8)
     return event
 
 
@@ -54,12 +63,12 @@ def _finished_tracks(tracks: Table, setting: Setting) -> Iterator[tuple[Event, W
 
 def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
     episode, behaviour, model = event.episode, BY_CODE[event.episode.kind], setting.model
-    episode_id, change = _digest(event.mmsi, event.track, episode.number, episode.since), TYPES[event.change]
+    episode_id, change = episode.id.tobytes().hex(), TYPES[event.change]
     data = {
         "version": VERSION,
         "episode": episode_id,
         "mmsi": event.mmsi,
-        "track": event.track,
+        "track": episode.track,
         "kind": behaviour.name,
         "severity": SEVERITIES[episode.severity],
         "vessel": {
@@ -86,7 +95,7 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
     }
     return {
         "specversion": "1.0",
-        "id": _digest(episode_id, event.number, change, behaviour.name, event.time),
+        "id": digest(episode_id, episode.events, change, behaviour.name, event.time).hex(),
         "source": "/wakeline",
         "type": change,
         "subject": str(event.mmsi),
@@ -99,5 +108,6 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
 def alerts_of(events: Table, tracks: Table, setting: Setting) -> list[Alert]:
     told = [(event, _wording(event, setting)) for event in map(Event.read, events)]
     told += _finished_tracks(tracks, setting)
-    told.sort(key=lambda pair: (pair[0].row, pair[0].mmsi, pair[0].track))
+    # A tick visits vessels in the order of their rows, which depends on history; the output must not.
+    told.sort(key=lambda pair: (pair[0].row, pair[0].mmsi, pair[0].slot))
     return [_alert(event, wording, setting) for event, wording in told]

@@ -11,26 +11,35 @@ from wakeline.stream.log.records import Motion, Particulars
 SEVERITIES = ("info", "warning", "critical")
 INFO, WARNING, CRITICAL = range(len(SEVERITIES))
 RAISED, UPDATED, CLEARED = range(3)
-# Findings of one story make one episode, however many kinds of them a vessel shows.
-MOTION, ENCOUNTER, SILENCE, IDENTITY, SHIP_TYPE, ZONE, DISTRESS = range(STORIES := 7)
+LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED = range(4)  # why an episode is cleared
+# Kinds that share a story tell of one event, and so make one episode. Any other kind is a story by itself.
+ALONE, MOTION, IDENTITY = 0, 64, 65
 FIRST_KIND_REASON = 128  # a track's reason is a learned one below this, or this plus a kind's code
+ID_BYTES = 10
 EVIDENCE_BYTES = 512
 
 
 class Kind(NamedTuple):
     code: int  # under 64. Stored state holds it, so it is never changed or used again
-    story: int
+    story: int = ALONE
     hold_s: float = 1800.0  # how long its episode outlasts the last finding
+    stands: bool = False  # however long the next fix takes, the hold starts only at one that does not repeat it
     learned: bool = False  # it says that something is odd, and a kind that can name the oddity is news after it
     most_rank: float = np.inf  # of what it adds to its track's score
+    most_open: int = 8  # episodes of its story that one vessel can have
 
 
 class Episode(Record):
-    until: f8  # 0 while it is not open
+    id: Annotated[Table, "u1", ID_BYTES]
+    story: u1
+    subject: u4  # the other vessel, or the zone's rule; 0 if there is none
+    track: i8  # in which it was raised
     since: f8
-    number: u4
-    subject: u4  # the other vessel, or the zone's rule
-    related: u8  # a bit for each kind's code
+    until: f8
+    standing: bool
+    standing_hold_s: f4
+    events: u4
+    related: u8  # a bit for the code of each kind found
     kind: u1
     severity: u1
 
@@ -38,10 +47,11 @@ class Episode(Record):
 class Event(Particulars, Motion):
     row: i8  # of the batch, which brought it about
     mmsi: u4
-    track: i8
+    slot: u1
     time: f8
+    fix_time: f8  # of its position and motion
     change: u1
-    number: u4
+    cause: u1
     episode: Episode
     score: f4
     outside: bool

@@ -1,9 +1,10 @@
 """The words that alerts share."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from wakeline.models.ship_types import GROUP_OF, NOUNS
-from wakeline.stream.text import name_text
+from wakeline.stream.text import iso_time, name_text
 
 Evidence = dict[str, Any]
 
@@ -33,3 +34,20 @@ def duration_text(seconds: float) -> str:
 
 def distance_text(metres: float) -> str:
     return f"{metres:.0f} m" if metres < 1852 else f"{metres / 1852:,.1f} NM"
+
+
+_TEXT_OF_UNIT: dict[str, Callable[[float], str]] = {
+    "s": duration_text,
+    "m": distance_text,
+    "kn": "{:.1f} kn".format,
+    "°": "{:.0f}°".format,
+    "°T": lambda degrees: f"{round(degrees) % 360:03}°",
+    "°N": "{:.4f}".format,
+    "°E": "{:.4f}".format,
+}
+
+
+def measured(name: str, value: float, unit: str, time: float, normal: str = "") -> Evidence:
+    """A number, and when it held. A sentence quotes its `seen`, so the two cannot differ."""
+    seen = _TEXT_OF_UNIT[unit](value) if unit in _TEXT_OF_UNIT else f"{value:.0f} {unit}".rstrip()
+    return observed(name, seen, normal) | {"value": round(float(value), 5), "unit": unit, "time": iso_time(time)}

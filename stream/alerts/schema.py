@@ -22,7 +22,10 @@ def _or_null(name: str, **limits: float) -> Schema:
     return {"type": [name, "null"], **limits}
 
 
-_EVIDENCE = _object({"name": _TEXT, "seen": _TEXT, "normal": _TEXT, "bits": _or_null("number")})
+_EVIDENCE = _object(
+    {"name": _TEXT, "seen": _TEXT, "normal": _TEXT, "bits": _or_null("number")},
+    {"value": {"type": "number"}, "unit": _TEXT, "time": _TIME | {"description": "When the value held."}},
+)
 _POSITION = {
     "lat": _or_null("number", minimum=-90, maximum=90),
     "lon": _or_null("number", minimum=-180, maximum=180),

@@ -4,7 +4,6 @@ from wakeline.models.places import grid as places
 from wakeline.models.places.grid import is_marked
 from wakeline.models.records import Record, f4, f8, u4
 from wakeline.models.ship_types import is_large, works_alongside
-from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, distance_text, duration_text, observed
@@ -15,7 +14,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import closest_approach, length_of, velocity
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=7, story=kinds.ENCOUNTER, hold_s=600.0)
+KIND = Kind(code=7, hold_s=600.0)
 _FAST_KN = 5.0
 _PASSING_M, _COLLISION_M = 300.0, 60.0
 _WARNING_S, _SUSTAINED_S = 180.0, 20.0

@@ -1,37 +1,54 @@
-"""A distress beacon that is active."""
+"""A distress beacon that is active. Its alert follows it as it drifts."""
 
 import numpy as np
 
-from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import note_finding
+from wakeline.models.records import Record, f8
+from wakeline.stream.alerts.episodes import note_finding, note_update
 from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, observed
+from wakeline.stream.alerts.phrases import Wording, measured, observed
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import distance
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=13, story=kinds.DISTRESS)
+KIND = Kind(code=13)
+_MOVED_M = 100.0  # about as far as a person in the water can be seen
+
+
+class LastTold(Record):
+    lat: f8
+    lon: f8
 
 
 @compiled
-def _on_beacon(context: Context, track: Track, state: None, report: Report) -> None:
+def _on_beacon(context: Context, track: Track, told: LastTold, report: Report) -> None:
     if track.status == BEACON_ACTIVE:
-        # Its first position is news, if the text came before it.
-        note_finding(context, track, KIND, CRITICAL, track.time, 0 if np.isnan(track.lat) else 1)
+        moved = not (np.isnan(track.lat) or distance(told.lat, told.lon, track.lat, track.lon) < _MOVED_M)
+        raised = note_finding(context, track, KIND, CRITICAL, track.time, 0)
+        if raised or (moved and note_update(context, track, KIND, 0)):
+            told.lat, told.lon = track.lat, track.lon
 
 
 def _words(event: Event, seen: None, setting: Setting) -> Wording:
-    where = "with no position yet" if np.isnan(event.lat) else f"at {event.lat:.4f}, {event.lon:.4f}"
-    return Wording(f"is active {where}", [observed("beacon", "active", "silent, or on test")])
+    active = observed("beacon", "active", "silent, or on test")
+    if np.isnan(event.lat):
+        return Wording("is active with no position yet", [active])
+    place = (
+        measured("latitude", event.lat, "°N", event.fix_time),
+        measured("longitude", event.lon, "°E", event.fix_time),
+    )
+    return Wording(f"is active at {place[0]['seen']}, {place[1]['seen']}", [active, *place])
 
 
 BEHAVIOUR = Behaviour(
     "distress",
     KIND,
-    "A SART, man-overboard beacon or EPIRB is active, and not on test. Critical",
+    "A SART, man-overboard beacon or EPIRB is active, and not on test. Critical, and updated for each 100 m it moves",
     words=_words,
+    state=LastTold,
+    reset=Reset.WITH_WATCH,
     on_beacon=_on_beacon,
 )

@@ -4,7 +4,6 @@ from wakeline.models.arrays import Row
 from wakeline.models.detector.cues import UNDER_WAY_KN
 from wakeline.models.records import Record, f4, u1
 from wakeline.models.ship_types import GROUP_OF, NOUNS, better_type
-from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, observed
@@ -14,7 +13,7 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.tracks.habits import describe_traits
 
-KIND = Kind(code=11, story=kinds.SHIP_TYPE, hold_s=6 * 3600.0)
+KIND = Kind(code=11, hold_s=6 * 3600.0)
 _CHECK_MINUTES = 10
 
 

@@ -4,8 +4,7 @@ from wakeline.models.places import grid as places
 from wakeline.models.places.grid import district_row
 from wakeline.models.records import Record, f4, u1
 from wakeline.models.ship_types import GROUP_OF, PLEASURE, is_large
-from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import end_episode, evidence_getter, note_finding
+from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, duration_text, observed
 from wakeline.stream.compiled import compiled
@@ -14,7 +13,7 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=8, story=kinds.SILENCE, hold_s=86400.0)
+KIND = Kind(code=8, hold_s=0.0, stands=True)
 _WITNESSES = 3
 _RELIABLE_SILENT_SHARE = 0.01
 _RELIABLE_VESSELS = 30
@@ -50,11 +49,6 @@ def _on_silence(context: Context, track: Track, state: None, silence: Report) ->
         seen.duration_s, seen.witnesses, seen.silent_share = context.run.now - track.time, silence.local_count, share
 
 
-@compiled
-def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
-    end_episode(context, track, KIND)
-
-
 def _words(event: Event, seen: Silent, setting: Setting) -> Wording:
     lasted = duration_text(seen.duration_s)
     return Wording(
@@ -70,5 +64,4 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Silent,
     on_silence=_on_silence,
-    on_fix=_on_fix,
 )

@@ -5,7 +5,7 @@ from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, distance_text, observed
-from wakeline.stream.behaviours.position_jump import ESTABLISHED_REPORTS
+from wakeline.stream.behaviours.position_jump import ESTABLISHED_FIXES
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
@@ -29,8 +29,8 @@ _evidence = evidence_getter(Rival)
 @compiled
 def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
     rival = context.leg.rival
-    shared = min(track.reports, context.leg.rival_reports) >= ESTABLISHED_REPORTS and not is_placeholder(track.mmsi)
-    if shared and note_finding(context, track, KIND, WARNING, track.start, 0):
+    shared = min(track.fixes, context.leg.rival_fixes) >= ESTABLISHED_FIXES and not is_placeholder(track.mmsi)
+    if shared and note_finding(context, track, KIND, WARNING, track.first_time, 0):
         seen = _evidence(context)
         seen.distance_m, seen.lat, seen.lon = distance(rival.lat, rival.lon, track.lat, track.lon), rival.lat, rival.lon
 

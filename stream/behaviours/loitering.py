@@ -8,12 +8,12 @@ from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, duration_text, observed
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=5, story=kinds.MOTION, hold_s=7200.0, most_rank=1.0)  # ships often wait for innocent reasons
+KIND = Kind(code=5, story=kinds.MOTION, stands=True, most_rank=1.0)  # ships often wait for innocent reasons
 _LEAST_S = 1800.0
 
 
@@ -30,7 +30,8 @@ _evidence = evidence_getter(Lain)
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Lying, report: Report) -> None:
-    if not track.sog < SLOW_KN or not track.way_minutes:
+    moved_on = context.leg.seen_sog >= SLOW_KN and not context.leg.joined
+    if not track.sog < SLOW_KN or moved_on or not (track.way_minutes or state.since):
         state.since = 0
     elif not state.since:
         state.since = track.time
@@ -55,5 +56,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Lain,
     state=Lying,
+    reset=Reset.WITH_WATCH,
     on_fix=_on_fix,
 )

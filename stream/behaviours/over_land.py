@@ -4,7 +4,6 @@ from wakeline.models.places import grid as places
 from wakeline.models.places.grid import is_marked
 from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large, works_alongside
-from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, duration_text, observed
@@ -15,7 +14,7 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=14, story=kinds.MOTION)
+KIND = Kind(code=14)
 _LEAST_S = 120.0
 
 

@@ -15,7 +15,7 @@ from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import Report
 
 KIND = Kind(code=9, story=kinds.IDENTITY)
-ESTABLISHED_REPORTS = 3
+ESTABLISHED_FIXES = 3
 
 
 class Jump(Record):
@@ -29,16 +29,16 @@ _evidence = evidence_getter(Jump)
 
 @compiled
 def _on_split(context: Context, track: Track, state: Jump, left: Track) -> None:
-    if left.reports >= ESTABLISHED_REPORTS:
+    if left.fixes >= ESTABLISHED_FIXES:
         state.distance_m, state.duration_s = distance(left.lat, left.lon, track.lat, track.lon), track.time - left.time
         state.time = track.time
 
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Jump, report: Report) -> None:
-    if context.leg.rival_reports:  # the track that it left is still there
+    if context.leg.rival_fixes:  # the track that it left is still there
         state.time = 0
-    jumped = state.time and track.reports == ESTABLISHED_REPORTS and not is_placeholder(track.mmsi)
+    jumped = state.time and track.fixes == ESTABLISHED_FIXES and not is_placeholder(track.mmsi)
     if jumped and note_finding(context, track, KIND, WARNING, state.time, 0):
         copy_record(_evidence(context), state)
 

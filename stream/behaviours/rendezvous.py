@@ -2,7 +2,6 @@
 
 from wakeline.models.records import Record, f4, f8, u4
 from wakeline.models.ship_types import works_alongside
-from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, distance_text, duration_text, observed
@@ -14,7 +13,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import length_of
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=6, story=kinds.ENCOUNTER)
+KIND = Kind(code=6)
 _APART_M, _LEAST_S = 250.0, 1800.0
 
 

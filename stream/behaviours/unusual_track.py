@@ -33,7 +33,7 @@ def _on_end(tracks: Table, setting: Setting) -> Iterator[tuple[Summary, Wording]
     if model := setting.model:
         limit = model.limit("track", setting.policy.budget)
         odd_shape = (tracks["tadfm_ratio"] > LENGTH_RATIO_LIMIT) & (tracks["length_m"] >= _LEAST_TRACK_M)
-        unusual = (tracks["summary_bits"] > limit) | (odd_shape & (tracks["score"] >= _MOTION_SECONDS_AT))
+        unusual = (tracks["summary_bits"] > limit) | (odd_shape & (tracks["learned_score"] >= _MOTION_SECONDS_AT))
         for track in map(Summary.read, tracks[unusual & ~(tracks["outside_share"] > 0)]):
             yield track, _words(track, model, limit)
 

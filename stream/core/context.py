@@ -23,7 +23,7 @@ class Leg(Record):
     joined: bool  # they are near enough in time for steps to be made between them
     seen_sog: f8  # the speed that their positions imply
     rival: Fix  # of an older track with the same MMSI, which was heard between them
-    rival_reports: u4  # 0 if there is none
+    rival_fixes: u4  # 0 if there is none
 
 
 class Run(Record):
@@ -33,7 +33,6 @@ class Run(Record):
     motion_limit: f8
     segment_limit: f8
     muted: u8  # a bit for each kind's code
-    zones_digest: u4
     row: i8
     now: f8
     steps: i8  # this and the next four count the rows filled

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wakeline.models.ship_types import is_large
+from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import clear_lapsed
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.core import fleet as fleets
@@ -18,9 +19,8 @@ from wakeline.stream.tracks import life_cycle as tracks
 from wakeline.stream.tracks.segments import end_run, is_on_trail
 from wakeline.stream.tracks.steps import MAX_GAP_S
 from wakeline.stream.tracks.summaries import has_moved_off
-from wakeline.stream.zones import MAX_ZONES
 
-ROOM = 2 * MAX_ZONES  # more rows of any output than one report can fill
+ROOM = 512  # more rows of any output than one report can fill
 _POSITION_SLACK_M, _CLOCK_SLACK_S = 500.0, 30.0
 _SHIP_KN, _BOAT_KN = 32.0, 55.0
 
@@ -56,7 +56,7 @@ def _latest(fleet: Fleet, report: Report, reachable_only: bool, besides: int) ->
     best, row = NONE, following(fleet, report.mmsi, NONE)
     while row != NONE:
         track = fleet.tracks[row]
-        fits = row != besides and (not reachable_only or _could_reach(track, report))
+        fits = row != besides and not track.lost and (not reachable_only or _could_reach(track, report))
         if fits and (best == NONE or _is_better(track, fleet.tracks[best])):
             best = row
         row = following(fleet, report.mmsi, row)
@@ -67,7 +67,8 @@ def _latest(fleet: Fleet, report: Report, reachable_only: bool, besides: int) ->
 def _free_slot(fleet: Fleet, report: Report) -> int:
     taken, row = 0, following(fleet, report.mmsi, NONE)
     while row != NONE:
-        taken |= 1 << fleet.tracks[row].slot
+        if not fleet.tracks[row].lost:
+            taken |= 1 << fleet.tracks[row].slot
         row = following(fleet, report.mmsi, row)
     slot = 0
     while taken >> slot & 1:
@@ -76,10 +77,31 @@ def _free_slot(fleet: Fleet, report: Report) -> int:
 
 
 @compiled
-def _close(context: Context, fleet: Fleet, row: int) -> None:
-    context.run.dropped[WILD] += not fleet.tracks[row].confirmed
-    tracks.finish(context, fleet.tracks[row])
-    fleets.remove(fleet, row)
+def _close(context: Context, fleet: Fleet, row: int, feed_ended: bool) -> None:
+    """The row outlasts its watch while an episode stands, such as that of a vessel that is still dark."""
+    track: Track = fleet.tracks[row]
+    cause = kinds.FEED_ENDED if feed_ended else kinds.VESSEL_LOST if track.lost else kinds.LAPSED
+    if not track.lost:
+        context.run.dropped[WILD] += not track.confirmed
+        tracks.finish_track(context, track)
+    clear_lapsed(context, track, np.inf, cause)
+    if track.open_episodes:
+        track.lost = True
+        _reschedule(fleet, row)
+    else:
+        fleets.remove(fleet, row)
+
+
+@compiled
+def _row_for(fleet: Fleet, report: Report, slot: int) -> int:
+    """That of a lost vessel with this MMSI, for its episodes, or else a new one."""
+    best, best_slot, row = NONE, MAX_TRACKS_PER_MMSI, following(fleet, report.mmsi, NONE)
+    while row != NONE:
+        track: Track = fleet.tracks[row]
+        if track.lost and best_slot != slot and (track.slot == slot or track.slot < best_slot):
+            best, best_slot = row, track.slot
+        row = following(fleet, report.mmsi, row)
+    return fleets.add(fleet, report.mmsi) if best == NONE else best
 
 
 @compiled
@@ -92,10 +114,9 @@ def _open(context: Context, fleet: Fleet, report: Report) -> int:
     if left != NONE and fleet.tracks[left].sog > 1 and is_on_trail(fleet.tracks[left], report.lat, report.lon):
         context.run.dropped[LATE] += 1
         return NONE
-    row = fleets.add(fleet, report.mmsi)
-    fleets.wipe(fleet, row)
+    row = _row_for(fleet, report, slot)
     track = fleet.tracks[row]
-    tracks.begin(track, report, slot)
+    tracks.begin_watch(track, report, slot)
     track.confirmed = left == NONE or is_placeholder(report.mmsi)
     if left != NONE:
         hooks.on_split(context, track, fleet.tracks[left])
@@ -105,10 +126,10 @@ def _open(context: Context, fleet: Fleet, report: Report) -> int:
 @compiled
 def _note_rival(leg: Leg, fleet: Fleet, row: int, report: Report) -> None:
     track, other = fleet.tracks[row], _latest(fleet, report, False, row)
-    leg.rival_reports = 0
-    if other != NONE and fleet.tracks[other].track < track.track and fleet.tracks[other].time >= track.time:
+    leg.rival_fixes = 0
+    if other != NONE and fleet.tracks[other].first_time < track.first_time and fleet.tracks[other].time >= track.time:
         copy_motion(leg.rival, fleet.tracks[other])
-        leg.rival.time, leg.rival_reports = fleet.tracks[other].time, fleet.tracks[other].reports
+        leg.rival.time, leg.rival_fixes = fleet.tracks[other].time, fleet.tracks[other].fixes
 
 
 @compiled
@@ -119,7 +140,7 @@ def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
         row != NONE
         and max(report.time - fleet.tracks[row].time, fleet.tracks[row].time - report.known) >= tracks.SPLIT_AFTER_S
     ):
-        _close(context, fleet, row)
+        _close(context, fleet, row, False)
         row = NONE
     if row == NONE:
         row = _open(context, fleet, report)
@@ -132,8 +153,7 @@ def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
         context.run.dropped[COARSE] += 1
         return NONE
     elif fleet.tracks[row].resting and has_moved_off(fleet.tracks[row], report):
-        tracks.begin(fleet.tracks[row], report, fleet.tracks[row].slot)
-        fleet.tracks[row].events = 0
+        tracks.begin_track(fleet.tracks[row], report)
     else:
         fleet.tracks[row].confirmed = True
     _note_rival(context.leg, fleet, row, report)
@@ -157,7 +177,7 @@ def _take_beacon(context: Context, fleet: Fleet, report: Report) -> int:
 @compiled
 def _reschedule(fleet: Fleet, row: int) -> None:
     entry, track = fleet.entries[row], fleet.tracks[row]
-    entry.due, entry.feed, entry.changed = tracks.next_due(track), track.feed, True
+    entry.due, entry.feed, entry.lost, entry.changed = tracks.next_due(track), track.feed, track.lost, True
 
 
 @compiled
@@ -166,16 +186,16 @@ def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     now = np.inf if tick.kind == END else tick.time
     for row in range(fleet.rows.used):
         entry = fleet.entries[row]
-        if entry.open and entry.due < now and entry.feed == tick.feed:
+        if entry.open and entry.due <= now and entry.feed == tick.feed:
             if _lacks_room(context):
                 return False
             track = fleet.tracks[row]
             if tracks.expiry(track) < now:
-                _close(context, fleet, row)
+                _close(context, fleet, row, tick.kind == END)
                 continue
             if track.running and track.known + MAX_GAP_S < now:
                 end_run(context, track)
-            clear_lapsed(context, track, now)
+            clear_lapsed(context, track, now, kinds.LAPSED)
             _reschedule(fleet, row)
     return True
 

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.models.record_ops import wiper
 from wakeline.models.records import Record, f8, i4, u4
 from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.log.records import Table
 
 NONE = -1
+_wipe_row = wiper([range(TrackRow.dtype.itemsize)])
 
 
 class Entry(Record):
@@ -20,6 +22,7 @@ class Entry(Record):
     feed: u4
     next: i4
     open: bool
+    lost: bool
     changed: bool
 
 
@@ -64,13 +67,6 @@ def _link(fleet: Fleet, row: int, mmsi: int) -> None:
 
 
 @compiled
-def wipe(fleet: Fleet, row: int) -> None:
-    memory = fleet.memory[row]
-    for at in range(len(memory)):
-        memory[at] = 0
-
-
-@compiled
 def add(fleet: Fleet, mmsi: int) -> int:
     row = fleet.rows.first_free
     if row == NONE:
@@ -79,6 +75,7 @@ def add(fleet: Fleet, mmsi: int) -> int:
     else:
         fleet.rows.first_free = fleet.entries[row].next
     _link(fleet, row, mmsi)
+    _wipe_row(fleet.tracks[row])
     return row
 
 

@@ -6,19 +6,25 @@ from wakeline.models.arrays import Table
 from wakeline.models.detector.cues import HABITS
 from wakeline.models.detector.surprise import FAMILIES, SPANS
 from wakeline.models.network.variables import MOTION_COUNT
-from wakeline.models.records import Record, f4, f8, i4, i8, u1, u4
-from wakeline.stream.alerts.kinds import STORIES, Episode
+from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u4
+from wakeline.stream.alerts.kinds import Episode
 from wakeline.stream.log.records import Motion, Particulars
 
 MAX_TRACKS_PER_MMSI = 16
+MAX_EPISODES = 64
 TRAIL_POINTS = 80
 ANGLE_POINTS = 16
 MEMORY_MINUTES = 60
 LAG_MINUTES = 10
 
 
-class Watch(Particulars, Motion):
-    """The vessel and its last fix."""
+class Episodes(Record):
+    open_episodes: i1
+    episodes: Annotated[Table, Episode, MAX_EPISODES]  # in the order in which they were raised
+
+
+class Watch(Particulars, Motion, Episodes):
+    """The vessel and its last fix. A watch goes on from one track to the next, until the vessel is lost."""
 
     mmsi: u4
     slot: u1  # among the transmitters that share the MMSI
@@ -31,8 +37,9 @@ class Watch(Particulars, Motion):
     status: u1
     measured: bool  # speed and course were reported, not derived
     outside: bool  # of the model's area
-    episodes: Annotated[Table, Episode, STORIES]
-    events: u4
+    first_time: f8
+    fixes: u4
+    lost: bool  # silent for so long that the row only keeps its standing episodes, for when it is heard again
 
 
 class Steps(Record):
@@ -83,6 +90,7 @@ class Habits(Record):
 class Rank(Record):
     score: f4  # the detector's, now
     peak: f4
+    learned_peak: f4  # leaving out the rules
     peak_time: f8
     reason: u1
 

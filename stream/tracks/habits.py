@@ -137,6 +137,8 @@ def describe_minute(track: Track, minute: Row) -> None:
     minute.cues[cues.COURSE] = minute.cues[cues.WEAVE] = minute.cues[cues.WASTE] = 0
     if not minute.active:
         track.habit_weight = 0
+        for habit in range(cues.HABITS):
+            minute.habits[habit] = 0
     else:
         if not np.isnan(minute.cog):
             change = wrapped(minute.cog - bearing(track.past_east, track.past_north))

@@ -1,16 +1,16 @@
-"""A track's life: it starts, takes fixes, rests and ends."""
+"""A vessel's watch and its tracks: they start, take fixes, rest and end."""
 
 import numpy as np
 
 from wakeline.models.places import grid as places
 from wakeline.models.places.grid import is_marked
 from wakeline.models.record_ops import wiper
-from wakeline.stream.alerts.episodes import clear_lapsed
-from wakeline.stream.alerts.kinds import STORIES
+from wakeline.stream.alerts.episodes import clear_lapsed, next_lapse, start_holds
+from wakeline.stream.alerts.kinds import LAPSED
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track, Watch
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Episodes, Track, Watch
 from wakeline.stream.geometry import KNOT, bearing, length_of, offset
 from wakeline.stream.log.copying import copy_motion, merge_particulars
 from wakeline.stream.log.records import Report
@@ -21,23 +21,33 @@ from wakeline.stream.tracks.summaries import count_fix, give_summary
 
 SPLIT_AFTER_S = 6 * 3600.0
 CONFIRM_WITHIN_S = 1800.0
+_FORGET_AFTER_S = 7 * 86400.0
 _LEAST_BEARING_M = 5.0
 _wipe_track = wiper([range(Watch.dtype.itemsize, Track.dtype.itemsize)])
+_wipe_watch = wiper([range(Episodes.dtype.itemsize, hooks.TrackRow.dtype.itemsize)])
 
 
 @compiled
-def begin(track: Track, report: Report, slot: int) -> None:
+def begin_track(track: Track, report: Report) -> None:
     _wipe_track(track)
-    track.mmsi, track.slot, track.track = report.mmsi, slot, int(report.time) * MAX_TRACKS_PER_MMSI + slot
+    track.track = int(report.time) * MAX_TRACKS_PER_MMSI + track.slot
     track.start, track.start_lat, track.start_lon = report.time, report.lat, report.lon
-    track.time = report.time
+
+
+@compiled
+def begin_watch(track: Track, report: Report, slot: int) -> None:
+    """Keeps only the row's open episodes."""
+    _wipe_watch(track)
+    track.mmsi, track.slot, track.first_time, track.time = report.mmsi, slot, report.time, report.time
     copy_motion(track, report)
+    begin_track(track, report)
 
 
 @compiled
 def hear(track: Track, report: Report) -> None:
     track.time, track.known, track.feed, track.status = report.time, report.known, report.feed, report.status
     track.reports += 1
+    track.fixes += 1
     if not report.coarse:
         track.fine_time = report.time
     if not np.isnan(report.lat):
@@ -46,11 +56,10 @@ def hear(track: Track, report: Report) -> None:
 
 
 @compiled
-def finish(context: Context, track: Track) -> None:
+def finish_track(context: Context, track: Track) -> None:
     if track.confirmed and not (track.resting or track.beacon):
         end_run(context, track)
         give_summary(context, track)
-    clear_lapsed(context, track, np.inf)
 
 
 @compiled
@@ -71,37 +80,37 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     before.time, was_measured = track.time, track.measured
     copy_motion(before, track)
     east, north = offset(track.lat, track.lon, report.lat, report.lon)
-    leg.joined = track.reports > 0 and report.time - track.time <= MAX_GAP_S
+    leg.joined = track.fixes > 0 and report.time - track.time <= MAX_GAP_S
     track.measured = not (report.coarse or np.isnan(report.sog) or np.isnan(report.cog))
     if leg.joined and was_measured and track.measured:
         note_noise(track, report, east, north)
     hear(track, report)
     leg.seen_sog = _derive_motion(track, before, east, north)
     track.outside = run.learned and not is_marked(context.places, places.VISITED, track.lat, track.lon)
-    if not track.resting and track.confirmed:
+    if not track.confirmed:
+        return
+    start_holds(track, run.now)
+    if not leg.joined:
+        hooks.reset_after_gap(track)
+    if not track.resting:
         if not leg.joined:
             end_run(context, track)
-            hooks.reset_after_gap(track)
         track.running = True
-        count_fix(track, before, length_of(east, north))
-        make_steps(context, track, before, leg.joined, report)
-        hooks.on_fix(context, track, report)
-        if track.stopped_since and track.time - track.stopped_since >= SPLIT_AFTER_S:
-            finish(context, track)
-            track.resting = True
-    if track.confirmed:
-        give_sighting(run, context.steps, track)
+        count_fix(track, before, length_of(east, north) if track.reports > 1 else 0.0)
+        make_steps(context, track, before, leg.joined and track.reports > 1, report)
+    hooks.on_fix(context, track, report)
+    clear_lapsed(context, track, run.now, LAPSED)
+    if not track.resting and track.stopped_since and track.time - track.stopped_since >= SPLIT_AFTER_S:
+        finish_track(context, track)
+        track.resting, track.score = True, 0
+    give_sighting(run, context.steps, track)
 
 
 @compiled
 def expiry(track: Track) -> float:
-    return track.known + (SPLIT_AFTER_S if track.confirmed else CONFIRM_WITHIN_S)
+    return track.known + (_FORGET_AFTER_S if track.lost else SPLIT_AFTER_S if track.confirmed else CONFIRM_WITHIN_S)
 
 
 @compiled
 def next_due(track: Track) -> float:
-    due = track.known + MAX_GAP_S if track.running else expiry(track)
-    for story in range(STORIES):
-        if track.episodes[story].until:
-            due = min(due, track.episodes[story].until)
-    return due
+    return min(track.known + MAX_GAP_S if track.running else expiry(track), next_lapse(track))

@@ -84,6 +84,7 @@ def give_summary(context: Context, track: Track) -> None:
     out.summary_bits = np.nan
     out.tadfm_ratio = track.anomalous_m / track.scored_m if track.scored_m else 0.0 if run.learned else np.nan
     out.score, out.peak_time, out.reason = track.peak, track.peak_time if track.peak else np.nan, track.reason
+    out.learned_score = track.learned_peak
     out.outside_share = track.outside_steps / track.steps if track.steps else track.outside
     mean, group = track.speed_sum / steps, GROUP_OF[track.ship_type]
     direct_m = distance(track.start_lat, track.start_lon, track.lat, track.lon)

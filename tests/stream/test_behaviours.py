@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import poisson
 
+from tests.stream.scenes import A, B, summaries
 from tests.traffic import LAT, LON, START, circling, normal_traffic, raised, sail, score
 from wakeline.producers.messages import BEACON, blank_messages
 from wakeline.producers.reading import ReadOptions
@@ -12,12 +13,7 @@ from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
-A, B = 219800001, 219800002
 RULES_ONLY = Policy(muted=frozenset({"unusual-motion", "unusual-segment"}))
-
-
-def summaries(output):
-    return [alert["data"]["summary"] for alert in output.alerts if alert["data"]["evidence"]]
 
 
 def test_normal_traffic_of_another_day_stays_within_the_budget(model):

@@ -5,57 +5,26 @@ import json
 import jsonschema
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import traffic
+from tests.stream.scenes import told
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.engine import ALL_STEPS, Engine
-from wakeline.stream.log.records import joined
 from wakeline.stream.log.wire import Batch, NewerBatch, UnreadableBatch, decode_batch, split
 
 LOG = traffic.log_of(traffic.eventful_traffic(4))
-CUTS = st.lists(st.integers(0, len(LOG)), max_size=8).map(sorted)
-
-
-def told(outputs):
-    """Everything but the row of the batch, which is not part of the result."""
-    tables = {
-        name: joined([getattr(out, name) for out in outputs], getattr(outputs[0], name).dtype)
-        for name in ("steps", "segments", "tracks")
-    }
-    tables["segments"]["row"] = tables["tracks"]["row"] = 0
-    return {name: table.tobytes() for name, table in tables.items()}, [alert for out in outputs for alert in out.alerts]
 
 
 @pytest.fixture(scope="module")
 def whole(model):
-    return Engine(model, None, ALL_STEPS).process(LOG)
+    return Engine(model, None, ALL_STEPS, keep_minutes=True).process(LOG)
 
 
-@settings(max_examples=15)
-@given(CUTS)
-def test_any_batches_give_the_same_output(model, whole, cuts):
-    engine = Engine(model, None, ALL_STEPS)
-    assert told([engine.process(batch) for batch in np.split(LOG, cuts)]) == told([whole])
-
-
-def test_so_does_one_report_at_a_time(model, whole):
-    engine = Engine(model, None, ALL_STEPS)
+def test_one_report_at_a_time_gives_the_same_output(model, whole):
+    engine = Engine(model, None, ALL_STEPS, keep_minutes=True)
     assert told([engine.process(LOG[row : row + 1]) for row in range(len(LOG))]) == told([whole])
-
-
-@settings(max_examples=15)
-@given(CUTS)
-def test_so_does_restoring_only_what_was_checkpointed(model, whole, cuts):
-    store, outputs = {}, []
-    for batch in np.split(LOG, cuts):
-        engine = Engine(model, None, ALL_STEPS)
-        engine.restore(reversed([state for state in store.values() if state]))
-        outputs.append(engine.process(batch))
-        store |= engine.take_changes()
-        assert sorted(filter(None, store.values())) == sorted(engine.snapshot())
-    assert told(outputs) == told([whole])
 
 
 @pytest.mark.parametrize("partitions", [2, 12])

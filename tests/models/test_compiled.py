@@ -1,0 +1,49 @@
+"""Compiled code is never stale, can always be kept somewhere, and can be called from Python."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from wakeline import models
+from wakeline.models.ship_types import is_large
+
+CALL = "from wakeline.models.caller import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A copy of the models, with a kernel that calls a part in another file."""
+    folder = tmp_path / "site" / "wakeline" / "models"
+    shutil.copytree(Path(models.__file__).parent, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder.parent / "__init__.py").touch()
+    head = "from wakeline.models.compiled import compiled, kernel\n"
+    (folder / "part.py").write_text(f"{head}@compiled\ndef part(): return 1\n")
+    (folder / "caller.py").write_text(f"{head}from .part import part\n@kernel\ndef answer(): return part()\n")
+    return folder
+
+
+def answer_and_cache_hits(installed, **variables):
+    environment = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1", **variables}
+    run = subprocess.run([sys.executable, "-c", CALL], cwd=installed.parents[1], env=environment, capture_output=True)
+    assert run.returncode == 0, run.stderr.decode()
+    return tuple(map(int, run.stdout.split()))
+
+
+def test_an_edit_in_another_file_is_noticed(installed):
+    assert [answer_and_cache_hits(installed) for _ in range(2)] == [(1, 0), (1, 1)]
+    (installed / "part.py").write_text((installed / "part.py").read_text().replace("1", "2"))
+    assert answer_and_cache_hits(installed) == (2, 0)
+
+
+def test_a_read_only_install_and_no_home_still_keep_what_they_compile(installed, tmp_path):
+    (installed / "__pycache__").touch()  # a file, so that not even root can write there
+    homeless = {"HOME": os.devnull, "TMPDIR": str(tmp_path)}
+    assert [answer_and_cache_hits(installed, **homeless) for _ in range(2)] == [(1, 0), (1, 1)]
+
+
+def test_python_may_call_a_part():
+    assert (is_large(70, 0), is_large(70, 20)) == (True, False)

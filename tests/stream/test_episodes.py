@@ -1,0 +1,81 @@
+"""No finding swallows another, and an alert lasts as long as what it tells of."""
+
+import numpy as np
+import pytest
+
+from tests.stream.scenes import A, beacon, box, bystander, changes, lives, rules, summaries
+from tests.traffic import LAT, LON, START, raised, sail, score
+from wakeline.stream.text import iso_time
+
+PASSAGE = sail(A, [(90, 12, 90)])
+
+
+def told(output):
+    return [summary.removeprefix("Cargo ship SHIP 1 ").removesuffix(".") for summary in summaries(output)]
+
+
+def test_each_zone_and_rule_has_its_own_episode():
+    zones = box(0.05, 0.4, name="Range", severity="critical"), box(0.1, 0.2, name="Reef", alert="entry", max_speed=10)
+    output = score(PASSAGE, policy=rules(*zones))
+    assert told(output) == ["has entered Range", "has entered Reef", "is at 12.0 kn in Reef, where the limit is 10 kn"]
+    assert [life[0]["data"]["severity"] for life in lives(output.alerts)] == ["critical", "warning", "warning"]
+    assert len({life[0]["data"]["since"] for life in lives(output.alerts)}) == 2
+
+
+def test_drift_after_a_sudden_stop_is_an_update():
+    ship = sail(A, [(10, 12, 90), (0.2, (12, 0), 90), (5, 0, 90), (40, 2, 170)], every=10)
+    ship["heading"] = 90
+    (life,) = lives(score(ship, policy=rules()).alerts)
+    assert [(alert["data"]["kind"], alert["data"]["severity"]) for alert in life[:2]] == [
+        ("sudden-stop", "critical"),
+        ("drift", "critical"),
+    ]
+    assert changes(life) == ["raised", "updated", "cleared"]
+
+
+@pytest.mark.parametrize("hours", [5, 7])
+def test_a_ship_at_anchor_is_still_watched(hours):
+    ship = sail(A, [(hours * 60, 0, 90), (30, 0.4, 90)], every=180)
+    assert told(score(ship, policy=rules(box(0.003, 0.1, name="Cable")))) == ["has entered Cable"]
+
+
+def test_an_alert_outlasts_its_ships_rest_and_clears_when_it_has_left():
+    ship = sail(A, [(10, 12, 90), (8 * 60, 0, 90), (60, 12, 90)], every=60)
+    output = score(ship, policy=rules(box(0.03, 0.1)))
+    (life,) = lives(output.alerts)
+    outside = ship["time"][ship["lon"] > LON + 0.1][0]
+    assert (changes(life), life[-1]["time"], len(output.tracks)) == (["raised", "cleared"], iso_time(outside + 900), 2)
+
+
+@pytest.mark.parametrize("silent_hours", [1, 9])
+def test_a_ship_that_is_silent_inside_a_zone_is_still_inside(silent_hours):
+    visits = [sail(A, [(10, 0, 90)], start=START + hours * 3600) for hours in (0, silent_hours)]
+    (life,) = lives(score(*visits, bystander(12), policy=rules(box(-0.1, 0.1))).alerts)
+    assert life[-1]["data"]["summary"].endswith("the feed has ended.")
+
+
+def test_a_vessel_is_given_up_after_a_week():
+    (life,) = lives(score(sail(A, [(10, 0, 90)]), bystander(8 * 24), policy=rules(box(-0.1, 0.1))).alerts)
+    assert (life[-1]["time"][:13], "not been heard for a week" in life[-1]["data"]["summary"]) == (
+        "2024-03-11T10",
+        True,
+    )
+
+
+def test_a_ship_is_loitering_for_as_long_as_it_lies_there(model):
+    ship = sail(A, [(20, 10, 90), (10, (10, 0), 90), (14 * 60, 0, 90), (60, 10, 90)], lon=LON + 0.2, every=60)
+    ship = ship[(ship["time"] < START + 3 * 3600) | (ship["time"] > START + 6 * 3600)]
+    (life,) = lives(score(ship, bystander(16), model=model, policy=rules()).alerts)
+    assert (life[0]["data"]["kind"], life[-1]["time"]) == ("loitering", iso_time(START + 14.5 * 3600 + 1800))
+
+
+def test_two_fixes_hours_apart_are_not_hours_over_land(model):
+    fixes = [sail(A, [(0.5, 12, 0)], lat=55.1, lon=14.95, start=START + hours * 3600) for hours in (0, 5)]
+    assert raised(score(*fixes, model=model, policy=rules())) == []
+
+
+def test_a_beacons_alert_follows_it():
+    (life,) = lives(score(beacon(10, east_per_minute=0.0005)).alerts)
+    assert changes(life) == ["raised", "updated", "updated", "cleared"]
+    assert [alert["data"]["position"]["lon"] for alert in life[:3]] == pytest.approx(LON + np.array([0, 2, 4]) / 1000)
+    assert life[2]["data"]["summary"].endswith(f"is active at {LAT:.4f}, {LON + 0.004:.4f}.")

@@ -1,0 +1,123 @@
+"""What holds of the engine for any traffic: here, ships that stop, rest, drift, jump and fall silent among zones."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.stream.scenes import A, beacon, box, bystander, changes, geojson, lives, told
+from tests.traffic import LAT, LON, START, log_of, sail, together
+from wakeline.models.compiled import kernel
+from wakeline.models.model import Model
+from wakeline.stream.engine import ALL_STEPS, Engine
+from wakeline.stream.policy import Policy
+from wakeline.stream.zones import Zones
+
+LEGS = st.one_of(
+    st.tuples(st.integers(5, 60), st.sampled_from([8, 12, 20]), st.sampled_from([90, 270, 0, (90, 450)])),
+    st.tuples(st.sampled_from([3, 45, 400]), st.just(0), st.just(90)),
+    st.tuples(st.integers(15, 50), st.sampled_from([0.4, 2]), st.sampled_from([90, 170])),
+)
+ZONES = st.builds(
+    lambda west, width, **properties: box(west, west + width, **properties),
+    st.sampled_from([-0.1, 0.02, 0.1, 0.3]),
+    st.sampled_from([0.05, 0.2, 0.6]),
+    alert=st.sampled_from(["entry", "exit", "entry, exit", "none"]),
+    severity=st.sampled_from(["info", "warning", "critical"]),
+    max_speed=st.sampled_from([None, 10]),
+    name=st.sampled_from(["Reef", "Range"]),
+)
+
+
+@st.composite
+def ships(draw):
+    place = {"lat": LAT + draw(st.sampled_from([0, 0.001, 0.06])), "lon": LON + draw(st.sampled_from([0, 0.2]))}
+    timing = {"start": START + draw(st.integers(0, 3600)), "every": draw(st.sampled_from([20, 60, 180, 900]))}
+    ship = sail(A + draw(st.integers(0, 3)), draw(st.lists(LEGS, min_size=1, max_size=5)), seed=1, **place, **timing)
+    if draw(st.booleans()):
+        ship["heading"] = 90
+    later = slice(draw(st.integers(0, len(ship))), None)
+    ship["time"][later] += draw(st.sampled_from([0, 0, 2400, 7 * 3600]))
+    ship["lat"][later] += draw(st.sampled_from([0, 0, 0, 0.5]))
+    ship["status"][later] = draw(st.sampled_from([0, 0, 1, 2, 6]))
+    return ship
+
+
+BEACONS = st.builds(beacon, st.integers(1, 40), start=st.integers(START, START + 9000), east_per_minute=st.just(0.001))
+LOGS = st.builds(
+    lambda ships, beacons: log_of(together(*ships, *beacons, bystander(24))),
+    st.lists(ships(), min_size=1, max_size=5),
+    st.lists(BEACONS, max_size=2),
+)
+POLICIES = st.lists(ZONES, max_size=4).map(lambda zones: Policy(zones=Zones.parse(geojson(*zones))))
+
+
+@pytest.fixture(scope="module")
+def learned(request):
+    return Model.load(Path(os.environ["MODEL"])) if numba.config.BOUNDSCHECK else request.getfixturevalue("model")
+
+
+@settings(max_examples=150)
+@given(LOGS, POLICIES)
+def test_every_episode_is_raised_once_and_clears(learned, log, policy):
+    alerts = Engine(learned, policy).process(log).alerts
+    assert len({alert["id"] for alert in alerts}) == len(alerts)
+    for life in lives(alerts):
+        assert changes(life) == ["raised", *["updated"] * (len(life) - 2), "cleared"]
+        assert life[0]["data"]["since"] <= life[0]["time"] <= life[-1]["time"]
+
+
+@settings(max_examples=150)
+@given(LOGS, st.lists(ZONES, max_size=3), ZONES)
+def test_adding_a_zone_changes_no_other_alert(learned, log, zones, added):
+    def alerts(*zones):
+        return Engine(learned, Policy(zones=Zones.parse(geojson(*zones)))).process(log).alerts
+
+    own = {alert["id"] for alert in alerts(added) if alert["data"]["kind"] == "zone" and added not in zones}
+    assert [alert for alert in alerts(added, *zones) if alert["id"] not in own] == alerts(*zones)
+
+
+@settings(max_examples=60)
+@given(LOGS, POLICIES, st.lists(st.floats(0, 1), max_size=6), st.booleans())
+def test_output_is_the_same_for_any_batches_and_restarts(learned, log, policy, cuts, restarting):
+    def new_engine():
+        return Engine(learned, policy, ALL_STEPS, keep_minutes=True)
+
+    store, outputs, engine = {}, [], new_engine()
+    for batch in np.split(log, sorted(int(cut * len(log)) for cut in cuts)):
+        if restarting:
+            engine = new_engine()
+            engine.restore(reversed([state for state in store.values() if state]))
+        outputs.append(engine.process(batch))
+        store |= engine.take_changes()
+    assert told(outputs) == told([new_engine().process(log)])
+    assert not any(store.values())
+
+
+def test_a_zone_added_at_a_restart_leaves_the_open_alerts_alone():
+    log, reef, policy = log_of(sail(A, [(90, 12, 90)])), box(0.05, 0.4, name="Reef"), Policy()
+    before = Engine(None, replace(policy, zones=Zones.parse(geojson(reef))))
+    after = Engine(None, replace(policy, zones=Zones.parse(geojson(box(5, 6), reef))))
+    before.process(log[: len(log) // 2])
+    after.restore(before.snapshot())
+    rest = before.process(log[len(log) // 2 :]).alerts
+    assert rest == after.process(log[len(log) // 2 :]).alerts != []
+
+
+def test_they_hold_with_bounds_checks_on(request):
+    if numba.config.BOUNDSCHECK:
+        with pytest.raises(IndexError):
+            kernel(lambda values: values[1])(np.zeros(1))
+        return
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "MODEL": str(request.getfixturevalue("model_folder"))}
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", __file__], env=environment, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stdout[-3000:]
