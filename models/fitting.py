@@ -9,6 +9,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from wakeline.models.arrays import Table, blank_row
+from wakeline.models.chart.fitting import fit_chart
 from wakeline.models.detector import calibration
 from wakeline.models.detector.fitting import cue_bits, fit_surprise, read_minutes
 from wakeline.models.detector.surprise import MOTION_STEPS
@@ -127,5 +128,6 @@ def fit_model(lessons: Lessons, seed: int, inland: Inland) -> Model:
         _fit_segments(model, lessons.segments, hours, seed)
         logger.info("[4/4] Learning places and habits, and setting the thresholds")
         _fit_motion(model, minutes, step_bits, hours, seed, inland)
+        model.chart = fit_chart(minutes, inland)
         model.types = fit_types(minutes, folds)
     return model

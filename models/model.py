@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from wakeline.models.arrays import Row, Table, blank_row
+from wakeline.models.chart.marks import Chart, no_chart
+from wakeline.models.chart.migration import chart_of_version_1
 from wakeline.models.detector.surprise import SURPRISE
 from wakeline.models.errors import ModelError
 from wakeline.models.files import replace_file
@@ -41,6 +43,7 @@ class Model:
     types: Row = field(default_factory=lambda: blank_row(TYPE_MODEL))
     limits: Row = field(default_factory=lambda: blank_row(LIMITS))
     places: Places = field(default_factory=no_places)
+    chart: Chart = field(default_factory=no_chart)
     facts: dict[str, Any] = field(default_factory=dict)  # about the traffic that it was learned from
     created: float = field(default_factory=time.time)
 
@@ -83,7 +86,8 @@ class Model:
         check_destination(folder)
         folder.mkdir(parents=True, exist_ok=True)
         packed, target = io.BytesIO(), folder / f"arrays-{self.id}.npz"
-        np.savez_compressed(packed, allow_pickle=False, **self._arrays())
+        chart = {f"chart.{name}": array for name, array in self.chart._asdict().items()}
+        np.savez_compressed(packed, allow_pickle=False, **self._arrays(), **chart)
         replace_file(target, packed.getvalue())
         replace_file(folder / MANIFEST, json.dumps(self.manifest(), indent=1, ensure_ascii=False).encode())
         for old in set(folder.glob("arrays-????????????.npz")) - {target}:
@@ -99,6 +103,10 @@ class Model:
                     for name in row.dtype.names:
                         row[name] = arrays[f"{part}.{name}"]
                 model.places = Places(*(arrays[f"places.{name}"] for name in Places._fields))
+                charted = "chart.keys" in arrays
+                model.chart = (
+                    Chart(arrays["chart.keys"], arrays["chart.cells"]) if charted else chart_of_version_1(arrays)
+                )
                 model.steps.table, model.summary.table = arrays["steps.table"], arrays["summary.table"]
         except Exception as error:  # NumPy and zipfile raise many kinds
             raise ModelError(f"the model in {folder} is damaged: {error}") from error

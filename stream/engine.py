@@ -78,6 +78,7 @@ class Engine:
             tadfm_work=blank_row(tadfm.WORK),
             types=parts.types,
             places=parts.places,
+            chart=parts.chart,
             minute=blank_row(MINUTE),
             exempt=np.array(sorted(policy.exempt), np.int64),
             zones=policy.zones.table,

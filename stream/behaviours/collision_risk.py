@@ -1,7 +1,7 @@
 """Two vessels that will hit each other unless one of them alters."""
 
-from wakeline.models.places import grid as places
-from wakeline.models.places.grid import is_marked
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import is_marked
 from wakeline.models.records import Record, f4, f8, u4
 from wakeline.models.ship_types import is_large, works_alongside
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
@@ -42,7 +42,7 @@ def _is_small(ship_type: int, length: int) -> bool:
 @compiled
 def _close_passes_are_rare(context: Context, track: Track, report: Report) -> bool:
     if context.run.learned and not track.outside:
-        return not is_marked(context.places, places.CLOSE_PASSES, track.lat, track.lon)
+        return not is_marked(context.chart, marks.CLOSE_PASSES, track.lat, track.lon)
     return bool(report.local_count == 1)  # with no model, only two ships by themselves are surely not in a harbour
 
 

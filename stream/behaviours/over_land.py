@@ -1,7 +1,7 @@
 """A ship whose positions run over land."""
 
-from wakeline.models.places import grid as places
-from wakeline.models.places.grid import is_marked
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import is_marked
 from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large, works_alongside
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
@@ -33,7 +33,7 @@ _evidence = evidence_getter(SailedInland)
 def _on_fix(context: Context, track: Track, state: Inland, report: Report) -> None:
     # Small craft and tows go up creeks that neither the shoreline nor training knows of.
     seagoing = is_large(track.ship_type, track.length) and not works_alongside(track.ship_type)
-    if not (seagoing and track.sog > SLOW_KN and is_marked(context.places, places.LAND, track.lat, track.lon)):
+    if not (seagoing and track.sog > SLOW_KN and is_marked(context.chart, marks.LAND, track.lat, track.lon)):
         state.since = 0
     elif not state.since:
         state.since = track.time

@@ -1,7 +1,7 @@
 """What several behaviours ask of a vessel, and of the water that it is in."""
 
-from wakeline.models.places import grid as places
-from wakeline.models.places.grid import is_marked, place_row
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import is_marked
 from wakeline.models.ship_types import FISHING, GROUP_OF, is_large, works_alongside
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context
@@ -10,7 +10,6 @@ from wakeline.stream.log.records import NO_STATUS
 
 SLOW_KN = 2.0
 _SHIP_M = 50
-_KNOWN_WATERS_VESSELS = 10
 
 
 @compiled
@@ -23,13 +22,12 @@ def is_ship(track: Track) -> bool:
 
 @compiled
 def others_stop_here(context: Context, track: Track) -> bool:
-    return is_marked(context.places, places.STOPS, track.lat, track.lon)
+    mark = marks.SHIPS_STOP if is_large(track.ship_type, track.length) else marks.BOATS_STOP
+    return is_marked(context.chart, mark, track.lat, track.lon)
 
 
 @compiled
 def is_open_water(context: Context, track: Track) -> bool:
     """Well-known waters in which nobody stops: no berth, anchorage, lock or pilot station."""
-    if not context.run.learned or track.outside or others_stop_here(context, track):
-        return False
-    row = place_row(context.places.keys, track.lat, track.lon, is_large(track.ship_type, track.length))
-    return bool(context.places.values[row, places.DISTRICT_VESSELS] >= _KNOWN_WATERS_VESSELS)
+    mark = marks.SHIPS_PASS if is_large(track.ship_type, track.length) else marks.BOATS_PASS
+    return is_marked(context.chart, mark, track.lat, track.lon) and not others_stop_here(context, track)

@@ -3,6 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from wakeline.models.arrays import Row, Table
+from wakeline.models.chart.marks import Chart
 from wakeline.models.network.variables import STEP_VARIABLES
 from wakeline.models.places.grid import Places
 from wakeline.models.records import Record, f8, i8, u4, u8
@@ -56,6 +57,7 @@ class Context(NamedTuple):
     tadfm_work: Row
     types: Row
     places: Places
+    chart: Chart
     minute: Row
     exempt: Table
     zones: Table

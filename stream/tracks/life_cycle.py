@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from wakeline.models.places import grid as places
-from wakeline.models.places.grid import is_marked
+from wakeline.models.chart.marks import VISITED, is_marked
 from wakeline.models.record_ops import wiper
 from wakeline.stream.alerts.episodes import clear_lapsed, next_lapse, start_holds
 from wakeline.stream.alerts.kinds import LAPSED
@@ -86,7 +85,7 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
         note_noise(track, report, east, north)
     hear(track, report)
     leg.seen_sog = _derive_motion(track, before, east, north)
-    track.outside = run.learned and not is_marked(context.places, places.VISITED, track.lat, track.lon)
+    track.outside = run.learned and not is_marked(context.chart, VISITED, track.lat, track.lon)
     if not track.confirmed:
         return
     start_holds(track, run.now)

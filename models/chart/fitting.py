@@ -1,0 +1,115 @@
+"""Learns the chart from minutes, which must be in order of vessel, track and time.
+
+A mark needs several vessels or visits, and a fair share of those that came by, so marks do not spread with training.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from wakeline.models.arrays import Table
+from wakeline.models.chart import marks
+from wakeline.models.chart.drawing import Lanes, around, cells_at, drawn, subdivided
+from wakeline.models.chart.marks import AREA, BLOCK, DISTRICT, SPOT, Chart, cell_centres, offsets_within
+from wakeline.models.compiled import kernel
+from wakeline.models.ship_types import is_large
+
+Inland = Callable[[Table, Table], Table]  # which of these latitudes and longitudes are centres of blocks on land
+
+KNOWN_WATERS_VESSELS = 10
+LANE_SHIPS, LANE_SHARE = 10, 0.95
+_STOPPED_KN, _PASSING_KN = 1.0, 5.0
+_NEW_VISIT_S = 3600
+_LEAST_VISITS, _STOPPING_SHARE, _CLOSE_SHARE = 2, 0.2, 0.05
+_SHIP_REACH, _BOAT_REACH = 2, 1  # in cells: ships anchor a mile apart
+_LANE_DEGREES = 45
+_LANE_HOURS = 12  # a channel may be one-way for a tide, and then the other
+_LAND_VESSELS = 3
+
+
+@kernel
+def _find_large(ship_types: Table, lengths: Table, large: Table) -> None:
+    for row in range(len(large)):
+        large[row] = is_large(ship_types[row], lengths[row])
+
+
+def _described(minutes: Table) -> pd.DataFrame:
+    frame = pd.DataFrame({name: minutes[name] for name in ("mmsi", "time", "sog", "cog", "close_pass")})
+    large = np.empty(len(minutes), bool)
+    _find_large(np.array(minutes["ship_type"]), np.array(minutes["length"]), large)
+    frame["large"], frame["stopped"], frame["passing"] = large, frame.sog < _STOPPED_KN, frame.sog > _PASSING_KN
+    for level in (AREA, DISTRICT, BLOCK, SPOT):
+        frame[level] = cells_at(level, minutes["lat"], minutes["lon"])
+    # A visit is a passage and the stop that ends it.
+    passing = frame.passing.where(frame.stopped | frame.passing).astype(float).ffill()
+    frame["visit"] = (
+        (frame.mmsi.diff() != 0) | (passing.diff() > 0) | (frame.passing & (frame.time.diff() > _NEW_VISIT_S))
+    ).cumsum()
+    return frame
+
+
+def _spread(rows: pd.DataFrame, level: int, reach: int) -> pd.DataFrame:
+    """Each row, once for every cell within reach of its own."""
+    offsets = offsets_within(reach)
+    spread = rows.loc[rows.index.repeat(len(offsets))].reset_index(drop=True)
+    spread[level] += np.tile(offsets, len(rows))
+    return spread
+
+
+def _count(rows: pd.DataFrame, level: int, what: str, reach: int = 0) -> pd.Series:
+    return _spread(rows[[level, what]].drop_duplicates(), level, reach).groupby(level)[what].nunique()
+
+
+def _where_usual(doing: pd.DataFrame, passing: pd.DataFrame, level: int, reach: int, share: float) -> Table:
+    visits = _count(doing, level, "visit", reach)
+    passages = _count(passing, level, "visit").reindex(visits.index, fill_value=0)
+    return visits.index[(visits >= _LEAST_VISITS) & (visits >= share * passages)].to_numpy(np.int64)
+
+
+def _with_at_least(vessels: int, rows: pd.DataFrame, level: int) -> Table:
+    counts = _count(rows, level, "mmsi")
+    return counts.index[counts >= vessels].to_numpy(np.int64)
+
+
+def _lanes(ships: pd.DataFrame) -> Lanes:
+    """Cells around which nearly every passage of a ship has one course. A channel's sides are too close for it."""
+    radians = np.radians(ships.cog)
+    ships = ships.assign(east=np.sin(radians), north=np.cos(radians)).dropna(subset="cog")
+    own = ships.groupby([SPOT, "mmsi", "visit"], as_index=False)[["east", "north", "time"]].mean()
+    near = _spread(own, SPOT, 1).groupby([SPOT, "mmsi", "visit"], as_index=False).mean()
+    sums = near.groupby(SPOT)[["east", "north"]].transform("sum")
+    near["course"] = np.degrees(np.arctan2(sums.east, sums.north))
+    near["along"] = np.cos(np.arctan2(near.east, near.north) - np.radians(near.course)) > np.cos(
+        np.radians(_LANE_DEGREES)
+    )
+    cells = (
+        near[near.along]
+        .groupby(SPOT)
+        .agg(ships=("mmsi", "nunique"), course=("course", "first"), first=("time", "min"), last=("time", "max"))
+    )
+    share = near.groupby(SPOT).along.mean().reindex(cells.index)
+    lasting = cells["last"] - cells["first"] >= _LANE_HOURS * 3600
+    cells = cells[(cells.ships >= LANE_SHIPS) & (share >= LANE_SHARE) & lasting & cells.index.isin(own[SPOT])]
+    return Lanes(cells.index.to_numpy(np.int64), cells.course.to_numpy(), cells.ships.to_numpy())
+
+
+def _untravelled_land(frame: pd.DataFrame, inland: Inland) -> Table:
+    """Rivers and canals are land to a shoreline, so only cells that no vessel came near count."""
+    blocks = subdivided(around(_with_at_least(_LAND_VESSELS, frame, AREA)), AREA, BLOCK)
+    return np.setdiff1d(blocks[inland(*cell_centres(blocks))], around(frame[BLOCK].to_numpy()))
+
+
+def fit_chart(minutes: Table, inland: Inland) -> Chart:
+    frame = _described(minutes)
+    ships, stopped, passing = frame[frame.large], frame[frame.stopped], frame[frame.passing]
+    marked = {
+        marks.VISITED: frame[AREA].unique(),
+        marks.SHIPS_PASS: _with_at_least(KNOWN_WATERS_VESSELS, ships, DISTRICT),
+        marks.BOATS_PASS: _with_at_least(KNOWN_WATERS_VESSELS, frame[~frame.large], DISTRICT),
+        marks.CLOSE_PASSES: _where_usual(frame[frame.close_pass], passing, BLOCK, 1, _CLOSE_SHARE),
+        marks.LAND: _untravelled_land(frame, inland),
+        marks.SHIPS_STOP: _where_usual(ships[ships.stopped], ships[ships.passing], SPOT, _SHIP_REACH, _STOPPING_SHARE),
+        marks.BOATS_STOP: _where_usual(stopped, passing, SPOT, _BOAT_REACH, _STOPPING_SHARE),
+    }
+    return drawn(marked, _lanes(ships[ships.passing]))
