@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
-from wakeline.producers.formats.archives import vocabulary
-from wakeline.producers.formats.timetext import DATE_ORDERS
+from wakeline.producers.formats.archives import cells, delimited, tables, vocabulary
+from wakeline.producers.formats.timetext import DATE_ORDERS, settle_date_order
 from wakeline.producers.messages import Tally
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import WEATHER, Table
@@ -37,11 +38,6 @@ class Weather:
 def read_weather(path: Path | None, date_order: str | None = None) -> Weather | None:
     if path is None:
         return None
-    import pyarrow as pa
-
-    from wakeline.producers.formats.archives import cells, delimited, tables
-    from wakeline.producers.formats.timetext import settle_date_order
-
     with path.open("rb") as stream:
         header = delimited.find_header(
             stream.read(1 << 16), lambda names: len(vocabulary.match_columns(names, _COLUMNS, {}))

@@ -102,7 +102,7 @@ class _Run:
         self._sequencer = Sequencer(sources.tally, read_weather(settings.weather, settings.reading.date_order))
         if not sources.files and (register := folder.register()):
             self._sequencer.restore(register)
-        self.replay = Replay(sources.files, folder.progress)
+        self.replay = Replay(sources.files, folder)
         self.retrainer = Retrainer(settings.state, settings.seed, folder.progress.get("learner", {}), metrics)
         folder.progress["learner"] = self.retrainer.notes
         self._register_saved_at, self._reviewed_at = time.monotonic(), 0.0

@@ -4,29 +4,41 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.producers.sequencing.sequencer import feed_id
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.sources import FILES
-from wakeline.stream.log.records import END, REPORT, Table, end_marks, take
+from wakeline.stream.log.records import END, POSITION, REPORT, Table, end_marks, take
 
 _SLICE_S = 900  # of event time: the console must see an alert while it still has the track that led to it
 
 
-class Replay:
-    """Its notes are kept in `progress`, which is stored with the tracks."""
+def _are_the_same(files: SortedMessages, notes: dict[str, Any], folder: StateFolder) -> bool:
+    if "digest" in notes:
+        return bool(notes["digest"] == files.digest)
+    # Version 1's digest was of rows in another layout, so its files are known by the last fix that it recorded.
+    recorded = folder.last_recorded()
+    fields = ["time", "mmsi", "lat", "lon"]
+    last = recorded[recorded["kind"] == POSITION][fields][-1:].tolist()
+    return any(fix in block[block["time"] == fix[0]][fields].tolist() for fix in last for block in files)
 
-    def __init__(self, files: SortedMessages | None, progress: dict[str, Any]) -> None:
-        earlier = progress.pop("replay", None)
-        same_files = bool(earlier and files and earlier["files"] == files.digest)
+
+class Replay:
+    """Its notes are kept in the folder's `progress`, which is stored with the tracks."""
+
+    def __init__(self, files: SortedMessages | None, folder: StateFolder) -> None:
+        earlier = folder.progress.pop("replay", None)
+        same_files = bool(earlier and files and _are_the_same(files, earlier, folder))
         interrupted = bool(earlier and not earlier["ended"])
-        self.resumed = interrupted and same_files
-        self._notes = earlier if self.resumed else {"time": 0.0, "ended": False, "again": same_files}
-        self.resume_from: float = self._notes["time"]
+        resumed = interrupted and same_files
+        time, again = (earlier["time"], earlier["again"]) if resumed else (0.0, same_files)
+        self._notes: dict[str, Any] = {"time": time, "ended": False, "again": again}
+        self.resume_from: float = time
         # Other files were left unfinished, and nothing else would end their tracks.
         abandoned = interrupted and not same_files
         self.leftover_marks = end_marks([feed_id(FILES)], earlier["time"]) if abandoned else np.empty(0, REPORT)
         if files:
-            self._notes["files"], progress["replay"] = files.digest, self._notes
+            self._notes["digest"], folder.progress["replay"] = files.digest, self._notes
 
     @property
     def is_repeat(self) -> bool:

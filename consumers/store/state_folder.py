@@ -85,5 +85,10 @@ class StateFolder:
             at, _ = page[-1]
             yield joined([decode_batch(data).reports for _, data in page], REPORT)
 
+    def last_recorded(self) -> Table:
+        """The last few batches of the recording."""
+        newest = self._db.execute("SELECT data FROM recording ORDER BY id DESC LIMIT 10").fetchall()
+        return joined([decode_batch(data).reports for (data,) in reversed(newest)], REPORT)
+
     def close(self) -> None:
         self._db.close()

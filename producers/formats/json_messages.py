@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 
 from wakeline.producers import messages as kinds
+from wakeline.producers.formats.archives.containers import Member
+from wakeline.producers.formats.format import Format
+from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST, read_times
 from wakeline.producers.messages import DOUBTFUL_SECONDS, MESSAGE, Tally, checked
+from wakeline.producers.reading import ReadOptions
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
 from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
 
@@ -26,6 +30,7 @@ _AISSTREAM_NAMES = {
     "ShipType": "shiptype", "Text": "text", "Timestamp": "second", "A": "to_bow", "B": "to_stern",
     "C": "to_port", "D": "to_starboard",
 }  # fmt: skip
+_FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _START = re.compile(r"\{")
 _LINE_START = re.compile(r"^\s{0,4}\{", re.MULTILINE)
 _parse = json.JSONDecoder().raw_decode
@@ -138,3 +143,16 @@ class JsonDecoder:
         if self._rest:
             self._tally.read[self._feed] += 1
             self._tally.dropped["malformed"] += 1
+
+
+def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> Iterator[Table]:
+    decoder = JsonDecoder(member.name, tally)
+    with member.open() as stream:
+        while block := stream.read(BLOCK_BYTES):
+            yield decoder.decode(block)
+    decoder.close()
+
+
+FORMAT = Format(
+    lambda head, _: _FIRST_OBJECT.search(head), _read, lambda feed, head, options, tally: JsonDecoder(feed, tally)
+)

@@ -11,11 +11,11 @@ from urllib.parse import SplitResult
 
 import numpy as np
 
-from wakeline.producers.formats.detection import AIS_SENTENCE, JSON_START
-from wakeline.producers.formats.json_messages import JsonDecoder
+from wakeline.producers.formats.format import Decoder
 from wakeline.producers.formats.lines import LineBuffer
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, settle_date_order
+from wakeline.producers.formats.registry import FORMATS
+from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.live.links import link_for
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
 from wakeline.producers.reading import ReadOptions
@@ -51,7 +51,7 @@ class LiveFeed:
         self._reads: queue.Queue[_Read | Exception | None] = queue.Queue(_QUEUED_READS)
         self._closing = threading.Event()
         self._buffers: dict[int, LineBuffer] = defaultdict(lambda: LineBuffer(tally))
-        self._decoder: NmeaDecoder | JsonDecoder | None = None
+        self._decoder: Decoder | None = None
         self._last_read = time.monotonic()
         threading.Thread(target=self._keep_connected, name=name, daemon=True).start()
 
@@ -104,13 +104,10 @@ class LiveFeed:
         return lines
 
     def _decode(self, lines: bytes, read: _Read) -> Table:
-        if self._decoder is None:
-            if AIS_SENTENCE.search(lines):
-                order = self._options.date_order
-                settled = DATE_ORDERS[order] if order else settle_date_order([lines], self.name)
-                self._decoder = NmeaDecoder(self.name, self._tally, settled)
-            elif JSON_START.search(lines):
-                self._decoder = JsonDecoder(self.name, self._tally)
+        for each in FORMATS if self._decoder is None else ():
+            if each.live_decoder and each.recognises(lines, self._options):
+                self._decoder = each.live_decoder(self.name, lines, self._options, self._tally)
+                break
         decoder = self._decoder or NmeaDecoder(self.name, self._tally, DAY_FIRST)
         return decoder.decode(lines, read.arrival, max(0, read.sender))
 

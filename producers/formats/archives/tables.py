@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wakeline.producers.formats.archives import cells, delimited, vocabulary
-from wakeline.producers.formats.archives.containers import Member, seekable
+from wakeline.producers.formats.archives import cells, vocabulary
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, YEAR_LAST, settle_date_order
 from wakeline.producers.messages import (
     AID,
@@ -30,7 +29,7 @@ Blocks = Callable[[Tally], Iterator[Columns]]
 _STATION_MESSAGES = {4: BASE_STATION, 9: RESCUE_AIRCRAFT, 21: AID}
 
 
-def _places(names: Sequence[str], source: str, options: ReadOptions) -> dict[str, int]:
+def find_columns(names: Sequence[str], source: str, options: ReadOptions) -> dict[str, int]:
     places = vocabulary.match_columns(names, vocabulary.COLUMNS, options.columns)
     if missing := [field for field in (*vocabulary.REQUIRED, *options.columns) if field not in places]:
         found = ", ".join(filter(str.isprintable, names))[:300]
@@ -106,7 +105,7 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
     return checked(take(messages, ~blank) if blank.any() else messages, tally)
 
 
-def _read(
+def read_blocks(
     blocks: Blocks, places: Mapping[str, int], source: str, options: ReadOptions, tally: Tally
 ) -> Iterator[Table]:
     order = DATE_ORDERS.get(options.date_order or "")
@@ -120,55 +119,3 @@ def _read(
                     raise
                 order = DAY_FIRST
         yield _messages(columns, source, DAY_FIRST if order is None else order, tally)
-
-
-def find_header(head: bytes, options: ReadOptions) -> delimited.Header | None:
-    def merit(names: list[str]) -> int:
-        places = vocabulary.match_columns(names, vocabulary.COLUMNS, options.columns)
-        required = sum(field in places for field in vocabulary.REQUIRED)
-        return 100 * required + len(places) if required and len(names) > 2 else 0
-
-    return delimited.find_header(head, merit)
-
-
-def read_csv(member: Member, header: delimited.Header, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    places = _places(header.names, member.name, options)
-    needed = max(places[field] for field in vocabulary.REQUIRED)
-
-    def blocks(tally: Tally) -> Iterator[Columns]:
-        with member.open() as stream:
-            for columns in delimited.read_columns(stream, member.name, header, list(places.values()), needed, tally):
-                yield dict(zip(places, columns, strict=True))
-
-    return _read(blocks, places, member.name, options, tally)
-
-
-def _points(geometry: pa.Array) -> Columns:
-    """Longitude and latitude from GeoParquet's well-known binary."""
-    point = np.dtype([("tag", "S5"), ("lon", "<f8"), ("lat", "<f8")])
-    usable = pc.and_(pc.equal(pc.binary_length(geometry), point.itemsize), pc.starts_with(geometry, "\x01\x01"))
-    packed = pc.if_else(usable.fill_null(False), geometry, b"\xff" * point.itemsize).cast(pa.binary(point.itemsize))
-    points = np.frombuffer(packed.buffers()[1], point, len(packed))
-    return {axis: pa.array(points[axis]) for axis in ("lon", "lat")}
-
-
-def read_parquet(member: Member, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    from pyarrow import parquet
-
-    try:
-        with seekable(member) as stream:
-            file = parquet.ParquetFile(stream)
-            names = file.schema_arrow.names
-            located = "lat" in vocabulary.match_columns(names, vocabulary.COLUMNS, options.columns)
-            from_geometry = not located and "geometry" in names
-            places = _places([*names, *(("lon", "lat") if from_geometry else ())], member.name, options)
-            stored = {field: names[place] for field, place in places.items() if place < len(names)}
-
-            def blocks(_: Tally) -> Iterator[Columns]:
-                for batch in file.iter_batches(1 << 16, columns=[*stored.values(), *["geometry"] * from_geometry]):
-                    columns = {field: batch[name] for field, name in stored.items()}
-                    yield columns | (_points(batch["geometry"]) if from_geometry else {})
-
-            yield from _read(blocks, places, member.name, options, tally)
-    except pa.ArrowException as error:
-        raise WakelineError(f"{member.name} cannot be read as Parquet: {error}") from error

@@ -1,0 +1,12 @@
+"""Every input format. The first that recognises a file or a feed reads it."""
+
+from wakeline.producers.formats import json_messages
+from wakeline.producers.formats.archives import csv_files, parquet_files
+from wakeline.producers.formats.nmea import logs
+
+FORMATS = (
+    parquet_files.FORMAT,
+    logs.FORMAT,
+    json_messages.FORMAT,
+    csv_files.FORMAT,
+)

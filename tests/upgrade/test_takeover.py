@@ -1,0 +1,134 @@
+"""What release 0.1.0 left is taken over with no track, alert or verdict lost."""
+
+import json
+import sqlite3
+from base64 import b64decode
+from contextlib import closing
+
+import httpx
+import numpy as np
+import pytest
+from kafka import KafkaProducer
+
+from deploy.services import free_port
+from tests import traffic
+from tests.processes import json_lines, until, wakeline
+from tests.upgrade.make_fixtures import CUTS
+from wakeline.consumers.store.state_folder import StateFolder
+from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.producers.messages import Chunk, Tally
+from wakeline.producers.sequencing.sequencer import Sequencer
+from wakeline.services.kafka_topics import ensure_topics
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import POSITION, REPORT, joined
+from wakeline.stream.log.topics import Cluster
+from wakeline.stream.log.wire import Batch
+
+SHIPS, MINUTES, DRIFTING = {219000001, 219000002, 219000003, 219800001, 219800002}, 180, 219800002
+NEXT_DAY = "".join(to_nmea(traffic.sail(219000009, [(2, 0, 0)], start=traffic.START + 86400))).encode()
+
+
+def changes_of(alerts, episode):
+    return [alert["type"].rpartition(".")[2] for alert in alerts if alert["data"]["episode"] == episode]
+
+
+def assert_the_drift_is_one_episode(earlier, later):
+    (episode,) = {alert["data"]["episode"] for alert in earlier if alert["data"]["mmsi"] == DRIFTING}
+    assert "cleared" not in changes_of(earlier, episode)
+    assert changes_of(later, episode)[-1:] == ["cleared"]
+    assert {alert["data"]["episode"] for alert in later if alert["data"]["kind"] == "drift"} == {episode}
+    assert not {alert["id"] for alert in earlier} & {alert["id"] for alert in later}
+
+
+def recorded_fixes(folder):
+    log = joined(list(StateFolder(folder).recording()), REPORT)
+    return log[log["kind"] == POSITION]
+
+
+def test_a_live_runs_state_folder(left, start, receiver):
+    episodes, port = json.loads((left / "live-episodes.json").read_text()), free_port()
+    api = f"http://127.0.0.1:{port}/api"
+    run = start("run", f"roof={receiver[1]}", "--state", left / "live", "--listen", f":{port}")
+    run.says("Resuming 5 tracks")
+    assert httpx.get(f"{api}/alerts").json() == episodes
+    assert {episode["verdict"] for episode in episodes} == {"acknowledged", "false"}
+    details = [httpx.get(f"{api}/alerts/{episode['episode']}").json() for episode in episodes]
+    assert all(detail["points"] for detail in details)
+    with receiver[0].accept()[0] as line:
+        line.sendall(b"".join((left / f"part-{n}.nmea").read_bytes() for n in (2, 3, 4)) + NEXT_DAY)
+        until(lambda: not httpx.get(f"{api}/alerts?state=active").json())
+        until(lambda: "wakeline_active_tracks 1.0" in httpx.get(f"http://127.0.0.1:{port}/metrics").text)
+        after = {episode["episode"]: episode for episode in httpx.get(f"{api}/alerts").json()}
+        run.stop()
+    assert_the_drift_is_one_episode([event for detail in details for event in detail["events"]], json_lines(run.output))
+    for episode in episodes:
+        kept = after[episode["episode"]]
+        assert (kept["verdict"], kept["comment"]) == (episode["verdict"], episode["comment"])
+    fixes = recorded_fixes(left / "live")
+    fixes = fixes[np.isin(fixes["mmsi"], list(SHIPS))]
+    assert len(fixes) == len(SHIPS) * MINUTES
+    assert fixes["name"].all(), "only the stored register knows the names, after the first part"
+
+
+def test_an_interrupted_replay_carries_on(left):
+    run = wakeline("run", left / "day.nmea", "--state", left / "replay", "--listen", f":{free_port()}")
+    assert_the_drift_is_one_episode(json.loads((left / "replay-alerts.json").read_text()), json_lines(run.stdout))
+    assert len(recorded_fixes(left / "replay")) == len(SHIPS) * MINUTES
+
+
+def test_the_register_opens_by_field_name_and_a_newer_one_is_refused(left):
+    stored, sequencer = StateFolder(left / "live").register(), Sequencer(Tally())
+    sequencer.restore(stored)
+    last = recorded_fixes(left / "live")[-1]
+    passer = traffic.sail(219000009, [(1, 5, 0)], start=last["time"] + 1, lat=last["lat"] + 0.003, lon=last["lon"])
+    nearest = sequencer.push(Chunk("files", passer))[-1]["nearest"]
+    known = ["mmsi", "name", "ship_type", "length", "sog", "cog"]
+    assert nearest[known].tolist() == last[known].tolist()
+    with pytest.raises(WakelineError, match="needs a newer Wakeline"):
+        sequencer.restore(sequencer.snapshot() | {"version": np.array(3)})
+
+
+def send_reports(cluster, records):
+    with closing(KafkaProducer(bootstrap_servers=cluster.hosts)) as producer:
+        for partition, value in records:
+            producer.send(f"{cluster.prefix}.reports", value, partition=partition).get(30)
+
+
+def test_a_clusters_redis_log_and_spool(left, cluster, receiver):
+    stored = json.loads((left / "cluster.json").read_text())
+    topic = ensure_topics(Cluster(cluster.hosts, cluster.prefix), 2)["reports"]
+    send_reports(cluster, [(partition, b64decode(value)) for partition, value in stored["reports"]])
+    cluster.redis.set(f"{cluster.prefix}:layout", stored["layout"])
+    for key, values in stored["hashes"].items():
+        values = {name: topic.id if name == "topic" else b64decode(value) for name, value in values.items()}
+        cluster.redis.hset(key.replace("wakeline", cluster.prefix), mapping=values)
+    (spool,) = (left / "ingest").iterdir()
+    with closing(sqlite3.connect(spool)) as database:
+        assert database.execute("SELECT sum(rows) FROM batches").fetchone()[0] >= len(SHIPS) * (CUTS[2] - CUTS[1])
+    spool.rename(spool.with_name(spool.name.replace("wakeline", cluster.prefix)))
+
+    def tracks():
+        scores = [json.loads(record.value) for record in cluster.records("scores")]
+        return [score for score in scores if score["record"] == "track"]
+
+    worker = cluster.start("worker").says("took", 2)
+    cluster.start("ingest", f"roof={receiver[1]}", "--state", left / "ingest")
+    with receiver[0].accept()[0] as line:
+        line.sendall((left / "part-4.nmea").read_bytes() + NEXT_DAY)
+        until(lambda: len(tracks()) >= len(SHIPS))
+        cluster.settle()
+    assert {(track["mmsi"], track["reports"]) for track in tracks()} == {(mmsi, MINUTES) for mmsi in SHIPS}
+    assert_the_drift_is_one_episode(stored["alerts"], list(cluster.alerts().values()))
+    assert not cluster.records("dead-letters") and "rebuilding" not in worker.log
+
+
+def test_a_batch_from_a_newer_release_stops_the_worker_and_stays_due(cluster):
+    ensure_topics(Cluster(cluster.hosts, cluster.prefix), 1)
+    batch = Batch(traffic.log_of(traffic.circling())[:50]).encode()
+    newer = batch[:4] + (3).to_bytes(2, "little") + batch[6:]
+    send_reports(cluster, [(0, batch), (0, newer), (0, batch)])
+    worker = cluster.start("worker")
+    assert worker.wait(120) == 1
+    assert "has format 3, which needs a newer Wakeline" in worker.log and "Traceback" not in worker.log
+    assert cluster.offset(0) <= 1
+    assert not cluster.records("dead-letters")
