@@ -56,13 +56,14 @@ def _has_word(named: Particulars, length: int, word: np.ndarray) -> bool:
 def _is_gear(named: Particulars, message: Message) -> bool:
     """Net buoys use any number. Most add their battery's charge to their name, and have no type."""
     made_up = is_placeholder(message.mmsi)
-    if made_up and not (named.ship_type or named.length or message.sog > _ADRIFT_KN):
-        return True
     if not (made_up or named.ship_type == 0 or named.ship_type == _FISHING_TYPE):
         return False
     length = 0
     while length < NAME_BYTES and named.name[length]:
         length += 1
+    numbered = not length or _is_digit_at(named, length - 1) or message.mmsi >= 900_000_000
+    if made_up and numbered and not (named.ship_type or named.length or message.sog > _ADRIFT_KN):
+        return True
     called_so = made_up and (_has_word(named, length, _BUOY) or _has_word(named, length, _NET))
     return called_so or _tells_its_battery(named, length)
 

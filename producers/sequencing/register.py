@@ -20,7 +20,7 @@ _ROWS = round(180 / _CELL_DEGREES)
 # Cells in each row of the grid: fewer towards the poles, so that none is narrower than it is high.
 _POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
 _COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
-_RECEIVER_SLOTS, _JUMPER_SLOTS = 4093, 1024
+_RECEIVER_SLOTS, _PASSAGE_SLOTS, _JUMPER_SLOTS = 4093, 262_139, 1024
 
 
 class Fix(Record):
@@ -71,6 +71,16 @@ class Hearing(Record):
     minutes: i8  # a bit for each minute back from that one, set if something was heard
 
 
+class Passage(Record):
+    """The ships that have crossed a cell with every fix heard."""
+
+    cell: i4
+    mmsi: u4  # the last of them
+    receiver: u4
+    time: f8
+    ships: u1
+
+
 class Vessel(Particulars):
     next: i4  # with the same remainder of its MMSI
     feed: u4
@@ -105,6 +115,7 @@ class Register(NamedTuple):
     by_cell: Table
     used: Table
     receivers: Table  # the `Hearing` of each receiver, by the remainder of its number
+    passages: Table  # by the remainder of their cell
     jumpers: Table  # the MMSIs that have lately jumped
 
 
@@ -112,13 +123,13 @@ def new_register(capacity: int) -> Register:
     by_mmsi, by_cell = (np.full(2 * capacity + 1, NONE, np.int32) for _ in range(2))
     spots, vessels, used = np.zeros(capacity, Spot.dtype), raw(np.zeros(capacity, Vessel.dtype)), np.zeros(1, np.int64)
     return Register(
-        spots, vessels, by_mmsi, by_cell, used, Hearing.table(_RECEIVER_SLOTS), np.zeros(_JUMPER_SLOTS, np.int64)
+        spots, vessels, by_mmsi, by_cell, used, Hearing.table(_RECEIVER_SLOTS), np.zeros(_PASSAGE_SLOTS, Passage.dtype), np.zeros(_JUMPER_SLOTS, np.int64)
     )
 
 
 def refilled(register: Register, spots: Table, vessels: Table, capacity: int) -> Register:
     """A register that holds only these vessels."""
-    register = new_register(capacity)._replace(receivers=register.receivers, jumpers=register.jumpers)
+    register = new_register(capacity)._replace(receivers=register.receivers, passages=register.passages, jumpers=register.jumpers)
     register.spots[: len(spots)], register.vessels[: len(spots)], register.used[0] = spots, vessels, len(spots)
     _index(register)
     return register

@@ -7,6 +7,7 @@ from wakeline.producers.sequencing.register import (
     CELL_M,
     NONE,
     Hearing,
+    Passage,
     Register,
     Spot,
     Vessel,
@@ -16,13 +17,15 @@ from wakeline.producers.sequencing.register import (
 )
 from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import METRES_PER_DEGREE, bearing, length_of, offset, wrapped
-from wakeline.stream.log.records import LAST_MINUTES, SILENCE, SILENT_AFTER_S, WITNESS_M, Coverage, Table
+from wakeline.stream.log.records import LAST_MINUTES, SILENCE, SILENT_AFTER_S, WITNESS_M, Coverage, Report, Table
 
 _MAKING_WAY_KN = 5.0
 _KEPT_MINUTES = 62
 _SILENT_MINUTES = round(SILENT_AFTER_S / 60)
 _STEADY_MINUTES = 10  # something is heard steadily if it is heard in every such span
 _SAME_MOMENT_MINUTES = 4
+_PASSING_FIXES_S, _PASSAGE_KEPT_S = 180.0, 6 * 3600.0
+_STILL_KN = 1.0
 _CELLS = math.ceil(WITNESS_M / CELL_M)
 _SECTORS = 16
 _MOST_VISITED = 5000
@@ -43,6 +46,18 @@ def receiver_hearing(register: Register, receiver: int) -> Hearing:
 
 
 @compiled
+def note_passage(register: Register, at: int, leg_s: float) -> None:
+    """Called with each new fix, `leg_s` after the one before."""
+    spot: Spot = register.spots[at]
+    if spot.cell and spot.sog > _MAKING_WAY_KN and leg_s <= _PASSING_FIXES_S:
+        passage: Passage = register.passages[spot.cell % len(register.passages)]
+        if passage.cell != spot.cell or abs(spot.time - passage.time) > _PASSAGE_KEPT_S:
+            passage.cell, passage.mmsi, passage.ships = spot.cell, 0, 0
+        passage.ships = min(255, passage.ships + (passage.mmsi != spot.mmsi))
+        passage.mmsi, passage.time, passage.receiver = spot.mmsi, spot.time, register.vessels[at].receiver
+
+
+@compiled
 def _minutes_heard(hearing: Hearing, first: int, last: int) -> int:
     count = 0
     for back in range(max(0, hearing.minute - last), min(_KEPT_MINUTES, hearing.minute - first + 1)):
@@ -56,6 +71,12 @@ def _is_steady(hearing: Hearing, first: int, last: int) -> bool:
         if not _minutes_heard(hearing, start, start + _STEADY_MINUTES - 1):
             return False
     return True
+
+
+@compiled
+def _is_witness(hearing: Hearing, minute: int) -> bool:
+    """To a silence that began in that minute."""
+    return _is_steady(hearing, minute + 1, minute + _SILENT_MINUTES)
 
 
 @compiled
@@ -80,8 +101,8 @@ def _is_all_round(sectors: int) -> bool:
 @compiled
 def _survey(register: Register, silent_row: int, lat: float, lon: float, coverage: Coverage) -> None:
     minute = register.vessels[silent_row].hearing.minute
-    witnesses = lost = sectors = visited = 0
-    coverage.witness_m = coverage.lost_m = math.inf
+    witnesses = lost = patchy = sectors = visited = 0
+    coverage.witness_m = coverage.lost_m = coverage.quiet_m = math.inf
     for row in range(grid_row(lat) - _CELLS, grid_row(lat) + _CELLS + 1):
         for shift in range(-_CELLS, _CELLS + 1):
             cell = cell_at(row, lon, shift)
@@ -91,14 +112,35 @@ def _survey(register: Register, silent_row: int, lat: float, lon: float, coverag
                 visited += 1
                 east, north = offset(lat, lon, register.spots[at].lat, register.spots[at].lon)
                 range_m, hearing = length_of(east, north), register.vessels[at].hearing
-                if at == silent_row or range_m > WITNESS_M or hearing.minute < minute - _SAME_MOMENT_MINUTES:
+                if at == silent_row or range_m > WITNESS_M:
                     continue
-                if _is_steady(hearing, minute + 1, minute + _SILENT_MINUTES):
+                if _is_witness(hearing, minute):
                     witnesses, coverage.witness_m = witnesses + 1, min(coverage.witness_m, range_m)
                     sectors |= 1 << int(bearing(east, north) / 360 * _SECTORS) % _SECTORS
                 elif _was_lost(hearing, minute):
                     lost, coverage.lost_m = lost + 1, min(coverage.lost_m, range_m)
+                elif hearing.minute > minute:
+                    patchy += 1
+                elif register.spots[at].sog < _STILL_KN and (minute - hearing.minute) * 60 <= _PASSAGE_KEPT_S:
+                    coverage.quiet_m = min(coverage.quiet_m, range_m)
+    coverage.patchy = min(patchy, 255)
     coverage.witnesses, coverage.lost, coverage.all_round = min(witnesses, 255), min(lost, 255), _is_all_round(sectors)
+
+
+@compiled
+def _take_passers(register: Register, silence: Report, minute: int) -> int:
+    """They are counted only once: after a ship has been lost there, others must show again that it is heard."""
+    most = 0
+    for row in range(grid_row(silence.lat) - 1, grid_row(silence.lat) + 2):
+        for shift in (0, -1, 1):
+            cell = cell_at(row, silence.lon, shift)
+            passage: Passage = register.passages[cell % len(register.passages)]
+            if cell and passage.cell == cell:
+                receiver = receiver_hearing(register, passage.receiver)
+                if silence.time - passage.time <= _PASSAGE_KEPT_S and _is_witness(receiver, minute):
+                    most = max(most, passage.ships - (passage.mmsi == silence.mmsi))
+                passage.cell = 0
+    return most
 
 
 @compiled
@@ -112,9 +154,8 @@ def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> No
     _survey(register, at, spot.lat, spot.lon, reception.behind)
     _survey(register, at, silence.lat, silence.lon, reception.ahead)
     reception.minutes_heard = _minutes_heard(vessel.hearing, minute - LAST_MINUTES + 1, minute)
-    reception.receiver_up = _is_steady(
-        receiver_hearing(register, vessel.receiver), minute + 1, minute + _SILENT_MINUTES
-    )
+    reception.receiver_up = _is_witness(receiver_hearing(register, vessel.receiver), minute)
+    reception.passers = _take_passers(register, silence, minute)
     silence.local_count = reception.ahead.witnesses
 
 

@@ -17,7 +17,7 @@ from wakeline.producers.sequencing.register import (
     find_or_add_vessel,
     place_in_grid,
 )
-from wakeline.producers.sequencing.silences import note_heard, receiver_hearing, tell_silences
+from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.geometry import KNOT, bearing, distance, length_of, offset, velocity
 from wakeline.stream.log.copying import copy_motion, copy_particulars, merge_particulars
@@ -87,8 +87,10 @@ def _note_fix(register: Register, at: int, message: Message, report: Report) -> 
     note_heard(vessel.hearing, message.time)
     vessel.feed, vessel.receiver, vessel.missed = report.feed, message.receiver ^ report.feed, False
     vessel.heading, vessel.status, vessel.doubtful = message.heading, message.status, message.doubtful
+    leg_s = message.time - spot.time
     _note_motion(spot, message)
     place_in_grid(register, at, vessel.craft == SHIP and not vessel.jump.landing.time)
+    note_passage(register, at, leg_s)
 
 
 @compiled

@@ -70,11 +70,14 @@ class Coverage(Record):
     all_round: bool  # no half of the horizon is without one
     lost: u1  # fell silent at the same time
     lost_m: f4
+    patchy: u1  # heard now and then
+    quiet_m: f4  # to the nearest that lay still, and had fallen silent in the hours before
 
 
 class Reception(Record):
     behind: Coverage  # where the vessel was last heard
     ahead: Coverage  # where it should be by now
+    passers: u1  # ships under way that have lately been heard steadily where it should be
     minutes_heard: u1  # of its LAST_MINUTES
     receiver_up: bool  # the receiver that last heard it has heard others throughout
 
