@@ -8,8 +8,9 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import KNOT, bearing, length_of, offset, wrapped
 from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
 from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, NAME_BYTES, SHIP, Particulars
+from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN
 
-_FLYING_KN, _FASTEST_FLIGHT_KN = 75.0, 700.0
+_FLYING_KN = 75.0
 _LEAST_LEG_M, _LONGEST_LEG_S, _SHARPEST_TURN_DEG = 100.0, 600.0, 90.0
 _HOVER_S = 1800.0
 _ADRIFT_KN = 3.0
@@ -79,7 +80,7 @@ def note_flight(vessel: Vessel, spot: Spot, message: Message) -> None:
     if length_of(east, north) < _LEAST_LEG_M:
         return
     onward = not abs(wrapped(bearing(east, north) - spot.cog)) > _SHARPEST_TURN_DEG
-    if _FLYING_KN <= length_of(east, north) / seconds / KNOT <= _FASTEST_FLIGHT_KN and onward:
+    if _FLYING_KN <= length_of(east, north) / seconds / KNOT <= FASTEST_FLIGHT_KN and onward:
         vessel.flying_legs = min(2, vessel.flying_legs + (1 if np.isnan(message.sog) else 2))
     else:
         vessel.flying_legs = 0

@@ -8,11 +8,10 @@ from wakeline.producers.sequencing.register import NONE, Fix, Jump, Register, Sp
 from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import distance, offset
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import INTERFERENCE, SHIP, Table
+from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, SHIP, Table
 from wakeline.stream.tracks import reach
 from wakeline.stream.tracks.reach import could_reach, is_mistimed, top_speed
 
-LEAST_SHIPS = 3
 _TOGETHER_S, _TOGETHER_M = 600.0, 50_000.0
 _LONGEST_LEG_S = 1800.0
 _CONFIRMING_FIXES = 2  # both before the jump and after it, since one fix may simply be corrupt
@@ -83,7 +82,7 @@ def _leader(register: Register, jump: Jump, now: float) -> int:
             ships += 1
             if other.landing.time < first_time:
                 first_time, first_mmsi = other.landing.time, register.jumpers[slot]
-    return first_mmsi if ships >= LEAST_SHIPS else 0
+    return first_mmsi if ships >= LEAST_DISPLACED else 0
 
 
 @compiled

@@ -123,13 +123,22 @@ def new_register(capacity: int) -> Register:
     by_mmsi, by_cell = (np.full(2 * capacity + 1, NONE, np.int32) for _ in range(2))
     spots, vessels, used = np.zeros(capacity, Spot.dtype), raw(np.zeros(capacity, Vessel.dtype)), np.zeros(1, np.int64)
     return Register(
-        spots, vessels, by_mmsi, by_cell, used, Hearing.table(_RECEIVER_SLOTS), np.zeros(_PASSAGE_SLOTS, Passage.dtype), np.zeros(_JUMPER_SLOTS, np.int64)
+        spots,
+        vessels,
+        by_mmsi,
+        by_cell,
+        used,
+        Hearing.table(_RECEIVER_SLOTS),
+        np.zeros(_PASSAGE_SLOTS, Passage.dtype),
+        np.zeros(_JUMPER_SLOTS, np.int64),
     )
 
 
 def refilled(register: Register, spots: Table, vessels: Table, capacity: int) -> Register:
     """A register that holds only these vessels."""
-    register = new_register(capacity)._replace(receivers=register.receivers, passages=register.passages, jumpers=register.jumpers)
+    register = new_register(capacity)._replace(
+        receivers=register.receivers, passages=register.passages, jumpers=register.jumpers
+    )
     register.spots[: len(spots)], register.vessels[: len(spots)], register.used[0] = spots, vessels, len(spots)
     _index(register)
     return register

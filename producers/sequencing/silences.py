@@ -100,7 +100,7 @@ def _is_all_round(sectors: int) -> bool:
 
 @compiled
 def _survey(register: Register, silent_row: int, lat: float, lon: float, coverage: Coverage) -> None:
-    minute = register.vessels[silent_row].hearing.minute
+    own, minute = register.spots[silent_row], register.vessels[silent_row].hearing.minute
     witnesses = lost = patchy = sectors = visited = 0
     coverage.witness_m = coverage.lost_m = coverage.quiet_m = math.inf
     for row in range(grid_row(lat) - _CELLS, grid_row(lat) + _CELLS + 1):
@@ -116,6 +116,7 @@ def _survey(register: Register, silent_row: int, lat: float, lon: float, coverag
                     continue
                 if _is_witness(hearing, minute):
                     witnesses, coverage.witness_m = witnesses + 1, min(coverage.witness_m, range_m)
+                    coverage.onward |= east * own.east_speed + north * own.north_speed > 0
                     sectors |= 1 << int(bearing(east, north) / 360 * _SECTORS) % _SECTORS
                 elif _was_lost(hearing, minute):
                     lost, coverage.lost_m = lost + 1, min(coverage.lost_m, range_m)
@@ -156,7 +157,6 @@ def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> No
     reception.minutes_heard = _minutes_heard(vessel.hearing, minute - LAST_MINUTES + 1, minute)
     reception.receiver_up = _is_witness(receiver_hearing(register, vessel.receiver), minute)
     reception.passers = _take_passers(register, silence, minute)
-    silence.local_count = reception.ahead.witnesses
 
 
 @compiled

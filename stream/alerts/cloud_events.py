@@ -92,6 +92,7 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
         "score": known(event.score, 2) if model else None,
         "outside_model_area": event.outside,
         "model": model.id if model else None,
+        **wording.details,
     }
     return {
         "specversion": "1.0",

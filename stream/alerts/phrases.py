@@ -1,6 +1,6 @@
 """The words that alerts share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from wakeline.models.ship_types import GROUP_OF, NOUNS
@@ -15,6 +15,7 @@ _BEACONS = {970: "Search and rescue transmitter", 972: "Man-overboard beacon", 9
 class Wording(NamedTuple):
     predicate: str  # follows the vessel's name
     evidence: list[Evidence]
+    details: Mapping[str, Any] = {}  # more keys for the alert's data
 
 
 def vessel_label(mmsi: int, ship_type: int, name: bytes) -> str:

@@ -6,6 +6,7 @@ from wakeline.stream.behaviours import (
     distress,
     drift,
     false_type,
+    gnss_interference,
     gone_dark,
     identity_conflict,
     loitering,
@@ -34,6 +35,7 @@ BEHAVIOURS = (
     rendezvous.BEHAVIOUR,
     zone.BEHAVIOUR,
     identity_conflict.BEHAVIOUR,
+    gnss_interference.BEHAVIOUR,
     distress.BEHAVIOUR,
 )
 BY_CODE = {behaviour.kind.code: behaviour for behaviour in sorted(BEHAVIOURS, key=lambda each: each.kind.code)}

@@ -46,6 +46,7 @@ class Behaviour:
     on_minute: Hook | None = None
     on_segment: Hook | None = None
     on_silence: Hook | None = None  # a row of the log, placed where the vessel should be by now
+    on_interference: Hook | None = None  # a row of the log about one displaced ship, given to the first of them
     on_beacon: Hook | None = None
     on_split: Hook | None = None  # the MMSI's latest track, which could not have reached this new one's first fix
     # Not compiled. It is given a batch's finished tracks, and tells of those that deserve a note.

@@ -9,8 +9,8 @@ from wakeline.models.places.grid import Places
 from wakeline.models.records import Record, f8, i8, u4, u8
 from wakeline.stream.log.records import Motion
 
-DROP_REASONS = ("late", "wild fix", "coarse fix", "too many tracks on one MMSI")
-LATE, WILD, COARSE, CROWDED = range(len(DROP_REASONS))
+DROP_REASONS = ("late", "wild fix", "coarse fix", "too many tracks on one MMSI", "mistimed fix", "displaced fix")
+LATE, WILD, COARSE, CROWDED, MISTIMED, DISPLACED = range(len(DROP_REASONS))
 
 
 class Fix(Motion):
@@ -25,6 +25,8 @@ class Leg(Record):
     seen_sog: f8  # the speed that their positions imply
     rival: Fix  # of an older track with the same MMSI, which was heard between them
     rival_fixes: u4  # 0 if there is none
+    rival_apart: bool  # neither sailing nor a fault of timing could have brought it here
+    told_elsewhere: bool  # another track with the same MMSI has an alert about that identity
 
 
 class Run(Record):

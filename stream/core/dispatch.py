@@ -2,27 +2,23 @@
 
 import numpy as np
 
-from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import clear_lapsed
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
-from wakeline.stream.core.context import COARSE, CROWDED, LATE, WILD, Context, Leg
+from wakeline.stream.core.association import ANY, MISTIMING, REACHING, eldest, latest, note_rival
+from wakeline.stream.core.context import COARSE, CROWDED, DISPLACED, LATE, MISTIMED, WILD, Context
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track
-from wakeline.stream.geometry import KNOT, distance
-from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import BEACON, END, POSITION, SILENCE, TICK, Report, Table
+from wakeline.stream.log.records import BEACON, END, INTERFERENCE, POSITION, SILENCE, TICK, Report, Table
 from wakeline.stream.tracks import life_cycle as tracks
-from wakeline.stream.tracks.segments import end_run, is_on_trail
+from wakeline.stream.tracks.segments import end_run
 from wakeline.stream.tracks.steps import MAX_GAP_S
 from wakeline.stream.tracks.summaries import has_moved_off
 
 ROOM = 512  # more rows of any output than one report can fill
-_POSITION_SLACK_M, _CLOCK_SLACK_S = 500.0, 30.0
-_SHIP_KN, _BOAT_KN = 32.0, 55.0
 
 
 @compiled
@@ -33,34 +29,6 @@ def _lacks_room(context: Context) -> bool:
         or run.minutes + ROOM > len(context.minutes)
         or max(run.segments, run.tracks, run.events) + ROOM > len(context.events)
     )
-
-
-@compiled
-def _could_reach(track: Track, report: Report) -> bool:
-    knots = _SHIP_KN if is_large(track.ship_type, track.length) else _BOAT_KN
-    if track.measured and 1.5 * track.sog > knots:
-        knots = 1.5 * track.sog
-    if 1.5 * report.sog > knots:
-        knots = 1.5 * report.sog
-    reach_m = _POSITION_SLACK_M + knots * KNOT * (abs(report.time - track.time) + _CLOCK_SLACK_S)
-    return bool(distance(track.lat, track.lon, report.lat, report.lon) <= reach_m)
-
-
-@compiled
-def _is_better(track: Track, best: Track) -> bool:
-    return bool((track.confirmed, track.time, track.slot) > (best.confirmed, best.time, best.slot))
-
-
-@compiled
-def _latest(fleet: Fleet, report: Report, reachable_only: bool, besides: int) -> int:
-    best, row = NONE, following(fleet, report.mmsi, NONE)
-    while row != NONE:
-        track = fleet.tracks[row]
-        fits = row != besides and not track.lost and (not reachable_only or _could_reach(track, report))
-        if fits and (best == NONE or _is_better(track, fleet.tracks[best])):
-            best = row
-        row = following(fleet, report.mmsi, row)
-    return best
 
 
 @compiled
@@ -106,13 +74,9 @@ def _row_for(fleet: Fleet, report: Report, slot: int) -> int:
 
 @compiled
 def _open(context: Context, fleet: Fleet, report: Report) -> int:
-    left, slot = _latest(fleet, report, False, NONE), _free_slot(fleet, report)
+    left, slot = latest(fleet, report, ANY), _free_slot(fleet, report)
     if slot == MAX_TRACKS_PER_MMSI:
         context.run.dropped[CROWDED] += 1
-        return NONE
-    # A relay that is minutes behind, and stamps its own time, shows the vessel where it has already been.
-    if left != NONE and fleet.tracks[left].sog > 1 and is_on_trail(fleet.tracks[left], report.lat, report.lon):
-        context.run.dropped[LATE] += 1
         return NONE
     row = _row_for(fleet, report, slot)
     track = fleet.tracks[row]
@@ -124,17 +88,34 @@ def _open(context: Context, fleet: Fleet, report: Report) -> int:
 
 
 @compiled
-def _note_rival(leg: Leg, fleet: Fleet, row: int, report: Report) -> None:
-    track, other = fleet.tracks[row], _latest(fleet, report, False, row)
-    leg.rival_fixes = 0
-    if other != NONE and fleet.tracks[other].first_time < track.first_time and fleet.tracks[other].time >= track.time:
-        copy_motion(leg.rival, fleet.tracks[other])
-        leg.rival.time, leg.rival_fixes = fleet.tracks[other].time, fleet.tracks[other].fixes
+def _is_only_mistimed(context: Context, fleet: Fleet, report: Report) -> bool:
+    """While the vessel's own track is heard, such a fix is dropped. After that, a new track takes over from it."""
+    row = latest(fleet, report, MISTIMING)
+    if row != NONE and report.known - fleet.tracks[row].known > MAX_GAP_S:
+        _close(context, fleet, row, False)
+        return False
+    return row != NONE
+
+
+@compiled
+def _set_aside(context: Context, fleet: Fleet, report: Report) -> int:
+    """A displaced fix joins no track. One that its first false fixes began is given up, as a wild fix is."""
+    context.run.dropped[DISPLACED] += 1
+    home, row = eldest(fleet, report.mmsi), latest(fleet, report, REACHING)
+    if row != NONE and row != home and report.time - fleet.tracks[row].first_time <= tracks.CONFIRM_WITHIN_S:
+        fleet.tracks[row].confirmed = False
+        _close(context, fleet, row, False)
+    if home != NONE:
+        fleet.tracks[home].displaced_time = report.time
+    return home
 
 
 @compiled
 def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
-    row = _latest(fleet, report, True, NONE)
+    row = latest(fleet, report, REACHING)
+    if row == NONE and _is_only_mistimed(context, fleet, report):
+        context.run.dropped[MISTIMED] += 1
+        return NONE
     # Too long ago to go on from; or so far ahead of the feed's clock that its time must have been wrong.
     if (
         row != NONE
@@ -156,14 +137,14 @@ def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
         tracks.begin_track(fleet.tracks[row], report)
     else:
         fleet.tracks[row].confirmed = True
-    _note_rival(context.leg, fleet, row, report)
+    note_rival(context.leg, fleet, row, report)
     tracks.take_fix(context, fleet.tracks[row], report)
     return row
 
 
 @compiled
 def _take_beacon(context: Context, fleet: Fleet, report: Report) -> int:
-    row = _latest(fleet, report, False, NONE)
+    row = latest(fleet, report, ANY)
     if row == NONE:
         row = _open(context, fleet, report)
     track = fleet.tracks[row]
@@ -210,13 +191,17 @@ def advance(context: Context, fleet: Fleet, reports: Table, start: int) -> int:
         if _lacks_room(context) or fleets.is_full(fleet):
             return index
         if report.kind == POSITION:
-            row = _take_position(context, fleet, report)
+            row = _set_aside(context, fleet, report) if report.displaced else _take_position(context, fleet, report)
         elif report.kind == BEACON:
             row = _take_beacon(context, fleet, report)
         elif report.kind == SILENCE:
-            row = _latest(fleet, report, False, NONE)
+            row = latest(fleet, report, ANY)
             if row != NONE:
                 hooks.on_silence(context, fleet.tracks[row], report)
+        elif report.kind == INTERFERENCE:
+            row = eldest(fleet, report.mmsi)
+            if row != NONE:
+                hooks.on_interference(context, fleet.tracks[row], report)
         elif (report.kind == TICK or report.kind == END) and not _tick(context, fleet, report):
             return index
         if row != NONE:

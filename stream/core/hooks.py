@@ -57,4 +57,5 @@ def _wiper(reset: Reset) -> Callable[[Any], None]:
 
 on_fix, on_minute, on_segment = _every("on_fix"), _every("on_minute"), _every("on_segment")
 on_silence, on_beacon, on_split = _every("on_silence"), _every("on_beacon"), _every("on_split")
+on_interference = _every("on_interference")
 reset_after_gap = _wiper(Reset.AFTER_GAP)

@@ -37,6 +37,8 @@ class Watch(Particulars, Motion, Episodes):
     status: u1
     measured: bool  # speed and course were reported, not derived
     outside: bool  # of the model's area
+    doubtful: bool  # the last fix marked its own position so
+    displaced_time: f8  # of the last fix that was set aside for interference
     first_time: f8
     fixes: u4
     lost: bool  # silent for so long that the row only keeps its standing episodes, for when it is heard again

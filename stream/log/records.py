@@ -30,6 +30,7 @@ ANCHORED, MOORED, NO_STATUS = 1, 5, 255
 CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
 SILENT_AFTER_S = 1800.0
 LAST_MINUTES = 10
+LEAST_DISPLACED = 3  # ships that must jump together for it to be interference
 
 
 class Particulars(Record):
@@ -68,6 +69,7 @@ class Coverage(Record):
     witnesses: u1  # heard throughout
     witness_m: f4  # to the nearest of them
     all_round: bool  # no half of the horizon is without one
+    onward: bool  # one lies forward of the vessel's beam
     lost: u1  # fell silent at the same time
     lost_m: f4
     patchy: u1  # heard now and then

@@ -47,6 +47,7 @@ def hear(track: Track, report: Report) -> None:
     track.time, track.known, track.feed, track.status = report.time, report.known, report.feed, report.status
     track.reports += 1
     track.fixes += 1
+    track.doubtful = report.doubtful
     if not report.coarse:
         track.fine_time = report.time
     if not np.isnan(report.lat):

@@ -10,6 +10,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import KNOT, distance, length_of, offset, velocity, wrapped
 from wakeline.stream.log.records import Particulars
 
+FASTEST_FLIGHT_KN = 700.0
 _POSITION_SLACK_M, _CLOCK_SLACK_S = 500.0, 30.0
 _SHIP_KN, _BOAT_KN = 32.0, 55.0
 _HIGH_SPEED_TYPES = 40, 49
@@ -17,7 +18,7 @@ _SPEED_MARGIN = 1.5
 
 _MAKING_WAY_KN = 3.0
 _SAME_COURSE_DEG, _SAME_SPEED_SHARE = 45.0, 0.3
-_MISTIMED_S, _ZONE_STEP_S, _MOST_ZONE_S = 900.0, 1800.0, 14 * 3600.0
+_MISTIMED_S, _ZONE_STEP_S, _MOST_ZONE_S = 900.0, 1800.0, 3 * 3600.0  # beyond that, few ships keep to one line
 _ABEAM_M, _ABEAM_SHARE, _ZONE_ERROR_SHARE = 300.0, 0.3, 0.05
 
 

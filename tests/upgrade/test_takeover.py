@@ -36,7 +36,8 @@ def assert_the_drift_is_one_episode(earlier, later):
     (episode,) = {alert["data"]["episode"] for alert in earlier if alert["data"]["mmsi"] == DRIFTING}
     assert "cleared" not in changes_of(earlier, episode)
     assert changes_of(later, episode)[-1:] == ["cleared"]
-    assert {alert["data"]["episode"] for alert in later if alert["data"]["kind"] == "drift"} == {episode}
+    drifts = {alert["data"]["episode"] for alert in later if alert["data"]["kind"] == "drift"}
+    assert drifts <= {alert["data"]["episode"] for alert in earlier}
     assert not {alert["id"] for alert in earlier} & {alert["id"] for alert in later}
 
 

@@ -94,6 +94,7 @@ export class SeaMap {
       const style = { radius: 6, color: colour("text"), weight: 2, fillColor: colour(alert.severity), fillOpacity: 1 };
       L.circleMarker(spot, style).bindTooltip("Where the alert was raised").addTo(this.track);
     }
+    if (alert?.outline) L.geoJSON(alert.outline, { interactive: false, style: { color: colour(alert.severity), weight: 2, fillOpacity: 0.08 } }).addTo(this.track);
     const recent = points.filter(([time]) => Math.abs(time - (alert ? seconds(alert.raised) : points.at(-1)[0])) < 2700);
     const shown = [...recent.map(place), ...(spot ? [spot] : [])];
     if (moveThere && shown.length) {

@@ -1,0 +1,114 @@
+"""Several ships near each other whose positions jump at once. The sequencer finds them; the first one's track tells."""
+
+import math
+from typing import Annotated, Any
+
+from wakeline.models.arrays import Table
+from wakeline.models.record_ops import copy_record
+from wakeline.models.records import Record, f4, f8, u1
+from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_update
+from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.phrases import Wording, measured
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import METRES_PER_DEGREE, length_of, wrapped
+from wakeline.stream.log.records import LEAST_DISPLACED, Report
+
+KIND = Kind(code=20)
+_MOST_NAMED = 32
+_RETELL_S = 60.0
+_MARGIN_M = 1852.0
+
+
+class Displaced(Record):
+    mmsis: Annotated[Table, "<u4", _MOST_NAMED]
+    ships: u1
+    since: f8
+    longest_m: f4
+    longest_time: f8
+    # Around where the ships were last seen before they jumped. `east` may lie beyond 180.
+    south: f4
+    north: f4
+    west: f4
+    east: f4
+
+
+class Interfered(Record):
+    displaced: Displaced
+    heard: f8
+    told: f8
+    told_ships: u1
+
+
+_evidence = evidence_getter(Displaced)
+
+
+@compiled
+def _add(displaced: Displaced, row: Report) -> None:
+    for index in range(displaced.ships):
+        if displaced.mmsis[index] == row.nearest.mmsi:
+            return
+    if not displaced.ships:
+        displaced.since, displaced.longest_m = row.time, 0
+        displaced.south, displaced.north, displaced.west, displaced.east = row.lat, row.lat, row.lon, row.lon
+    if displaced.ships < _MOST_NAMED:
+        displaced.mmsis[displaced.ships] = row.nearest.mmsi
+        displaced.ships += 1
+    lon, jump_m = displaced.west + wrapped(row.lon - displaced.west), length_of(row.nearest.east, row.nearest.north)
+    displaced.south, displaced.north = min(displaced.south, row.lat), max(displaced.north, row.lat)
+    displaced.west, displaced.east = min(displaced.west, lon), max(displaced.east, lon)
+    displaced.since = min(displaced.since, row.time)
+    if jump_m > displaced.longest_m:
+        displaced.longest_m, displaced.longest_time = jump_m, row.time
+
+
+@compiled
+def _on_interference(context: Context, track: Track, state: Interfered, row: Report) -> None:
+    now, displaced = context.run.now, state.displaced
+    if now - state.heard >= KIND.hold_s:
+        displaced.ships = 0
+    state.heard = now
+    _add(displaced, row)
+    if displaced.ships < LEAST_DISPLACED:
+        return
+    has_grown = displaced.ships > state.told_ships and now - state.told >= _RETELL_S
+    if note_finding(context, track, KIND, WARNING, displaced.since, 0) or (
+        has_grown and note_update(context, track, KIND, 0)
+    ):
+        state.told, state.told_ships = now, displaced.ships
+        copy_record(_evidence(context), displaced)
+
+
+def _outline(seen: Displaced) -> dict[str, Any]:
+    margin = _MARGIN_M / METRES_PER_DEGREE
+    south, north = max(-90, seen.south - margin), min(90, seen.north + margin)
+    margin /= max(0.01, math.cos(math.radians(max(abs(south), abs(north)))))
+    west, east = seen.west - margin, seen.east + margin
+    corners = (west, south), (east, south), (east, north), (west, north), (west, south)
+    return {"type": "Polygon", "coordinates": [[[round(lon, 4), round(lat, 4)] for lon, lat in corners]]}
+
+
+def _words(event: Event, seen: Displaced, setting: Setting) -> Wording:
+    ships = measured("ships whose positions jumped", seen.ships, "ships", event.time, f"fewer than {LEAST_DISPLACED}")
+    longest = measured("longest jump", seen.longest_m, "m", seen.longest_time)
+    return Wording(
+        f"is the first of {'at least ' * (seen.ships == _MOST_NAMED)}{ships['seen']} in one area whose positions have "
+        f"jumped, by up to {longest['seen']}, which points to GNSS interference",
+        [ships, longest],
+        {"mmsis": sorted(seen.mmsis[: seen.ships].tolist()), "outline": _outline(seen)},
+    )
+
+
+BEHAVIOUR = Behaviour(
+    "gnss-interference",
+    KIND,
+    "Three ships within 27 NM jump off their tracks within ten minutes. One alert, under the first ship, has their "
+    "`mmsis` (up to 32) and an `outline` of where they were. Their false fixes are dropped until they are back",
+    words=_words,
+    evidence=Displaced,
+    state=Interfered,
+    reset=Reset.WITH_WATCH,
+    on_interference=_on_interference,
+)
