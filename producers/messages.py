@@ -15,6 +15,7 @@ STATIC, BASE_STATION, AID, RESCUE_AIRCRAFT = range(16, 20)
 _BAD_MMSI, _NO_POSITION = 254, 255
 
 REORDER_S = 3.0  # how long a report waits for earlier ones that are still on their way
+UNNAMED_RECEIVERS = 1 << 31  # while files are read, each stands for the receivers that it does not name
 DOUBTFUL_SECONDS = 61, 62, 63  # in place of a fix's UTC second: manual input, dead reckoning, inoperative
 _LONGEST_M, _WIDEST_M = 500, 125  # nothing afloat is larger; a gateway may fill an unknown size with ones
 
@@ -26,7 +27,7 @@ class Message(Particulars, Motion):
     status: u1 = NO_STATUS
     coarse: bool  # message type 27
     doubtful: bool
-    receiver: u4  # a digest of the receiver's name; 0 if it is not named
+    receiver: u4  # a digest of its name, below UNNAMED_RECEIVERS; 0 if it is not named
 
 
 MESSAGE = Message.dtype

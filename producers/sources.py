@@ -15,7 +15,7 @@ import numpy as np
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.live.listening import LiveFeed
-from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages, for_engine
+from wakeline.producers.messages import STATIC, UNNAMED_RECEIVERS, Chunk, Tally, blank_messages, for_engine
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
@@ -83,6 +83,7 @@ def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> S
 
 def file_chunks(messages: SortedMessages) -> Iterator[Chunk]:
     for block in messages:
+        block["receiver"][block["receiver"] >= UNNAMED_RECEIVERS] = 0  # the end of a file is no receiver failing
         yield Chunk(FILES, block)
     yield Chunk(FILES, blank_messages(0), ended=True)
 

@@ -40,6 +40,14 @@ def distance(from_lat: float, from_lon: float, to_lat: float, to_lon: float) -> 
 
 
 @compiled
+def great_circle(from_lat: float, from_lon: float, to_lat: float, to_lon: float) -> float:
+    """Metres. Slower than `distance`, which is some percent out across an ocean."""
+    north, east = math.sin(math.radians(to_lat - from_lat) / 2), math.sin(math.radians(to_lon - from_lon) / 2)
+    squared = north * north + east * east * math.cos(math.radians(from_lat)) * math.cos(math.radians(to_lat))
+    return 2 * math.degrees(math.asin(min(1.0, math.sqrt(squared)))) * METRES_PER_DEGREE
+
+
+@compiled
 def bearing(east: float, north: float) -> float:
     return compass(math.degrees(math.atan2(east, north)))
 

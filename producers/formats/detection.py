@@ -1,14 +1,16 @@
 """Tells a file's format from its first bytes, and reads it."""
 
 import logging
+import os
 import sys
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from wakeline.producers.formats.archives.containers import Member, members, stream_members
 from wakeline.producers.formats.nmea import logs
 from wakeline.producers.formats.registry import FORMATS
-from wakeline.producers.messages import Tally
+from wakeline.producers.messages import UNNAMED_RECEIVERS, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table
@@ -55,6 +57,9 @@ def read_path(path: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
         try:
             for messages in _read_member(member, options, own):
                 count += len(messages)
+                messages["receiver"][messages["receiver"] == 0] = UNNAMED_RECEIVERS | zlib.crc32(
+                    os.fsencode(member.name)
+                )
                 yield messages
         finally:
             tally.read["files"] += own.read.total()

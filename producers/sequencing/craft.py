@@ -11,7 +11,7 @@ from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, NAME_BYTES, SHI
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN
 
 _FLYING_KN = 75.0
-_LEAST_LEG_M, _LONGEST_LEG_S, _SHARPEST_TURN_DEG = 100.0, 600.0, 90.0
+_LEAST_LEG_M, _LONGEST_LEG_S, _SHARPEST_TURN_DEG = 100.0, 600.0, 45.0
 _HOVER_S = 1800.0
 _ADRIFT_KN = 3.0
 _FISHING_TYPE = 30

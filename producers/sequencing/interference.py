@@ -6,13 +6,14 @@ from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
 from wakeline.producers.sequencing.register import NONE, Fix, Jump, Register, Spot, Vessel, find_vessel
 from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import distance, offset
+from wakeline.stream.geometry import distance, great_circle
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, SHIP, Table
 from wakeline.stream.tracks import reach
 from wakeline.stream.tracks.reach import could_reach, is_mistimed, top_speed
 
 _TOGETHER_S, _TOGETHER_M = 600.0, 50_000.0
+_SPOOFER_RANGE_M = 300_000.0  # between ships that are put in one spot
 _LONGEST_LEG_S = 1800.0
 _CONFIRMING_FIXES = 2  # both before the jump and after it, since one fix may simply be corrupt
 # A ship that sails this far from where it landed, or stays this long, is believed again.
@@ -65,7 +66,9 @@ def _fellow(register: Register, slot: int, jump: Jump, now: float) -> int:
     other: Jump = register.vessels[at].jump
     if not other.landing.time or other.fixes < _CONFIRMING_FIXES or now - register.spots[at].time > _TOGETHER_S:
         return NONE
-    near = distance(other.home.lat, other.home.lon, jump.home.lat, jump.home.lon) <= _TOGETHER_M
+    one_spot = distance(other.landing.lat, other.landing.lon, jump.landing.lat, jump.landing.lon) <= _SAILED_ON_M
+    apart_m = distance(other.home.lat, other.home.lon, jump.home.lat, jump.home.lon)
+    near = apart_m <= (_SPOOFER_RANGE_M if one_spot else _TOGETHER_M)
     return at if near and (other.leader or abs(other.landing.time - jump.landing.time) <= _TOGETHER_S) else NONE
 
 
@@ -106,7 +109,7 @@ def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> No
     row, jump.told = append_row(log, feed, INTERFERENCE, jump.landing.time, now), now
     row.mmsi, row.lat, row.lon = jump.leader, jump.home.lat, jump.home.lon
     row.nearest.mmsi = register.spots[at].mmsi
-    row.nearest.east, row.nearest.north = offset(jump.home.lat, jump.home.lon, jump.landing.lat, jump.landing.lon)
+    row.jump_m = great_circle(jump.home.lat, jump.home.lon, jump.landing.lat, jump.landing.lon)
 
 
 @compiled

@@ -12,7 +12,7 @@ from wakeline.stream.log.records import POSITION, Table
 
 logger = logging.getLogger(__name__)
 
-_ZONE_STEP_S, _MOST_ZONE_S, _RELAY_S = 900, 26 * 3600, 60
+_ZONE_STEP_S, _MOST_ZONE_S, _RELAY_S = 900, 14 * 3600, 60
 _AGREEING_FIXES = 3
 _MOST_FIXES, _MOST_RECEIVERS = 20_000, 10_000
 

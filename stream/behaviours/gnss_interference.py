@@ -13,7 +13,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import METRES_PER_DEGREE, length_of, wrapped
+from wakeline.stream.geometry import METRES_PER_DEGREE, wrapped
 from wakeline.stream.log.records import LEAST_DISPLACED, Report
 
 KIND = Kind(code=20)
@@ -56,12 +56,12 @@ def _add(displaced: Displaced, row: Report) -> None:
     if displaced.ships < _MOST_NAMED:
         displaced.mmsis[displaced.ships] = row.nearest.mmsi
         displaced.ships += 1
-    lon, jump_m = displaced.west + wrapped(row.lon - displaced.west), length_of(row.nearest.east, row.nearest.north)
+        if row.jump_m > displaced.longest_m:
+            displaced.longest_m, displaced.longest_time = row.jump_m, row.time
+    lon = displaced.west + wrapped(row.lon - displaced.west)
     displaced.south, displaced.north = min(displaced.south, row.lat), max(displaced.north, row.lat)
     displaced.west, displaced.east = min(displaced.west, lon), max(displaced.east, lon)
     displaced.since = min(displaced.since, row.time)
-    if jump_m > displaced.longest_m:
-        displaced.longest_m, displaced.longest_time = jump_m, row.time
 
 
 @compiled
@@ -104,8 +104,9 @@ def _words(event: Event, seen: Displaced, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "gnss-interference",
     KIND,
-    "Three ships within 27 NM jump off their tracks within ten minutes. One alert, under the first ship, has their "
-    "`mmsis` (up to 32) and an `outline` of where they were. Their false fixes are dropped until they are back",
+    "Three ships within 27 NM jump off their tracks within ten minutes, or farther ones to one spot. One alert, under the "
+    "first ship, has their `mmsis` (up to 32) and an `outline` of where they were. "
+    "Their false fixes are dropped until they are back",
     words=_words,
     evidence=Displaced,
     state=Interfered,

@@ -10,7 +10,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance
+from wakeline.stream.geometry import great_circle
 from wakeline.stream.log.records import Report
 
 KIND = Kind(code=10, story=kinds.IDENTITY, hold_s=6 * 3600.0)
@@ -32,7 +32,7 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
     leg, rival = context.leg, context.leg.rival
     if min(track.fixes, leg.rival_fixes) < ESTABLISHED_FIXES or leg.told_elsewhere or not has_own_identity(report):
         return
-    apart_m = distance(rival.lat, rival.lon, track.lat, track.lon)
+    apart_m = great_circle(rival.lat, rival.lon, track.lat, track.lon)
     if (
         leg.rival_apart
         and apart_m >= _LEAST_APART_M

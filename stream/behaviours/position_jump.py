@@ -10,7 +10,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance
+from wakeline.stream.geometry import great_circle
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import SHIP, Report
 
@@ -39,8 +39,8 @@ def has_own_identity(report: Report) -> bool:
 def _on_split(context: Context, track: Track, state: Jump, left: Track) -> None:
     excused = left.doubtful or track.time - left.displaced_time <= _AFTER_INTERFERENCE_S
     if left.fixes >= ESTABLISHED_FIXES and track.time >= left.time and not excused:
-        state.distance_m, state.duration_s = distance(left.lat, left.lon, track.lat, track.lon), track.time - left.time
-        state.time = track.time
+        state.distance_m = great_circle(left.lat, left.lon, track.lat, track.lon)
+        state.time, state.duration_s = track.time, track.time - left.time
 
 
 @compiled

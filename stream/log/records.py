@@ -102,6 +102,7 @@ class Report(Particulars, Motion):
     nearest: Neighbour  # within LOCAL_M; a slow one is remembered for an hour
     threat: Neighbour  # the ship, moving or still, that will pass closest within the next minutes
     reception: Reception  # of a silence
+    jump_m: f4  # of interference
     weather: Annotated[Table, "<f4", len(WEATHER)]
 
 

@@ -34,7 +34,9 @@ HEADER, *ROWS = CLEAN.splitlines()
 def read(tmp_path):
     def read(content, tally=None, **options):
         (tmp_path / "file").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return joined(list(read_path(str(tmp_path / "file"), ReadOptions(**options), tally or Tally())), MESSAGE)
+        messages = joined(list(read_path(str(tmp_path / "file"), ReadOptions(**options), tally or Tally())), MESSAGE)
+        messages["receiver"] = 0  # it stands for the file
+        return messages
 
     return read
 

@@ -15,6 +15,7 @@ from wakeline.producers.messages import (
     BASE_STATION,
     DOUBTFUL_SECONDS,
     RESCUE_AIRCRAFT,
+    UNNAMED_RECEIVERS,
     Tally,
     blank_messages,
     checked,
@@ -89,7 +90,7 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
         ("type", "ship_type", vocabulary.ship_type_code, "u1"),
         ("status", "status", vocabulary.status_code, "u1"),
         ("station", "kind", vocabulary.station_kind, "u1"),
-        ("receiver", "receiver", lambda text: zlib.crc32(text.encode()), "u4"),
+        ("receiver", "receiver", lambda text: zlib.crc32(text.encode()) % UNNAMED_RECEIVERS, "u4"),
     ):
         if field in columns:
             messages[target] = cells.by_value(columns[field], read, dtype)

@@ -17,6 +17,7 @@ from wakeline.producers.formats.nmea.fragments import (
 from wakeline.producers.formats.nmea.payload import DECODED, NO_SECOND, decode_payload
 from wakeline.producers.formats.nmea.stamps import COMMA, STAR, find
 from wakeline.producers.formats.timetext import find_time, is_digit
+from wakeline.producers.messages import UNNAMED_RECEIVERS
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.log.records import Table
 
@@ -106,7 +107,7 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
     message = messages[counters.messages]
     outcome = decode_payload(sextets, bits, message, hints[counters.messages])
     if outcome == DECODED:
-        message.time, message.receiver = time, stamp.source & 0xFFFFFFFF
+        message.time, message.receiver = time, stamp.source % UNNAMED_RECEIVERS
         counters.messages += 1
     return outcome
 
