@@ -104,9 +104,9 @@ def _words(event: Event, seen: Displaced, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "gnss-interference",
     KIND,
-    "Three ships within 27 NM jump off their tracks within ten minutes, or farther ones to one spot. One alert, under the "
-    "first ship, has their `mmsis` (up to 32) and an `outline` of where they were. "
-    "Their false fixes are dropped until they are back",
+    "Three ships within 27 NM jump off their tracks within ten minutes, or farther ones to one spot. One alert, under "
+    "the first ship, has their `mmsis` (up to 32) and an `outline` of where they were. Their false fixes are dropped "
+    "until they are back",
     words=_words,
     evidence=Displaced,
     state=Interfered,
