@@ -17,8 +17,8 @@ from wakeline.models.ship_types import is_large
 
 Inland = Callable[[Table, Table], Table]  # which of these latitudes and longitudes are centres of blocks on land
 
-KNOWN_WATERS_VESSELS = 10
-LANE_SHIPS, LANE_SHARE = 10, 0.95
+KNOWN_WATERS_VESSELS, _SELDOM = 10, 0.1
+LANE_SHIPS, LANE_SHARE = 15, 0.95
 _STOPPED_KN, _PASSING_KN = 1.0, 5.0
 _NEW_VISIT_S = 3600
 _LEAST_VISITS, _STOPPING_SHARE, _CLOSE_SHARE = 2, 0.2, 0.05
@@ -72,6 +72,12 @@ def _with_at_least(vessels: int, rows: pd.DataFrame, level: int) -> Table:
     return counts.index[counts >= vessels].to_numpy(np.int64)
 
 
+def _passed_through(vessels: pd.DataFrame) -> Table:
+    passed = _count(vessels[vessels.passing], DISTRICT, "mmsi")
+    stopped = _count(vessels[vessels.stopped], DISTRICT, "mmsi").reindex(passed.index, fill_value=0)
+    return passed.index[(passed >= KNOWN_WATERS_VESSELS) & (stopped <= _SELDOM * passed)].to_numpy(np.int64)
+
+
 def _lanes(ships: pd.DataFrame) -> Lanes:
     """Cells around which nearly every passage of a ship has one course. A channel's sides are too close for it."""
     radians = np.radians(ships.cog)
@@ -105,8 +111,8 @@ def fit_chart(minutes: Table, inland: Inland) -> Chart:
     ships, stopped, passing = frame[frame.large], frame[frame.stopped], frame[frame.passing]
     marked = {
         marks.VISITED: frame[AREA].unique(),
-        marks.SHIPS_PASS: _with_at_least(KNOWN_WATERS_VESSELS, ships, DISTRICT),
-        marks.BOATS_PASS: _with_at_least(KNOWN_WATERS_VESSELS, frame[~frame.large], DISTRICT),
+        marks.SHIPS_PASS: _passed_through(ships),
+        marks.BOATS_PASS: _passed_through(frame),
         marks.CLOSE_PASSES: _where_usual(frame[frame.close_pass], passing, BLOCK, 1, _CLOSE_SHARE),
         marks.LAND: _untravelled_land(frame, inland),
         marks.SHIPS_STOP: _where_usual(ships[ships.stopped], ships[ships.passing], SPOT, _SHIP_REACH, _STOPPING_SHARE),

@@ -22,7 +22,7 @@ class Mark(NamedTuple):
 
 
 VISITED = Mark(1, AREA)
-SHIPS_PASS, BOATS_PASS = Mark(2, DISTRICT), Mark(4, DISTRICT)  # enough of them to know the water
+SHIPS_PASS, BOATS_PASS = Mark(2, DISTRICT), Mark(4, DISTRICT)  # many have, and hardly any stopped
 CLOSE_PASSES, LAND = Mark(8, BLOCK), Mark(16, BLOCK)
 SHIPS_STOP, BOATS_STOP, ONE_WAY = Mark(32, SPOT), Mark(64, SPOT), Mark(128, SPOT)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from wakeline.models.ship_types import GROUP_OF, NOUNS
+from wakeline.stream.log.records import Neighbour
 from wakeline.stream.text import iso_time, name_text
 
 Evidence = dict[str, Any]
@@ -21,6 +22,11 @@ class Wording(NamedTuple):
 def vessel_label(mmsi: int, ship_type: int, name: bytes) -> str:
     noun = _BEACONS.get(mmsi // 1_000_000) or NOUNS[GROUP_OF[ship_type]].capitalize()
     return f"{noun} {name_text(name) or mmsi}"
+
+
+def other_vessel(other: Neighbour) -> str:
+    noun, name = NOUNS[GROUP_OF[other.ship_type]], name_text(other.name)
+    return f"{noun} {name} (MMSI {other.mmsi})" if name else f"{noun} {other.mmsi}"
 
 
 def observed(name: str, seen: str, normal: str, bits: float | None = None) -> Evidence:

@@ -1,34 +1,48 @@
 """Two vessels that will hit each other unless one of them alters."""
 
+import math
+
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
+from wakeline.models.record_ops import copy_record
 from wakeline.models.records import Record, f4, f8, u4
-from wakeline.models.ship_types import is_large, works_alongside
+from wakeline.models.ship_types import (
+    is_large,
+    works_alongside,
+)
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
-from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, distance_text, duration_text, observed
+from wakeline.stream.alerts.kinds import CRITICAL, INFO, Event, Kind
+from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
+from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water, is_trusted
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import closest_approach, length_of, velocity
-from wakeline.stream.log.records import Report
+from wakeline.stream.geometry import closest_approach, velocity
+from wakeline.stream.log.records import (
+    MOORED,
+    Neighbour,
+    Report,
+)
 
 KIND = Kind(code=7, hold_s=600.0)
-_FAST_KN = 5.0
+_FAST_KN, _CHARGING_KN = 5.0, 8.0  # a ship passes close by one at anchor only at slow speed
 _PASSING_M, _COLLISION_M = 300.0, 60.0
 _WARNING_S, _SUSTAINED_S = 180.0, 20.0
+_CONFINED_S = 7200.0
+_CROWD = 2
 
 
 class Closing(Record):
     other: u4
     since: f8
+    crowded_time: f8  # when it last had several vessels near, or one come alongside
 
 
 class Approach(Record):
+    other: Neighbour
     cpa_m: f4
     tcpa_s: f4
-    range_m: f4
 
 
 _evidence = evidence_getter(Approach)
@@ -40,17 +54,21 @@ def _is_small(ship_type: int, length: int) -> bool:
 
 
 @compiled
-def _close_passes_are_rare(context: Context, track: Track, report: Report) -> bool:
-    if context.run.learned and not track.outside:
-        return not is_marked(context.chart, marks.CLOSE_PASSES, track.lat, track.lon)
-    return bool(report.local_count == 1)  # with no model, only two ships by themselves are surely not in a harbour
+def _close_passes_are_rare(context: Context, track: Track, state: Closing, report: Report) -> bool:
+    if is_marked(context.chart, marks.CLOSE_PASSES, track.lat, track.lon):
+        return False
+    # In water that training did not know, a ship that has lately been among others is taken to be in a port's channels.
+    return is_open_water(context, track) or track.time - state.crowded_time > _CONFINED_S
 
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Closing, report: Report) -> None:
     other, earlier = report.threat, state.other
     state.other = 0
-    if not (other.mmsi and track.sog > _FAST_KN and other.sog > _FAST_KN):
+    if report.local_count > _CROWD or (report.close_count and works_alongside(report.nearest.ship_type)):
+        state.crowded_time = track.time
+    lying = other.sog < SLOW_KN
+    if not (other.mmsi and is_trusted(report) and track.sog > (_CHARGING_KN if lying else _FAST_KN)):
         return
     own_east, own_north = velocity(track.sog, track.cog)
     east, north = velocity(other.sog, other.cog)
@@ -58,37 +76,53 @@ def _on_fix(context: Context, track: Track, state: Closing, report: Report) -> N
     if not (0 < seconds <= _WARNING_S and metres <= _PASSING_M):
         return
     track.close_pass = True
-    if metres > _COLLISION_M or works_alongside(track.ship_type) or works_alongside(other.ship_type):
+    at_work = works_alongside(track.ship_type) or works_alongside(other.ship_type) or report.with_tug or other.with_tug
+    if metres > _COLLISION_M or at_work or other.status == MOORED:
         return
     state.other = other.mmsi
     if earlier != other.mmsi:
         state.since = track.time
     # Both vessels see the risk, and the faster one tells of it.
     tells = track.sog > other.sog or (track.sog == other.sog and track.mmsi < other.mmsi)
-    lasted = track.time - state.since >= _SUSTAINED_S
-    both_small = _is_small(track.ship_type, track.length) and _is_small(other.ship_type, other.length)
-    if not (tells and lasted and not both_small and _close_passes_are_rare(context, track, report)):
+    small, other_small = _is_small(track.ship_type, track.length), _is_small(other.ship_type, other.length)
+    if (
+        not tells
+        or track.time - state.since < _SUSTAINED_S
+        or (small and other_small)
+        or (lying and (small or other_small))
+    ):
         return
-    if note_finding(context, track, KIND, CRITICAL, state.since, other.mmsi):
+    if not _close_passes_are_rare(context, track, state, report):
+        return
+    # A boat that is the faster of the two can turn in its own length, and is most often coming alongside.
+    if note_finding(context, track, KIND, INFO if small else CRITICAL, state.since, other.mmsi):
         seen = _evidence(context)
-        seen.cpa_m, seen.tcpa_s, seen.range_m = metres, seconds, length_of(other.east, other.north)
+        copy_record(seen.other, other)
+        seen.cpa_m, seen.tcpa_s = metres, seconds
 
 
 def _words(event: Event, seen: Approach, setting: Setting) -> Wording:
-    cpa = distance_text(seen.cpa_m)
+    cpa = measured("CPA", seen.cpa_m, "m", event.fix_time, f"over {_PASSING_M:g} m")
+    tcpa = measured("TCPA", seen.tcpa_s, "s", event.fix_time)
+    away = measured("range", math.hypot(seen.other.east, seen.other.north), "m", event.fix_time)
+    lying = ", which is barely moving" if seen.other.sog < SLOW_KN else ""
     return Wording(
-        f"will pass {cpa} from MMSI {event.episode.subject} in {duration_text(seen.tcpa_s)} unless one of them alters",
-        [observed("closest approach", f"{cpa}, from {distance_text(seen.range_m)} off", "over 300 m")],
+        f"is on a collision course with {other_vessel(seen.other)}{lying}: "
+        f"CPA {cpa['seen']}, TCPA {tcpa['seen']}, range {away['seen']}",
+        [cpa, tcpa, away],
     )
 
 
 BEHAVIOUR = Behaviour(
     "collision-risk",
     KIND,
-    "Two vessels over 5 kn, not both small, will pass within 60 m in the next 3 minutes. Critical",
+    "A vessel over 5 kn has a CPA under 60 m and a TCPA under 3 minutes, for 20 s, where close passes are rare. Not if "
+    "both are small; if one lies still, both must be large and the other over 8 kn. Critical, "
+    "or a note if the faster is small",
     words=_words,
     evidence=Approach,
     state=Closing,
+    reset=Reset.WITH_WATCH,
     names_other=True,
     on_fix=_on_fix,
 )

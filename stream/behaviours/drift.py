@@ -1,75 +1,142 @@
-"""A ship that moves sideways, as one without power does."""
+"""A ship that moves as one without power does: sideways or, if its heading is not known, too slowly to steer."""
+
+import numpy as np
 
 from wakeline.models.records import Record, f4, f8
+from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.episodes import evidence_getter, note_finding, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, distance_text, duration_text, observed
-from wakeline.stream.behaviours.waters import is_ship, others_stop_here
+from wakeline.stream.alerts.phrases import Wording, measured
+from wakeline.stream.behaviours.waters import is_ship, is_trusted, others_stop_here
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance, wrapped
-from wakeline.stream.log.records import Report
+from wakeline.stream.geometry import KNOT, bearing, length_of, offset, wrapped
+from wakeline.stream.log.records import (
+    RESTRICTED,
+    Report,
+)
 
 KIND = Kind(code=3, story=kinds.MOTION, most_rank=1.0)  # ships often drift for innocent reasons
-_KNOTS, _DEGREES, _LEAST_S, _LEAST_M = (1.0, 5.0), 45.0, 600.0, 500.0
+_FASTEST_KN, _SLOWEST_KN = 5.0, 0.25
+_COURSE_KN, _COURSE_M = 1.0, 60.0  # below this speed a reported course is noise, and the track made good is used
+_SIDEWAYS_DEGREES, _LEAST_S, _LEAST_M = 45.0, 600.0, 500.0
+_STEADY_DEGREES, _SWING_M = 30.0, 1200.0  # at anchor, a ship moves sideways only as it turns, and no farther than this
+_STEERAGE_KN, _BLIND_S, _BLIND_M = 2.0, 1200.0, 800.0
+_PASSAGE_KN, _COMPASS_DEGREES, _COMPASS_S = 6.0, 20.0, 300.0
+_LONGEST_GAP_S = 3600.0
+_LATELY_S, _WAITING_S = 3 * 3600.0, 12 * 3600.0
 
 
 class Drifting(Record):
     since: f8
     lat: f8
     lon: f8
+    heading: f4
+    compass_error: f4  # between heading and course, averaged over its last minutes at passage speed
+    passage_time: f8  # of its last fix at passage speed
+    warned_time: f8  # when it was last found drifting, after a warning
 
 
 class Drifted(Record):
-    off_heading_deg: f4
+    since: f8
     distance_m: f4
-    duration_s: f4
+    off_heading_deg: f4  # NaN if its heading is unknown or wrong
 
 
 _evidence = evidence_getter(Drifted)
 
 
 @compiled
+def _check_compass(track: Track, state: Drifting, seconds: float) -> None:
+    error = abs(wrapped(track.cog - track.heading))
+    if not np.isnan(error):
+        state.compass_error += (error - state.compass_error) * min(0.5, seconds / _COMPASS_S)
+    state.passage_time = track.time
+
+
+@compiled
+def _severity(context: Context, track: Track, state: Drifting, report: Report, mean_kn: float) -> int:
+    """A ship that waits for orders drifts for days, with a short run now and then. That is worth one warning."""
+    if track.time - state.warned_time <= _WAITING_S:
+        state.warned_time = track.time
+        return INFO
+    idling = mean_kn < _COURSE_KN and track.time - state.passage_time > _LATELY_S
+    if idling or track.status == RESTRICTED or report.with_tug or others_stop_here(context, track):
+        return INFO
+    state.warned_time = track.time
+    return WARNING
+
+
+@compiled
 def _on_fix(context: Context, track: Track, state: Drifting, report: Report) -> None:
-    off_heading = abs(wrapped(track.cog - track.heading))
-    if not (_DEGREES < off_heading < 180 - _DEGREES and _KNOTS[0] <= track.sog <= _KNOTS[1] and is_ship(track)):
+    gap_s = track.time - context.leg.before.time
+    if min(track.sog, context.leg.before.sog) > _PASSAGE_KN:
+        _check_compass(track, state, gap_s)
+    blind = np.isnan(track.heading) or state.compass_error > _COMPASS_DEGREES
+    if not (track.sog <= (_STEERAGE_KN if blind else _FASTEST_KN) and is_trusted(report) and is_ship(track)):
         state.since = 0
-    elif not state.since:
-        state.since, state.lat, state.lon = track.time, track.lat, track.lon
-    elif track.time - state.since >= _LEAST_S:
-        drifted_m = distance(state.lat, state.lon, track.lat, track.lon)
-        if drifted_m >= _LEAST_M:
-            severity = INFO if others_stop_here(context, track) else WARNING
-            if note_finding(context, track, KIND, severity, state.since, 0):
-                seen = _evidence(context)
-                seen.off_heading_deg, seen.distance_m, seen.duration_s = (
-                    off_heading,
-                    drifted_m,
-                    track.time - state.since,
-                )
+        return
+    east, north = offset(state.lat, state.lon, track.lat, track.lon)
+    moved_m, seconds = length_of(east, north), track.time - state.since
+    held = seconds >= _LEAST_S and moved_m < _SLOWEST_KN * KNOT * seconds
+    under_power = moved_m > _COURSE_M + 1.2 * (_STEERAGE_KN if blind else _FASTEST_KN) * KNOT * seconds
+    if held or under_power or gap_s > _LONGEST_GAP_S or not state.since:
+        state.since, state.lat, state.lon, state.heading = track.time, track.lat, track.lon, track.heading
+        moved_m = seconds = 0.0
+    course = track.cog if track.sog >= _COURSE_KN else bearing(east, north) if moved_m >= _COURSE_M else np.nan
+    off_heading = np.nan if blind else abs(wrapped(course - track.heading))
+    if off_heading <= _SIDEWAYS_DEGREES or off_heading >= 180 - _SIDEWAYS_DEGREES:
+        state.since = 0
+        return
+    if blind:  # with so little to go by, it must be a large ship that was on passage, and is by itself
+        alone = (
+            track.time - state.passage_time <= _LATELY_S
+            and not report.local_count
+            and is_large(track.ship_type, track.length)
+        )
+        adrift = alone and seconds >= _BLIND_S and moved_m >= _BLIND_M
+    else:
+        steady = abs(wrapped(track.heading - state.heading)) <= _STEADY_DEGREES
+        free = steady or moved_m >= _SWING_M or moved_m >= _COURSE_KN * KNOT * seconds
+        adrift = free and seconds >= _LEAST_S and moved_m >= _LEAST_M and not np.isnan(off_heading)
+    if moved_m >= _COURSE_M:
+        prolong(context, track, KIND)
+    if not adrift:
+        return
+    if note_finding(
+        context, track, KIND, _severity(context, track, state, report, moved_m / seconds / KNOT), state.since, 0
+    ):
+        seen = _evidence(context)
+        seen.since, seen.distance_m, seen.off_heading_deg = state.since, moved_m, off_heading
 
 
 def _words(event: Event, seen: Drifted, setting: Setting) -> Wording:
-    return Wording(
-        f"has drifted {distance_text(seen.distance_m)} in {duration_text(seen.duration_s)}, "
-        f"moving {seen.off_heading_deg:.0f}° off its heading at {event.sog:.1f} kn",
-        [
-            observed("course off heading", f"{seen.off_heading_deg:.0f}°", "under 45°"),
-            observed("distance drifted", distance_text(seen.distance_m), "under 500 m"),
-        ],
-    )
+    moved = measured("distance made good", seen.distance_m, "m", event.fix_time)
+    lasted = measured("time taken", event.fix_time - seen.since, "s", event.fix_time)
+    how_far = f"{moved['seen']} in {lasted['seen']}"
+    if np.isnan(seen.off_heading_deg):
+        speed = measured("speed", event.sog, "kn", event.fix_time, f"over {_STEERAGE_KN:g} kn on passage")
+        predicate = f"may be adrift: it has moved {how_far} and makes {speed['seen']}, with no heading to go by"
+        return Wording(predicate, [speed, moved, lasted])
+    name = "course off heading" if event.sog >= _COURSE_KN else "track made good off heading"
+    off = measured(name, seen.off_heading_deg, "°", event.fix_time, f"under {_SIDEWAYS_DEGREES:g}°")
+    speed = measured("speed", event.sog, "kn", event.fix_time)
+    predicate = f"has drifted {how_far}, moving {off['seen']} off its heading, now at {speed['seen']}"
+    return Wording(predicate, [off, moved, lasted, speed])
 
 
 BEHAVIOUR = Behaviour(
     "drift",
     KIND,
-    "A ship of 50 m or more makes 1 to 5 kn, over 45° off its heading and its reverse, for 10 minutes and 500 m. "
-    "A note where others stop",
+    "A ship under 5 kn moves over 45° off its heading and its reverse, for 10 minutes and 500 m. With no heading, or "
+    "one that was wrong on passage: a large ship by itself makes 800 m under 2 kn. A note where others stop, beside a "
+    "tug, with a restricted status, within 12 hours of an earlier drift, or under 1 kn if not lately on passage",
     words=_words,
     evidence=Drifted,
     state=Drifting,
+    reset=Reset.WITH_WATCH,
     on_fix=_on_fix,
 )

@@ -6,8 +6,8 @@ from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large, works_alongside
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, duration_text, observed
-from wakeline.stream.behaviours.waters import SLOW_KN
+from wakeline.stream.alerts.phrases import Wording, measured
+from wakeline.stream.behaviours.waters import SLOW_KN, is_trusted
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
@@ -33,7 +33,12 @@ _evidence = evidence_getter(SailedInland)
 def _on_fix(context: Context, track: Track, state: Inland, report: Report) -> None:
     # Small craft and tows go up creeks that neither the shoreline nor training knows of.
     seagoing = is_large(track.ship_type, track.length) and not works_alongside(track.ship_type)
-    if not (seagoing and track.sog > SLOW_KN and is_marked(context.chart, marks.LAND, track.lat, track.lon)):
+    if not (
+        seagoing
+        and is_trusted(report)
+        and track.sog > SLOW_KN
+        and is_marked(context.chart, marks.LAND, track.lat, track.lon)
+    ):
         state.since = 0
     elif not state.since:
         state.since = track.time
@@ -42,9 +47,8 @@ def _on_fix(context: Context, track: Track, state: Inland, report: Report) -> No
 
 
 def _words(event: Event, seen: SailedInland, setting: Setting) -> Wording:
-    lasted = duration_text(seen.duration_s)
-    evidence = observed("position", f"inland for {lasted}", "on water")
-    return Wording(f"reports that it has been sailing over land for {lasted}", [evidence])
+    lasted = measured("time inland", seen.duration_s, "s", event.fix_time, "on water")
+    return Wording(f"reports that it has been sailing over land for {lasted['seen']}", [lasted])
 
 
 BEHAVIOUR = Behaviour(

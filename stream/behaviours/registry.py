@@ -2,14 +2,17 @@
 
 from wakeline.stream.alerts.kinds import FIRST_KIND_REASON
 from wakeline.stream.behaviours import (
+    aground,
     collision_risk,
     distress,
     drift,
     false_type,
+    frozen_position,
     gnss_interference,
     gone_dark,
     identity_conflict,
     loitering,
+    not_under_command,
     over_land,
     position_jump,
     rendezvous,
@@ -17,6 +20,7 @@ from wakeline.stream.behaviours import (
     unusual_motion,
     unusual_segment,
     unusual_track,
+    wrong_way,
     zone,
 )
 
@@ -31,6 +35,10 @@ BEHAVIOURS = (
     drift.BEHAVIOUR,
     sudden_stop.BEHAVIOUR,
     loitering.BEHAVIOUR,
+    wrong_way.BEHAVIOUR,
+    not_under_command.BEHAVIOUR,
+    aground.BEHAVIOUR,
+    frozen_position.BEHAVIOUR,
     over_land.BEHAVIOUR,
     rendezvous.BEHAVIOUR,
     zone.BEHAVIOUR,

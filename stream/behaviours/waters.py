@@ -1,23 +1,35 @@
 """What several behaviours ask of a vessel, and of the water that it is in."""
 
+import numpy as np
+
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
-from wakeline.models.ship_types import FISHING, GROUP_OF, is_large, works_alongside
+from wakeline.models.ship_types import CARGO, FISHING, GROUP_OF, PASSENGER, TANKER, is_large, works_alongside
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import NO_STATUS
+from wakeline.stream.log.records import NO_STATUS, SHIP, Report
 
 SLOW_KN = 2.0
 _SHIP_M = 50
 
 
 @compiled
+def is_trusted(report: Report) -> bool:
+    """It is of a vessel, whose position comes from a working sensor."""
+    return bool(report.craft == SHIP and not report.doubtful)
+
+
+@compiled
 def is_ship(track: Track) -> bool:
-    """Too big to stop short or slide sideways on purpose. Only class A sends a status."""
-    if works_alongside(track.ship_type) or GROUP_OF[track.ship_type] == FISHING:
+    """Too big to stop short or slide sideways on purpose. Lengths are often in feet, so it takes a second sign."""
+    group = GROUP_OF[track.ship_type]
+    if works_alongside(track.ship_type) or group == FISHING or 0 < track.length < _SHIP_M:
         return False
-    return bool(track.length >= _SHIP_M if track.length else track.status != NO_STATUS or is_large(track.ship_type, 0))
+    if track.length:
+        return bool(PASSENGER <= group <= TANKER or not np.isnan(track.heading))
+    # Only class A sends a status.
+    return bool(CARGO <= group <= TANKER or (track.ship_type == 0 and track.status != NO_STATUS))
 
 
 @compiled
@@ -28,6 +40,9 @@ def others_stop_here(context: Context, track: Track) -> bool:
 
 @compiled
 def is_open_water(context: Context, track: Track) -> bool:
-    """Well-known waters in which nobody stops: no berth, anchorage, lock or pilot station."""
+    """Well-known waters in which few stop: no berth, anchorage, lock or pilot station."""
     mark = marks.SHIPS_PASS if is_large(track.ship_type, track.length) else marks.BOATS_PASS
-    return is_marked(context.chart, mark, track.lat, track.lon) and not others_stop_here(context, track)
+    known = is_marked(context.chart, mark, track.lat, track.lon) or is_marked(
+        context.chart, marks.ONE_WAY, track.lat, track.lon
+    )
+    return known and not others_stop_here(context, track)

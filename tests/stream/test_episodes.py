@@ -40,7 +40,7 @@ def test_a_ship_at_anchor_is_still_watched(hours):
 
 
 def test_an_alert_outlasts_its_ships_rest_and_clears_when_it_has_left():
-    ship = sail(A, [(10, 12, 90), (8 * 60, 0, 90), (60, 12, 90)], every=60)
+    ship = sail(A, [(8, 12, 90), (6, (12, 0), 90), (8 * 60, 0, 90), (60, 12, 90)], every=60)
     output = score(ship, policy=rules(box(0.03, 0.1)))
     (life,) = lives(output.alerts)
     outside = ship["time"][ship["lon"] > LON + 0.1][0]

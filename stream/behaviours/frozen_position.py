@@ -1,0 +1,73 @@
+"""A vessel whose position stands still while its speed says that it is moving, so that nobody knows where it is."""
+
+from wakeline.models.records import Record, f4, f8, u4
+from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.phrases import Wording, measured
+from wakeline.stream.behaviours.waters import is_ship
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import distance
+from wakeline.stream.log.records import SHIP, Report
+
+KIND = Kind(code=18)
+_LEAST_KN, _STILL_M = 5.0, 50.0
+_LEAST_S, _LEAST_FIXES = 600.0, 3
+
+
+class Freezing(Record):
+    since: f8
+    lat: f8
+    lon: f8
+    fixes: u4
+    has_moved: bool  # or it is more likely that the speed is stuck, on a vessel at its berth
+
+
+class Frozen(Record):
+    since: f8
+    moved_m: f4
+
+
+_evidence = evidence_getter(Frozen)
+
+
+@compiled
+def _on_fix(context: Context, track: Track, state: Freezing, report: Report) -> None:
+    if not (track.sog > _LEAST_KN and track.measured and report.craft == SHIP):
+        state.fixes, state.has_moved = 0, False
+        return
+    moved_m = distance(state.lat, state.lon, track.lat, track.lon)
+    if moved_m > _STILL_M or not state.fixes or track.time - context.leg.before.time > 2 * _LEAST_S:
+        state.has_moved = state.fixes > 0 and moved_m > _STILL_M
+        state.since, state.lat, state.lon, state.fixes = track.time, track.lat, track.lon, 0
+    state.fixes += 1
+    if state.fixes >= _LEAST_FIXES and track.time - state.since >= _LEAST_S:
+        severity = WARNING if state.has_moved and is_ship(track) else INFO
+        if note_finding(context, track, KIND, severity, state.since, 0):
+            seen = _evidence(context)
+            seen.since, seen.moved_m = state.since, moved_m
+
+
+def _words(event: Event, seen: Frozen, setting: Setting) -> Wording:
+    speed = measured("speed", event.sog, "kn", event.fix_time)
+    moved = measured("change of position", seen.moved_m, "m", event.fix_time, "about speed times time")
+    lasted = measured("time", event.fix_time - seen.since, "s", event.fix_time)
+    return Wording(
+        f"reports {speed['seen']}, but its position has changed by {moved['seen']} in {lasted['seen']}: "
+        "one of them is wrong",
+        [moved, lasted, speed],
+    )
+
+
+BEHAVIOUR = Behaviour(
+    "frozen-position",
+    KIND,
+    "It reports over 5 kn for 10 minutes from within 50 m of one place. A note, unless it is a ship that was moving",
+    words=_words,
+    evidence=Frozen,
+    state=Freezing,
+    reset=Reset.WITH_WATCH,
+    on_fix=_on_fix,
+)

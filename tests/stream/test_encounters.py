@@ -1,0 +1,79 @@
+"""Rendezvous and collision risk, and the routine meetings that are neither."""
+
+import numpy as np
+import pytest
+
+from tests.stream.scenes import A, B, lives, rules, summaries
+from tests.traffic import LAT, LON, METRES, START, raised, sail, score
+
+
+def meetings(*ships, model=None):
+    output = score(*ships, model=model, policy=rules())
+    return [(mmsi, kind) for mmsi, kind in raised(output) if kind in ("rendezvous", "collision-risk")]
+
+
+def pair(legs, abeam_m=70, ahead_m=0, every=(30, 30), **details):
+    place = {"lat": LAT + abeam_m / METRES, "start": START + 7, "every": every[1]}
+    place["lon"] = details.get("lon", LON) + ahead_m / METRES / np.cos(np.radians(LAT))
+    return sail(A, legs, every=every[0], **details), sail(B, legs, **details | place)
+
+
+@pytest.mark.parametrize("knots", [0.7, 4])
+@pytest.mark.parametrize("every", [(30, 30), (30, 1200), (1200, 30)])
+def test_two_ships_alongside_at_sea_meet_with_no_model_however_seldom_one_is_heard(knots, every):
+    output = score(*pair([(240, knots, 90)], every=every), policy=rules())
+    assert raised(output) == [(A, "rendezvous")]
+    assert "cargo ship SHIP 2 (MMSI 219800002)" in summaries(output)[0]
+
+
+@pytest.mark.parametrize(
+    "ships",
+    [
+        pair([(240, 0, 90)]),
+        pair([(30, 5, 90), (5, (5, 0), 90), (60, 0, 90), (30, 5, 90)], abeam_m=0, ahead_m=150),
+        pair([(60, 10, 90), (10, (10, 3), 90), (90, 3, 90)]),
+        pair([(240, 1, 90)], ship_type=52),
+    ],
+    ids=["at berths", "in line through a lock", "a tug and barge with ships' types", "tugs"],
+)
+def test_routine_company_is_no_rendezvous(ships):
+    assert meetings(*ships) == []
+
+
+def test_boats_meet_only_where_the_model_knows_that_few_stop(model):
+    boats = pair([(60, 0.3, 90)], lon=LON + 0.2, ship_type=30, length=20)
+    assert (meetings(*boats, model=model), meetings(*boats)) == ([(A, "rendezvous")], [])
+
+
+def oncoming(mmsi=B, start=START, lon=LON + 0.11, **details):
+    return sail(mmsi, [(20, 10, 270)], lon=lon, start=start, every=10, **details)
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        (oncoming(), True),
+        (oncoming(length=15, ship_type=30), True),
+        (sail(B, [(20, 0, 0)], lon=LON + 0.06, every=180), True),
+        (oncoming(lat=LAT + 0.004), False),
+        (oncoming(ship_type=52), False),
+        (sail(B, [(20, 0, 0)], lon=LON + 0.06, lat=LAT + 0.002, every=180), False),
+    ],
+    ids=["head on", "a boat", "at anchor", "clear", "a tug", "clear of one at anchor"],
+)
+def test_collision_risk_comes_before_the_meeting(other, expected):
+    output = score(sail(A, [(20, 12, 90)], every=10), other, policy=rules())
+    assert raised(output, ["critical"]) == [(A, "collision-risk")] * expected
+    assert all(alert["time"] < "2024-03-04T10:10" for alert in output.alerts[:1])
+
+
+def test_each_other_ship_is_its_own_episode():
+    output = score(
+        sail(A, [(30, 12, 90)], every=10), oncoming(), oncoming(B + 1, START + 300, LON + 0.16), policy=rules()
+    )
+    assert [life[0]["data"]["other_mmsi"] for life in lives(output.alerts)] == [B, B + 1]
+
+
+def test_ships_that_have_just_left_a_harbour_meet_close_in_its_channel():
+    moored = [sail(B + 1 + n, [(20, 0, 0)], lat=LAT + 0.005 + n / 500, every=180) for n in range(4)]
+    assert meetings(sail(A, [(20, 12, 90)], every=10), oncoming(), *moored) == []
