@@ -16,6 +16,8 @@ KIND = Kind(code=8, hold_s=0.0, stands=True)
 _WITNESSES = 3
 _LEAST_MINUTES_HEARD = 4  # of its last ten
 _MOST_LOST_SHARE, _MOST_PATCHY_SHARE = 0.2, 0.5
+_CROWD = 20  # so many witnesses outweigh the weak transmitters of a marina
+_EDGE_MARGIN = 3.0  # with witnesses on one side only, a silent ship this much farther off may mark a dead area
 _WITNESS_NEAR_M = 3000.0
 _ONWARD_WITNESS_M = 8000.0  # for a ship, whose aerial is high, if reception goes on past where it should be
 
@@ -33,14 +35,15 @@ _evidence = evidence_getter(Silent)
 def _others_were_lost(coverage: Coverage) -> bool:
     """So it is a receiver that has failed, or reception that comes and goes."""
     many_lost = coverage.lost > _MOST_LOST_SHARE * coverage.witnesses
-    return many_lost or coverage.patchy > _MOST_PATCHY_SHARE * (coverage.witnesses + 1)
+    patchy = coverage.witnesses < _CROWD and coverage.patchy > _MOST_PATCHY_SHARE * (coverage.witnesses + 1)
+    return many_lost or patchy
 
 
 @compiled
 def _would_be_heard(track: Track, reception: Reception) -> bool:
     """Where it should be by now: among ships that are heard, or where several have lately been."""
     ahead = reception.ahead
-    if min(ahead.lost_m, ahead.quiet_m) < ahead.witness_m:
+    if min(ahead.lost_m, ahead.quiet_m) < ahead.witness_m * (1.0 if ahead.all_round else _EDGE_MARGIN):
         return False
     near_m = _ONWARD_WITNESS_M if ahead.onward and is_ship(track) else _WITNESS_NEAR_M
     if ahead.witnesses >= _WITNESSES and (ahead.all_round or ahead.witness_m <= near_m):
