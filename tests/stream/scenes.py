@@ -1,6 +1,8 @@
 """Made-up vessels and zones for the engine's tests."""
 
 import json
+import math
+from datetime import datetime
 
 import numpy as np
 
@@ -42,6 +44,17 @@ def bystander(hours):
     messages["mmsi"], messages["time"] = 219700001, START + 300 * np.arange(len(messages))
     messages["lat"], messages["lon"], messages["sog"], messages["cog"] = 40, -40, 0, 0
     return messages
+
+
+def seconds(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+def metres(one, other):
+    """Along a great circle."""
+    lat, other_lat, across = map(math.radians, (one["lat"], other["lat"], other["lon"] - one["lon"]))
+    cosine = math.sin(lat) * math.sin(other_lat) + math.cos(lat) * math.cos(other_lat) * math.cos(across)
+    return 6_371_000 * math.acos(min(1, cosine))
 
 
 def lives(alerts):

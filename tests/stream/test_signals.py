@@ -2,7 +2,6 @@
 
 import math
 import re
-from datetime import datetime
 from itertools import pairwise
 
 import jsonschema
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.stream.scenes import A, B, bystander, changes, lives, rules
+from tests.stream.scenes import A, B, bystander, changes, lives, metres, rules, seconds
 from tests.traffic import LAT, LON, START, sail, score, together
 from wakeline.archive import Archive
 from wakeline.producers.messages import MESSAGE
@@ -20,17 +19,6 @@ from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import joined
 
 KINDS = {"gone-dark", "position-jump", "identity-conflict", "gnss-interference"}
-
-
-def seconds(text):
-    return datetime.fromisoformat(text).timestamp()
-
-
-def metres(one, other):
-    """Along a great circle."""
-    lat, other_lat, across = map(math.radians, (one["lat"], other["lat"], other["lon"] - one["lon"]))
-    cosine = math.sin(lat) * math.sin(other_lat) + math.cos(lat) * math.cos(other_lat) * math.cos(across)
-    return 6_371_000 * math.acos(min(1, cosine))
 
 
 def quoted(data, unit):
