@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wakeline.stream.compiled import kernel, raw
+from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Motion, Particulars, Table, take
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars, Table, take
 from wakeline.stream.records import f8, u1, u4
 
 # Kinds of message besides the log's POSITION and BEACON. From an archive, a position may carry particulars too.
@@ -18,9 +18,10 @@ REORDER_S = 3.0  # how long a report waits for earlier ones that are still on th
 UNNAMED_RECEIVERS = 1 << 31  # while files are read, each stands for the receivers that it does not name
 DOUBTFUL_SECONDS = 61, 62, 63  # in place of a fix's UTC second: manual input, dead reckoning, inoperative
 _LONGEST_M, _WIDEST_M = 500, 125  # nothing afloat is larger; a gateway may fill an unknown size with ones
+_DEEPEST_M = 30.0
 
 
-class Message(Particulars, Motion):
+class Message(Identity, Particulars, Motion):
     kind: u1
     time: f8  # seconds since 1970, UTC; NaN if unknown, like every float here
     mmsi: u4
@@ -62,6 +63,14 @@ class Tally:
         return f"read {self.read.total():,}, dropped {dropped.total():,}" + (f" ({reasons})" if reasons else "")
 
 
+@compiled
+def _is_imo(number: int) -> bool:
+    total = 0
+    for weight in range(2, 8):
+        total += weight * (number // 10 ** (weight - 1) % 10)
+    return 1_000_000 <= number < 10_000_000 and total % 10 == number % 10
+
+
 @kernel
 def _judge(messages: Table) -> None:
     for message in messages:
@@ -87,6 +96,10 @@ def _judge(messages: Table) -> None:
             message.length = 0
         if message.width > _WIDEST_M:
             message.width = 0
+        if message.imo and not _is_imo(message.imo):
+            message.imo = 0
+        if not 0 < message.draught <= _DEEPEST_M:
+            message.draught = 0
         if message.mmsi == 0:
             message.kind = _BAD_MMSI
 

@@ -15,7 +15,7 @@ _KIND_NAMES = {
 }
 _FIELDS = [
     *("kind", "time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),
-    *("name", "ship_type", "length", "width"),
+    *("name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination"),
 ]
 _REMEMBERED_VESSELS = 500_000
 
@@ -30,7 +30,7 @@ class JsonLines:
         if len(self._particulars) > _REMEMBERED_VESSELS:
             self._particulars.clear()
         for kind, time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
-            name, ship_type, length, width = particulars
+            name, ship_type, length, width, imo, call_sign, draught, destination = particulars
             record = {"kind": _KIND_NAMES[kind], "mmsi": mmsi, "time": None if math.isnan(time) else iso_time(time)}
             if kind != STATIC:
                 fix = {"lat": known(lat, 7), "lon": known(lon, 7), "sog": known(sog, 2), "cog": known(cog, 2)}
@@ -41,4 +41,6 @@ class JsonLines:
             if kind == STATIC or (kind == POSITION and any(particulars) and self._particulars.get(mmsi) != particulars):
                 self._particulars[mmsi] = particulars
                 static = {"kind": "static", "name": name_text(name) or None, "ship_type": ship_type or None}
-                yield json.dumps(record | static | {"length": length or None, "width": width or None}) + "\n"
+                static |= {"length": length or None, "width": width or None, "imo": imo or None}
+                static |= {"call_sign": name_text(call_sign) or None, "draught": round(draught, 2) or None}
+                yield json.dumps(record | static | {"destination": name_text(destination) or None}) + "\n"

@@ -28,7 +28,8 @@ _AISSTREAM_NAMES = {
     "MessageID": "type", "UserID": "mmsi", "Latitude": "lat", "Longitude": "lon", "Sog": "speed", "Cog": "course",
     "TrueHeading": "heading", "NavigationalStatus": "status", "Name": "shipname", "Type": "shiptype",
     "ShipType": "shiptype", "Text": "text", "Timestamp": "second", "A": "to_bow", "B": "to_stern",
-    "C": "to_port", "D": "to_starboard",
+    "C": "to_port", "D": "to_starboard", "ImoNumber": "imo", "CallSign": "callsign",
+    "MaximumStaticDraught": "draught", "Destination": "destination",
 }  # fmt: skip
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _START = re.compile(r"\{")
@@ -49,6 +50,10 @@ def _number(value: object, limit: float = 2.0**40) -> float:
 
 def _whole(value: object, limit: int, unknown: int = 0) -> int:
     return int(value) if isinstance(value, int | float) and 0 <= value < limit else unknown
+
+
+def _text(value: object) -> bytes:
+    return str(value or "").partition("@")[0].strip().encode(errors="replace")
 
 
 def _from_aisstream(document: dict[str, Any]) -> dict[str, Any]:
@@ -82,6 +87,9 @@ def _row(fields: dict[str, Any], kind: int, time: float) -> tuple[Any, ...]:
         **{"coarse": coarse, "doubtful": fields.get("second") in DOUBTFUL_SECONDS},
         **{"name": name.encode(errors="replace"), "ship_type": _whole(fields.get("shiptype"), 256)},
         **{"length": bow + stern, "width": port + starboard},
+        **{"imo": _whole(fields.get("imo"), 1 << 30), "call_sign": _text(fields.get("callsign"))},
+        "draught": _number(fields.get("draught")) / (10 if fields.get("scaled") is False else 1),
+        "destination": _text(fields.get("destination")),
     }
     return tuple(values[field] for field in MESSAGE.names or ())
 

@@ -8,7 +8,7 @@ import numpy as np
 from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.geometry import METRES_PER_DEGREE
-from wakeline.stream.log.records import NO_STATUS, Particulars, Table
+from wakeline.stream.log.records import NO_STATUS, Identity, Particulars, Table
 from wakeline.stream.records import Record, f4, f8, i4, i8, restored, u1, u4
 
 VERSION = 2
@@ -81,7 +81,7 @@ class Passage(Record):
     ships: u1
 
 
-class Vessel(Particulars):
+class Vessel(Identity, Particulars):
     next: i4  # with the same remainder of its MMSI
     feed: u4
     receiver: u4
@@ -103,6 +103,8 @@ class Vessel(Particulars):
     type_claim: Claim
     length_claim: Claim
     width_claim: Claim
+    imo_claim: Claim
+    call_sign_claim: Claim
     recent: Annotated[Table, "<u4", RECENT_FIXES]  # digests of its last fixes
     recent_times: Annotated[Table, "<u4", RECENT_FIXES]
     fixes: u4
@@ -155,7 +157,8 @@ def from_arrays(arrays: Mapping[str, Table]) -> tuple[Table, Table]:
         raise WakelineError(f"the stored vessel register has format {version}, which needs a newer Wakeline")
     stored = arrays["vessels"]
     spots, vessels = restored(arrays["spots"], Spot), raw(restored(stored, Vessel))
-    vessels["name"] = stored["name"]  # it is stored as plain bytes
+    for text in {"name", "call_sign", "destination"} & set(stored.dtype.names or ()):
+        vessels[text] = stored[text]  # it is stored as plain bytes
     if version == 1:
         spots["sog"], spots["cog"] = stored["sog"], stored["cog"]
         vessels["heading"], vessels["status"] = np.nan, NO_STATUS

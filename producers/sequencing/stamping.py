@@ -20,7 +20,7 @@ from wakeline.producers.sequencing.register import (
 from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.geometry import KNOT, bearing, distance, length_of, offset, velocity
-from wakeline.stream.log.copying import copy_motion, copy_particulars, merge_particulars
+from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import ANCHORED, BEACON, MOORED, POSITION, SHIP, TICK, Report, Table
 
@@ -104,9 +104,11 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
     if message.kind == BEACON:
         return
     if vessel.shared:  # a name heard under this number may be any of its boats'
-        copy_particulars(report, message)
+        merge_particulars(report, message)
+        merge_identity(report, message)
     else:
         merge_particulars(report, vessel)
+        merge_identity(report, vessel)
     if message.time > spot.time or spot.time - now > FORGET_AFTER_S / 4:
         _note_fix(register, at, message, report)
         tell_interference(register, at, feed, log, now)

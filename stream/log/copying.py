@@ -1,13 +1,18 @@
 """Copies what reports, tracks and results have in common."""
 
 from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import NAME_BYTES, Motion, Particulars
+from wakeline.stream.log.records import Identity, Motion, Particulars, Table
+
+
+@compiled
+def copy_text(target: Table, source: Table) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
 @compiled
 def copy_particulars(target: Particulars, source: Particulars) -> None:
-    for index in range(NAME_BYTES):
-        target.name[index] = source.name[index]
+    copy_text(target.name, source.name)
     target.ship_type, target.length, target.width = source.ship_type, source.length, source.width
 
 
@@ -15,14 +20,32 @@ def copy_particulars(target: Particulars, source: Particulars) -> None:
 def merge_particulars(target: Particulars, source: Particulars) -> None:
     """Takes what is known, and never blanks what was."""
     if source.name[0]:
-        for index in range(NAME_BYTES):
-            target.name[index] = source.name[index]
+        copy_text(target.name, source.name)
     if source.ship_type:
         target.ship_type = source.ship_type
     if source.length:
         target.length = source.length
     if source.width:
         target.width = source.width
+
+
+@compiled
+def copy_identity(target: Identity, source: Identity) -> None:
+    target.imo, target.draught = source.imo, source.draught
+    copy_text(target.call_sign, source.call_sign)
+    copy_text(target.destination, source.destination)
+
+
+@compiled
+def merge_identity(target: Identity, source: Identity) -> None:
+    if source.imo:
+        target.imo = source.imo
+    if source.call_sign[0]:
+        copy_text(target.call_sign, source.call_sign)
+    if source.draught:
+        target.draught = source.draught
+    if source.destination[0]:
+        copy_text(target.destination, source.destination)
 
 
 @compiled

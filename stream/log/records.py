@@ -25,7 +25,7 @@ GEAR = 1  # a net buoy or another floating marker
 CARRIED = 2  # a handheld radio, or a ship's own boat
 AIRCRAFT = 3
 
-NAME_BYTES = 48
+NAME_BYTES, CALL_SIGN_BYTES, DESTINATION_BYTES = 48, 7, 20
 ANCHORED, NOT_UNDER_COMMAND, RESTRICTED, MOORED, AGROUND, NO_STATUS = 1, 2, 3, 5, 6, 255
 CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
 SILENT_AFTER_S = 1800.0
@@ -38,6 +38,13 @@ class Particulars(Record):
     ship_type: u1  # the AIS code; 0 if unknown
     length: u2  # metres; 0 if unknown
     width: u2
+
+
+class Identity(Record):
+    imo: u4  # 0 if unknown, or if its check digit is wrong
+    call_sign: Annotated[Any, f"S{CALL_SIGN_BYTES}"]  # held as a name is
+    draught: f4  # metres; 0 if unknown
+    destination: Annotated[Any, f"S{DESTINATION_BYTES}"]
 
 
 class Motion(Record):
@@ -84,7 +91,7 @@ class Reception(Record):
     receiver_up: bool  # the receiver that last heard it has heard others throughout
 
 
-class Report(Particulars, Motion):
+class Report(Identity, Particulars, Motion):
     kind: u1
     feed: u4  # whose clock the row runs on
     time: f8  # seconds since 1970, UTC

@@ -75,8 +75,20 @@ def test_any_payload_decodes_as_pyais_has_it(layout, random):
     if "to_bow" in theirs:
         length, width = theirs["to_bow"] + theirs["to_stern"], theirs["to_port"] + theirs["to_starboard"]
         assert (ours["length"], ours["width"]) == (length * (length <= 500), width * (width <= 125))
-    if theirs.get("shipname") and "@" not in theirs["shipname"]:
-        assert theirs["shipname"].startswith(ours["name"].decode())
+    for name, field in (("shipname", "name"), ("callsign", "call_sign"), ("destination", "destination")):
+        if theirs.get(name) and "@" not in theirs[name]:
+            assert theirs[name].startswith(ours[field].decode())
+    assert ours["draught"] == pytest.approx(theirs.get("draught", 0))
+
+
+@pytest.mark.parametrize(("imo", "kept"), [(9074729, 9074729), (9074728, 0), (90747290, 0)])
+def test_identity_is_read_and_an_imo_number_is_checked(imo, kept):
+    voyage = sentences(type=5, imo=imo, callsign="OXAB2", draught=7.5, destination="DK AAR > NO OSL VIA X")
+    found = decode(*voyage, *sentences(type=24, partno=1, callsign="XP12345"))
+    assert found[["imo", "call_sign", "draught", "destination"]].tolist() == [
+        (kept, b"OXAB2", 7.5, b"DK AAR > NO OSL VIA"),
+        (0, b"XP12345", 0, b""),
+    ]
 
 
 @pytest.mark.parametrize(

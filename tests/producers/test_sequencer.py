@@ -70,6 +70,17 @@ def test_particulars_come_in_parts_and_are_never_blanked():
     assert log[log["kind"] == POSITION][["name", "ship_type", "length"]].tolist() == [(b"SHIP 1", 70, 180)] * 2
 
 
+def test_identity_is_stamped_on_every_position_and_outlasts_a_restart():
+    messages, identity = traffic.sail(219000001, [(2, 10, 0)]), ["imo", "call_sign", "draught", "destination"]
+    messages[identity][0], messages["draught"][2] = (9074729, b"OXAB2", 7.5, b"OSLO"), 9
+    first, second = Sequencer(Tally()), Sequencer(Tally())
+    before = first.push(Chunk("files", messages[:2]))
+    second.restore(first.snapshot())
+    log = np.concatenate([before, second.push(Chunk("files", messages[2:]))])
+    stamped = log[log["kind"] == POSITION][identity].tolist()
+    assert stamped == [(9074729, b"OXAB2", draught, b"OSLO") for draught in (7.5, 7.5, 9, 9)]
+
+
 def test_vessels_past_the_limit_are_refused_until_others_are_forgotten():
     messages, tally = blank_messages(3000), Tally()
     messages["mmsi"], messages["lat"], messages["lon"] = 219000001 + np.arange(3000), np.linspace(1, 60, 3000), 5

@@ -22,7 +22,7 @@ from wakeline.producers.messages import (
 )
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import NAME_BYTES, Table, take
+from wakeline.stream.log.records import Table, take
 
 Columns = dict[str, pa.Array]
 Blocks = Callable[[Tally], Iterator[Columns]]
@@ -75,7 +75,7 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
     messages["mmsi"] = _mmsis(columns["mmsi"], source)
     messages["time"] = cells.times(time_cells(columns), date_order)
     with np.errstate(over="ignore"):
-        for field in {"lat", "lon", "sog", "cog", "heading"} & columns.keys():
+        for field in {"lat", "lon", "sog", "cog", "heading", "draught"} & columns.keys():
             messages[field] = cells.numbers(columns[field])
     # Older NOAA files read both as signed numbers.
     for field, wrap in (("sog", 102.4), ("cog", 409.6)):
@@ -85,15 +85,18 @@ def _messages(columns: Columns, source: str, date_order: int, tally: Tally) -> T
         messages["length"] = _whole(cells.numbers(columns["bow"]) + cells.numbers(columns["stern"]), 1023)
     for field in {"length", "width"} & columns.keys():
         messages[field] = _whole(cells.numbers(columns[field]), 1023)
-    for field, target, read, dtype in (
-        ("name", "name", _name, f"S{NAME_BYTES}"),
-        ("type", "ship_type", vocabulary.ship_type_code, "u1"),
-        ("status", "status", vocabulary.status_code, "u1"),
-        ("station", "kind", vocabulary.station_kind, "u1"),
-        ("receiver", "receiver", lambda text: zlib.crc32(text.encode()) % UNNAMED_RECEIVERS, "u4"),
+    for field, target, read in (
+        ("name", "name", _name),
+        ("call_sign", "call_sign", _name),
+        ("destination", "destination", _name),
+        ("imo", "imo", vocabulary.imo_number),
+        ("type", "ship_type", vocabulary.ship_type_code),
+        ("status", "status", vocabulary.status_code),
+        ("station", "kind", vocabulary.station_kind),
+        ("receiver", "receiver", lambda text: zlib.crc32(text.encode()) % UNNAMED_RECEIVERS),
     ):
         if field in columns:
-            messages[target] = cells.by_value(columns[field], read, dtype)
+            messages[target] = cells.by_value(columns[field], read, messages.dtype[target])
     if "message" in columns:
         numbers = cells.numbers(columns["message"])
         messages["coarse"] = numbers == 27

@@ -22,6 +22,10 @@ COLUMNS = {
     "type": "vesseltype shiptype vesseltypecode shipandcargotype typeofshipandcargo type",
     "length": "length shiplength vessellength loa",
     "width": "width beam breadth shipwidth vesselwidth",
+    "imo": "imo imonumber imono imonr",
+    "call_sign": "callsign",
+    "draught": "draught draft maximumstaticdraught",
+    "destination": "destination dest",
     "bow": "tobow dimbow dimensiontobow",
     "stern": "tostern dimstern dimensiontostern",
     "station": "typeofmobile mobiletype",
@@ -80,6 +84,11 @@ def _code(text: str, words: Mapping[str, int]) -> int | None:
 def ship_type_code(text: str) -> int:
     code = _code(text, _SHIP_TYPES) or 0
     return code if code < 256 else _SERVICE_CODES.get(code, 90 if 1000 < code < 1026 else 0)
+
+
+def imo_number(text: str) -> int:
+    found = re.fullmatch(r"(?i)(?:IMO)?[ :]*0*(\d{7})(?:[.,]0*)?", text)
+    return int(found[1]) if found else 0
 
 
 def status_code(text: str) -> int:

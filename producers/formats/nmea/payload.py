@@ -68,18 +68,18 @@ def _signed(sextets: Table, start: int, width: int) -> int:
 
 
 @compiled
-def _read_name(sextets: Table, start: int, letters: int, message: Message) -> None:
+def _read_text(sextets: Table, start: int, letters: int, text: Table) -> None:
     length = 0
     for index in range(letters):
         code = _unsigned(sextets, start + 6 * index, 6)
         if code == 0:
             break
         if length or code != 32:
-            message.name[length] = code + 64 if code < 32 else code
+            text[length] = code + 64 if code < 32 else code
             length += 1
-    while length and message.name[length - 1] == 32:
+    while length and text[length - 1] == 32:
         length -= 1
-        message.name[length] = 0
+        text[length] = 0
 
 
 @compiled
@@ -149,22 +149,26 @@ def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> i
     message.doubtful = hint.second in DOUBTFUL_SECONDS
     hint.clock = _station_clock(sextets) if kind == 4 else np.nan
     if kind == 5:
-        _read_name(sextets, 112, 20, message)
+        _read_text(sextets, 112, 20, message.name)
         message.ship_type = _unsigned(sextets, 232, 8)
         _read_size(sextets, 240, message)
+        message.imo, message.draught = _unsigned(sextets, 40, 30), _unsigned(sextets, 294, 8) / 10
+        _read_text(sextets, 70, 7, message.call_sign)
+        _read_text(sextets, 302, min((bits - 302) // 6, 20), message.destination)
     elif kind == 14:
-        _read_name(sextets, 40, min((bits - 40) // 6, len(message.name)), message)
+        _read_text(sextets, 40, min((bits - 40) // 6, len(message.name)), message.name)
         message.status = BEACON_ACTIVE if _says_active(message) else BEACON_TEST
     elif kind == 19:
-        _read_name(sextets, 143, 20, message)
+        _read_text(sextets, 143, 20, message.name)
         message.ship_type = _unsigned(sextets, 263, 8)
         _read_size(sextets, 271, message)
     elif kind == 21:
-        _read_name(sextets, 43, 20, message)
+        _read_text(sextets, 43, 20, message.name)
     elif kind == 24 and part == 0:
-        _read_name(sextets, 40, 20, message)
+        _read_text(sextets, 40, 20, message.name)
     elif kind == 24:
         message.ship_type = _unsigned(sextets, 40, 8)
+        _read_text(sextets, 90, 7, message.call_sign)
         if mmsi // 10_000_000 != 98:  # a daughter craft sends its mother ship's MMSI there
             _read_size(sextets, 132, message)
     elif kind == 27:
