@@ -7,7 +7,8 @@ import pandas as pd
 import torch
 
 from benchmarks.bench import Bench
-from wakeline.models.arrays import Table, blank_row
+from wakeline.models.arrays import Table
+from wakeline.models.records import fields
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.fitting import Codes, find_clusters, fit_encoders
 from wakeline.stream.tracks.segments import OPEN_ANGLE
@@ -36,7 +37,7 @@ def _pieces(points: Table) -> list[Table]:
 
 
 def _anomalous(trajectories: list[Table], seed: int) -> dict[str, Table]:
-    work, features, owners, lengths = blank_row(tadfm.WORK), [], [], []
+    work, features, owners, lengths = fields(tadfm.Work.blank()), [], [], []
     for owner, points in enumerate(trajectories):
         for piece in _pieces(points):
             work["east"][: len(piece)], work["north"][: len(piece)] = piece.real, piece.imag
@@ -45,9 +46,7 @@ def _anomalous(trajectories: list[Table], seed: int) -> dict[str, Table]:
             owners.append(owner)
             lengths.append(np.abs(np.diff(piece)).sum())
     found, whole = {}, np.bincount(owners, lengths, len(trajectories))
-    for variant, codes in zip(
-        Codes._fields, fit_encoders(blank_row(tadfm.TADFM), np.array(features), seed), strict=True
-    ):
+    for variant, codes in zip(Codes._fields, fit_encoders(tadfm.Tadfm.blank(), np.array(features), seed), strict=True):
         clusters = find_clusters(codes)
         indices = pd.Series(clusters.indices).groupby(clusters.labels)
         odd = (clusters.labels == tadfm.NOISE) | (

@@ -65,7 +65,7 @@ def track_columns(tracks: Table) -> Columns:
         "reason": np.ma.masked_equal(np.array(REASONS, object)[tracks["reason"]], ""),
         "peak_time": _times(tracks["peak_time"]),
         **{name: tracks[name] for name in ("track", "reports", "steps")},
-        **rounded(tracks, length_m=0, outside_share=3),
+        **rounded(tracks, length_m=0, outside_share=3, dbn_peak_bits=3, tadfm_peak=3),
     }
 
 

@@ -1,13 +1,25 @@
-"""Writes a file so that a crash leaves either the old one or the new."""
+"""Writes files safely, and names what they hold."""
 
+import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
+
+from wakeline.models.arrays import Table
 
 
 def replace_file(path: Path, content: bytes) -> None:
+    """A crash leaves either the old file or the new."""
     partial = path.with_name(f".{path.name}.partial")
     with partial.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)
+
+
+def digest_of(arrays: Mapping[str, Table]) -> str:
+    digest = hashlib.sha256()
+    for name, array in arrays.items():
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode() + array.tobytes())
+    return digest.hexdigest()[:12]

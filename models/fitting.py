@@ -1,6 +1,7 @@
 """Learns a whole model. Every threshold is set on vessels that the part being calibrated was not fitted to."""
 
 import logging
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,95 +9,100 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from wakeline.models.arrays import Table, blank_row
-from wakeline.models.chart.fitting import fit_chart
-from wakeline.models.detector import calibration
-from wakeline.models.detector.fitting import cue_bits, fit_surprise, read_minutes
-from wakeline.models.detector.surprise import MOTION_STEPS
-from wakeline.models.lessons import Lessons
-from wakeline.models.model import Model
-from wakeline.models.network.fitting import fit_network, with_tables
-from wakeline.models.network.variables import STEP_INDEX, STEP_VARIABLES, SUMMARY_VARIABLES
-from wakeline.models.places.fitting import Inland, fit_places
-from wakeline.models.summary.classes import with_class
-from wakeline.models.summary.fitting import fit_classes, fit_types
-from wakeline.models.tadfm import scoring as tadfm
-from wakeline.models.tadfm.fitting import fit_tadfm
+from wakeline.models.arrays import Table
+from wakeline.models.chart.fitting import Inland, fit_chart
+from wakeline.models.dbn.fitting import fit_steps
+from wakeline.models.detector.calibration import calibrate_counts, calibrate_motion, levels_of
+from wakeline.models.detector.examples import Examples, Observer, make_examples
+from wakeline.models.detector.fitting import Course, fit_classifier
+from wakeline.models.detector.verdict import REMOTE_FROM_S, REMOTE_UNTIL_S
+from wakeline.models.lessons import Fold, Lessons, vessel_hours
+from wakeline.models.model import Model, starter_model
+from wakeline.models.places.fitting import TrafficCounts
+from wakeline.models.places.traffic import no_traffic
+from wakeline.models.summary.fitting import fit_summary, fit_types
+from wakeline.models.tadfm.fitting import fit_tadfm, remoteness_of
 
 logger = logging.getLogger(__name__)
 
-FOLDS = 3
-_NETWORK_ROWS = 100_000
-_SLICE_ROWS = 200_000
+FOLDS = 4
 _SHORT_VISIT_MINUTES = 120
+_COPIES_AN_HOUR, _MOST_COPIES = 8, 24_000
+_ROUNDS_AN_HOUR, _MOST_ROUNDS, _RATE = 0.5, 1500, 0.003
+_STARTER_COPIES, _STARTER_COURSE = 48_000, Course(rounds=8000, rate=0.01)
 
 
-def _folds(mmsis: Table) -> Table:
-    return np.unique(mmsis, return_inverse=True)[1] % FOLDS
+def _fold_of(mmsis: Table) -> Table:
+    return (mmsis.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)).astype(int) % FOLDS
 
 
-def _fair_weights(mmsis: Table) -> Table:
+def _fair_weights(minutes: Table) -> Table:
     """A vessel that is always there counts for more than a visitor, but far less than its minutes."""
-    _, vessel_of, minutes = np.unique(mmsis, return_inverse=True, return_counts=True)
-    return 1 / np.sqrt(np.maximum(minutes, _SHORT_VISIT_MINUTES))[vessel_of]
+    vessel_of, active = np.unique(minutes["mmsi"], return_inverse=True)[1], minutes["active"]
+    return active / np.sqrt(np.maximum(np.bincount(vessel_of, active), _SHORT_VISIT_MINUTES))[vessel_of]
 
 
-def _fit_steps(model: Model, minutes: Table, folds: Table, random: np.random.Generator) -> Table:
-    """Gives each active minute's held-out bits for its motion."""
-    rows = np.argsort(random.exponential(size=len(minutes)) / _fair_weights(minutes["mmsi"]))[:_NETWORK_ROWS]
-    values, days = minutes["step"][rows], np.ptp(minutes["time"]) / 86400
-    for name, needed_days in (("hour", 1), ("day", 7)):  # or the hours and days never seen would all be strange
-        if days < needed_days - 0.05:
-            values[:, STEP_INDEX[name]] = np.nan
-    model.steps = fit_network(STEP_VARIABLES, values, random)
-    bits = np.zeros(len(minutes))
-    for fold in range(FOLDS):
-        others = with_tables(model.steps, model.steps.arcs(), values[folds[rows] != fold])
-        held = np.flatnonzero((folds == fold) & minutes["active"])
-        for part in np.array_split(held, 1 + len(held) // _SLICE_ROWS):
-            bits[part] = others.bits_by_variable(minutes["step"][part])[:, MOTION_STEPS].sum(axis=1)
-    return bits[minutes["active"]]
-
-
-def _fit_motion(model: Model, minutes: Table, step_bits: Table, hours: int, seed: int, inland: Inland) -> None:
-    model.places, others, outside = fit_places(minutes, inland)
-    active = minutes[minutes["active"]]
-    values, context = read_minutes(active, others)
-    weights, folds, bits = _fair_weights(active["mmsi"]), _folds(active["mmsi"]), np.empty_like(values)
-    for fold in range(FOLDS):
-        held = folds == fold
-        bits[held] = cue_bits(fit_surprise(values, context, weights * ~held, seed), values[held], context[held])
-    model.surprise = fit_surprise(values, context, weights, seed)
-    model.surprise["usual_step_bits"] = usual = np.quantile(step_bits, 0.98)
-    calibrated = calibration.calibrate_motion(active, bits, step_bits - usual, outside, hours)
-    model.surprise["unit"], model.limits["motion"] = calibrated
-
-
-def _fit_summary(model: Model, tracks: Table, hours: int, seed: int) -> None:
-    random = np.random.default_rng(seed)
-    tracks = random.permutation(tracks)
-    model.classes = fit_classes(tracks["summary"], seed)
-    values, folds = with_class(model.classes, tracks["summary"]), _folds(tracks["mmsi"])
-    model.summary = fit_network(SUMMARY_VARIABLES, values[:_NETWORK_ROWS], random)
-    arcs = model.summary.arcs()
-    bits = [
-        with_tables(model.summary, arcs, values[folds != fold]).bits(values[folds == fold]) for fold in range(FOLDS)
+def _folds(minutes: Table, counts: TrafficCounts) -> list[Fold]:
+    weights, fold_of = _fair_weights(minutes), _fold_of(minutes["mmsi"])
+    shares = (fold_of == fold for fold in range(FOLDS))
+    return [
+        Fold(minutes[rows], weights[rows], counts.traffic(np.unique(minutes["mmsi"][rows])))
+        for rows in shares
+        if weights[rows].any()
     ]
-    model.limits["track"] = calibration.calibrate_counts(np.concatenate(bits), hours, calibration.TRACK_SHARE)
 
 
-def _fit_segments(model: Model, segments: Table, hours: int, seed: int) -> None:
-    held = _folds(segments["mmsi"]) == 0
-    model.tadfm = fit_tadfm(segments["features"][~held], seed)
-    work, distances = blank_row(tadfm.WORK), []
-    for features in segments["features"][held]:
-        work["features"] = features
-        distances.append(tadfm.judge(model.tadfm, work)[2])
-    limits = calibration.calibrate_counts(np.array(distances), hours * held.mean(), calibration.SEGMENT_SHARE)
-    model.limits["segment"] = np.maximum(limits, 1)
+def _fit_segments(model: Model, lessons: Lessons, seed: int) -> None:
+    """Also gives each minute the remoteness of its latest segment, as the engine will."""
+    segments, minutes = lessons.segments, lessons.minutes
+    vessel_of = np.unique(segments["mmsi"], return_inverse=True)[1]
+    held = (vessel_of if vessel_of.any() else np.arange(len(segments))) % FOLDS == 0
+    model.tadfm = fit_tadfm(segments["features"], segments["large"], held, seed)
+    remoteness = remoteness_of(model.tadfm, segments)
+    model.calibration["segment"] = np.maximum(1, calibrate_counts(remoteness[held], lessons.hours * held.mean()))
+    judged = segments["mmsi"].astype(np.int64) << 32 | (segments["end"] + REMOTE_FROM_S).astype(np.int64)
+    now, order = minutes["mmsi"].astype(np.int64) << 32 | minutes["time"].astype(np.int64), np.argsort(judged)
+    latest = order[np.searchsorted(judged[order], now, "right") - 1]
+    age_s = now - judged[latest]
+    minutes["remoteness"] = remoteness[latest] * ((age_s >= 0) & (age_s < REMOTE_UNTIL_S - REMOTE_FROM_S))
 
 
-def _facts(lessons: Lessons, hours: int, seed: int) -> dict[str, Any]:
+def _fit_tracks(model: Model, lessons: Lessons, seed: int) -> None:
+    tracks = lessons.tracks
+    model.classes, model.summary, bits = fit_summary(tracks["summary"], _fold_of(tracks["mmsi"]), model.has_area, seed)
+    model.calibration["track"] = calibrate_counts(bits, lessons.hours)
+    model.calibration["usual_summary_bits"] = np.median(bits)
+    model.types = fit_types(lessons.minutes, _fold_of(lessons.minutes["mmsi"]))
+
+
+def _examples(model: Model, folds: Sequence[Fold], copies: int, random: np.random.Generator) -> list[Examples]:
+    total = sum(fold.weights.sum() for fold in folds)
+    return [
+        make_examples(
+            Observer(fold.others, model.steps, model.calibration["usual_conduct_bits"]),
+            fold.minutes,
+            fold.weights,
+            round(copies * fold.weights.sum() / total),
+            random,
+        )
+        for fold in folds
+    ]
+
+
+def _fit_detector(
+    model: Model, views: Sequence[Sequence[Examples]], course: Course, prior: Table | None, seed: int
+) -> list[Table]:
+    """Each view has the same folds. Gives the thresholds for each."""
+    model.classifier = fit_classifier([part for view in views for part in view], course, seed)
+    held_out = []
+    for fold in range(len(views[0])):
+        others = [part for view in views for index, part in enumerate(view) if index != fold or len(view) == 1]
+        classifier = fit_classifier(others, course, seed)
+        held_out.append([levels_of(classifier, view[fold]) for view in views])
+    return [calibrate_motion(levels, prior) for levels in zip(*held_out, strict=True)]
+
+
+def _facts(lessons: Lessons, with_area: bool, seed: int) -> dict[str, Any]:
     minutes = lessons.minutes
     start, end = (datetime.fromtimestamp(time, UTC) for time in (minutes["time"].min(), minutes["time"].max()))
     south, north = np.quantile(minutes["lat"], [0.001, 0.999]).round(3).tolist()
@@ -104,30 +110,41 @@ def _facts(lessons: Lessons, hours: int, seed: int) -> dict[str, Any]:
     return {
         "start": f"{start:%Y-%m-%dT%H:%M:%SZ}",
         "end": f"{end:%Y-%m-%dT%H:%M:%SZ}",
-        "area": {"south": south, "west": west, "north": north, "east": east},
+        "area": {"south": south, "west": west, "north": north, "east": east} if with_area else None,
         "vessels": len(np.unique(minutes["mmsi"])),
-        "vessel_hours": hours,
+        "vessel_hours": vessel_hours(minutes),
+        "hours_under_way": round(lessons.hours),
         "tracks": len(lessons.tracks),
         "segments": len(lessons.segments),
         "seed": seed,
     }
 
 
-def fit_model(lessons: Lessons, seed: int, inland: Inland) -> Model:
-    minutes = lessons.minutes
-    hours, folds = len(np.unique(calibration.hour_keys(minutes))), _folds(minutes["mmsi"])
-    model = Model(facts=_facts(lessons, hours, seed))
+def fit_model(lessons: Lessons, seed: int, inland: Inland | None) -> Model:
+    """Without `inland` it is a starter: one that keeps no places, and that other models go on from."""
+    model, random = Model(facts=_facts(lessons, inland is not None, seed)), np.random.default_rng(seed)
+    calibration, hours = model.calibration, lessons.hours
     # Sums on several threads come out differently from run to run, and these problems are too small to gain from them.
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        logger.info("[1/4] Learning the step network from %s vessel-hours", f"{hours:,}")
-        step_bits = _fit_steps(model, minutes, folds, np.random.default_rng(seed))
+        logger.info("[1/4] Learning TAD-FM from %s segments", f"{len(lessons.segments):,}")
+        _fit_segments(model, lessons, seed)
         logger.info("[2/4] Learning the summary network from %s tracks", f"{len(lessons.tracks):,}")
-        _fit_summary(model, lessons.tracks, hours, seed)
-        logger.info("[3/4] Learning TAD-FM from %s segments", f"{len(lessons.segments):,}")
-        _fit_segments(model, lessons.segments, hours, seed)
-        logger.info("[4/4] Learning places and habits, and setting the thresholds")
-        _fit_motion(model, minutes, step_bits, hours, seed, inland)
-        model.chart = fit_chart(minutes, inland)
-        model.types = fit_types(minutes, folds)
+        _fit_tracks(model, lessons, seed)
+        logger.info("[3/4] Learning places and the step network from %s hours under way", f"{hours:,.0f}")
+        counts = TrafficCounts(lessons.minutes)
+        placed = _folds(lessons.minutes, counts)
+        anywhere = [fold._replace(others=no_traffic()) for fold in placed]
+        model.steps, calibration["usual_conduct_bits"] = fit_steps(placed if inland else anywhere, random)
+        logger.info("[4/4] Teaching the detector, and setting its thresholds")
+        if inland:
+            model.traffic, model.chart = counts.traffic(np.empty(0)), fit_chart(lessons.minutes, inland)
+            starter, copies = starter_model(), min(_MOST_COPIES, round(_COPIES_AN_HOUR * hours))
+            course = Course(min(_MOST_ROUNDS, round(_ROUNDS_AN_HOUR * hours)), _RATE, starter.classifier)
+            views, prior = [_examples(model, placed, copies, random)], starter.calibration["motion_with_places"]
+            (calibration["motion"],) = _fit_detector(model, views, course, prior, seed)
+        else:
+            views = [_examples(model, folds, _STARTER_COPIES, random) for folds in (anywhere, placed)]
+            thresholds = _fit_detector(model, views, _STARTER_COURSE, None, seed)
+            calibration["motion"], calibration["motion_with_places"] = thresholds
     return model

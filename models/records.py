@@ -87,12 +87,12 @@ def composed(name: str, base: type[Record], parts: Mapping[str, type[Record]]) -
     return type(name, (base,), {"__annotations__": dict(parts)})
 
 
-def _leaves(table: Table, prefix: str = "") -> Iterator[tuple[str, Table]]:
+def leaves(table: Table, prefix: str = "") -> Iterator[tuple[str, Table]]:
     for name in table.dtype.names or ():
         if table[name].dtype.names is None:
             yield prefix + name, table[name]
         else:
-            yield from _leaves(table[name], f"{prefix}{name}.")
+            yield from leaves(table[name], f"{prefix}{name}.")
 
 
 def restored(stored: Table, record: type[Record], renamed: Mapping[str, str] | None = None) -> Table:
@@ -101,8 +101,8 @@ def restored(stored: Table, record: type[Record], renamed: Mapping[str, str] | N
     `renamed` leads from earlier names to today's. A nested field is named `outer.inner`.
     """
     table = record.table(len(stored))
-    targets = dict(_leaves(table))
-    for name, values in _leaves(stored):
+    targets = dict(leaves(table))
+    for name, values in leaves(stored):
         target = targets.get((renamed or {}).get(name, name))
         if target is not None and target.shape == values.shape:
             target[...] = values

@@ -1,11 +1,13 @@
 """Groups of AIS ship types, and how well each group explains a vessel's size and motion."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Row, Table
+from wakeline.models.arrays import Table
 from wakeline.models.compiled import compiled, kernel
+from wakeline.models.records import Record, f8
 
 GROUPS = ("unknown", "fishing", "towing", "tug", "pilot", "pleasure", "passenger", "cargo", "tanker", "other")
 UNKNOWN, FISHING, TOWING, TUG, PILOT, PLEASURE, PASSENGER, CARGO, TANKER, OTHER = range(len(GROUPS))
@@ -19,11 +21,19 @@ GROUP_OF[[30, 31, 32, 52, 50, 36, 37]] = FISHING, TOWING, TOWING, TUG, PILOT, PL
 GROUP_OF[40:50] = GROUP_OF[60:70] = PASSENGER
 GROUP_OF[70:80], GROUP_OF[80:90] = CARGO, TANKER
 LARGE_M = 80
+ROLES = ("ship", "tow", "ferry", "fisher", "yacht", "workboat")
+SHIP, TOW, FERRY, FISHER, YACHT, WORKBOAT = range(len(ROLES))
 
 TRAITS = ("length", "speed", "turning")  # logarithms of metres, knots under way, and 1 + degrees a minute
-TYPE_MODEL = np.dtype(
-    [*((name, "<f8", (len(GROUPS), len(TRAITS))) for name in ("mean", "spread")), ("limit_bits", "<f8")]
-)
+LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT = range(len(TRAITS))
+
+
+class TypeModel(Record):
+    mean: Annotated[Table, "<f8", len(GROUPS), len(TRAITS)]
+    spread: Annotated[Table, "<f8", len(GROUPS), len(TRAITS)]
+    limit_bits: f8 = np.inf
+
+
 # What is generally known of each type, from fishing to tanker, since a few days of traffic show only some of its ships.
 KNOWN_MEAN = np.log(
     [
@@ -50,6 +60,23 @@ def is_large(ship_type: int, length: int) -> bool:
 
 
 @compiled
+def role_of(ship_type: int, length: int) -> int:
+    """How a vessel can be expected to move. A 40 m "cargo ship" is a supply boat, and a long tow is still a tow."""
+    group = GROUP_OF[ship_type]
+    if group == TOWING or group == TUG or ship_type == 57:
+        return TOW
+    if is_large(ship_type, length):
+        return SHIP
+    return FISHER if group == FISHING else FERRY if group == PASSENGER else YACHT if group == PLEASURE else WORKBOAT
+
+
+@compiled
+def is_under_sail(ship_type: int, status: int) -> bool:
+    """Ships send the status "under way sailing" by mistake."""
+    return bool(ship_type == 36 or (status == 8 and GROUP_OF[ship_type] == PLEASURE))
+
+
+@compiled
 def works_alongside(ship_type: int) -> bool:
     """Tugs, pilots, tenders, dredgers, and rescue and patrol boats come close to others, and stop, for a living."""
     return bool(31 <= ship_type <= 34 or 50 <= ship_type <= 57)
@@ -66,13 +93,13 @@ def _density(mean: Table, spread: Table, traits: Table) -> float:
 
 
 @compiled
-def type_bits(model: Row, group: int, traits: Table) -> float:
+def type_bits(model: TypeModel, group: int, traits: Table) -> float:
     learned = _density(model.mean[group], model.spread[group], traits)
     return -math.log2(learned + _KNOWN_SHARE * (_density(KNOWN_MEAN[group], KNOWN_SPREAD[group], traits) - learned))
 
 
 @kernel
-def better_type(model: Row, claimed: int, traits: Table) -> tuple[int, float]:
+def better_type(model: TypeModel, claimed: int, traits: Table) -> tuple[int, float]:
     """The group that explains the traits best, and by how many bits it beats the claimed one."""
     best, gain = claimed, 0.0
     if UNKNOWN < claimed < OTHER:

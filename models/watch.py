@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from wakeline.models.errors import ModelError
-from wakeline.models.model import MANIFEST, Model
+from wakeline.models.model import MANIFEST, Model, located
 
 logger = logging.getLogger(__name__)
 
@@ -13,7 +13,7 @@ class ModelWatch:
     """An empty folder is one whose model is still to come."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+        self._folder = folder = folder and located(folder)
         self._seen = self._stamp()
         awaited = (
             folder and folder.is_dir() and all(file.name.startswith((".", "arrays-")) for file in folder.iterdir())

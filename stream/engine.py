@@ -4,19 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wakeline.models.arrays import blank_row
-from wakeline.models.detector import surprise
-from wakeline.models.detector.cues import MINUTE
-from wakeline.models.model import Model
+from wakeline.models.detector.classifier import Layers
+from wakeline.models.detector.observing import new_observation
+from wakeline.models.minute import Minute
+from wakeline.models.model import Model, starter_model
 from wakeline.models.records import fields
-from wakeline.models.summary.classes import with_class
-from wakeline.models.tadfm import scoring as tadfm
+from wakeline.models.scoring import rank_tracks, scorers_of
+from wakeline.models.tadfm.scoring import Work
 from wakeline.stream.alerts.cloud_events import alerts_of
 from wakeline.stream.alerts.kinds import Event
 from wakeline.stream.behaviours.registry import BEHAVIOURS
 from wakeline.stream.compiled import raw
 from wakeline.stream.core.behaviour import Setting
-from wakeline.stream.core.context import DROP_REASONS, Context, Leg, Run
+from wakeline.stream.core.context import DROP_REASONS, Context, Fix, Leg, Run
 from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
 from wakeline.stream.core.fleet import adopt, grown, new_fleet
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
@@ -24,12 +24,13 @@ from wakeline.stream.core.stored import decode_states, encode_state
 from wakeline.stream.log.records import REPORT, TICK, Table, joined, take
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
 from wakeline.stream.policy import Policy
+from wakeline.stream.tracks.changes import Changes
 
 ALL_STEPS, NO_STEPS = 0.0, np.inf
 _FIRST_CAPACITY = 256
 _OUTPUTS = {
     "steps": (STEP, 32),
-    "minutes": (MINUTE, 16),
+    "minutes": (Minute.dtype, 16),
     "segments": (SEGMENT, 4),
     "tracks": (TRACK, 4),
     "events": (Event.dtype, 4),
@@ -61,25 +62,24 @@ class Engine:
         self.use_model(model)
 
     def use_model(self, model: Model | None) -> None:
-        """Running tracks carry on under the new model."""
-        self.model, policy, run = model, self._policy, self._run
-        self._setting = Setting(model, policy)
-        parts = model or Model()
-        run["learned"] = model is not None
-        run["motion_limit"], run["segment_limit"] = (parts.limit(name, policy.budget) for name in ("motion", "segment"))
+        """Running tracks carry on under the new model. With none, the starter is used."""
+        self.model = model = model or starter_model()
+        self._fallback = starter_model() if model.has_area else model
+        self._setting, policy, run = Setting(model, self._policy), self._policy, self._run
+        run["learned"], run["scoring"] = model.has_area, bool(model.facts)
+        scorers, step_table = scorers_of([model, self._fallback], policy.budget)
         self._context = Context(
             run=run,
             leg=Leg.blank(),
-            network=parts.steps.layout,
-            network_table=parts.steps.table,
-            surprise=parts.surprise,
-            surprise_work=blank_row(surprise.WORK),
-            tadfm=parts.tadfm,
-            tadfm_work=blank_row(tadfm.WORK),
-            types=parts.types,
-            places=parts.places,
-            chart=parts.chart,
-            minute=blank_row(MINUTE),
+            scorers=scorers,
+            step_table=step_table,
+            traffic=model.traffic,
+            observation=new_observation(),
+            layers=Layers.blank(),
+            tadfm_work=Work.blank(),
+            changes=Changes.blank(),
+            step=Fix.blank(),
+            chart=model.chart,
             exempt=np.array(sorted(policy.exempt), np.int64),
             zones=policy.zones.table,
             zone_edges=policy.zones.edges,
@@ -107,9 +107,8 @@ class Engine:
             for name, (dtype, _) in _OUTPUTS.items()
         )
         segments, tracks = _in_log_order(segments), _in_log_order(tracks)
-        if self.model and len(tracks):
-            tracks["summary"] = with_class(self.model.classes, tracks["summary"])
-            tracks["summary_bits"] = self.model.summary.bits(tracks["summary"], tracks["outside_share"] <= 0.5)
+        if run["scoring"] and len(tracks):
+            rank_tracks(tracks, self.model, self._fallback)
         output = Output(steps, segments, tracks, minutes, alerts_of(events, tracks, self._setting))
         output.dropped.update({reason: int(n) for reason, n in zip(DROP_REASONS, run["dropped"], strict=True) if n})
         run["dropped"] = 0

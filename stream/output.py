@@ -1,7 +1,7 @@
 """What the engine gives back for a batch of reports.
 
 A track is named by `mmsi` and `track` together. `score` is Wakeline's own measure: higher is stranger, and 1 is where
-a learned alert is raised at the default budget. A score that needs a model is NaN without one.
+a learned alert is raised at the default budget.
 """
 
 from collections import Counter
@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from wakeline.models.arrays import Table
-from wakeline.models.detector.cues import MINUTE
-from wakeline.models.network.variables import SUMMARY_VARIABLES
+from wakeline.models.minute import Minute
 from wakeline.models.records import Record, f4, f8, i2, i8, u1, u4
+from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.scoring import SHALLOW
 from wakeline.stream.log.records import Motion, Particulars
 
@@ -36,7 +36,7 @@ class _Status(Record):
 class Step(Particulars, _Status, Motion, _Timed):
     dbn_bits: f4
     score: f4
-    outside: bool  # beyond the model's area, so judged on motion alone
+    outside: bool  # beyond the model's area, so judged by the starter
     sighting: bool  # not a step but a fix that made none, for displays
 
 
@@ -48,9 +48,10 @@ class Segment(_OfTrack):
     end_lat: f8
     end_lon: f8
     length_m: f4
-    cluster: i2  # -1 is noise; -2 is not scored (no model, or the vessel lay still)
+    cluster: i2  # -1 is noise; -2 is not scored (the vessel lay still)
     similarity_z: f4  # the similarity index, in standard deviations from its cluster's mean
-    remoteness: f8  # from the nearest cluster, in DBSCAN's epsilons; NaN if it is not scored
+    remoteness: f8  # from what vessels of its size were seen to do; NaN if it is not scored
+    large: bool
     anomalous: bool
     features: Annotated[Table, "<f4", SHALLOW]  # NaN if the vessel lay still
     row: i8  # of the batch, which brought it about
@@ -69,10 +70,12 @@ class Summary(Particulars, _OfTrack):
     dbn_bits: f4
     summary_bits: f4
     tadfm_ratio: f4
+    dbn_peak_bits: f4
+    tadfm_peak: f4
     score: f4
     learned_score: f4  # leaving out the rules
     peak_time: f8  # when the score was highest
-    reason: u1  # the code of the cue or behaviour behind that peak; the registry of behaviours names it
+    reason: u1  # the code of the change or behaviour behind that peak; the registry of behaviours names it
     outside_share: f4
     summary: Annotated[Table, "<f4", len(SUMMARY_VARIABLES)]
     closed: f8
@@ -87,6 +90,6 @@ class Output:
     steps: Table = field(default_factory=lambda: np.empty(0, STEP))
     segments: Table = field(default_factory=lambda: np.empty(0, SEGMENT))  # completed ones
     tracks: Table = field(default_factory=lambda: np.empty(0, TRACK))  # completed ones
-    minutes: Table = field(default_factory=lambda: np.empty(0, MINUTE))  # for training and explaining
+    minutes: Table = field(default_factory=lambda: np.empty(0, Minute.dtype))  # for training and explaining
     alerts: list[Alert] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)  # reports, by reason

@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 
+from wakeline.models.scorer import DEFAULT_BUDGET
 from wakeline.stream.zones import Zones
 
 
@@ -7,7 +8,7 @@ from wakeline.stream.zones import Zones
 class Policy:
     """The user's say in what is worth an alert."""
 
-    budget: float = 1.0  # learned alerts in 100 vessel-hours of normal traffic
+    budget: float = DEFAULT_BUDGET  # learned alerts in 100 hours under way of normal traffic
     muted: frozenset[str] = frozenset()
     exempt: frozenset[int] = frozenset()
     zones: Zones = field(default_factory=Zones)

@@ -16,7 +16,9 @@ def option(flag: str, *names: str, **details: Any) -> Callable[[Command], Comman
     return click.option(flag, *names, **{"envvar": variable, "show_default": True, **details})
 
 
-model_option = option("--model", type=click.Path(path_type=Path), help="A model folder made by `wakeline train`.")
+model_option = option(
+    "--model", type=click.Path(path_type=Path), help="A model folder made by `wakeline train`, or `starter`."
+)
 seed_option = option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result."
 )
@@ -38,7 +40,7 @@ def policy_options(command: Command) -> Command:
         "--budget",
         type=click.FloatRange(0.01, 20),
         default=1.0,
-        help="The most learned alerts to expect in 100 vessel-hours of normal traffic.",
+        help="The most learned alerts to expect in 100 hours under way of normal traffic.",
     )
     @option("--mute", multiple=True, callback=_known_kinds, metavar="KIND", help="Raise no alert of this kind.")
     @option("--exempt", type=int, multiple=True, metavar="MMSI", help="Raise no alert for this vessel.")

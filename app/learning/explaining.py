@@ -8,16 +8,16 @@ import numpy as np
 
 from wakeline.cli.tables import table
 from wakeline.learning.training import outputs_of
-from wakeline.models.arrays import Row, Table, blank_row
-from wakeline.models.compiled import kernel
-from wakeline.models.detector import cues, surprise
-from wakeline.models.detector.cues import CUE_COUNT, MINUTE, read_minute
-from wakeline.models.model import Model
+from wakeline.models.arrays import Table
+from wakeline.models.dbn.variables import STEP_INDEX
+from wakeline.models.detector.attribution import odds_by_topic
+from wakeline.models.detector.examples import Observer
+from wakeline.models.minute import Minute
+from wakeline.models.model import Model, starter_model
 from wakeline.models.network.tables import Network
-from wakeline.models.network.variables import STEP_INDEX
-from wakeline.models.places import grid as places
-from wakeline.models.ship_types import GROUP_OF, NOUNS, better_type, is_large
-from wakeline.stream.alerts.cue_words import cue_words
+from wakeline.models.places.traffic import place_row
+from wakeline.models.ship_types import GROUP_OF, NOUNS, better_type
+from wakeline.models.tadfm.manners import Manner
 from wakeline.stream.alerts.phrases import vessel_label
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.engine import Engine
@@ -27,49 +27,51 @@ from wakeline.stream.output import SEGMENT, TRACK
 from wakeline.stream.policy import Policy
 from wakeline.stream.text import iso_time
 
-
-@kernel
-def _weigh(model: Row, known: places.Places, minute: Row, work: Row, normal: Table) -> int:
-    place = places.place_row(known.keys, minute.lat, minute.lon, is_large(minute.ship_type, minute.length))
-    read_minute(minute, known.values[place], work.cues, work.context)
-    surprise.weigh_cues(model, work)
-    for cue in range(CUE_COUNT):
-        normal[cue] = surprise.normal_limit(model, work, cue)
-    return place
+_MOST_SEGMENTS = 3
 
 
 def _variables(title: str, items: list[dict[str, Any]]) -> str:
     return f"{title}\n{table([['variable', 'seen', 'likeliest', 'bits'], *(list(item.values()) for item in items)])}"
 
 
-def _explain_minute(model: Model, minute: Row) -> Iterator[str]:
+def _explain_minute(model: Model, minutes: Table, row: int) -> Iterator[str]:
+    minute = minutes[row]
+    if model.has_area and place_row(model.traffic, minute) == len(model.traffic.keys):
+        model = starter_model()
+    observer = Observer(model.traffic, model.steps, model.calibration["usual_conduct_bits"])
+    seen = observer.observe(minutes, np.ones(len(minutes), bool))
     when = f"{iso_time(minute['time'])}, at {minute['lat']:.4f}, {minute['lon']:.4f}"
     if minute["active"]:
-        work, normal = blank_row(surprise.WORK), np.empty(CUE_COUNT)
-        place = model.places.values[_weigh(model.surprise, model.places, minute, work, normal)]
-        words = cue_words(
-            is_large(minute["ship_type"], minute["length"]),
-            (minute["sog"], minute["cog"], minute["cruise"]),
-            work["cues"],
-            normal,
-            place,
+        odds, topics = odds_by_topic(model.classifier, seen.inputs[row])
+        rows = [[topic, f"{bits:+.1f}"] for topic, bits in topics]
+        yield (
+            f"The detector at {when}: {odds:+.1f} bits of odds that this is no normal motion\n"
+            f"{table([['owed to', 'bits'], *rows])}"
         )
-        rows = [
-            [list(cues.CUES)[cue], *words[cue][1:], f"{work['bits'][cue]:.1f}"] for cue in np.argsort(-work["bits"])
-        ]
-        yield f"Its cues at {when}\n{table([['cue', 'seen', 'normal', 'bits'], *rows])}"
-    yield _variables(f"The step network at {when}", model.steps.explain(minute["step"]))
+    yield _variables(f"The step network at {when}", model.steps.explain(seen.values[row]))
+    yield _explain_type(model, minutes[-1], seen.values)
 
 
-def _explain_type(model: Model, minutes: Table) -> str:
-    claimed = GROUP_OF[minutes["ship_type"][-1]]
-    group, gain = better_type(model.types, claimed, minutes["traits"][-1])
+def _explain_segments(segments: Table) -> Iterator[str]:
+    scored = segments[~np.isnan(segments["remoteness"])]
+    rows = []
+    for segment in scored[np.argsort(-scored["remoteness"])[:_MOST_SEGMENTS]]:
+        manner = Manner.of(segment["features"])
+        measures = f"{manner.knots:.1f}", f"{manner.turning:.1f}", f"{segment['remoteness']:.2f}"
+        rows.append([iso_time(segment["start"]), iso_time(segment["end"]), manner.name, *measures])
+    if rows:
+        yield f"Its strangest segments\n{table([['from', 'to', 'manner', 'kn', '°/min', 'remoteness'], *rows])}"
+
+
+def _explain_type(model: Model, last: Table, values: Table) -> str:
+    claimed = GROUP_OF[last["ship_type"]]
+    group, gain = better_type(model.types, claimed, last["traits"])
     lines = [
         f"By size, speed and turning, a {NOUNS[group]} fits {gain:.1f} bits better."
         if gain
         else "By size, speed and turning, no other type fits better."
     ]
-    steps, rows = minutes["step"].copy(), []
+    steps, rows = values.copy(), []
     for state, label in enumerate(model.steps.labels(STEP_INDEX["type"])[:-1]):
         steps[:, STEP_INDEX["type"]] = state
         rows.append((-np.log2(np.mean(2.0 ** -model.steps.bits(steps))), label))
@@ -85,7 +87,7 @@ def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int
     outputs = list(outputs_of(Engine(model, policy, keep_minutes=True), own))
     tracks, minutes, segments = (
         joined([getattr(output, name) for output in outputs], dtype)
-        for name, dtype in (("tracks", TRACK), ("minutes", MINUTE), ("segments", SEGMENT))
+        for name, dtype in (("tracks", TRACK), ("minutes", Minute.dtype), ("segments", SEGMENT))
     )
     if at is not None:
         tracks = tracks[(tracks["start"] <= at) & (at <= tracks["end"])]
@@ -99,8 +101,10 @@ def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int
         f"{vessel_label(mmsi, track['ship_type'], track['name'])}, "
         f"from {iso_time(track['start'])} to {iso_time(track['end'])}\n"
         f"  Score {track['score']:.2f}{peak}\n"
-        f"  Step network {track['dbn_bits']:.1f} bits; summary network {track['summary_bits']:.1f} bits\n"
-        f"  TAD-FM: {len(odd)} of {scored} segments are anomalous, {track['tadfm_ratio']:.0%} of its length"
+        f"  Step network {track['dbn_bits']:.1f} bits, and {track['dbn_peak_bits']:.1f} in its worst half hour\n"
+        f"  Summary network {track['summary_bits']:.1f} bits\n"
+        f"  TAD-FM: {len(odd)} of {scored} segments are anomalous, {track['tadfm_ratio']:.0%} of its length; "
+        f"its strangest stretch has a remoteness of {track['tadfm_peak']:.2f}"
     ]
     alerts = [alert for output in outputs for alert in output.alerts if alert["data"]["track"] == track["track"]]
     if rows := [
@@ -111,11 +115,9 @@ def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int
         parts.append(f"Its alerts\n{table(rows)}")
     if len(minutes):
         moment = at or (track["peak_time"] if track["score"] else track["end"])
-        parts += [
-            *_explain_minute(model, minutes[np.argmin(np.abs(minutes["time"] - moment))]),
-            _explain_type(model, minutes),
-        ]
-    return "\n\n".join([*parts, _variables("The summary network", model.summary.explain(track["summary"]))])
+        parts += _explain_minute(model, minutes, int(np.argmin(np.abs(minutes["time"] - moment))))
+    summary = (starter_model() if track["outside_share"] > 0.5 else model).summary.explain(track["summary"])
+    return "\n\n".join([*parts, *_explain_segments(segments), _variables("The summary network", summary)])
 
 
 def _variable(network: Network, name: str) -> int:

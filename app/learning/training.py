@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wakeline.learning.land import inland
-from wakeline.models.detector.cues import MINUTE
 from wakeline.models.lessons import Lessons
+from wakeline.models.minute import Minute
 from wakeline.models.model import Model
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import Table, end_marks, joined, take
@@ -27,7 +27,7 @@ class _TrackSample:
     def __init__(self, max_minutes: int) -> None:
         self._max_minutes = max_minutes
         self.share = 1.0
-        self._tables: dict[np.dtype, list[Table]] = {MINUTE: [], SEGMENT: [], TRACK: []}
+        self._tables: dict[np.dtype, list[Table]] = {Minute.dtype: [], SEGMENT: [], TRACK: []}
 
     def _kept(self, table: Table) -> Table:
         if self.share == 1:
@@ -38,7 +38,7 @@ class _TrackSample:
     def add(self, *tables: Table) -> None:
         for table in tables:
             self._tables[table.dtype].append(self._kept(table))
-        while sum(map(len, self._tables[MINUTE])) > self._max_minutes:
+        while sum(map(len, self._tables[Minute.dtype])) > self._max_minutes:
             self.share /= 2
             self._tables = {dtype: list(map(self._kept, parts)) for dtype, parts in self._tables.items()}
 
@@ -64,17 +64,17 @@ def gather_lessons(logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUT
     """Each log is whole for its own vessels, as a Kafka partition's is."""
     sample = _TrackSample(max_minutes)
     for log in logs:
-        for output in outputs_of(Engine(keep_minutes=True), log):
+        for output in outputs_of(Engine(Model(), keep_minutes=True), log):
             moving = take(output.segments, ~np.isnan(output.segments["features"][:, 0]))
             sample.add(output.minutes, moving, output.tracks)
     if sample.share < 1:
         logger.info("That is more than is needed, so one track in %d is used", 1 / sample.share)
-    return Lessons(sample.sorted(MINUTE, "time"), sample.sorted(SEGMENT, "start"), sample.sorted(TRACK, "start"))
+    return Lessons(sample.sorted(Minute.dtype, "time"), sample.sorted(SEGMENT, "start"), sample.sorted(TRACK, "start"))
 
 
-def train_model(logs: Iterable[Iterable[Table]], seed: int = 0) -> Model:
+def train_model(logs: Iterable[Iterable[Table]], seed: int = 0, starter: bool = False) -> Model:
     lessons = gather_lessons(logs)
     lessons.check()
     from wakeline.models.fitting import fit_model  # torch and pgmpy take seconds to import
 
-    return fit_model(lessons, seed, inland)
+    return fit_model(lessons, seed, None if starter else inland)

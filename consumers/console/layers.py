@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wakeline.models.model import Model
-from wakeline.models.places import grid as places
+from wakeline.models.places.grid import CELL_DEGREES, cell_centres, level_of
 from wakeline.stream.zones import Zones
 
 _MOST_CELLS = 30_000  # at each scale
@@ -14,15 +14,14 @@ _MOST_CELLS = 30_000  # at each scale
 
 def _traffic(model: Model) -> list[dict[str, Any]]:
     """At each scale, the cells with a prevailing direction: latitude, longitude, course and speed."""
-    keys, scales = model.places.keys, []
-    for level, degrees in enumerate(places.CELL_DEGREES.tolist()):
-        rows = np.flatnonzero(keys >> 48 == level)
-        headed = model.places.values[rows, places.HEADED : places.AVERAGES]
-        strength = headed.max(axis=1, initial=0)
+    keys, scales = model.traffic.keys, []
+    for level, degrees in enumerate(CELL_DEGREES.tolist()):
+        rows = np.flatnonzero(level_of(keys) == level)
+        places = model.traffic.places[rows]
+        strength = places["headed"].max(axis=1, initial=0)
         chosen = np.argsort(-strength, kind="stable")[: min(_MOST_CELLS, np.count_nonzero(strength > 0.25))]
-        courses = headed[chosen].argmax(axis=1) * 360 / places.DIRECTIONS
-        speeds = np.expm1(model.places.values[rows[chosen], places.SPEED]).round()
-        cells = np.stack([*places.cell_centres(keys[rows[chosen]]), courses, speeds], axis=1)
+        courses, speeds = places["lane"][chosen].round(), np.expm1(places["speed"][chosen]).round()
+        cells = np.stack([*cell_centres(keys[rows[chosen]]), courses, speeds], axis=1)
         scales.append({"degrees": degrees, "cells": cells.round(4).tolist()})
     return scales
 

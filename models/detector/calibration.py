@@ -1,78 +1,89 @@
 """Sets each threshold so that vessels left out of the fit raise no more alerts than the budget allows."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from wakeline.models.arrays import Table
 from wakeline.models.compiled import kernel
-from wakeline.models.detector.hysteresis import is_odd, is_still_odd
-from wakeline.models.detector.surprise import FAMILIES, SPANS, STEPS, add_evidence, fuse
-from wakeline.models.model import BUDGETS, EPISODE_HOLD_S
+from wakeline.models.detector.classifier import Classifier, Layers, log_odds
+from wakeline.models.detector.examples import Examples
+from wakeline.models.detector.verdict import CONSEQUENCES, EPISODE_HOLD_S, Oddness, add_minute, is_still_odd
+from wakeline.models.minute import UNDER_WAY_KN
+from wakeline.models.scorer import BUDGETS
 
-# Shares of the budget. Segments and tracks mostly give notes, which leaves room for the named behaviours.
-MOTION_SHARE, SEGMENT_SHARE, TRACK_SHARE = 0.8, 0.1, 0.1
-_RARE_HOUR = 0.997
-_LEAST_UNIT = np.array([[8.0], [2.5]])  # so that a quiet training period cannot make every wobble an alert
-_STEPS_DISCOUNT = 1.5  # ten-second steps are mostly interpolation, so they are trusted less than the cues
-_LEAST_THRESHOLD = 0.5
-_CANDIDATES = np.geomspace(8, 0.1, 300)
+_SHARES = (0.1, 1.0)  # of the budget, for the hours of minor and of major consequence
+NOTE_SHARE = 0.2  # for the notes on segments, and for those on tracks
+_CANDIDATES = np.arange(16, 1, -0.05)
+_ENOUGH_EPISODES = 10
+_LEVEL_PER_E = 0.9  # log odds being what they are, episodes become e times rarer with about each unit of level
+_PRIOR_HOURS = 500  # the starter's thresholds count as so many hours of local traffic
+_MOST_EASING = 1.5  # so that a quiet training period cannot make every wobble an alert
 
 
-def hour_keys(minutes: Table) -> Table:
-    return minutes["mmsi"].astype(np.int64) << 24 | (minutes["time"] // 3600).astype(np.int64)
+class Levels(NamedTuple):
+    """Of the active minutes of vessels that the classifier was not fitted to."""
+
+    minutes: Table
+    consequences: Table
+    levels: Table
 
 
 @kernel
-def _accumulate(minutes: Table, bits: Table, step_bits: Table, outside: Table, evidence: Table) -> None:
+def _follow(model: Classifier, layers: Layers, oddness: Oddness, minutes: Table, inputs: Table, levels: Table) -> None:
     for row in range(len(minutes)):
-        before = minutes[row - 1]
-        if row and before.track == minutes[row].track and before.mmsi == minutes[row].mmsi and not minutes[row].fresh:
-            for span in range(SPANS):
-                for family in range(len(FAMILIES)):
-                    evidence[row, span, family] = evidence[row - 1, span, family]
-        add_evidence(bits[row], step_bits[row], outside[row], evidence[row])
+        before, minute = minutes[row - 1], minutes[row]
+        if minute.mmsi != before.mmsi or minute.time - before.time != 60:
+            oddness.quick = 0
+        add_minute(oddness, log_odds(model, layers, inputs[row]), minute.remoteness)
+        levels[row] = oddness.quick
+
+
+def levels_of(classifier: Classifier, examples: Examples) -> Levels:
+    levels = np.empty(len(examples.minutes))
+    _follow(classifier, Layers.blank(), Oddness.blank(), examples.minutes, examples.real.astype(np.float32), levels)
+    return Levels(examples.minutes, examples.consequences, levels)
 
 
 @kernel
-def _fuse_all(evidence: Table, unit: Table, scores: Table) -> None:
-    for row in range(len(scores)):
-        scores[row] = fuse(evidence[row], unit)[0]
-
-
-@kernel
-def _count_episodes(mmsis: Table, times: Table, scores: Table, threshold: float) -> int:
+def _count_episodes(mmsis: Table, times: Table, levels: Table, counted: Table, threshold: float) -> int:
     count, until = 0, 0.0
-    for row in range(len(scores)):
+    for row in range(len(levels)):
         if row and mmsis[row] != mmsis[row - 1]:
             until = 0.0
         ongoing = times[row] <= until
-        if is_still_odd(scores[row], threshold) if ongoing else is_odd(scores[row], threshold):
+        if is_still_odd(levels[row], threshold) if ongoing else counted[row] and levels[row] >= threshold:
             count += not ongoing
             until = times[row] + EPISODE_HOLD_S
     return count
 
 
-def calibrate_motion(minutes: Table, bits: Table, step_bits: Table, outside: Table, hours: int) -> tuple[Table, Table]:
-    """From held-out bits of the active minutes: the unit of each family's evidence, and each budget's threshold."""
-    evidence = np.zeros((len(minutes), SPANS, len(FAMILIES)), np.float32)
-    _accumulate(minutes, bits, step_bits, outside, evidence)
-    peaks = np.maximum.reduceat(evidence, np.flatnonzero(np.diff(hour_keys(minutes), prepend=-1)))
-    unit = np.quantile(peaks, max(0.5, 1 - (1 - _RARE_HOUR) * hours / len(peaks)), axis=0).astype(float)
-    unit = np.maximum(unit + 0.3 * np.median(unit, axis=1, keepdims=True), _LEAST_UNIT)
-    unit[:, STEPS] *= _STEPS_DISCOUNT
-    scores = np.empty(len(minutes))
-    _fuse_all(evidence, unit, scores)
+def calibrate_motion(held_out: Sequence[Levels], prior: Table | None) -> Table:
+    """The level for a warning, for each consequence and budget.
+
+    Ships and small craft are calibrated apart, so that the budget holds for any mix of them.
+    """
+    minutes, consequences, levels = (np.concatenate(parts) for parts in zip(*held_out, strict=True))
     mmsis, times = np.ascontiguousarray(minutes["mmsi"]), np.ascontiguousarray(minutes["time"])
-    counts = np.maximum.accumulate([_count_episodes(mmsis, times, scores, level) for level in _CANDIDATES])
-    allowed = BUDGETS * MOTION_SHARE * hours / 100
-    thresholds = _CANDIDATES[np.maximum(np.searchsorted(counts, allowed, "right") - 1, 0)]
-    # Past the rarest episode seen there is nothing to count, so the threshold rises slowly with the rarity asked for.
-    thresholds *= 1 + 0.1 * np.maximum(0, -np.log2(allowed))
-    thresholds = np.maximum(thresholds, _LEAST_THRESHOLD * BUDGETS**-0.2)
-    default = thresholds[BUDGETS == 1][0]
-    return unit * default, thresholds / default
+    thresholds = np.empty((CONSEQUENCES, len(BUDGETS)))
+    for consequence, share in enumerate(_SHARES):
+        counted = consequences == consequence
+        hours = max(1, np.count_nonzero(counted & (minutes["sog"] > UNDER_WAY_KN)) / 60)
+        counts = np.maximum.accumulate([_count_episodes(mmsis, times, levels, counted, at) for at in _CANDIDATES])
+        allowed = BUDGETS * share * hours / 100
+        # Where there would be too few episodes to count, the tail is carried on from where there are enough.
+        countable = np.maximum(allowed, np.clip(counts[-1], 1, _ENOUGH_EPISODES))
+        own = _CANDIDATES[np.maximum(np.searchsorted(counts, countable, "right") - 1, 0)]
+        own += _LEVEL_PER_E * np.log(countable / allowed)
+        if prior is not None:
+            leaning = (own * hours + prior[consequence] * _PRIOR_HOURS) / (hours + _PRIOR_HOURS)
+            own = np.maximum(leaning, prior[consequence] - _MOST_EASING)
+        thresholds[consequence] = own
+    return thresholds
 
 
-def calibrate_counts(scores: Table, hours: float, share: float) -> Table:
-    """For each budget, the score that held-out segments or tracks pass no more often than its share allows."""
-    allowed = (BUDGETS * share * hours / 100).astype(int)
+def calibrate_counts(scores: Table, hours: float) -> Table:
+    """For each budget, the score that held-out segments or tracks pass no more often than their share allows."""
+    allowed = (BUDGETS * NOTE_SHARE * hours / 100).astype(int)
     return np.sort(scores)[::-1][np.minimum(allowed, len(scores) // 10)]

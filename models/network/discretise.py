@@ -60,6 +60,9 @@ def find_edges(variable: Variable, values: Table, random: np.random.Generator) -
         return np.empty(0), 0
     if variable.labels:
         return np.arange(len(variable.labels) - 1) + 0.5, len(variable.labels)
+    if variable.shares:
+        edges = np.unique(np.quantile(values, variable.shares) // variable.resolution + 0.5) * variable.resolution
+        return edges, len(edges) + 1
     values = random.choice(values, min(len(values), _SAMPLE), replace=False)
     values = values % variable.period if variable.period else values
     scaled = np.arcsinh(values / variable.resolution) if variable.skewed else values

@@ -21,7 +21,7 @@ from wakeline.models.network.variables import Variable
 
 logging.getLogger("pgmpy").setLevel(logging.ERROR)
 
-_PRIOR_ROWS = 2.0
+_PRIOR_ROWS = 8.0
 
 
 class _UntiedBic(BIC):
@@ -40,12 +40,12 @@ def _frame(network: Network, values: Table) -> pd.DataFrame:
 
 def _search(network: Network, frame: pd.DataFrame) -> list[tuple[str, str]]:
     present = [variable for variable in network.variables if variable.name in frame]
-    required = [(variable.follows, variable.name) for variable in present if variable.follows]
+    required = [(variable.follows, variable.name) for variable in present if variable.follows in frame]
     forbidden = [
         (parent.name, child.name)
         for parent in present
         for child in present
-        if parent.tier > child.tier or (parent.place and not child.place)
+        if parent.leaf or parent.tier > child.tier or (parent.place and not child.place)
     ]
     knowledge = ExpertKnowledge(required_edges=required, forbidden_edges=forbidden)
     search = HillClimbSearch(
@@ -92,10 +92,9 @@ def with_tables(network: Network, arcs: Sequence[tuple[str, str]], values: Table
 
 
 def fit_network(variables: Sequence[Variable], values: Table, random: np.random.Generator) -> Network:
-    network, found = Network.blank(variables), dict[str, tuple[Table, int]]()
+    network = Network.blank(variables)
     for index, variable in enumerate(variables):
-        edges, known = found.get(variable.follows) or find_edges(variable, values[:, index], random)
-        found[variable.name] = edges, known
+        edges, known = find_edges(variable, values[:, index], random)
         network.layout["edges"][index, : len(edges)], network.layout["states"][index] = edges, known + 1
     return with_tables(network, _search(network, _frame(network, values)), values)
 

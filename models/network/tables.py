@@ -3,33 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Annotated, Any
 
 import numpy as np
 
-from wakeline.models.arrays import Row, Table, blank_row
+from wakeline.models.arrays import Table
 from wakeline.models.compiled import compiled, kernel
 from wakeline.models.network.variables import Variable
+from wakeline.models.records import Record, fields, i8
 
 MAX_VARIABLES = 28
 MAX_EDGES = 23
 MAX_PARENTS = 3
 
-LAYOUT = np.dtype(
-    [
-        ("count", "<i8"),
-        ("edges", "<f8", (MAX_VARIABLES, MAX_EDGES + 1)),  # between states, ascending; then infinity
-        ("period", "<f8", (MAX_VARIABLES,)),
-        ("states", "<i8", (MAX_VARIABLES,)),  # the last one is "unknown"; a variable never seen has only that
-        ("place", "u1", (MAX_VARIABLES,)),
-        ("parents", "<i8", (MAX_VARIABLES, MAX_PARENTS)),
-        ("strides", "<i8", (MAX_VARIABLES, MAX_PARENTS)),  # 0 where there is no parent
-        ("offset", "<i8", (MAX_VARIABLES,)),
-    ]
-)
+
+class Layout(Record):
+    count: i8
+    edges: Annotated[Table, "<f8", MAX_VARIABLES, MAX_EDGES + 1]  # between states, ascending; then infinity
+    period: Annotated[Table, "<f8", MAX_VARIABLES]
+    states: Annotated[Table, "<i8", MAX_VARIABLES]  # the last is "unknown"; a variable never seen has only that
+    parents: Annotated[Table, "<i8", MAX_VARIABLES, MAX_PARENTS]
+    strides: Annotated[Table, "<i8", MAX_VARIABLES, MAX_PARENTS]  # 0 where there is no parent
+    offset: Annotated[Table, "<i8", MAX_VARIABLES]
 
 
 @compiled
-def state_of(layout: Row, variable: int, value: float) -> int:
+def state_of(layout: Layout, variable: int, value: float) -> int:
     unknown = layout.states[variable] - 1
     if np.isnan(value) or unknown == 0:
         return unknown
@@ -43,7 +42,7 @@ def state_of(layout: Row, variable: int, value: float) -> int:
 
 
 @compiled
-def variable_bits(layout: Row, table: Table, states: Table, variable: int) -> float:
+def variable_bits(layout: Layout, table: Table, states: Table, variable: int) -> float:
     at = layout.offset[variable] + states[variable]
     for slot in range(MAX_PARENTS):
         at += layout.strides[variable, slot] * states[np.uint64(layout.parents[variable, slot])]
@@ -51,16 +50,16 @@ def variable_bits(layout: Row, table: Table, states: Table, variable: int) -> fl
 
 
 @compiled
-def joint_bits(layout: Row, table: Table, states: Table, with_place: bool) -> float:
+def joint_bits(layout: Layout, table: Table, states: Table) -> float:
     bits = 0.0
     for variable in range(layout.count):
-        if layout.states[variable] > 1 and (with_place or not layout.place[variable]):
+        if layout.states[variable] > 1:
             bits += variable_bits(layout, table, states, variable)
     return bits
 
 
 @kernel
-def _find_states(layout: Row, values: Table, states: Table) -> None:
+def _find_states(layout: Layout, values: Table, states: Table) -> None:
     for row in range(len(values)):
         for variable in range(layout.count):
             states[row, variable] = state_of(layout, variable, values[row, variable])
@@ -69,15 +68,14 @@ def _find_states(layout: Row, values: Table, states: Table) -> None:
 @dataclass
 class Network:
     variables: Sequence[Variable]
-    layout: Row
+    layout: Any  # a `Layout` row, by field name
     table: Table  # -log2 of each conditional probability
 
     @classmethod
     def blank(cls, variables: Sequence[Variable]) -> "Network":
-        layout = blank_row(LAYOUT)
+        layout = fields(Layout.blank())
         layout["count"], layout["edges"], layout["states"] = len(variables), np.inf, 1
         layout["period"][: len(variables)] = [variable.period for variable in variables]
-        layout["place"][: len(variables)] = [variable.place for variable in variables]
         return cls(variables, layout, np.zeros(1))
 
     def parents(self, variable: int) -> list[int]:
@@ -101,9 +99,8 @@ class Network:
         columns = [self.table[self._rows(states, index) + states[:, index]] for index in range(len(self.variables))]
         return np.stack(columns, axis=1)
 
-    def bits(self, values: Table, with_place: Table | bool = True) -> Table:
-        counted = np.reshape(with_place, (-1, 1)) | (self.layout["place"][: len(self.variables)] == 0)
-        return (self.bits_by_variable(values) * counted).sum(axis=1)
+    def bits(self, values: Table) -> Table:
+        return self.bits_by_variable(values).sum(axis=1)
 
     def labels(self, index: int) -> list[str]:
         variable, known = self.variables[index], int(self.layout["states"][index]) - 1
@@ -112,7 +109,7 @@ class Network:
         edges = [edge for edge in self.layout["edges"][index].tolist() if edge < np.inf]
         shift = 180 if variable.name.endswith("lon") else 0
         text = [f"{(edge + shift) % 360 - shift if shift else edge:.{6 if variable.place else 3}g}" for edge in edges]
-        unit = variable.unit if variable.unit.startswith("°") else f" {variable.unit}".rstrip()
+        unit = variable.unit if variable.unit.startswith(("°", "%")) else f" {variable.unit}".rstrip()
         if not text:
             return ["any", "unknown"]
         between = [f"{low} to {high}{unit}" for low, high in pairwise(text)]
@@ -120,7 +117,7 @@ class Network:
             return [f"{text[-1]} to {text[0]}{unit}", *between, "unknown"]
         return [f"under {text[0]}{unit}", *between, f"over {text[-1]}{unit}", "unknown"]
 
-    def explain(self, values: Table) -> list[dict[str, object]]:
+    def explain(self, values: Table) -> list[dict[str, Any]]:
         """For one row: each variable's state, its likeliest state given its parents, and its bits. Worst first."""
         states, bits = self.states(values[None]), self.bits_by_variable(values[None])[0]
         found = []

@@ -1,32 +1,35 @@
 """The summary network's Class variable: a mixture of Gaussians over what a track did, wherever it was."""
 
+from typing import Annotated
+
 import numpy as np
 
-from wakeline.models.arrays import Row, Table
-from wakeline.models.network.variables import MAX_CLASSES, SUMMARY_VARIABLES
+from wakeline.models.arrays import Table
+from wakeline.models.records import Record
+from wakeline.models.summary.variables import MAX_CLASSES, SUMMARY_VARIABLES
 
 _USED = [index for index, variable in enumerate(SUMMARY_VARIABLES) if not (variable.place or variable.labels)]
-CLASSES = np.dtype(
-    [
-        ("centre", "<f8", (len(_USED),)),
-        ("scale", "<f8", (len(_USED),)),
-        ("weight", "<f8", (MAX_CLASSES,)),
-        ("mean", "<f8", (MAX_CLASSES, len(_USED))),
-        ("variance", "<f8", (MAX_CLASSES, len(_USED))),
-    ]
-)
+
+
+class Classes(Record):
+    centre: Annotated[Table, "<f8", len(_USED)]
+    scale: Annotated[Table, "<f8", len(_USED)]
+    weight: Annotated[Table, "<f8", MAX_CLASSES]
+    mean: Annotated[Table, "<f8", MAX_CLASSES, len(_USED)]
+    variance: Annotated[Table, "<f8", MAX_CLASSES, len(_USED)]
 
 
 def class_features(summaries: Table) -> Table:
     return np.log1p(np.maximum(summaries[:, _USED].astype(float), 0))
 
 
-def with_class(classes: Row, summaries: Table) -> Table:
+def with_class(row: Classes, summaries: Table) -> Table:
     """The summaries, with each one's likeliest class in the last column. Unknown values are left out."""
-    used = classes["weight"] > 0
-    features = (class_features(summaries) - classes["centre"]) / classes["scale"]
-    mean, variance = classes["mean"][used], classes["variance"][used]
+    classes = Classes.read(row)
+    used = classes.weight > 0
+    features = (class_features(summaries) - classes.centre) / classes.scale
+    mean, variance = classes.mean[used], classes.variance[used]
     misfit = np.nansum((features[:, None] - mean) ** 2 / variance + np.log(variance), axis=2) / 2
     summaries = summaries.copy()
-    summaries[:, -1] = np.argmin(misfit - np.log(classes["weight"][used]), axis=1)
+    summaries[:, -1] = np.argmin(misfit - np.log(classes.weight[used]), axis=1)
     return summaries

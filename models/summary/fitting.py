@@ -1,23 +1,27 @@
-"""Learns what each type of ship is like, and the classes of track."""
+"""Learns what each type of ship is like, the classes of track, and the summary network."""
 
 import warnings
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-from wakeline.models.arrays import Row, Table, blank_row
-from wakeline.models.network.variables import MAX_CLASSES
-from wakeline.models.ship_types import GROUP_OF, KNOWN_MEAN, KNOWN_SPREAD, TYPE_MODEL, better_type
-from wakeline.models.summary.classes import CLASSES, class_features
+from wakeline.models.arrays import Table
+from wakeline.models.network.fitting import fit_network, with_tables
+from wakeline.models.network.tables import Network
+from wakeline.models.records import fields
+from wakeline.models.ship_types import GROUP_OF, KNOWN_MEAN, KNOWN_SPREAD, SPEED_TRAIT, TypeModel, better_type
+from wakeline.models.summary.classes import Classes, class_features, with_class
+from wakeline.models.summary.variables import MAX_CLASSES, SUMMARY_VARIABLES
 
+_MOST_TRACKS = 100_000
 _KNOWLEDGE_VESSELS = 6
 _NARROWEST = np.array([0.6, 0.8, 0.8])  # of the known spread; speed and turning differ from voyage to voyage
 _LEAST_BITS = 7.0
 _FALSE_SHARE = 0.01
 
 
-def _fit_traits(groups: Table, traits: Table) -> Row:
-    model = blank_row(TYPE_MODEL)
+def _fit_traits(groups: Table, traits: Table) -> TypeModel:
+    model = fields(TypeModel.blank())
     for group, (known_mean, known_spread) in enumerate(zip(KNOWN_MEAN, KNOWN_SPREAD, strict=True)):
         seen = traits[groups == group]
         count = (~np.isnan(seen)).sum(axis=0) + _KNOWLEDGE_VESSELS
@@ -27,20 +31,20 @@ def _fit_traits(groups: Table, traits: Table) -> Row:
     return model
 
 
-def fit_types(minutes: Table, folds: Table) -> Row:
+def fit_types(minutes: Table, folds: Table) -> TypeModel:
     """From each vessel's last minute with traits."""
-    rows = np.flatnonzero(~np.isnan(minutes["traits"][:, 1]))[::-1]
+    rows = np.flatnonzero(~np.isnan(minutes["traits"][:, SPEED_TRAIT]))[::-1]
     rows = rows[np.unique(minutes["mmsi"][rows], return_index=True)[1]]
     groups, traits, folds = GROUP_OF[minutes["ship_type"][rows]], minutes["traits"][rows], folds[rows]
     others = {fold: _fit_traits(groups[folds != fold], traits[folds != fold]) for fold in np.unique(folds)}
     gains = [better_type(others[fold], *vessel)[1] for fold, *vessel in zip(folds, groups, traits, strict=True)]
     model = _fit_traits(groups, traits)
-    model["limit_bits"] = max(_LEAST_BITS, np.quantile([0.0, *gains], 1 - _FALSE_SHARE, method="lower"))
+    fields(model)["limit_bits"] = max(_LEAST_BITS, np.quantile([0.0, *gains], 1 - _FALSE_SHARE, method="lower"))
     return model
 
 
-def fit_classes(summaries: Table, seed: int) -> Row:
-    classes, features = blank_row(CLASSES), class_features(summaries[:10_000])
+def fit_classes(summaries: Table, seed: int) -> Classes:
+    classes, features = fields(Classes.blank()), class_features(summaries[:10_000])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a feature that is never known, or a size that does not converge
         classes["centre"] = np.nan_to_num(np.nanmean(features, axis=0))
@@ -54,3 +58,16 @@ def fit_classes(summaries: Table, seed: int) -> Row:
     for name, values in (("weight", best.weights_), ("mean", best.means_), ("variance", best.covariances_)):
         classes[name][: best.n_components] = values
     return classes
+
+
+def fit_summary(summaries: Table, folds: Table, with_places: bool, seed: int) -> tuple[Classes, Network, Table]:
+    """The classes and the network; and each track's bits under tables that its vessel had no part in."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(len(summaries))[:_MOST_TRACKS]
+    classes, folds = fit_classes(summaries[order], seed), folds[order]
+    values = with_class(classes, summaries[order])
+    values[:, [variable.place and not with_places for variable in SUMMARY_VARIABLES]] = np.nan
+    network = fit_network(SUMMARY_VARIABLES, values, random)
+    arcs = network.arcs()
+    bits = [with_tables(network, arcs, values[folds != fold]).bits(values[folds == fold]) for fold in np.unique(folds)]
+    return classes, network, np.concatenate(bits)

@@ -1,11 +1,13 @@
 """TAD-FM's scoring side: shallow features, the two encoders, and the test against the learned clusters."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Row, Table
+from wakeline.models.arrays import Table
 from wakeline.models.compiled import compiled, kernel
+from wakeline.models.records import Record, f8, i8
 
 SERIES = ("change of speed", "distance per step", "change of direction", "change of acceleration")
 STATISTICS = ("mean", "least", "greatest", "lower quartile", "median", "upper quartile", "spread")
@@ -17,36 +19,51 @@ NOISE, NOT_SCORED = -1, -2
 SIGMAS = 1.645
 LENGTH_RATIO_LIMIT = 0.7
 
-TADFM = np.dtype(
-    [
-        # Features become asinh(x / unit), which tames their tails, and then span 0 to 1.
-        *((name, "<f8", (SHALLOW,)) for name in ("unit", "low", "span")),
-        ("deep_weights", "<f8", (DEEP, SHALLOW)),
-        ("deep_bias", "<f8", (DEEP,)),
-        ("mixed_weights", "<f8", (MIXED, SHALLOW + DEEP)),
-        ("mixed_bias", "<f8", (MIXED,)),
-        ("centre", "<f8", (MIXED,)),  # sigmoid codes are all positive, so only centred ones differ in direction
-        ("reach", "<f8"),  # DBSCAN's epsilon, as a cosine distance
-        ("core_count", "<i8"),
-        ("cores", "<f4", (MIXED, MAX_CORES)),
-        ("core_cluster", "<i8", (MAX_CORES,)),
-        ("cluster_size", "<i8", (MAX_CLUSTERS,)),
-        ("cluster_sum", "<f8", (MAX_CLUSTERS, MIXED)),
-        ("index_mean", "<f8", (MAX_CLUSTERS,)),
-        ("index_spread", "<f8", (MAX_CLUSTERS,)),
-    ]
+MEAN_LEG, MEAN_TURN, SPEED_CHANGE_SPREAD = (
+    SERIES.index(series) * len(STATISTICS) + STATISTICS.index(statistic)
+    for series, statistic in (
+        ("distance per step", "mean"),
+        ("change of direction", "mean"),
+        ("change of speed", "spread"),
+    )
 )
-WORK = np.dtype(
-    [
-        ("east", "<f8", (MAX_POINTS,)),
-        ("north", "<f8", (MAX_POINTS,)),
-        ("series", "<f8", (len(SERIES), MAX_POINTS)),
-        ("features", "<f4", (SHALLOW,)),
-        ("joined", "<f8", (SHALLOW + DEEP,)),
-        ("code", "<f8", (MIXED,)),
-        ("similarity", "<f4", (MAX_CORES,)),
-    ]
-)
+POINT_S = 30
+PROTOTYPES = 512
+SIZES = 2  # small vessels, and large ships
+
+
+class Tadfm(Record):
+    # Features become asinh(x / unit), which tames their tails, and then span 0 to 1.
+    unit: Annotated[Table, "<f8", SHALLOW] = 1.0  # type: ignore[assignment]
+    low: Annotated[Table, "<f8", SHALLOW]
+    span: Annotated[Table, "<f8", SHALLOW] = 1.0  # type: ignore[assignment]
+    deep_weights: Annotated[Table, "<f8", DEEP, SHALLOW]
+    deep_bias: Annotated[Table, "<f8", DEEP]
+    mixed_weights: Annotated[Table, "<f8", MIXED, SHALLOW + DEEP]
+    mixed_bias: Annotated[Table, "<f8", MIXED]
+    centre: Annotated[Table, "<f8", MIXED]  # sigmoid codes are all positive, so only centred ones differ in direction
+    epsilon: f8  # DBSCAN's, as a cosine distance
+    reach: f8  # farther than this from every core, a segment is noise
+    core_count: i8
+    cores: Annotated[Table, "<f4", MIXED, MAX_CORES]
+    core_cluster: Annotated[Table, "<i8", MAX_CORES]
+    cluster_size: Annotated[Table, "<i8", MAX_CLUSTERS]
+    cluster_sum: Annotated[Table, "<f8", MAX_CLUSTERS, MIXED]
+    cluster_features: Annotated[Table, "<f4", MAX_CLUSTERS, SHALLOW]  # medians, to put it into words
+    index_mean: Annotated[Table, "<f8", MAX_CLUSTERS]
+    index_spread: Annotated[Table, "<f8", MAX_CLUSTERS]
+    prototypes: Annotated[Table, "<f4", SIZES, MIXED, PROTOTYPES]  # centred codes that stand for each size's segments
+    far: Annotated[Table, "<f8", SIZES] = np.inf  # type: ignore[assignment]  # 99 in 100 lie nearer to a prototype
+
+
+class Work(Record):
+    east: Annotated[Table, "<f8", MAX_POINTS]
+    north: Annotated[Table, "<f8", MAX_POINTS]
+    series: Annotated[Table, "<f8", len(SERIES), MAX_POINTS]
+    features: Annotated[Table, "<f4", SHALLOW]
+    joined: Annotated[Table, "<f8", SHALLOW + DEEP]
+    code: Annotated[Table, "<f8", MIXED]  # centred
+    sums: Annotated[Table, "<f4", MAX_CORES]
 
 
 @compiled
@@ -71,7 +88,7 @@ def _describe(values: Table, count: int, features: Table, at: int) -> None:
 
 
 @kernel
-def shallow_features(work: Row, points: int) -> None:
+def shallow_features(work: Work, points: int) -> None:
     """From four or more points at equal intervals in `work.east` and `work.north`, into `work.features`."""
     series = work.series
     last_east = last_north = 0.0
@@ -97,7 +114,7 @@ def _sigmoid_unit(weights: Table, bias: float, inputs: Table) -> float:
 
 
 @kernel
-def encode(model: Row, work: Row) -> None:
+def encode(model: Tadfm, work: Work) -> None:
     """From `work.features` to the mixed code, in `work.code`."""
     for index in range(SHALLOW):
         scaled = (math.asinh(work.features[index] / model.unit[index]) - model.low[index]) / model.span[index]
@@ -105,33 +122,46 @@ def encode(model: Row, work: Row) -> None:
     for unit in range(DEEP):
         work.joined[SHALLOW + unit] = _sigmoid_unit(model.deep_weights[unit], model.deep_bias[unit], work.joined)
     for unit in range(MIXED):
-        work.code[unit] = _sigmoid_unit(model.mixed_weights[unit], model.mixed_bias[unit], work.joined)
+        code = _sigmoid_unit(model.mixed_weights[unit], model.mixed_bias[unit], work.joined)
+        work.code[unit] = code - model.centre[unit]
 
 
 @kernel
-def judge(model: Row, work: Row) -> tuple[int, float, float]:
-    """The cluster of `work.features`, its similarity index in sigmas, and its distance from any core, in reaches."""
-    encode(model, work)
+def find_cluster(model: Tadfm, work: Work) -> tuple[int, float]:
+    """The cluster of `work.code`, and its similarity index there, in sigmas."""
     norm = 1e-18
     for unit in range(MIXED):
-        work.code[unit] -= model.centre[unit]
         norm += work.code[unit] ** 2
-    similarity, count = work.similarity, model.core_count
+    similarity, count, norm = work.sums, model.core_count, math.sqrt(norm)
     for core in range(count):
         similarity[core] = 0
     for unit in range(MIXED):
-        work.code[unit] /= math.sqrt(norm)
-        part, cores = np.float32(work.code[unit]), model.cores[unit]
+        part, cores = np.float32(work.code[unit] / norm), model.cores[unit]
         for core in range(count):
             similarity[core] += part * cores[core]
-    nearest, best = 0, similarity[0]
+    nearest, best = 0, np.float32(-1)
     for core in range(count):
         if similarity[core] > best:
             nearest, best = core, similarity[core]
-    distance = (1.0 - best) / model.reach
-    if distance > 1:
-        return NOISE, np.nan, distance
+    if 1.0 - best > model.reach:
+        return NOISE, np.nan
     cluster, index = model.core_cluster[nearest], 0.0
     for unit in range(MIXED):
-        index += work.code[unit] * model.cluster_sum[cluster, unit]
-    return cluster, (index - model.index_mean[cluster]) / model.index_spread[cluster], distance
+        index += work.code[unit] / norm * model.cluster_sum[cluster, unit]
+    return cluster, (index - model.index_mean[cluster]) / model.index_spread[cluster]
+
+
+@kernel
+def remoteness(model: Tadfm, work: Work, large: bool) -> float:
+    """How far `work.code` is from what vessels of this size were seen to do. One segment in a hundred passes 1."""
+    squares, size = work.sums, int(large)
+    for prototype in range(PROTOTYPES):
+        squares[prototype] = 0
+    for unit in range(MIXED):
+        part, prototypes = np.float32(work.code[unit]), model.prototypes[size, unit]
+        for prototype in range(PROTOTYPES):
+            squares[prototype] += (part - prototypes[prototype]) * (part - prototypes[prototype])
+    least = squares[0]
+    for prototype in range(PROTOTYPES):
+        least = min(least, squares[prototype])
+    return math.sqrt(least) / model.far[size]

@@ -89,9 +89,9 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
             other.name for code, other in BY_CODE.items() if episode.related >> code & 1 and other is not behaviour
         ],
         "other_mmsi": episode.subject if behaviour.names_other else None,
-        "score": known(event.score, 2) if model else None,
+        "score": known(event.score, 2),
         "outside_model_area": event.outside,
-        "model": model.id if model else None,
+        "model": model.id,
         **wording.details,
     }
     return {

@@ -1,29 +1,31 @@
-"""Motion that the detector finds unusual: it weighs each minute's cues, and adds them to the track's evidence."""
+"""Motion that the detector finds unusual; and two things that it is not shown, scattered fixes and close company."""
 
 from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Row, Table
-from wakeline.models.detector import cues, surprise
-from wakeline.models.detector.cues import CUE_COUNT, OWN_CUES, read_minute
-from wakeline.models.detector.hysteresis import is_odd, is_still_odd
-from wakeline.models.detector.surprise import FAMILY_OF, MOTION_STEPS, NORMAL_BITS, ROUTE
-from wakeline.models.model import EPISODE_HOLD_S
-from wakeline.models.network.tables import variable_bits
-from wakeline.models.network.variables import STEP_VARIABLES
-from wakeline.models.places.grid import place_row
-from wakeline.models.records import Record, f4, i8, u1
+from wakeline.models.arrays import Table
+from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
+from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, consequence, is_still_odd
+from wakeline.models.minute import Minute
+from wakeline.models.model import starter_model
+from wakeline.models.places.traffic import Place
+from wakeline.models.record_ops import copy_record
+from wakeline.models.records import Record, f4, f8, u1
 from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.cue_words import cue_words
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_peak, prolong
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
-from wakeline.stream.alerts.phrases import MOST_EVIDENCE, Evidence, Wording, observed
+from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.motion_words import change_words, clock_text
+from wakeline.stream.alerts.phrases import Evidence, Wording, measured, observed
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Setting
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
+from wakeline.stream.log.records import CLOSE_M, Report
+from wakeline.stream.tracks import changes
+from wakeline.stream.tracks.changes import CHANGES, Changes, find_changes
+from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, Scatter, count_of, is_scattered, was_clean
 
 KIND = Kind(code=0, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
 # Stored state holds these codes, so they are never changed or used again.
@@ -40,113 +42,155 @@ _REASONS = {
     10: "slower than others here",
     11: "faster than others here",
     12: "improbable steps",
+    13: "uneven speed",
 }
-_STEPS = CUE_COUNT  # stands for the step network among the cues
-_REASON_OF_CUE = np.array(
-    [{name: code for code, name in _REASONS.items()}[name] for name in (*cues.CUES, "improbable steps")]
-)
-_LASTING_SHARE = 0.7  # of a track's rank; many ships do something odd for a few minutes, and few for an hour
-_MOTION_STEP_NAMES = {STEP_VARIABLES[index].name for index in MOTION_STEPS}
+_CODE = {name: code for code, name in _REASONS.items()}
+_NOISE, _COMPANY = _CODE["position noise"], _CODE["close company"]
+_REASON_OF = {
+    changes.SLOWED: "slower than before",
+    changes.SPED_UP: "faster than before",
+    changes.SURGING: "uneven speed",
+    changes.TURNED: "turning",
+    changes.WEAVING: "weaving",
+    changes.ACROSS: "across the traffic",
+    changes.SLOW_HERE: "slower than others here",
+    changes.FAST_HERE: "faster than others here",
+}
+_CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in range(CHANGES)])
+_LASTING_WEIGHT, _QUICK_WEIGHT = 1.0, 0.25  # in a track's rank
+_PLAIN_RANK = 1.5  # of scattered fixes and close company
+_CALM_SHARE = 0.3
+_LEAD_S, _LEAST_LOOK_S = 600.0, 1200.0
+_ESCORTS, _ESCORTED_KN, _ESCORTED_S, _USUAL_COMPANY = 3, 5.0, 900.0, 0.5
+_TELLING_BITS = 7.0
 
 
-class OddMinute(Record):
-    sog: f4
-    cog: f4
-    cruise: f4
+class Watching(Record):
+    odd_since: f8
+    company_since: f8
+    scatter: Scatter
+
+
+class Odd(Record):
+    reason: u1
+    changes: Changes
     large: bool
-    place: i8
-    leading_cue: u1
-    cues: Annotated[Table, "<f4", CUE_COUNT]
-    normal: Annotated[Table, "<f4", CUE_COUNT]
-    bits: Annotated[Table, "<f4", CUE_COUNT]
-    step: Annotated[Table, "<f4", len(STEP_VARIABLES)]
+    by_starter: bool
+    remoteness: f4
+    situation: Annotated[Table, "<f4", len(STEP_VARIABLES)]
+    count: u1  # of scattered fixes, or of vessels in company
+    since: f8
 
 
-_evidence = evidence_getter(OddMinute)
-
-
-@compiled
-def _leading_cue(work: Row, family: int, outside: bool) -> int:
-    leader, most = _STEPS, -1.0
-    for cue in range(OWN_CUES if outside else CUE_COUNT):
-        if FAMILY_OF[cue] == family and work.bits[cue] > most:
-            leader, most = cue, work.bits[cue]
-    return leader
+_evidence = evidence_getter(Odd)
 
 
 @compiled
-def _give_evidence(context: Context, minute: Row, place: int, leading_cue: int) -> None:
-    seen, work = _evidence(context), context.surprise_work
-    seen.sog, seen.cog, seen.cruise, seen.place, seen.leading_cue = (
-        minute.sog,
-        minute.cog,
-        minute.cruise,
-        place,
-        leading_cue,
-    )
+def _watch_company(context: Context, track: Track, state: Watching, minute: Minute, place: Place) -> None:
+    """Vessels that stay close to a ship on passage, with no others around, are under way with it."""
+    apart = minute.local_count <= minute.close_count + 1 and place.company < _USUAL_COMPANY
+    if not (
+        apart and minute.close_count >= _ESCORTS and minute.sog > _ESCORTED_KN and consequence(minute, place) == MAJOR
+    ):
+        state.company_since = 0
+    elif not state.company_since:
+        state.company_since = minute.time
+    elif minute.time - state.company_since >= _ESCORTED_S:
+        note_peak(track, _PLAIN_RANK, minute.time, _COMPANY)
+        if note_finding(context, track, KIND, WARNING, state.company_since, 0):
+            seen = _evidence(context)
+            seen.reason, seen.count, seen.since = _COMPANY, minute.close_count, state.company_since
+
+
+@compiled
+def _give_evidence(context: Context, track: Track, minute: Minute, reason: int) -> None:
+    seen = _evidence(context)
+    copy_record(seen.changes, context.changes)
+    seen.reason, seen.by_starter, seen.remoteness = reason, track.by_starter, minute.remoteness
     seen.large = is_large(minute.ship_type, minute.length)
-    for cue in range(CUE_COUNT):
-        seen.cues[cue], seen.bits[cue] = work.cues[cue], work.bits[cue]
-        seen.normal[cue] = surprise.normal_limit(context.surprise, work, cue)
-    for variable in range(len(seen.step)):
-        seen.step[variable] = context.run.values[variable]
+    for variable in range(len(seen.situation)):
+        seen.situation[variable] = context.observation.values[variable]
 
 
 @compiled
-def _on_minute(context: Context, track: Track, state: None, minute: Row) -> None:
-    run, model, work = context.run, context.surprise, context.surprise_work
-    place = place_row(context.places.keys, minute.lat, minute.lon, is_large(minute.ship_type, minute.length))
-    read_minute(minute, context.places.values[place], work.cues, work.context)
-    surprise.weigh_cues(model, work)
-    step_bits = -model.usual_step_bits
-    for variable in MOTION_STEPS:
-        step_bits += variable_bits(context.network, context.network_table, run.states, variable)
-    surprise.add_evidence(work.bits, step_bits, track.outside, track.evidence)
-    score, lasting, family = surprise.fuse(track.evidence, model.unit)
-    if track.score < run.motion_limit / 4:
-        track.odd_since = minute.time
-    track.score = score
-    cue = _leading_cue(work, family, track.outside)
-    note_peak(track, _LASTING_SHARE * lasting + (1 - _LASTING_SHARE) * score, minute.time, _REASON_OF_CUE[cue])
-    if is_odd(score, run.motion_limit):
-        if note_finding(context, track, KIND, WARNING, track.odd_since, 0):
-            _give_evidence(context, minute, place, cue)
-    elif is_still_odd(score, run.motion_limit):
+def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) -> None:
+    scorer, place, level = scorer_of(context, track), context.traffic.places[context.run.place], track.oddness.quick
+    warning_level = scorer.warning_levels[consequence(minute, place)]
+    note_level = min(warning_level, scorer.warning_levels[MAJOR])
+    if level < _CALM_SHARE * note_level or not state.odd_since:
+        state.odd_since = minute.time
+    rank = (_LASTING_WEIGHT * track.oddness.lasting + _QUICK_WEIGHT * level) / scorer.unit
+    if level >= note_level or rank > track.learned_peak:
+        look_from = min(state.odd_since - _LEAD_S, minute.time - _LEAST_LOOK_S)
+        change = find_changes(track, look_from, place, context.changes)
+        note_peak(track, rank, minute.time, _CODE_OF_CHANGE[change])
+        severity = WARNING if level >= warning_level else INFO
+        worth_telling = level >= note_level and context.changes.strengths[change] >= 1
+        if worth_telling and note_finding(context, track, KIND, severity, state.odd_since, 0):
+            _give_evidence(context, track, minute, _CODE_OF_CHANGE[change])
+    if is_still_odd(level, warning_level):
         prolong(context, track, KIND)
+    _watch_company(context, track, state, minute, place)
 
 
-def _words(event: Event, seen: OddMinute, setting: Setting) -> Wording:
-    assert setting.model
-    place = setting.model.places.values[seen.place]
-    motion = tuple(np.array([seen.sog, seen.cog, seen.cruise], np.float32))
-    words = cue_words(seen.large, motion, seen.cues, seen.normal, place)
-    counted = seen.bits[: cues.OWN_CUES if event.outside else None]
-    evidence = [
-        observed(name, *words[cue][1:], counted[cue])
-        for cue, name in enumerate(list(cues.CUES)[: len(counted)])
-        if counted[cue] >= NORMAL_BITS or cue == seen.leading_cue
+@compiled
+def _on_fix(context: Context, track: Track, state: Watching, report: Report) -> None:
+    scatter = state.scatter
+    checkable = context.leg.joined and track.measured and not (track.distrusted or track.resting)
+    if checkable and is_scattered(scatter, context.leg.before, track):
+        # A set that has always been noisy is merely a poor one.
+        note_peak(track, _PLAIN_RANK if was_clean(scatter) else _PLAIN_RANK / 2, track.time, _NOISE)
+        if note_finding(context, track, KIND, WARNING if was_clean(scatter) else INFO, scatter.since, 0):
+            seen = _evidence(context)
+            seen.reason, seen.count = _NOISE, count_of(scatter.to_port | scatter.to_starboard)
+
+
+def _motion_words(event: Event, seen: Odd, setting: Setting) -> Wording:
+    steps = (starter_model() if seen.by_starter and setting.model.has_area else setting.model).steps
+    conduct: list[Evidence] = [
+        item for item in steps.explain(seen.situation) if item["name"] in {variable.name for variable in CONDUCT}
     ]
-    steps = [item for item in setting.model.steps.explain(seen.step) if item["name"] in _MOTION_STEP_NAMES]
-    worst: Evidence = steps[0] | {"name": f"{str(steps[0]['name']).removeprefix('next_')} in the last 10 s"}
-    if seen.leading_cue == _STEPS:
-        predicate = (
-            f"keeps making improbable moves: {worst['name']} {worst['seen']}, where {worst['normal']} is expected"
+    expected = {item["name"]: item["normal"] for item in conduct}
+    wording = change_words(seen.changes, "large ships" if seen.large else "small vessels", expected.get("speed", ""))
+    for item in conduct[:1]:
+        if item["bits"] >= _TELLING_BITS and item["name"] != "speed" and "unknown" not in item.values():
+            wording.evidence.append(observed(item["name"].replace("_", " "), item["seen"], item["normal"]))
+    if seen.remoteness > 1:
+        wording.evidence.append(observed("its last segment", "unlike any learned", "like others of its size"))
+    return wording
+
+
+def _words(event: Event, seen: Odd, setting: Setting) -> Wording:
+    if seen.reason == _NOISE:
+        fixes = measured(
+            f"scattered fixes, over {SCATTER_M:.0f} m off, of the last {LEGS}", seen.count, "", event.fix_time, "0"
         )
-    else:
-        predicate = words[seen.leading_cue][0]
-        if FAMILY_OF[seen.leading_cue] == ROUTE and seen.bits[cues.SLOW] >= NORMAL_BITS:
-            predicate = f"has slowed from {seen.cruise:.0f} kn, and {predicate}"
-    if seen.leading_cue == _STEPS or worst["bits"] >= 2 * NORMAL_BITS:
-        evidence.append(worst)
-    return Wording(predicate, sorted(evidence, key=lambda item: -item["bits"])[:MOST_EVIDENCE])
+        return Wording(
+            f"sends scattered positions: {fixes['seen']} of its last {LEGS} on a steady course lay over "
+            f"{SCATTER_M:.0f} m to one side or the other of it",
+            [fixes],
+        )
+    if seen.reason == _COMPANY:
+        vessels = measured(f"vessels within {CLOSE_M:.0f} m", seen.count, "", event.fix_time, "0")
+        return Wording(
+            f"has {vessels['seen']} vessels within {CLOSE_M:.0f} m, "
+            f"and has had such company under way since {clock_text(seen.since)}",
+            [vessels],
+        )
+    return _motion_words(event, seen, setting)
 
 
 BEHAVIOUR = Behaviour(
     "unusual-motion",
     KIND,
-    "Evidence from the [cues and the step network](models.md) passes the threshold",
+    "The [detector](models.md#the-detector) passes its threshold, and the vessel has plainly changed its speed or "
+    "course, or differs from others there. Small craft and vessels at work get a note, unless it is extreme. "
+    "Also: fixes scatter to both sides of the course, or three vessels stay within 500 m of a ship on passage",
     words=_words,
-    evidence=OddMinute,
+    evidence=Odd,
+    state=Watching,
+    reset=Reset.WITH_WATCH,
     reasons=_REASONS,
+    on_fix=_on_fix,
     on_minute=_on_minute,
 )

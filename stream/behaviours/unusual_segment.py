@@ -1,26 +1,28 @@
-"""A stretch of track that is far from every TAD-FM cluster."""
+"""A stretch of track that is far from all that TAD-FM has seen vessels of its size do."""
 
-from wakeline.models.model import EPISODE_HOLD_S
-from wakeline.models.records import Record, f4
+from wakeline.models.detector.verdict import EPISODE_HOLD_S
+from wakeline.models.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
-from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, distance_text, duration_text, observed
+from wakeline.stream.alerts.kinds import INFO, Event, Kind
+from wakeline.stream.alerts.motion_words import clock_text
+from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import KNOT, distance
 from wakeline.stream.output import Segment
 
 KIND = Kind(code=1, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
-_SECONDED_AT = 0.75  # of the motion threshold: two models that agree make a warning
+_SECONDED_AT = 0.25
 
 
 class Remote(Record):
-    remoteness: f4
-    limit: f4
+    start: f8
+    end: f8
     length_m: f4
-    duration_s: f4
+    made_good_m: f4
 
 
 _evidence = evidence_getter(Remote)
@@ -28,26 +30,34 @@ _evidence = evidence_getter(Remote)
 
 @compiled
 def _on_segment(context: Context, track: Track, state: None, segment: Segment) -> None:
-    severity = WARNING if track.score >= _SECONDED_AT * context.run.motion_limit else INFO
-    if segment.remoteness > context.run.segment_limit and note_finding(
-        context, track, KIND, severity, segment.start, 0
+    scorer = scorer_of(context, track)
+    # Alone, TAD-FM also finds a noisy receiver or another rate of reporting remote.
+    seconded = track.oddness.lasting >= _SECONDED_AT * scorer.unit
+    if (
+        segment.remoteness > scorer.segment_limit
+        and seconded
+        and note_finding(context, track, KIND, INFO, segment.start, 0)
     ):
         seen = _evidence(context)
-        seen.remoteness, seen.limit = segment.remoteness, context.run.segment_limit
-        seen.length_m, seen.duration_s = segment.length_m, segment.end - segment.start
+        seen.start, seen.end, seen.length_m = segment.start, segment.end, segment.length_m
+        seen.made_good_m = distance(segment.start_lat, segment.start_lon, segment.end_lat, segment.end_lon)
 
 
 def _words(event: Event, seen: Remote, setting: Setting) -> Wording:
+    sailed = measured("total distance", seen.length_m, "m", seen.end)
+    made_good = measured("distance made good", seen.made_good_m, "m", seen.end)
+    speed = measured("average speed", seen.length_m / (seen.end - seen.start) / KNOT, "kn", seen.end)
     return Wording(
-        f"has sailed {distance_text(seen.length_m)} in {duration_text(seen.duration_s)} in a manner unlike any learned",
-        [observed("distance from the known kinds of segment", f"{seen.remoteness:.1f}", f"under {seen.limit:.1f}")],
+        f"sailed unlike others of its size from {clock_text(seen.start)} to {clock_text(seen.end)}: "
+        f"{sailed['seen']} in all at an average of {speed['seen']}, making good {made_good['seen']}",
+        [sailed, speed, made_good],
     )
 
 
 BEHAVIOUR = Behaviour(
     "unusual-segment",
     KIND,
-    "A segment is far from every TAD-FM cluster. A note, unless the motion score is high too",
+    "A segment is far from all that TAD-FM has seen vessels of its size do, and the detector has not been calm. A note",
     words=_words,
     evidence=Remote,
     on_segment=_on_segment,

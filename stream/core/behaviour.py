@@ -27,7 +27,7 @@ class Reset(Enum):
 
 
 class Setting(NamedTuple):
-    model: Model | None
+    model: Model
     policy: Policy
 
 

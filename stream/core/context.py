@@ -2,12 +2,18 @@
 
 from typing import Annotated, NamedTuple
 
-from wakeline.models.arrays import Row, Table
+from wakeline.models.arrays import Table
 from wakeline.models.chart.marks import Chart
-from wakeline.models.network.variables import STEP_VARIABLES
-from wakeline.models.places.grid import Places
+from wakeline.models.detector.classifier import Layers
+from wakeline.models.detector.observing import Observation
+from wakeline.models.places.traffic import Traffic
 from wakeline.models.records import Record, f8, i8, u4, u8
+from wakeline.models.scorer import Scorer
+from wakeline.models.tadfm.scoring import Work
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Motion
+from wakeline.stream.tracks.changes import Changes
 
 DROP_REASONS = ("late", "wild fix", "coarse fix", "too many tracks on one MMSI", "mistimed fix", "displaced fix")
 LATE, WILD, COARSE, CROWDED, MISTIMED, DISPLACED = range(len(DROP_REASONS))
@@ -30,11 +36,10 @@ class Leg(Record):
 
 
 class Run(Record):
-    learned: bool
+    learned: bool  # the model has an area, as the starter has not
+    scoring: bool  # false while lessons are gathered
     keep_minutes: bool
     step_interval: f8  # between the steps given out: 0 for all, infinity for none
-    motion_limit: f8
-    segment_limit: f8
     muted: u8  # a bit for each kind's code
     row: i8
     now: f8
@@ -44,23 +49,21 @@ class Run(Record):
     minutes: i8
     events: i8
     dropped: Annotated[Table, "<i8", len(DROP_REASONS)]
-    values: Annotated[Table, "<f4", len(STEP_VARIABLES)]  # of the step being made
-    states: Annotated[Table, "u1", len(STEP_VARIABLES)]
+    place: i8  # the row of the minute being judged, in the traffic
 
 
 class Context(NamedTuple):
     run: Run
     leg: Leg
-    network: Row
-    network_table: Table
-    surprise: Row
-    surprise_work: Row
-    tadfm: Row
-    tadfm_work: Row
-    types: Row
-    places: Places
+    scorers: Table  # the model's own, and the starter's
+    step_table: Table  # both of theirs
+    traffic: Traffic
+    observation: Observation
+    layers: Layers
+    tadfm_work: Work
+    changes: Changes
+    step: Fix  # being made
     chart: Chart
-    minute: Row
     exempt: Table
     zones: Table
     zone_edges: Table
@@ -69,3 +72,8 @@ class Context(NamedTuple):
     tracks: Table
     minutes: Table
     events: Table
+
+
+@compiled
+def scorer_of(context: Context, track: Track) -> Scorer:
+    return context.scorers[int(track.by_starter)]

@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from wakeline.models.arrays import Table
-from wakeline.models.detector.cues import HABITS
-from wakeline.models.detector.surprise import FAMILIES, SPANS
-from wakeline.models.network.variables import MOTION_COUNT
+from wakeline.models.detector.observing import Memory
+from wakeline.models.detector.verdict import Oddness
 from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u4
 from wakeline.stream.alerts.kinds import Episode
 from wakeline.stream.log.records import Motion, Particulars
@@ -14,8 +13,8 @@ MAX_TRACKS_PER_MMSI = 16
 MAX_EPISODES = 64
 TRAIL_POINTS = 80
 ANGLE_POINTS = 16
-MEMORY_MINUTES = 60
-LAG_MINUTES = 10
+SAMPLES = 32
+PEAK_MINUTES = 30
 
 
 class Episodes(Record):
@@ -48,7 +47,6 @@ class Steps(Record):
     running: bool  # steps and the trail go on from the last fix
     step_time: f8
     shown_time: f8
-    step: Annotated[Table, "<f4", MOTION_COUNT]
 
 
 class Trail(Record):
@@ -59,34 +57,38 @@ class Trail(Record):
     segment_start: i4
     scored_m: f8
     anomalous_m: f8
+    remoteness: f4  # of the latest segment
+    remote_until: f8  # while that is news
+    stretch_remoteness: f4  # over the last half hour or so of segments
+    tadfm_peak: f4
 
 
-class Habits(Record):
-    easts: Annotated[Table, "<f4", MEMORY_MINUTES]
-    norths: Annotated[Table, "<f4", MEMORY_MINUTES]
-    speeds: Annotated[Table, "<f4", MEMORY_MINUTES]
-    turns: Annotated[Table, "<f4", MEMORY_MINUTES]
-    recent_turning: Annotated[Table, "<f4", LAG_MINUTES]
-    recent_noise: Annotated[Table, "<f4", LAG_MINUTES]
-    habits: Annotated[Table, "<f4", HABITS]
-    minutes: i4
-    noise_count: i4
-    minute_time: f8
-    odd_since: f8
-    minute_cog: f4
-    slack: f4
-    noise: f4
-    noise_sum: f4
-    habit_weight: f4
-    past_weight: f4
-    past_speed: f4
-    past_squares: f4
-    past_turning: f4
-    past_noise: f4
-    past_east: f4
-    past_north: f4
+class Sample(Record):
+    time: f8
+    sog: f4
+    cog: f4
+    turned: f4  # degrees to starboard since the track began
+    derived: bool  # from positions, and not reported
+
+
+class Samples(Record):
+    samples: Annotated[Table, Sample, SAMPLES]  # a ring, some two minutes apart
+    newest_sample: u1
+    turned: f8
+    speed_doubted: bool  # the last fix's, so that `believed_sog` is the one to go by
+    believed_sog: f4
+    distrusted: bool  # its position is known to be false, or it is no vessel
+
+
+class Minutes(Record):
+    memory: Memory
+    oddness: Oddness
+    way_time: f8  # when it was last under way
+    by_starter: bool  # the model has not seen vessels of its size here
     close_pass: bool
-    evidence: Annotated[Table, "<f4", SPANS, len(FAMILIES)]
+    minute_bits: Annotated[Table, "<f4", PEAK_MINUTES]  # a ring
+    judged_minutes: u4
+    dbn_peak_bits: f4
 
 
 class Rank(Record):
@@ -124,7 +126,7 @@ class Totals(Record):
     main_stop_lon: f8
 
 
-class Track(Steps, Trail, Habits, Rank, Totals, Watch):
+class Track(Steps, Trail, Samples, Minutes, Rank, Totals, Watch):
     """All that follows the watch's own fields is of one track, in the papers' sense."""
 
     track: i8

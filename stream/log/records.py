@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from wakeline.models.arrays import Row as Row
 from wakeline.models.arrays import Table as Table
 from wakeline.models.network.variables import WEATHER as WEATHER
 from wakeline.models.records import Record, f4, f8, u1, u2, u4

@@ -13,7 +13,6 @@ from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Episodes, Track, Wat
 from wakeline.stream.geometry import KNOT, bearing, length_of, offset
 from wakeline.stream.log.copying import copy_motion, merge_particulars
 from wakeline.stream.log.records import Report
-from wakeline.stream.tracks.habits import note_noise
 from wakeline.stream.tracks.segments import end_run
 from wakeline.stream.tracks.steps import MAX_GAP_S, give_sighting, make_steps
 from wakeline.stream.tracks.summaries import count_fix, give_summary
@@ -77,13 +76,11 @@ def _derive_motion(track: Track, before: Fix, east: float, north: float) -> floa
 @compiled
 def take_fix(context: Context, track: Track, report: Report) -> None:
     run, leg, before = context.run, context.leg, context.leg.before
-    before.time, was_measured = track.time, track.measured
+    before.time = track.time
     copy_motion(before, track)
     east, north = offset(track.lat, track.lon, report.lat, report.lon)
     leg.joined = track.fixes > 0 and report.time - track.time <= MAX_GAP_S
     track.measured = not (report.coarse or np.isnan(report.sog) or np.isnan(report.cog))
-    if leg.joined and was_measured and track.measured:
-        note_noise(track, report, east, north)
     hear(track, report)
     leg.seen_sog = _derive_motion(track, before, east, north)
     track.outside = run.learned and not is_marked(context.chart, VISITED, track.lat, track.lon)
@@ -97,7 +94,7 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
             end_run(context, track)
         track.running = True
         count_fix(track, before, length_of(east, north) if track.reports > 1 else 0.0)
-        make_steps(context, track, before, leg.joined and track.reports > 1, report)
+        make_steps(context, track, report)
     hooks.on_fix(context, track, report)
     clear_lapsed(context, track, run.now, LAPSED)
     if not track.resting and track.stopped_since and track.time - track.stopped_since >= SPLIT_AFTER_S:

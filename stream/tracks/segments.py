@@ -8,20 +8,23 @@ import math
 
 import numpy as np
 
+from wakeline.models.detector.verdict import REMOTE_UNTIL_S
+from wakeline.models.ship_types import is_large
 from wakeline.models.tadfm import scoring as tadfm
+from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import ANGLE_POINTS, TRAIL_POINTS, Track
 from wakeline.stream.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
 from wakeline.stream.output import Segment
 
-POINT_S = 30
 OPEN_ANGLE = 135.0
 ARM_M = 200.0  # shorter arms find the noise in positions, not turns
 ARM_POINTS = 10
 NEIGHBOURHOOD = 6
 MAX_LEGS = 60
+_STRETCH_S = 1800.0
 _UNITS_PER_DEGREE, _UNIT_DEGREES = 1e7, 1e-7
 _STILL_UNITS = 1200  # within this on both axes, two points are less than an arm apart at any latitude
 
@@ -100,11 +103,18 @@ def _is_corner(track: Track, point: int) -> bool:
 
 @compiled
 def _judge(context: Context, track: Track, segment: Segment) -> None:
-    cluster, sigmas, remoteness = tadfm.judge(context.tadfm, context.tadfm_work)
+    model, work = scorer_of(context, track).tadfm, context.tadfm_work
+    tadfm.encode(model, work)
+    (cluster, sigmas), remoteness = tadfm.find_cluster(model, work), tadfm.remoteness(model, work, segment.large)
     segment.cluster, segment.similarity_z, segment.remoteness = cluster, sigmas, remoteness
     segment.anomalous = cluster == tadfm.NOISE or sigmas <= -tadfm.SIGMAS
     track.scored_m += segment.length_m
     track.anomalous_m += segment.length_m * segment.anomalous
+    track.remoteness, track.remote_until = remoteness, segment.end + REMOTE_UNTIL_S
+    track.stretch_remoteness += (remoteness - track.stretch_remoteness) * -math.expm1(
+        (segment.start - segment.end) / _STRETCH_S
+    )
+    track.tadfm_peak = max(track.tadfm_peak, track.stretch_remoteness)
     hooks.on_segment(context, track, segment)
 
 
@@ -125,13 +135,13 @@ def _cut(context: Context, track: Track, end: int) -> None:
         if index:
             length += length_of(work.east[index] - work.east[index - 1], work.north[index] - work.north[index - 1])
     segment.length_m, segment.cluster, segment.similarity_z, segment.anomalous = length, tadfm.NOT_SCORED, np.nan, False
-    segment.remoteness = np.nan
+    segment.remoteness, segment.large = np.nan, is_large(track.ship_type, track.length)
     moved = reach >= ARM_M and end - start >= 3
     if moved:
         tadfm.shallow_features(work, end - start + 1)
     for index in range(tadfm.SHALLOW):
         segment.features[index] = work.features[index] if moved else np.nan
-    if moved and run.learned:
+    if moved and run.scoring:
         _judge(context, track, segment)
 
 

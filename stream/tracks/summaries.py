@@ -7,7 +7,7 @@ import numpy as np
 from wakeline.models.ship_types import GROUP_OF
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.state import Track
+from wakeline.stream.core.state import PEAK_MINUTES, Track
 from wakeline.stream.geometry import distance
 from wakeline.stream.log.copying import copy_particulars
 from wakeline.stream.log.records import Motion, Report
@@ -59,8 +59,6 @@ def count_fix(track: Track, before: Fix, moved_m: float) -> None:
         track.stopped_since, track.stopped_lat, track.stopped_lon = track.time, track.lat, track.lon
     if not (track.sog < STOPPED_KN and before.sog < STOPPED_KN) or moved_m > SWING_M:
         track.length_m += moved_m
-    if track.sog > track.top_speed:
-        track.top_speed = track.sog
 
 
 @compiled
@@ -82,7 +80,9 @@ def give_summary(context: Context, track: Track) -> None:
     steps = track.steps if track.steps else np.nan
     out.dbn_bits = -math.log2(track.probability / track.scored_steps) if track.scored_steps else np.nan
     out.summary_bits = np.nan
-    out.tadfm_ratio = track.anomalous_m / track.scored_m if track.scored_m else 0.0 if run.learned else np.nan
+    out.tadfm_ratio = track.anomalous_m / track.scored_m if track.scored_m else 0.0
+    out.dbn_peak_bits = track.dbn_peak_bits if track.judged_minutes >= PEAK_MINUTES else np.nan
+    out.tadfm_peak = track.tadfm_peak
     out.score, out.peak_time, out.reason = track.peak, track.peak_time if track.peak else np.nan, track.reason
     out.learned_score = track.learned_peak
     out.outside_share = track.outside_steps / track.steps if track.steps else track.outside

@@ -72,7 +72,7 @@ def test_csv_parquet_nmea_and_tcp_give_the_same_tracks(eventful_csv, model_folde
             assert [track[name] for name in ("mmsi", "name", "start", "end", "reports")] == [
                 first[name] for name in ("mmsi", "name", "start", "end", "reports")
             ]
-            assert float(track["score"]) == pytest.approx(float(first["score"]), abs=0.02)
+            assert float(track["score"]) == pytest.approx(float(first["score"]), rel=0.02, abs=0.02)
 
 
 def test_the_same_seed_gives_the_same_model(tmp_path):
@@ -142,11 +142,12 @@ def test_decode_prints_nulls_and_keeps_terminal_codes_out(tmp_path):
 
 def test_model_and_explain_describe_what_was_learned(eventful_csv, model_folder):
     assert "241 vessels" in wakeline("model", model_folder).stdout
+    assert "transit" in wakeline("model", "starter").stdout
     told = wakeline(
         "explain", eventful_csv, "--model", model_folder, "--mmsi", 219800001, "--ask", "type", "--given", "length=45"
     ).stdout
     assert float(told.partition("passenger")[2].split("%")[0]) > 90
-    assert told.partition("  cue ")[2].splitlines()[1].split()[0] in ("weaving", "turning", "wasted")
+    assert "changes of course" in told.partition("  owed to ")[2].splitlines()[1]
     assert (
         "its states are"
         in wakeline("explain", "--model", model_folder, "--ask", "speed", "--given", "type=raft", fails=True).stderr

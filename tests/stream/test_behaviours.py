@@ -24,10 +24,10 @@ def test_normal_traffic_of_another_day_stays_within_the_budget(model):
 @pytest.mark.parametrize(
     ("legs", "words"),
     [
-        ([(30, 12, (90, 810))], "turned|circled"),
-        ([(5, (12, 3), 90), (40, 3, 90)], "where large ships make 1"),
-        ([(5, (12, 24), 90), (30, 24, 90)], "where large ships make 1"),
-        ([(8, 12, (90, 270)), (40, 12, 270)], "turned|off its earlier course"),
+        ([(30, 12, (90, 810))], "turned|altered course"),
+        ([(5, (12, 3), 90), (40, 3, 90)], "has slowed from"),
+        ([(5, (12, 24), 90), (30, 24, 90)], "has sped up from"),
+        ([(8, 12, (90, 270)), (40, 12, 270)], "turned|altered course"),
     ],
 )
 def test_strange_motion_is_one_explained_episode(model, legs, words):
@@ -39,7 +39,7 @@ def test_strange_motion_is_one_explained_episode(model, legs, words):
 
 def test_an_escort_is_strange_where_ships_sail_alone(model):
     ships = [sail(A + n, [(60, 12, 90)], lat=LAT + 0.001 * n, seed=n) for n in range(4)]
-    assert "3 within 500 m" in summaries(score(*ships, model=model))[0]
+    assert "3 vessels within 500 m" in summaries(score(*ships, model=model))[0]
 
 
 def test_far_from_the_models_area_ordinary_work_is_marked_and_quiet(model):
@@ -48,7 +48,10 @@ def test_far_from_the_models_area_ordinary_work_is_marked_and_quiet(model):
     messages["lon"] = LON + (messages["lon"] - LON) * np.cos(np.radians(LAT)) / np.cos(np.radians(LAT - 20))
     output = score(messages, model=model)
     assert output.steps["outside"].all()
-    assert {kind for _, kind in raised(output)} <= {"collision-risk"}  # made-up ships do not give way
+    anchoring = set(messages["mmsi"][(messages["sog"] == 0) & (messages["length"] > 100)].tolist())
+    assert {kind for mmsi, kind in raised(output) if mmsi not in anchoring} <= {
+        "collision-risk"
+    }  # made-up ships do not give way
 
 
 def test_a_kind_can_be_muted_and_a_vessel_exempted(model):

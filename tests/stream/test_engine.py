@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests import traffic
 from tests.stream.scenes import told
+from wakeline.models.detector.examples import Observer
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.wire import Batch, NewerBatch, UnreadableBatch, decode_batch, split
@@ -49,9 +50,8 @@ def test_thousands_of_vessels_may_start_and_end_at_once():
 def test_step_bits_are_the_networks_and_the_tracks_are_the_papers_mean(model):
     output = traffic.score(traffic.circling(), model=model)
     on_the_minute = output.steps[output.steps["time"] % 60 == 0]
-    assert on_the_minute["dbn_bits"] == pytest.approx(
-        model.steps.bits(output.minutes["step"], ~on_the_minute["outside"]), rel=1e-5
-    )
+    values = Observer(model.traffic).observe(output.minutes, output.minutes["active"]).values
+    assert on_the_minute["dbn_bits"] == pytest.approx(model.steps.bits(values), rel=1e-5)
     assert output.tracks["dbn_bits"][0] == pytest.approx(
         -np.log2(np.mean(2.0 ** -output.steps["dbn_bits"].astype(float)))
     )

@@ -26,10 +26,16 @@ def _summary(results: dict[str, Any]) -> str:
         rows = [[name, figures["count"], *figures[key].values()] for name, figures in experiments.items()]
         return f"{title}\n{table([['', 'cases', *experiments['all drawn'][key]], *rows, *more])}"
 
-    rates = ["alerts in 100 vessel-hours, untouched", None, *results["alerts_per_100_vessel_hours"].values()]
+    rates = [
+        [f"alerts in 100 {hours}, untouched", None, *results[key].values()]
+        for hours, key in (
+            ("hours under way", "alerts_per_100_hours_under_way"),
+            ("vessel-hours", "alerts_per_100_vessel_hours"),
+        )
+    ]
     parts = [
         section("ROC area", "roc_area"),
-        section("Share caught", "caught", rates),
+        section("Share caught", "caught", *rates),
         section("Median delay in seconds", "median_delay_s"),
     ]
     if false_type := results["experiments"].get("false type"):

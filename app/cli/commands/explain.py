@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 @click.command()
 @partial(options.source_options, required=False)
-@option("--model", type=click.Path(path_type=Path), required=True, help="A model folder made by `wakeline train`.")
+@options.model_option
 @option("--mmsi", type=int, help="The vessel to explain.")
 @option("--at", type=datetime.fromisoformat, metavar="TIME", help="The moment to explain.  [default: its strangest]")
 @option("--ask", metavar="VARIABLE", help="Ask a network how likely each state of this variable is.")
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 def explain(
     sources: tuple[str, ...],
     reading: "ReadOptions",
-    model: Path,
+    model: Path | None,
     mmsi: int | None,
     at: datetime | None,
     ask: str | None,
@@ -48,9 +48,9 @@ def explain(
         raise click.UsageError("give files and --mmsi to explain a vessel, or --ask to put a question")
     from wakeline.archive import Archive
     from wakeline.learning.explaining import answer, explain_vessel
-    from wakeline.models.model import Model
+    from wakeline.models.model import Model, starter_model
 
-    learned = Model.load(model)
+    learned = Model.load(model) if model else starter_model()
     if ask:
         print(answer(learned.steps if network == "step" else learned.summary, ask, given))
     if sources and mmsi:

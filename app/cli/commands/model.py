@@ -25,19 +25,28 @@ def _network(title: str, network: dict[str, Any]) -> str:
 @click.argument("folder", type=click.Path(path_type=Path), envvar="WAKELINE_MODEL")
 @option("--json", "as_json", is_flag=True, help="Print the manifest, which also names every state.")
 def model(folder: Path, as_json: bool) -> None:
-    """Describe a model: its area, period, variables, arcs and clusters."""
+    """Describe a model, or the `starter`: its area, period, variables, arcs and clusters."""
     from wakeline.models.model import Model
 
     manifest = Model.load(folder).manifest()
-    traffic, sizes = manifest["traffic"], manifest["tadfm"]["cluster_sizes"]
+    area = "latitude {south} to {north}, longitude {west} to {east}"
+    traffic, tadfm = manifest["traffic"], manifest["tadfm"]
+    clusters = [
+        [number, cluster["name"], cluster["segments"], f"{cluster['knots']:.1f}", f"{cluster['turning']:.1f}"]
+        for number, cluster in enumerate(tadfm["clusters"])
+    ]
     description = [
         "Model {id}, format {version}\n"
         "  Period   {start} to {end}\n"
-        "  Area     latitude {area[south]} to {area[north]}, longitude {area[west]} to {area[east]}\n"
+        "  Area     {where}\n"
         "  Traffic  {vessels:,} vessels, {vessel_hours:,} vessel-hours, {tracks:,} tracks, "
-        "{segments:,} segments".format(**manifest, **traffic),
+        "{segments:,} segments".format(
+            **manifest, **traffic, where=area.format(**traffic["area"]) if traffic["area"] else "anywhere"
+        )
+        + ("\n  Of format 1: its step network, TAD-FM and detector are the starter's" * ("migrated_from" in traffic)),
         _network("Step network", manifest["step_network"]),
         _network("Summary network", manifest["summary_network"]),
-        f"TAD-FM: epsilon {manifest['tadfm']['epsilon']:.3f}; clusters of {', '.join(map(str, sizes))} segments",
+        f"TAD-FM: epsilon {tadfm['epsilon']:.3f}\n"
+        + table([["cluster", "manner", "segments", "kn", "°/min"], *clusters]),
     ]
     print(json.dumps(manifest, indent=1) if as_json else "\n\n".join(description))

@@ -48,7 +48,7 @@ def score(
         try:
             learned, note = train_model([archive.log(counted=False)], seed), "Normal was learned from the same traffic."
         except TooLittleTraffic as error:
-            note = f"Only the behaviours that need no model are reported, as there is {error}."
+            note = f"Scored with the starter model, as there is {error}."
         logger.info(note)
     tally = archive.tally
     with ResultFolder(out, steps) as results:
@@ -60,7 +60,7 @@ def score(
         facts = {"read": tally.read.total(), "dropped": (+tally.dropped).most_common(), "model_note": note}
         tracks = results.finish(facts | {"sources": [Path(source).name or source for source in sources]})
     if outside := int((tracks["outside_share"] > 0.5).sum()):
-        logger.info("%s tracks lie mostly outside the model's area, and were judged on motion alone", f"{outside:,}")
+        logger.info("%s tracks lie mostly outside the model's area, and were judged by the starter", f"{outside:,}")
     logger.info(
         "%s tracks, %s with alerts: see %s", f"{len(tracks):,}", f"{len(results.raised):,}", out / "report.html"
     )

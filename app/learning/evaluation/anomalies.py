@@ -49,12 +49,16 @@ def vessels_of(messages: Table) -> dict[int, Table]:
     return dict(zip(mmsis.tolist(), np.split(positions, firsts[1:]), strict=False))
 
 
+def legs_of(vessel: Table) -> tuple[Table, Table]:
+    """The seconds and the knots from each fix to the next."""
+    gaps = np.diff(vessel["time"])
+    implied = np.abs(np.diff(_metres(vessel))) / np.maximum(gaps, 1) / KNOT
+    return gaps, np.where(np.isnan(vessel["sog"][1:]), implied, vessel["sog"][1:])
+
+
 def voyage_rows(vessel: Table) -> Table:
     """The rows with twenty minutes of unbroken passage behind them, and nearly an hour ahead."""
-    times = vessel["time"]
-    gaps = np.diff(times)
-    legs = np.abs(np.diff(_metres(vessel))) / np.maximum(gaps, 1) / KNOT
-    knots = np.where(np.isnan(vessel["sog"][1:]), legs, vessel["sog"][1:])
+    times, (gaps, knots) = vessel["time"], legs_of(vessel)
     passage = np.append(0, np.cumsum((gaps > 600) | (knots < _UNDER_WAY_KN)))
     began, ended = times[np.searchsorted(passage, passage)], times[np.searchsorted(passage, passage, "right") - 1]
     return np.flatnonzero((times - began >= _LEAD_S) & (ended - times >= _VOYAGE_S - _LEAD_S))

@@ -11,7 +11,8 @@ from sklearn.metrics import auc, roc_curve
 from wakeline.archive import file_log
 from wakeline.learning.evaluation import anomalies
 from wakeline.learning.evaluation.anomalies import Spoiled
-from wakeline.models.detector.calibration import hour_keys
+from wakeline.models.lessons import vessel_hours
+from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.model import Model
 from wakeline.models.ship_types import GROUP_OF, OTHER
 from wakeline.producers.messages import MESSAGE, POSITION
@@ -23,6 +24,7 @@ from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined
 from wakeline.stream.output import TRACK
 from wakeline.stream.policy import Policy
+from wakeline.stream.tracks.steps import MAX_GAP_S
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +35,8 @@ SCORES: dict[str, Callable[[Table], Table]] = {
     "summary network": lambda tracks: tracks["summary_bits"],
     "both networks": lambda tracks: tracks["dbn_bits"] + tracks["summary_bits"],
     "TAD-FM": lambda tracks: tracks["tadfm_ratio"],
+    "step peak": lambda tracks: tracks["dbn_peak_bits"],
+    "TAD-FM peak": lambda tracks: tracks["tadfm_peak"],
     "Wakeline": lambda tracks: tracks["score"],
 }
 # A model's notes count as its alerts; in the total, as for an operator, only warnings do.
@@ -43,6 +47,11 @@ ALERTS = {
     "behaviours": KINDS[3:],
     "all warnings": KINDS,
 }
+
+
+def _hours_under_way(vessels: Iterable[Table]) -> float:
+    legs = map(anomalies.legs_of, vessels)
+    return sum(float(seconds[(seconds <= MAX_GAP_S) & (knots > UNDER_WAY_KN)].sum()) for seconds, knots in legs) / 3600
 
 
 class _Result(NamedTuple):
@@ -173,9 +182,12 @@ class Evaluation:
         logger.info("Adding: %s", name)
         return self._spoil(lambda mmsi, row: anomalies.DRAWN[name](self._vessels[mmsi], row, self._random))
 
+    def _rates(self, hours: float) -> dict[str, float]:
+        return {name: round(100 * len(raised) / hours, 2) for name, raised in self._untouched.raised.items()}
+
     def run(self) -> dict[str, Any]:
         positions = self._messages[self._messages["kind"] == POSITION]
-        hours = len(np.unique(hour_keys(positions)))
+        hours, under_way = vessel_hours(positions), _hours_under_way(self._vessels.values())
         drawn = {name: self._draw(name) for name in anomalies.DRAWN}
         pooled = _Trials(*([row for trials in drawn.values() for row in trials[part]] for part in range(3)))
         logger.info("Splicing tracks and swapping types")
@@ -187,9 +199,8 @@ class Evaluation:
         }
         experiments = {name: trial.figures() for name, trial in trials.items() if trial.spoiled}
         return {
-            **{"version": 1, "model": self._model.id, "vessel_hours": hours},
-            "alerts_per_100_vessel_hours": {
-                name: round(100 * len(raised) / hours, 2) for name, raised in self._untouched.raised.items()
-            },
+            **{"version": 1, "model": self._model.id, "vessel_hours": hours, "hours_under_way": round(under_way, 1)},
+            "alerts_per_100_vessel_hours": self._rates(hours),
+            "alerts_per_100_hours_under_way": self._rates(under_way),
             "experiments": ({"false type": false_types} if (false_types := self.false_types()) else {}) | experiments,
         }

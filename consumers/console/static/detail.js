@@ -68,7 +68,7 @@ function about(alert, vessel) {
     alert && note(`${kindName(alert.kind)} · ${alert.severity} · raised ${clock(alert.raised)} UTC · ${standing(alert)}`),
     alert?.other_mmsi && note("The other vessel: ", vesselLink(alert.other_mmsi)),
     alert?.comment && note(`Comment: ${alert.comment}`),
-    outside && note("Outside the model's area, so judged on its motion alone."),
+    outside && note("Outside the model's area, so judged by the starter model."),
   ];
 }
 

@@ -1,18 +1,15 @@
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wakeline.models.arrays import blank_row
-from wakeline.models.detector import cues
-from wakeline.models.detector.fitting import cue_bits, fit_surprise
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.fitting import find_clusters, fit_encoders, fit_tadfm
+from wakeline.models.tadfm.manners import cluster_manners
 
 
 def features_of(east, north):
-    work = blank_row(tadfm.WORK)
+    work = tadfm.Work.blank()
     work["east"][: len(east)], work["north"][: len(east)] = east, north
     tadfm.shallow_features(work, len(east))
     return work["features"].copy()
@@ -35,7 +32,7 @@ def segments():
 
 
 def test_compiled_encoders_equal_torchs(segments):
-    model, work = blank_row(tadfm.TADFM), blank_row(tadfm.WORK)
+    model, work = tadfm.Tadfm.blank(), tadfm.Work.blank()
     for features, expected in zip(segments, fit_encoders(model, segments, 0).mixed, strict=True):
         work["features"] = features
         tadfm.encode(model, work)
@@ -50,25 +47,39 @@ def test_the_similarity_index_is_a_row_sum_of_the_clusters_cosine_matrix():
     assert clusters.indices[clusters.labels == 1] == pytest.approx((members @ members.T).sum(axis=1))
 
 
-def test_a_new_segment_finds_its_cluster_and_a_strange_one_is_anomalous(segments):
-    model, work, found = fit_tadfm(segments, 0), blank_row(tadfm.WORK), []
+@pytest.fixture(scope="module")
+def learned(segments):
+    rows = np.arange(len(segments))
+    return fit_tadfm(segments, large=rows % 2 == 0, held=rows % 8 < 2, seed=0)
+
+
+def encoded(model, features):
+    work = tadfm.Work.blank()
+    work["features"] = features
+    tadfm.encode(model, work)
+    return work
+
+
+def test_a_new_segment_finds_its_cluster_and_a_strange_one_is_anomalous(segments, learned):
     turns = np.linspace(0, 25, 30)
-    for features in (
-        *np.median([segments[0::2], segments[1::2]], axis=1),
-        features_of(400 * np.sin(turns), 400 * np.cos(turns)),
-    ):
-        work["features"] = features
-        found.append(tadfm.judge(model, work))
-    assert sorted(cluster for cluster, _, _ in found[:2]) == [0, 1]
-    assert [cluster == tadfm.NOISE or sigmas <= -tadfm.SIGMAS for cluster, sigmas, _ in found] == [False, False, True]
+    tried = *np.median([segments[0::2], segments[1::2]], axis=1), features_of(400 * np.sin(turns), 400 * np.cos(turns))
+    found = [tadfm.find_cluster(learned, encoded(learned, features)) for features in tried]
+    assert found[0][0] != found[1][0]
+    assert [cluster == tadfm.NOISE or sigmas <= -tadfm.SIGMAS for cluster, sigmas in found] == [False, False, True]
 
 
-def test_a_cues_bits_are_its_tail_probability_in_its_context():
-    torch.set_num_threads(1)
+def test_what_small_vessels_do_is_remote_for_a_ship(segments, learned):
+    pottering = encoded(learned, np.median(segments[1::2], axis=0))
+    assert tadfm.remoteness(learned, pottering, False) < 1 < tadfm.remoteness(learned, pottering, True)
+
+
+def test_clusters_are_named_for_their_manner(learned):
+    assert {manner.name for _, manner in cluster_manners(learned)} == {"steady transit", "working"}
+
+
+def test_clusters_that_shade_into_one_another_are_parted():
     random = np.random.default_rng(0)
-    context, values = np.zeros((40_000, cues.CONTEXT), np.float32), np.zeros((40_000, cues.CUE_COUNT), np.float32)
-    context[::2, 0] = 1
-    values[:, cues.TURN] = random.exponential(np.where(context[:, 0], 60, 10))
-    bits = cue_bits(fit_surprise(values, context, np.ones(40_000), 0), values, context)[:, cues.TURN]
-    for half in (bits[0::2], bits[1::2]):
-        assert [np.mean(half > level) for level in (2, 5)] == pytest.approx([1 / 4, 1 / 32], rel=0.4)
+    angles = np.concatenate([random.normal(np.repeat([0, 2, 4], 300), 0.1), random.uniform(0, 2 * np.pi, 600)])
+    labels = find_clusters(np.column_stack([np.cos(angles), np.sin(angles)])).labels
+    assert len({np.bincount(part[part >= 0]).argmax() for part in labels[:900].reshape(3, -1)}) == 3
+    assert np.mean(labels == tadfm.NOISE) < 0.05

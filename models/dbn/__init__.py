@@ -1,0 +1,1 @@
+"""The dynamic Bayesian network, which scores every 10-second step."""

@@ -1,0 +1,105 @@
+"""Puts a step into the DBN's variables."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from wakeline.models.arrays import Table
+from wakeline.models.compiled import compiled
+from wakeline.models.dbn import variables
+from wakeline.models.dbn.variables import CONDUCT, LAG_MINUTES, STEP_INDEX
+from wakeline.models.history import HALF_HOUR, History, habit
+from wakeline.models.minute import UNDER_WAY_KN, Minute
+from wakeline.models.network.tables import Layout, variable_bits
+from wakeline.models.network.variables import WEATHER
+from wakeline.models.places.grid import AREA, BLOCK
+from wakeline.models.places.traffic import Place, direction_share, speed_spread
+from wakeline.models.records import Record, f4
+from wakeline.models.ship_types import GROUP_OF
+from wakeline.models.units import wrapped
+
+_CONDUCT_COUNT, _TYPE = len(CONDUCT), STEP_INDEX["type"]
+
+
+class StepValues(Record):
+    """In the order of `STEP_VARIABLES`. NaN is unknown."""
+
+    speed: f4
+    speed_excess: f4
+    off_lane: f4
+    turning: f4
+    braking: f4
+    travelled: f4
+    earlier_speed: f4
+    earlier_turning: f4
+    earlier_unsteadiness: f4
+    earlier_travelled: f4
+    place: f4
+    pace: f4
+    type: f4
+    length: f4
+    hour: f4
+    day: f4
+    close: f4
+    local: f4
+    weather: Annotated[Table, "<f4", len(WEATHER)]
+
+
+class Situation(StepValues):
+    """The variables as of a track's last minute, and what the next steps' motion is compared with."""
+
+    lane: f4
+    pace_spread: f4
+
+
+@compiled
+def _kind_of(place: Place) -> int:
+    if place.stopped > 0.2:
+        return variables.STOPPING_PLACE
+    if place.slowed > 0.1 or place.turning > 1.0:
+        return variables.MANOEUVRING_AREA
+    along, against = direction_share(place, place.lane), direction_share(place, (place.lane + 180) % 360)
+    if along + against < 0.4:
+        return variables.OPEN_WATER
+    return variables.ONE_WAY if against < along / 8 else variables.TWO_WAY
+
+
+@compiled
+def describe_minute(values: Situation, minute: Minute, history: History, place: Place) -> None:
+    """The variables that change only with the minute."""
+    earlier, known = habit(history, LAG_MINUTES), place.vessels[AREA] > 0
+    values.turning, values.braking = history.spans[HALF_HOUR].turning, history.hardest_braking
+    settled = history.minutes > LAG_MINUTES
+    values.earlier_speed = earlier.speed
+    values.earlier_turning = earlier.turning if settled else np.nan
+    values.earlier_unsteadiness = earlier.unsteadiness if settled else np.nan
+    values.travelled = place.vessels[BLOCK] if known else np.nan
+    if history.minutes == 1 or np.isnan(values.earlier_travelled):
+        values.earlier_travelled = values.travelled
+    values.earlier_travelled += (values.travelled - values.earlier_travelled) / LAG_MINUTES
+    values.place = _kind_of(place) if known else np.nan
+    values.pace, values.pace_spread = math.expm1(place.speed) if known else np.nan, speed_spread(place)
+    values.lane = place.lane if known else np.nan
+    group = GROUP_OF[minute.ship_type]
+    values.type, values.length = group - 1 if group else np.nan, minute.length if minute.length else np.nan
+    values.hour, values.day = minute.time % 86400 / 3600, (int(minute.time) // 86400 + 3) % 7 >= 5
+    values.close, values.local = min(2, minute.close_count), minute.local_count
+    for index in range(len(WEATHER)):
+        values.weather[index] = minute.weather[index]
+
+
+@compiled
+def describe_step(values: Situation, sog: float, cog: float) -> None:
+    # The ratio is close to that of the logarithms, in which the spread is kept, and is quicker.
+    values.speed, values.speed_excess = sog, 2 * (sog - values.pace) / (sog + values.pace + 2) / values.pace_spread
+    values.off_lane = abs(wrapped(cog - values.lane)) if sog > UNDER_WAY_KN / 2 else np.nan
+
+
+@compiled
+def conduct_bits(layout: Layout, table: Table, states: Table) -> float:
+    """What the vessel does given its circumstances, and its type given its length. A rare hour or size is no fault."""
+    bits = variable_bits(layout, table, states, _TYPE) if layout.strides[_TYPE, 0] else 0.0
+    for variable in range(_CONDUCT_COUNT):
+        bits += variable_bits(layout, table, states, variable)
+    return bits

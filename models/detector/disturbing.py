@@ -1,0 +1,119 @@
+"""Makes the copies that the classifier learns to tell from real traffic.
+
+A copy is a stretch of a real track in which one smooth random shape changes the speed, the course or the rate of turn,
+and the positions follow. No copy imitates a particular kind of incident.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wakeline.models.arrays import Table
+from wakeline.models.minute import UNDER_WAY_KN
+
+Random = np.random.Generator
+
+_LEAD_MINUTES = 150
+_SHORTEST, _LONGEST = 20, 80
+_SPARSE_SHARE = 0.12
+_LEAST_KN = 3.0
+_SLOWER, _FASTER, _SHIFTED, _TURNED, _SLOWER_AND_SHIFTED = range(5)
+_SHARES = (0.25, 0.12, 0.28, 0.15, 0.2)
+_SHOWING_SHARE, _SHOWING_KN, _SHOWING_DEGREES = 0.25, 1.0, 22.0
+
+
+class Copies(NamedTuple):
+    minutes: Table  # each copy is a track of its own
+    disturbed: Table  # the minutes in which the disturbance shows
+    untouched: Table  # minutes of real motion, as they would be if the vessel were seldom heard
+
+
+def _between(random: Random, low: float, high: float) -> float:
+    return float(np.exp(random.uniform(np.log(low), np.log(high))))
+
+
+def _shape(random: Random, count: int) -> Table:
+    """Starts from 0, and wanders about a random level, between -1 and 1."""
+    minutes, scale = np.arange(1, count + 1), _between(random, 2, 60)
+    rates = random.normal(1, 0.4, 3) / scale
+    waves = random.normal(size=3) @ np.sin(rates[:, None] * minutes + random.uniform(0, 2 * np.pi, (3, 1)))
+    squared = np.tanh(waves / np.abs(waves).max() * _between(random, 0.5, 8))
+    shape = squared / np.abs(squared).max() + random.normal(0, 3) * (random.random() < 0.6)
+    return shape / np.abs(shape).max() * np.minimum(1, minutes / _between(random, 1, 8))
+
+
+def _changes(random: Random, count: int) -> tuple[Table, Table]:
+    """The factor on the speed, and the degrees added to the course."""
+    factor, degrees, shape = np.ones(count), np.zeros(count), _shape(random, count)
+    way = random.choice(len(_SHARES), p=_SHARES)
+    if way in (_SLOWER, _SLOWER_AND_SHIFTED):
+        factor = np.exp(-np.abs(shape) * _between(random, 0.4, 4))
+    if way == _FASTER:
+        factor = np.exp(np.abs(shape) * _between(random, 0.35, 0.9))
+    if way == _SHIFTED:
+        degrees = shape * _between(random, 30, 180)
+    if way == _SLOWER_AND_SHIFTED:
+        degrees = _shape(random, count) * _between(random, 4, 120)
+    if way == _TURNED:
+        degrees = np.cumsum(shape) * _between(random, 3, 30)
+    return factor, degrees
+
+
+def _disturb(stretch: Table, start: int, random: Random) -> None:
+    changed = stretch[start + 1 :]
+    factor, degrees = _changes(random, len(changed))
+    shrink = np.cos(np.radians(stretch["lat"][start]))
+    legs = np.diff(np.unwrap(stretch["lon"][start:], period=360)) * shrink + 1j * np.diff(stretch["lat"][start:])
+    path = np.cumsum(legs * factor * np.exp(-1j * np.radians(degrees)))
+    changed["lon"] = (stretch["lon"][start] + path.real / shrink + 180) % 360 - 180
+    changed["lat"] = np.clip(stretch["lat"][start] + path.imag, -90, 90)
+    changed["sog"] = np.round(changed["sog"] * factor, 1)
+    changed["cog"] = (changed["cog"] + degrees) % 360
+
+
+def _thin(stretch: Table, every: int) -> None:
+    """As if only one fix in so many minutes had been heard."""
+    times = stretch["time"]
+    heard = np.arange(len(stretch) - 1, -every, -every).clip(0)[::-1]
+    for name in ("lat", "lon", "sog", "cog"):
+        values = stretch[name][heard]
+        values = values if name in ("lat", "sog") else np.unwrap(np.nan_to_num(values), period=360)
+        stretch[name] = np.interp(times, times[heard], values) + 0 * stretch[name]
+    stretch["cog"] %= 360
+    stretch["lon"] = (stretch["lon"] + 180) % 360 - 180
+    stretch["interval_s"] = np.maximum(stretch["interval_s"], 60 * every)
+
+
+def _shows(copy: Table, original: Table) -> Table:
+    slowest = np.minimum(copy["sog"], original["sog"])
+    speed = np.abs(copy["sog"] - original["sog"]) > np.maximum(_SHOWING_KN, _SHOWING_SHARE * original["sog"])
+    course = (np.abs((copy["cog"] - original["cog"] + 180) % 360 - 180) > _SHOWING_DEGREES) & (slowest > UNDER_WAY_KN)
+    return np.maximum.accumulate(speed | course) & (original["sog"] > UNDER_WAY_KN)
+
+
+def make_copies(minutes: Table, weights: Table, count: int, random: Random) -> Copies:
+    """`weights` says how likely each minute is to be where a disturbance starts."""
+    parted = (np.diff(minutes["mmsi"]) != 0) | (np.diff(minutes["track"]) != 0)
+    tracks, runs = (np.append(0, np.cumsum(ends)) for ends in (parted, parted | (np.diff(minutes["time"]) != 60)))
+    left = np.searchsorted(runs, runs, "right") - np.arange(len(runs)) - 1
+    chances = weights * (minutes["sog"] >= _LEAST_KN) * (left >= _SHORTEST // 2)
+    if not chances.any():
+        return Copies(minutes[:0], np.zeros(0, bool), np.zeros(0, bool))
+    plain, parts = minutes.view(f"V{minutes.itemsize}"), list[Copies]()
+    for row in random.choice(len(minutes), count, p=chances / chances.sum()):
+        first = max(row - _LEAD_MINUTES, np.searchsorted(tracks, tracks[row]))
+        rows = slice(first, row + 1 + min(left[row], random.integers(_SHORTEST, _LONGEST)))
+        original, copy = (plain[rows].copy().view(minutes.dtype) for _ in range(2))
+        _disturb(copy, row - first, random)
+        sparse = random.random() < _SPARSE_SHARE
+        if sparse:
+            every = round(_between(random, 5, 30))
+            _thin(original, every)
+            _thin(copy, every)
+            original["track"] = len(parts)
+            parts.append(Copies(original, np.zeros(len(copy), bool), original["active"]))
+        copy["track"] = len(parts)
+        parts.append(Copies(copy, _shows(copy, original), np.zeros(len(copy), bool)))
+    tables, disturbed, untouched = zip(*parts, strict=True)
+    joined = np.concatenate([table.view(plain.dtype) for table in tables]).view(minutes.dtype)
+    return Copies(joined, np.concatenate(disturbed), np.concatenate(untouched))

@@ -1,0 +1,133 @@
+"""What vessels of one size do at each place, and what each regular vessel does there itself."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from wakeline.models.arrays import Table
+from wakeline.models.chart.marks import find_key
+from wakeline.models.compiled import compiled
+from wakeline.models.minute import UNDER_WAY_KN, Minute
+from wakeline.models.places.grid import BLOCK, LEVELS, cell_key
+from wakeline.models.records import Record, f4, f8
+from wakeline.models.ship_types import is_large
+
+DIRECTIONS = 16
+BAND_KN = np.array([0.0, 2.0, 4.0, 6.5, 9.5, 13.0, 17.0, 23.0])  # the middle of each band of speed
+BANDS = len(BAND_KN)
+_OTHER_OCCASION_S = 3 * 3600.0
+
+
+class Usage(Record):
+    """Averages in which every vessel counts once. A thin cell leans on the coarser one around it."""
+
+    speed: f4  # log(1 + knots)
+    speed_squared: f4
+    stopped: f4  # the share of the time
+    slowed: f4  # below its own half hour's speed, as a share of that
+    hastened: f4
+    turning: f4  # log(1 + tens of degrees in six minutes)
+    company: f4  # log(1 + vessels within 500 m)
+    headed: Annotated[Table, "<f4", DIRECTIONS]
+    paced: Annotated[Table, "<f4", BANDS]
+
+
+class Place(Usage):
+    vessels: Annotated[Table, "<f4", LEVELS]  # seen in this cell and the coarser ones; 0 at finer levels
+    lane: f4  # the commonest course
+
+
+class Occasions(Record):
+    first: f8
+    last: f8
+
+
+class Traffic(NamedTuple):
+    keys: Table  # of cells, ascending
+    places: Table  # one for each key; then a blank one, for anywhere else
+    routine_keys: Table  # ascending
+    routines: Table  # the occasions of each
+
+
+def no_traffic() -> Traffic:
+    return Traffic(np.empty(0, np.int64), Place.table(1), np.empty(0, np.int64), Occasions.table(0))
+
+
+@compiled
+def place_row(traffic: Traffic, minute: Minute) -> int:
+    """The finest cell in which training saw vessels of this size."""
+    large = is_large(minute.ship_type, minute.length)
+    for level in range(LEVELS - 1, -1, -1):
+        row = find_key(traffic.keys, cell_key(level, minute.lat, minute.lon, large))
+        if row >= 0:
+            return row
+    return len(traffic.keys)
+
+
+@compiled
+def band_of(knots: float) -> float:
+    """Between two bands, a fraction."""
+    for band in range(1, BANDS):
+        if knots < BAND_KN[band]:
+            return band - (BAND_KN[band] - knots) / (BAND_KN[band] - BAND_KN[band - 1])
+    return BANDS - 1.0
+
+
+@compiled
+def _between(shares: Table, at: float) -> float:
+    before, after = shares[int(at) % len(shares)], shares[(int(at) + 1) % len(shares)]
+    return before + (at - int(at)) * (after - before)
+
+
+@compiled
+def speed_share(place: Place, knots: float) -> float:
+    return _between(place.paced, band_of(knots))
+
+
+@compiled
+def direction_share(place: Place, cog: float) -> float:
+    """Of the vessels under way."""
+    return _between(place.headed, cog / 360 * DIRECTIONS) / (1.001 - place.stopped)
+
+
+@compiled
+def speed_spread(place: Place) -> float:
+    return math.sqrt(max(0.0, place.speed_squared - place.speed**2) + 0.01)
+
+
+@compiled
+def usual_speeds(place: Place) -> tuple[float, float]:
+    """About the range that four vessels in five keep within."""
+    reach = 1.28 * speed_spread(place)
+    return max(0.0, math.expm1(place.speed - reach)), math.expm1(place.speed + reach)
+
+
+@compiled
+def routine_key(minute: Minute, with_motion: bool) -> int:
+    """A digest of the vessel and its 2 km cell; and, if asked, of its rough speed and course."""
+    motion = 0
+    if with_motion:
+        steering = minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog)
+        motion = 1 + (int(band_of(minute.sog) + 0.5) + 1) // 2 * 8 + (int(minute.cog / 60) if steering else 7)
+    cell = np.uint64(cell_key(BLOCK, minute.lat, minute.lon, False))
+    return int(np.int64(cell * np.uint64(0x9E3779B97F4A7C15) + np.uint64(np.int64(minute.mmsi) << 8 | motion)))
+
+
+@compiled
+def is_routine(traffic: Traffic, minute: Minute, with_motion: bool) -> bool:
+    """Whether training saw this vessel here, on another occasion."""
+    row = find_key(traffic.routine_keys, routine_key(minute, with_motion))
+    if row < 0:
+        return False
+    seen = traffic.routines[row]
+    return bool(max(minute.time - seen.first, seen.last - minute.time) > _OTHER_OCCASION_S)
+
+
+def with_lanes(places: Table) -> Table:
+    """Fills in each place's commonest course, from its shares of directions."""
+    headed, rows = places["headed"], np.arange(len(places))
+    peak = (headed + np.roll(headed, 1, axis=1) / 2 + np.roll(headed, -1, axis=1) / 2).argmax(axis=1)
+    before, at, after = (headed[rows, (peak + step) % DIRECTIONS] for step in (-1, 0, 1))
+    places["lane"] = (peak + (after - before) / (before + at + after + 1e-9)) * 360 / DIRECTIONS % 360
+    return places

@@ -1,0 +1,113 @@
+"""What a vessel has lately done that could be put into words, found among its reported fixes."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from wakeline.models.arrays import Table
+from wakeline.models.minute import UNDER_WAY_KN
+from wakeline.models.places.grid import DISTRICT
+from wakeline.models.places.traffic import Place, direction_share, usual_speeds
+from wakeline.models.record_ops import copy_record
+from wakeline.models.records import Record, f4, u1
+from wakeline.models.ship_types import is_under_sail
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.state import SAMPLES, Sample, Track
+from wakeline.stream.geometry import wrapped
+
+SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
+_LEAST_SHARE, _LEAST_KN = 0.25, 2.0  # a smaller change of speed is nothing
+_LEAST_TURN, _LEAST_SWING = 30.0, 20.0
+_KNOWN_VESSELS = 5
+_RARE_DIRECTION, _CLEAR_LANE = 0.02, 0.2
+
+
+class Changes(Record):
+    now: Sample
+    fastest: Sample
+    slowest: Sample
+    before_turn: Sample  # from which it has turned farthest
+    portmost: Sample
+    starboardmost: Sample
+    swings: u1  # alterations of course, each the other way from the last
+    usual_low_kn: f4  # these three are of other vessels here, and NaN if too few were seen
+    usual_high_kn: f4
+    lane: f4
+    strengths: Annotated[Table, "<f4", CHANGES]  # 1 is just worth telling
+
+
+@compiled
+def sample(track: Track, back: int) -> Sample:
+    """The latest fix that was believed, or an earlier one. Its time is 0 if there is none so far back."""
+    return track.samples[(track.newest_sample - back) % SAMPLES]
+
+
+@compiled
+def _speed_strength(high: float, low: float) -> float:
+    return min((high - low) / _LEAST_KN, math.log((high + 1) / (low + 1)) / _LEAST_SHARE)
+
+
+@compiled
+def _look_back(track: Track, since: float, out: Changes) -> None:
+    now = sample(track, 0)
+    for extreme in (out.now, out.fastest, out.slowest, out.before_turn, out.portmost, out.starboardmost):
+        copy_record(extreme, now)
+    out.swings, way, turning_point = 0, 0.0, now.turned
+    for back in range(1, SAMPLES):
+        earlier = sample(track, back)
+        if not earlier.time or sample(track, back - 1).time < since:
+            break
+        if earlier.sog > out.fastest.sog:
+            copy_record(out.fastest, earlier)
+        if earlier.sog < out.slowest.sog:
+            copy_record(out.slowest, earlier)
+        if earlier.sog <= UNDER_WAY_KN or np.isnan(earlier.cog):
+            continue
+        if abs(earlier.turned - now.turned) > abs(out.before_turn.turned - now.turned):
+            copy_record(out.before_turn, earlier)
+        if earlier.turned < out.portmost.turned:
+            copy_record(out.portmost, earlier)
+        if earlier.turned > out.starboardmost.turned:
+            copy_record(out.starboardmost, earlier)
+        moved = earlier.turned - turning_point
+        if moved * way > 0:
+            turning_point = earlier.turned
+        elif abs(moved) >= _LEAST_SWING:
+            out.swings, way, turning_point = out.swings + 1, math.copysign(1, moved), earlier.turned
+
+
+@compiled
+def _compare_with_others(place: Place, out: Changes) -> None:
+    out.usual_low_kn = out.usual_high_kn = out.lane = np.nan
+    out.strengths[SLOW_HERE] = out.strengths[FAST_HERE] = out.strengths[ACROSS] = 0
+    if place.vessels[DISTRICT] < _KNOWN_VESSELS:
+        return
+    now, (out.usual_low_kn, out.usual_high_kn) = out.now, usual_speeds(place)
+    out.strengths[SLOW_HERE] = _speed_strength(out.usual_low_kn, now.sog)
+    out.strengths[FAST_HERE] = _speed_strength(now.sog, out.usual_high_kn)
+    if direction_share(place, place.lane) >= _CLEAR_LANE:
+        out.lane = place.lane
+        if now.sog > UNDER_WAY_KN and not np.isnan(now.cog) and direction_share(place, now.cog) < _RARE_DIRECTION:
+            out.strengths[ACROSS] = min(1.5, abs(wrapped(now.cog - place.lane)) / _LEAST_TURN)
+
+
+@compiled
+def find_changes(track: Track, since: float, place: Place, out: Changes) -> int:
+    """Gives the strongest."""
+    _look_back(track, since, out)
+    _compare_with_others(place, out)
+    strengths, now = out.strengths, out.now
+    strengths[SLOWED] = _speed_strength(out.fastest.sog, now.sog)
+    strengths[SPED_UP] = _speed_strength(now.sog, out.slowest.sog)
+    strengths[SURGING] = 0.6 * _speed_strength(out.fastest.sog, out.slowest.sog)
+    strengths[TURNED] = abs(now.turned - out.before_turn.turned) / _LEAST_TURN
+    swung = (out.starboardmost.turned - out.portmost.turned) / _LEAST_TURN
+    strengths[WEAVING] = swung * (0.2 + 0.3 * min(out.swings, 4)) if out.swings > 1 else 0.0
+    if is_under_sail(track.ship_type, track.status):
+        strengths[TURNED] = strengths[WEAVING] = strengths[ACROSS] = strengths[SPED_UP] = strengths[SURGING] = 0
+    strongest = 0
+    for change in range(CHANGES):
+        if strengths[change] > strengths[strongest]:
+            strongest = change
+    return strongest
