@@ -19,7 +19,7 @@ def file_log(messages: SortedMessages, tally: Tally | None = None, weather: Weat
 class Archive:
     def __init__(self, sources: Sequence[str], reading: ReadOptions, weather: Path | None) -> None:
         self.tally = Tally()
-        self.weather = read_weather(weather, reading.date_order)
+        self.weather = read_weather(weather, reading)
         self.messages = read_sorted(sources, reading, self.tally)
 
     def log(self, counted: bool = True) -> Iterator[Table]:

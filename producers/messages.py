@@ -1,5 +1,6 @@
 """What every reader gives: decoded messages, in chunks, and a count of what was dropped."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -10,9 +11,16 @@ from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
 from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars, Table, take
 from wakeline.stream.records import f8, u1, u4
 
+logger = logging.getLogger(__name__)
+
 # Kinds of message besides the log's POSITION and BEACON. From an archive, a position may carry particulars too.
 STATIC, BASE_STATION, AID, RESCUE_AIRCRAFT = range(16, 20)
-_BAD_MMSI, _NO_POSITION = 254, 255
+LISTED = 20  # a row of a separate table of particulars, which are joined to the positions
+UNUSED, _BAD_MMSI, _NO_POSITION = 253, 254, 255  # `checked` drops these
+KIND_OF_TYPE = {
+    **dict.fromkeys((1, 2, 3, 18, 19, 27), POSITION),
+    **{4: BASE_STATION, 5: STATIC, 9: RESCUE_AIRCRAFT, 14: BEACON, 21: AID, 24: STATIC},
+}
 
 REORDER_S = 3.0  # how long a report waits for earlier ones that are still on their way
 UNNAMED_RECEIVERS = 1 << 31  # while files are read, each stands for the receivers that it does not name
@@ -56,6 +64,22 @@ class Chunk:
 class Tally:
     read: Counter[str] = field(default_factory=Counter)  # lines or rows, by feed
     dropped: Counter[str] = field(default_factory=Counter)  # by reason
+    warnings: set[str] = field(default_factory=set)
+    muted: bool = False  # it is of a second look at the same data
+    cause: str | None = None  # why nothing could be read, if it comes to that
+
+    def warn(self, warning: str) -> None:
+        """Once."""
+        if warning not in self.warnings and not self.muted:
+            self.warnings.add(warning)
+            logger.warning("%s", warning)
+
+    def warn_of_encoding(self, source: str) -> None:
+        self.warn(f"{source} has text that is not UTF-8, so some letters are lost; give --encoding, such as cp1252")
+
+    def add_file(self, other: "Tally") -> None:
+        self.read["files"] += other.read.total()
+        self.dropped.update(other.dropped)
 
     def __str__(self) -> str:
         dropped = +self.dropped
@@ -109,9 +133,10 @@ def checked(messages: Table, tally: Tally) -> Table:
     kinds = messages["kind"]
     positions = kinds == POSITION
     _judge(raw(messages))
+    tally.dropped["unused message type"] += int(np.count_nonzero(kinds == UNUSED))
     tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
     tally.dropped["no position"] += int(np.count_nonzero((kinds == _NO_POSITION) | (positions & (kinds == STATIC))))
-    return take(messages, kinds < _BAD_MMSI)
+    return take(messages, kinds < UNUSED)
 
 
 def for_engine(messages: Table, tally: Tally) -> Table:

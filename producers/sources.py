@@ -8,14 +8,17 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 import numpy as np
 
 from wakeline.producers.feed_status import FeedStatus
+from wakeline.producers.formats.archives.arrow_tables import read_frame
 from wakeline.producers.formats.detection import read_path
+from wakeline.producers.listed_vessels import ListedVessels
 from wakeline.producers.live.listening import LiveFeed
-from wakeline.producers.messages import STATIC, UNNAMED_RECEIVERS, Chunk, Tally, blank_messages, for_engine
+from wakeline.producers.messages import LISTED, STATIC, UNNAMED_RECEIVERS, Chunk, Tally, blank_messages, for_engine
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
@@ -39,10 +42,16 @@ def _live_address(source: str, pipe_is_live: bool) -> tuple[str, SplitResult] | 
     return found["name"] or f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}", url
 
 
-def read_in_order(sources: Sequence[str], options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    """Each source in turn, as it was written. A live one is read until it ends."""
+def source_name(source: Any) -> str:
+    return source if isinstance(source, str) else "the table"
+
+
+def read_in_order(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> Iterator[Table]:
+    """Each source in turn, as it was written. A live one is read until it ends. What is not text is a table."""
     for source in sources:
-        if address := _live_address(source, pipe_is_live=False):
+        if not isinstance(source, str):
+            yield from read_frame(source, options, tally)
+        elif address := _live_address(source, pipe_is_live=False):
             with closing(LiveFeed(*address, options, tally, follow=False)) as feed:
                 while not feed.ended:
                     yield feed.poll().messages
@@ -51,14 +60,18 @@ def read_in_order(sources: Sequence[str], options: ReadOptions, tally: Tally) ->
             yield from read_path(source, options, tally)
 
 
-def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> SortedMessages:
+def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> SortedMessages:
     """Everything that the engine can use from all the sources, in time order."""
     positions = untimed = 0
     clocks = ReceiverClocks()
+    listed: list[Table] = []
 
     def usable() -> Iterator[Table]:
         nonlocal positions, untimed
         for messages in read_in_order(sources, options, tally):
+            if (rows := messages["kind"] == LISTED).any():
+                listed.append(take(messages, rows))
+                messages = take(messages, ~rows)
             kinds = messages["kind"]
             wanted, timed = for_engine(messages, tally), ~np.isnan(messages["time"])
             untimed += int(np.count_nonzero(wanted & ~timed))
@@ -69,9 +82,11 @@ def read_sorted(sources: Sequence[str], options: ReadOptions, tally: Tally) -> S
     messages = SortedMessages(usable())
     if clocks.files_need_correction():
         messages = SortedMessages(map(clocks.corrected, messages))
+    if listed:
+        messages = SortedMessages(map(ListedVessels(listed).fill, messages))
     tally.dropped["no time"] += untimed
     if not positions:
-        names = ", ".join(sources)
+        names = ", ".join(map(source_name, sources))
         if untimed:
             raise WakelineError(
                 f"{names}: no report has a time that can be read: there are no time stamps with a date, "

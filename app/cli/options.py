@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from wakeline.stream.errors import WakelineError
+
 Command = Callable[..., Any]
 
 
@@ -63,7 +65,10 @@ def source_options(command: Command, required: bool = True) -> Command:
 
     @click.argument("sources", nargs=-1, required=required, metavar="SOURCE...")
     @option("--column", multiple=True, metavar="FIELD=NAME", help="Which column of a table holds a field.")
-    @option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 04/03/2024.")
+    @option("--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="How to read 04/03/24.")
+    @option("--time-zone", metavar="ZONE", help="Of a table's times that state none, as in UTC+8 or Europe/Oslo.")
+    @option("--speed-unit", metavar="UNIT", help="Of a table's speeds: knots, tenths, km/h, m/s or mph.")
+    @option("--encoding", metavar="NAME", help="Of text files that are not UTF-8, as in cp1252.")
     @option(
         "--idle-timeout",
         type=click.FloatRange(0.1),
@@ -75,13 +80,15 @@ def source_options(command: Command, required: bool = True) -> Command:
     def with_reading(
         column: tuple[str, ...], date_order: str | None, idle_timeout: float, security: Any, **others: Any
     ) -> Any:
-        from wakeline.producers.formats.archives.vocabulary import COLUMNS
         from wakeline.producers.reading import ReadOptions
 
         columns = {field.strip().lower(): name for field, _, name in (choice.partition("=") for choice in column)}
-        if columns.keys() - COLUMNS.keys() or not all(columns.values()):
-            raise click.UsageError(f"--column takes FIELD=NAME, where FIELD is one of {', '.join(COLUMNS)}")
-        return command(reading=ReadOptions(columns, date_order, idle_timeout, security), **others)
+        stated = {name: others.pop(name) for name in ("encoding", "speed_unit", "time_zone")}
+        try:
+            reading = ReadOptions(columns, date_order, idle_timeout, security, **stated)
+        except WakelineError as error:
+            raise click.UsageError(str(error)) from error
+        return command(reading=reading, **others)
 
     return with_reading
 

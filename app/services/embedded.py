@@ -99,7 +99,7 @@ class _Run:
         if not self._loop.model:
             doing = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
             logger.info("There is no model yet: %s. Meanwhile only the behaviours that need none are reported.", doing)
-        self._sequencer = Sequencer(sources.tally, read_weather(settings.weather, settings.reading.date_order))
+        self._sequencer = Sequencer(sources.tally, read_weather(settings.weather, settings.reading))
         if not sources.files and (register := folder.register()):
             self._sequencer.restore(register)
         self.replay = Replay(sources.files, folder)

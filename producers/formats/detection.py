@@ -7,9 +7,11 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from wakeline.producers.formats.archives import parquet_files
 from wakeline.producers.formats.archives.containers import Member, members, stream_members
 from wakeline.producers.formats.nmea import logs
 from wakeline.producers.formats.registry import FORMATS
+from wakeline.producers.formats.text_files import head_of, opened_as_text
 from wakeline.producers.messages import UNNAMED_RECEIVERS, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
@@ -17,20 +19,18 @@ from wakeline.stream.log.records import Table
 
 logger = logging.getLogger(__name__)
 
-_HEAD_BYTES = 1 << 16
-
 
 def _read_member(member: Member, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    with member.open() as stream:
-        head = stream.read(_HEAD_BYTES)
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")) and head.count(0) > len(head) / 4:
-        raise WakelineError(f"{member.name} is in UTF-16; save it as UTF-8")
+    if not (head := head_of(member)).startswith(parquet_files.MAGIC):
+        member, head = opened_as_text(member, options.encoding)
     # A log may begin with hours of sentences that are not AIS.
     found = next((each for each in FORMATS if each.recognises(head, options)), logs.FORMAT)
     return found.read(member, head, options, tally)
 
 
 def _nothing_usable(name: str, tally: Tally) -> str:
+    if tally.cause:
+        return tally.cause
     if not tally.read.total():
         return f"{name} holds no data"
     if tally.dropped["not NMEA"] > tally.read.total() / 2:
@@ -62,8 +62,7 @@ def read_path(path: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
                 )
                 yield messages
         finally:
-            tally.read["files"] += own.read.total()
-            tally.dropped.update(own.dropped)
+            tally.add_file(own)
         usable |= count > 0
         if not count:
             complaint = _nothing_usable(member.name, own)

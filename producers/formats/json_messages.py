@@ -1,166 +1,178 @@
-"""AIS as JSON, from AIS-catcher, gpsd and aisstream.io."""
+"""AIS as JSON. A record's keys are read as the names of a table's columns are."""
 
-import json
 import math
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from wakeline.producers import messages as kinds
+from wakeline.producers.formats.archives import cells
 from wakeline.producers.formats.archives.containers import Member
+from wakeline.producers.formats.archives.layouts import find_places, lists_vessels, missing_column
+from wakeline.producers.formats.archives.mmsis import StandIns
+from wakeline.producers.formats.archives.rows import RowReader
+from wakeline.producers.formats.archives.sheets import SAMPLE_ROWS, Columns, Sheet
+from wakeline.producers.formats.archives.time_columns import TimeReader
+from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.formats.format import Format
+from wakeline.producers.formats.json_objects import JsonObjects
+from wakeline.producers.formats.json_records import Record, records_in
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.timetext import DAY_FIRST, read_times
-from wakeline.producers.messages import DOUBTFUL_SECONDS, MESSAGE, Tally, checked
+from wakeline.producers.formats.timetext import DAY_FIRST
+from wakeline.producers.messages import LISTED, MESSAGE, STATIC, Tally, blank_messages, checked
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
+from wakeline.stream.log.records import Table, joined, take
 
-MAX_OBJECT_CHARACTERS = 1 << 16
-_KINDS = {
-    **dict.fromkeys((1, 2, 3, 18, 19, 27), POSITION),
-    **{4: kinds.BASE_STATION, 5: kinds.STATIC, 9: kinds.RESCUE_AIRCRAFT, 14: BEACON, 21: kinds.AID, 24: kinds.STATIC},
-}
-_AISSTREAM_NAMES = {
-    "MessageID": "type", "UserID": "mmsi", "Latitude": "lat", "Longitude": "lon", "Sog": "speed", "Cog": "course",
-    "TrueHeading": "heading", "NavigationalStatus": "status", "Name": "shipname", "Type": "shiptype",
-    "ShipType": "shiptype", "Text": "text", "Timestamp": "second", "A": "to_bow", "B": "to_stern",
-    "C": "to_port", "D": "to_starboard", "ImoNumber": "imo", "CallSign": "callsign",
-    "MaximumStaticDraught": "draught", "Destination": "destination",
-}  # fmt: skip
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
-_START = re.compile(r"\{")
-_LINE_START = re.compile(r"^\s{0,4}\{", re.MULTILINE)
-_parse = json.JSONDecoder().raw_decode
+_SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
+_MOST_SHAPES = 1024
+_FAULTS = (ArithmeticError, AttributeError, RecursionError, StopIteration, TypeError, ValueError)
 
 
-def _time(value: object) -> float:
-    text = np.frombuffer(str(value).encode(errors="replace"), np.uint8)
-    times = np.empty(1)
-    read_times(text, np.array([0, len(text)]), DAY_FIRST, times)
-    return float(times[0])
+def _column(records: list[Record], key: str) -> pa.Array:
+    values = [record.get(key) for record in records]
+    try:
+        return pa.array(values)
+    except (pa.ArrowException, OverflowError, UnicodeError):  # of mixed types
+        return pa.array([str(value).encode(errors="replace") for value in values], pa.string())
 
 
-def _number(value: object, limit: float = 2.0**40) -> float:
-    return float(value) if isinstance(value, int | float) and abs(value) < limit else math.nan
+def _sentences(record: Record) -> str | None:
+    return next((text for key in _SENTENCE_KEYS if isinstance(text := record.get(key), str) and "VD" in text), None)
 
 
-def _whole(value: object, limit: int, unknown: int = 0) -> int:
-    return int(value) if isinstance(value, int | float) and 0 <= value < limit else unknown
+@dataclass(frozen=True)
+class _Shape:
+    """How records with the same keys are read."""
 
+    keys: Mapping[str, str]  # by field
+    time: TimeReader | None
+    rows: RowReader | None
+    lists_vessels: bool
 
-def _text(value: object) -> bytes:
-    return str(value or "").partition("@")[0].strip().encode(errors="replace")
-
-
-def _from_aisstream(document: dict[str, Any]) -> dict[str, Any]:
-    """The same message under gpsd's names."""
-    body = next(iter(document["Message"].values()))
-    for part in ("ReportA", "ReportB"):
-        if (body.get(part) or {}).get("Valid"):
-            body = body | body[part]
-    body = body | (body.get("Dimension") or {})
-    fields = {ours: body[theirs] for theirs, ours in _AISSTREAM_NAMES.items() if theirs in body}
-    return fields | {"rxtime": document.get("MetaData", {}).get("time_utc")}
-
-
-def _row(fields: dict[str, Any], kind: int, time: float) -> tuple[Any, ...]:
-    coarse = fields["type"] == 27
-    lat, lon, sog, cog = (_number(fields.get(key)) for key in ("lat", "lon", "speed", "course"))
-    if fields.get("scaled") is False:
-        lat, lon = (value / (600 if coarse else 600_000) for value in (lat, lon))
-        sog, cog = (sog, cog) if coarse else (sog if kind == kinds.RESCUE_AIRCRAFT else sog / 10, cog / 10)
-    sog = 102.2 if fields.get("speed") == "fast" else math.nan if coarse and sog == 63 else sog
-    name = str(fields.get("shipname") or fields.get("name") or fields.get("text") or "").partition("@")[0].strip()
-    status = _whole(fields.get("status"), 16, NO_STATUS)
-    if kind == BEACON:
-        status = BEACON_ACTIVE if "ACTIVE" in name else BEACON_TEST
-    bow, stern, port, starboard = (
-        _whole(fields.get(f"to_{side}"), 512) for side in ("bow", "stern", "port", "starboard")
-    )
-    values = {
-        **{"kind": kind, "time": time, "mmsi": _whole(fields.get("mmsi"), 1 << 30), "status": status, "receiver": 0},
-        **{"lat": lat, "lon": lon, "sog": sog, "cog": cog, "heading": _number(fields.get("heading"))},
-        **{"coarse": coarse, "doubtful": fields.get("second") in DOUBTFUL_SECONDS},
-        **{"name": name.encode(errors="replace"), "ship_type": _whole(fields.get("shiptype"), 256)},
-        **{"length": bow + stern, "width": port + starboard},
-        **{"imo": _whole(fields.get("imo"), 1 << 30), "call_sign": _text(fields.get("callsign"))},
-        "draught": _number(fields.get("draught")) / (10 if fields.get("scaled") is False else 1),
-        "destination": _text(fields.get("destination")),
-    }
-    return tuple(values[field] for field in MESSAGE.names or ())
+    def columns(self, records: list[Record]) -> Columns:
+        return {field: _column(records, key) for field, key in self.keys.items()}
 
 
 class JsonDecoder:
-    """Takes objects one to a line, spread over lines, or in an array, in blocks cut anywhere."""
+    """`again` gives a file's bytes from the start. A live feed has none."""
 
-    def __init__(self, feed: str, tally: Tally) -> None:
-        self._feed, self._tally = feed, tally
-        self._rest = ""
+    def __init__(
+        self, feed: str, options: ReadOptions, tally: Tally, again: Callable[[], Iterable[bytes]] | None = None
+    ) -> None:
+        self._feed, self._options, self._tally, self._again = feed, options, tally, again
+        self._objects = JsonObjects(feed, tally, live=again is None)
+        self._shapes: dict[tuple[str, ...], _Shape] = {}
+        self._stand_ins, self._nmea = StandIns(), NmeaDecoder(feed, tally)
         self._gps_time = math.nan
-        self._nmea = NmeaDecoder(feed, Tally())
 
-    def _objects(self, text: str) -> Iterator[dict[str, Any]]:
-        at, self._rest = 0, ""
-        while start := _START.search(text, at):
-            # A window, because a JSON error takes time in proportion to its offset.
-            window = text[start.start() : start.start() + MAX_OBJECT_CHARACTERS]
+    def _records(self, data: bytes, final: bool) -> Iterator[Record]:
+        for document in self._objects.push(data, final):
             try:
-                document, length = _parse(window)
-                at = start.start() + length
-                yield document
-            except (ValueError, RecursionError):
-                following = _LINE_START.search(text, start.end())
-                cut_off = start.start() + len(window) == len(text) and "\n{" not in window
-                if cut_off:
-                    self._rest = window
-                    return
-                self._tally.read[self._feed] += 1
-                self._tally.dropped["malformed"] += 1
-                at = following.start() if following else len(text)
+                yield from records_in(document)
+            except _FAULTS:
+                self._drop("malformed", 1)
 
-    def _rows(self, document: dict[str, Any], arrival: float | None) -> list[tuple[Any, ...]]:
-        if document.get("class") == "TPV" and "time" in document:
-            self._gps_time = _time(document["time"])
-        fields = _from_aisstream(document) if "Message" in document else document
-        stamp = fields.get("rxuxtime") or fields.get("rxtime")
-        time = _time(stamp) if stamp else self._gps_time if arrival is None else arrival
-        if "nmea" in fields:
-            return self._nmea.decode("\n".join(fields["nmea"]).encode(), time).tolist()
-        kind = _KINDS.get(fields.get("type"))  # type: ignore[arg-type]
-        if kind is None or (kind == BEACON and _whole(fields.get("mmsi"), 1 << 30) // 10**7 != 97):
-            return []
-        return [_row(fields, kind, time)]
+    def _drop(self, reason: str, count: int) -> None:
+        self._tally.read[self._feed] += count
+        self._tally.dropped[reason] += count
+
+    def _sheet(self, keys: tuple[str, ...], records: list[Record]) -> Sheet:
+        def blocks(places: Mapping[str, int], tally: Tally) -> Iterator[Columns]:
+            fresh = JsonDecoder(self._feed, self._options, tally, self._again)
+            for block in (list(fresh._records(data, not data)) for data in self._again()) if self._again else [records]:
+                yield {field: _column(block, keys[place]) for field, place in places.items()}
+
+        return Sheet(self._feed, keys, cache(lambda place: _column(records[:SAMPLE_ROWS], keys[place])), blocks)
+
+    def _shape(self, keys: tuple[str, ...], records: list[Record]) -> _Shape:
+        if keys not in self._shapes:
+            if len(self._shapes) >= _MOST_SHAPES:
+                self._shapes.clear()
+            sheet = self._sheet(keys, records)
+            options, tally = self._options, self._tally
+            places = find_places(sheet, options, tally)
+            tally.cause = tally.cause or missing_column(sheet, places, options)
+            self._shapes[keys] = _Shape(
+                {field: keys[place] for field, place in places.items()},
+                TimeReader(sheet, places, options, tally) if "time" in places else None,
+                RowReader(sheet, places, options, tally, self._stand_ins) if "mmsi" in places else None,
+                lists_vessels(places) and "message" not in places,
+            )
+        return self._shapes[keys]
+
+    def _by_shape(self, records: list[Record]) -> Iterator[tuple[_Shape, list[int], list[Record]]]:
+        alike = defaultdict(list)
+        for row, record in enumerate(records):
+            alike[tuple(record)].append(row)
+        for keys, rows in alike.items():
+            own = [records[row] for row in rows]
+            yield self._shape(keys, own), rows, own
+
+    def _unstamped_times(self, records: list[Record], arrival: float | None) -> Table:
+        """gpsd tells the time in reports of its own, between the messages."""
+        times = np.empty(len(records))
+        for row, record in enumerate(records):
+            if arrival is None and record.get("class") == "TPV" and "time" in record:
+                self._gps_time = float(cells.times(_column([record], "time"), DAY_FIRST)[0])
+            times[row] = self._gps_time if arrival is None else arrival
+        return times
+
+    def _from_sentences(self, records: list[Record], arrival: float | None) -> Table:
+        times = self._unstamped_times(records, arrival)
+        for shape, rows, own in self._by_shape(records):
+            if shape.time:
+                stated = shape.time.times({key: _column(own, shape.keys[key]) for key in shape.time.fields})
+                times[rows] = np.where(np.isnan(stated), times[rows], stated)
+        return self._nmea.decode_at(times, [(_sentences(each) or "").encode(errors="replace") for each in records])
+
+    def _from_fields(self, records: list[Record], arrival: float | None) -> Table:
+        messages, times = blank_messages(len(records)), self._unstamped_times(records, arrival)
+        kept = np.zeros(len(records), bool)
+        for shape, rows, own in self._by_shape(records):
+            if not shape.rows:
+                self._drop("not AIS", len(rows))
+                continue
+            found = shape.rows.messages(shape.columns(own))
+            if shape.lists_vessels:
+                found["kind"] = LISTED if self._again else STATIC
+            messages[rows], kept[rows] = found, True
+            self._tally.read[self._feed] += len(rows)
+        messages["time"] = np.where(np.isnan(messages["time"]), times, messages["time"])
+        return take(messages, kept)
+
+    def unchecked(self, data: bytes, arrival: float | None = None, final: bool = False) -> Table:
+        runs = groupby(self._records(data, final), lambda record: _sentences(record) is not None)
+        readers: dict[bool, Any] = {True: self._from_sentences, False: self._from_fields}
+        return joined([readers[raw](list(records), arrival) for raw, records in runs], MESSAGE)
 
     def decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
-        rows = []
-        for document in self._objects(self._rest + lines.decode(errors="replace")):
-            self._tally.read[self._feed] += 1
-            try:
-                found = self._rows(document, arrival)
-                self._tally.dropped["unused message type"] += not found
-                rows += found
-            except (AttributeError, TypeError, ValueError, StopIteration):
-                self._tally.dropped["malformed"] += 1
-        return checked(np.array(rows, MESSAGE), self._tally)
+        return checked(self.unchecked(lines, arrival), self._tally)
 
     def close(self) -> None:
-        if self._rest:
-            self._tally.read[self._feed] += 1
-            self._tally.dropped["malformed"] += 1
+        self.unchecked(b"", final=True)
+        self._nmea.close()
 
 
 def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    decoder = JsonDecoder(member.name, tally)
-    with member.open() as stream:
-        while block := stream.read(BLOCK_BYTES):
-            yield decoder.decode(block)
+    def blocks() -> Iterator[bytes]:
+        with member.open() as stream:
+            while block := stream.read(BLOCK_BYTES):
+                yield block
+        yield b""
+
+    decoder = JsonDecoder(member.name, options, tally, blocks)
+    yield from in_our_units((decoder.unchecked(data, final=not data) for data in blocks()), member.name, options, tally)
     decoder.close()
 
 
 FORMAT = Format(
-    lambda head, _: _FIRST_OBJECT.search(head), _read, lambda feed, head, options, tally: JsonDecoder(feed, tally)
+    lambda head, _: _FIRST_OBJECT.search(head), _read, lambda feed, _, options, tally: JsonDecoder(feed, options, tally)
 )

@@ -1,39 +1,17 @@
 """Reads the times that loggers and archives write in digits. A time without a zone is UTC."""
 
-import re
-from collections.abc import Iterable
-
 import numpy as np
 
 from wakeline.stream.compiled import compiled, kernel
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table
 
-DAY_FIRST, MONTH_FIRST = 0, 1
-DATE_ORDERS = {"day-first": DAY_FIRST, "month-first": MONTH_FIRST}
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = range(3)
+DATE_ORDERS = {"day-first": DAY_FIRST, "month-first": MONTH_FIRST, "year-first": YEAR_FIRST}
 EARLIEST, LATEST = 631_152_000.0, 4_102_444_800.0  # 1990 and 2100
-YEAR_LAST = re.compile(rb"(?<![\d./:-])(\d\d?)[/-](\d\d?)[/-](?:\d{4}|\d\d)(?=[ T_,;\t]+\d\d?[:.]\d\d)")
 _DAYS_BEFORE = np.array([0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365])
 _ZERO, _DOT, _COMMA, _COLON, _SPACE, _PLUS, _MINUS, _SLASH = b"0.,: +-/"
 _A, _M, _P, _T, _U, _G, _Z = b"AMPTUGZ"
 _UPPER = 0xDF
-
-
-def settle_date_order(texts: Iterable[bytes], source: str) -> int:
-    """Whether dates such as 04/03/2024 have the day or the month first, from the first one that can only be either."""
-    doubtful = None
-    for text in texts:
-        for first, second in set(YEAR_LAST.findall(text)):
-            if (int(first) > 12) != (int(second) > 12):
-                return DAY_FIRST if int(first) > 12 else MONTH_FIRST
-            if int(first) != int(second):
-                doubtful = b"/".join((first, second)).decode()
-    if doubtful:
-        raise WakelineError(
-            f"{source}: dates such as {doubtful} could have the day or the month first; "
-            "give --date-order day-first or --date-order month-first"
-        )
-    return DAY_FIRST
 
 
 @compiled
@@ -160,6 +138,8 @@ def time_at(text: Table, at: int, end: int, order: int) -> float:
     last, after = read_digits(text, after + 1, end)
     if digits == 4:
         year, month, day = first, middle, last
+    elif order == YEAR_FIRST and last <= 99:
+        year, month, day = first + 2000, middle, last
     else:
         year = last if last > 99 else last + 2000
         month, day = (first, middle) if order == MONTH_FIRST and mark != _DOT else (middle, first)

@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import traffic
-from wakeline.producers.formats.detection import read_path
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
@@ -28,17 +27,6 @@ MESSAGES = traffic.together(
 )
 CLEAN = traffic.csv_text(MESSAGES)
 HEADER, *ROWS = CLEAN.splitlines()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, tally=None, **options):
-        (tmp_path / "file").write_bytes(content if isinstance(content, bytes) else content.encode())
-        messages = joined(list(read_path(str(tmp_path / "file"), ReadOptions(**options), tally or Tally())), MESSAGE)
-        messages["receiver"] = 0  # it stands for the file
-        return messages
-
-    return read
 
 
 def dated(spelling):

@@ -50,7 +50,7 @@ def ingest(
     from wakeline.stream.log.topics import Cluster
 
     tally, feeds, cluster = Tally(), FeedStatus(), Cluster(kafka, prefix, reading.kafka_security)
-    metrics, sequencer = Metrics("ingest", tally, feeds), Sequencer(tally, read_weather(weather, reading.date_order))
+    metrics, sequencer = Metrics("ingest", tally, feeds), Sequencer(tally, read_weather(weather, reading))
     with serving(Site(listen, PORT), metrics):
         job = Ingest(Sources(sources, reading, tally, feeds), cluster, partitions, state, spool_mb << 20, metrics)
         job.run(sequencer, speed, stop_on_signal())

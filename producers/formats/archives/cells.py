@@ -17,6 +17,11 @@ from wakeline.stream.log.records import Table
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^\d{1,3}([,.' ]\d{3}){2,}([.,]0{1,2})?$"
 _SPREADSHEET_DAYS = 25569  # from its day 0 to 1970
+MOST_DAYS = 1e5
+
+
+def is_text(column: pa.Array) -> bool:
+    return column.type in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def as_text(column: pa.Array) -> pa.Array:
@@ -65,7 +70,7 @@ def _spelled_time(text: str) -> float:
 def _counted_times(counts: Table) -> Table:
     days = np.round((counts - _SPREADSHEET_DAYS) * 86400)
     return np.select(
-        [counts < 1e5, *(counts < LATEST * 1000.0**n for n in range(4))],
+        [counts < MOST_DAYS, *(counts < LATEST * 1000.0**n for n in range(4))],
         [days, *(counts / 1000.0**n for n in range(4))],
         np.nan,
     )

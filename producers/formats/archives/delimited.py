@@ -1,16 +1,23 @@
 """Text tables as people save them: any common separator, a title above the header, blank, ragged or broken rows."""
 
 import csv
+import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from wakeline.producers.formats.archives import vocabulary
+from wakeline.producers.formats.archives.containers import Member
+from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.lines import line_blocks
 from wakeline.producers.messages import Tally
+
+Prepare = Callable[[bytes], bytes]
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 200
@@ -31,7 +38,7 @@ def _split(line: str, separator: str) -> list[str]:
         return [line[:1]]
 
 
-def find_header(head: bytes, merit: Callable[[list[str]], int]) -> Header | None:
+def find_header(head: bytes, merit: Callable[[list[str]], int], enough: float = math.inf) -> Header | None:
     """The line near the top, and the separator, that give the most known names."""
     best, most = None, 0
     for _, line in zip(range(_MAX_TITLE_LINES), _LINE.finditer(head), strict=False):
@@ -39,6 +46,8 @@ def find_header(head: bytes, merit: Callable[[list[str]], int]) -> Header | None
             names = _split(line[0][:8192].decode("utf-8-sig", "replace"), separator)
             if (known := merit(names)) > most:
                 best, most = Header(names, separator, line.end()), known
+        if most >= enough:
+            break
     return best
 
 
@@ -92,15 +101,29 @@ def _read_untidy(block: bytes, header: Header, wanted: Sequence[int], needed: in
     return [pa.array([cells[index] or None for cells in kept], pa.string()) for index in wanted], ragged
 
 
-def read_columns(
-    stream: IO[bytes], source: str, header: Header, wanted: Sequence[int], needed: int, tally: Tally
-) -> Iterator[list[pa.Array]]:
-    """The wanted columns, a block of rows at a time. `needed` is the last column that a row cannot do without."""
+def _blocks(
+    stream: IO[bytes], source: str, header: Header, places: Mapping[str, int], tally: Tally, prepare: Prepare
+) -> Iterator[Columns]:
+    wanted = list(places.values())
+    needed = max((place for field, place in places.items() if field in vocabulary.REQUIRED), default=-1)
     stream.read(header.end)
-    for block in line_blocks(stream, source, tally):
+    for block in map(prepare, line_blocks(stream, source, tally)):
         columns = _read_tidy(block, header, wanted)
         if columns is None:
             columns, ragged = _read_untidy(block, header, wanted, needed)
             tally.read[source] += ragged
             tally.dropped["wrong number of cells"] += ragged
-        yield columns
+            if any(pc.any(pc.match_substring(column, "\ufffd")).as_py() for column in columns):
+                tally.warn_of_encoding(source)
+        yield dict(zip(places, columns, strict=True))
+
+
+def sheet_of(member: Member, head: bytes, header: Header, prepare: Prepare = bytes) -> Sheet:
+    """`prepare` is given whole lines, before they are cut into cells."""
+
+    def blocks(places: Mapping[str, int], tally: Tally) -> Iterator[Columns]:
+        with member.open() as stream:
+            yield from _blocks(stream, member.name, header, places, tally, prepare)
+
+    first, _ = _read_untidy(prepare(head[header.end :]), header, range(len(header.names)), -1)
+    return Sheet(member.name, header.names, first.__getitem__, blocks)

@@ -1,36 +1,46 @@
 """The names that archives give to columns, ship types, statuses and stations."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT
+from wakeline.producers.formats.archives.matching import plain
+from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT, STATIC
 from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION
 
+OTHER_IDS = "vesselid shipid vesselhash mmsihash hashedmmsi anonmmsi anonid objectid trackid trajid trajectoryid"
 # Best first: where a file has both `BaseDateTime` and `date`, the first is the time.
 COLUMNS = {
-    "mmsi": "mmsi mmsinumber mmsino mmsinr userid ssvid sourcemmsi shipmmsi vesselmmsi",
-    "time": "basedatetime timestamp datetimeutc timestamputc datetime timeutc utctime msgtime positiontime "
-    "postime dtposutc tsposutc tstamp ts utc unixtime epoch time t date",
+    "mmsi": f"mmsi mmsinumber mmsino mmsinr userid ssvid sourcemmsi shipmmsi vesselmmsi {OTHER_IDS}",
+    "time": "rxuxtime toa rxtime basedatetime positiontimestamp timestampexternal timestamp datetimeutc timestamputc "
+    "datetime timeutc utctime msgtime positiontime postime dtposutc tsposutc tstamp ts utc unixtime epoch time t "
+    "localtime receivedat receivetime timereceived received lastpos date",
     "date": "date dateutc day",
     "lat": "lat latitude latdd y",
     "lon": "lon longitude long lng londd x",
+    "geometry": "geometry geom thegeom wkbgeometry wkt",
     "sog": "sog speedoverground speed speedknots sogknots",
     "cog": "cog courseoverground course",
     "heading": "heading trueheading hdg",
-    "status": "status navigationalstatus navstatus navigationstatus navstat",
+    "status": "navigationalstatus navstatus navigationstatus navstat status",
     "name": "vesselname shipname name",
-    "type": "vesseltype shiptype vesseltypecode shipandcargotype typeofshipandcargo type",
-    "length": "length shiplength vessellength loa",
+    "type": "vesseltype shiptype vesseltypecode shiptypecode shipandcargotype typeofshipandcargo type typename",
+    "length": "length shiplength vessellength loa lengthoverall",
     "width": "width beam breadth shipwidth vesselwidth",
     "imo": "imo imonumber imono imonr",
     "call_sign": "callsign",
     "draught": "draught draft maximumstaticdraught",
     "destination": "destination dest",
-    "bow": "tobow dimbow dimensiontobow",
-    "stern": "tostern dimstern dimensiontostern",
-    "station": "typeofmobile mobiletype",
-    "message": "messagenr messagetype msgtype",
+    **{
+        side: f"to{side} dim{side} dimension{side} dimensionto{side} dimto{side} {side * (side != 'port')} "
+        f"dim{letter} dimension{letter} size{letter} ref{letter} referencepoint{letter} {letter}"
+        for side, letter in zip(("bow", "stern", "port", "starboard"), "abcd", strict=True)
+    },
+    "station": "typeofmobile mobiletype kind",
+    "message": "messagenr messagetype msgtype messageid msgid messagenumber type",
     "second": "utcsecond utcsec second timestampsecond timestampseconds",
+    "millisecond": "millisecond milliseconds",
+    "doubtful": "doubtful",
+    "text": "safetytext text",
     "receiver": "receiver receiverid receivername stationid sourcestation",
 }
 REQUIRED = ("mmsi", "time", "lat", "lon")
@@ -54,24 +64,9 @@ _STATUSES = {
 }  # fmt: skip
 _STATIONS = {
     "basestation": BASE_STATION, "aton": AID, "sarairborne": RESCUE_AIRCRAFT, "searchandrescuetransponder": BEACON,
-    "manoverboard": BEACON, "emergencypirb": BEACON,
+    "manoverboard": BEACON, "emergencypirb": BEACON, "aid": AID, "aircraft": RESCUE_AIRCRAFT, "beacon": BEACON,
+    "static": STATIC,
 }  # fmt: skip
-
-
-def plain(name: str) -> str:
-    """Letters and digits only, in lower case, without a unit in brackets."""
-    return re.sub(r"[^a-z0-9]", "", re.sub(r"(?<=\w)\s*(\(.*\)|\[.*\])\s*$", "", name).lower())
-
-
-def match_columns(names: Sequence[str], known: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, int]:
-    """Each field's place among `names`. `chosen` holds the user's own choices."""
-    places = {plain(name): index for index, name in reversed(list(enumerate(names)))}
-    found = {field: places[plain(name)] for field, name in chosen.items() if plain(name) in places}
-    for field, aliases in known.items():
-        free = (places[alias] for alias in aliases.split() if alias in places and places[alias] not in found.values())
-        if field not in chosen and (place := next(free, None)) is not None:
-            found[field] = place
-    return found
 
 
 def _code(text: str, words: Mapping[str, int]) -> int | None:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from wakeline.producers.formats.archives.containers import Member
+from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.lines import line_blocks
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, YEAR_LAST, settle_date_order
+from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.log.records import Table
@@ -17,9 +18,9 @@ _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400
 
 def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> Iterator[Table]:
     order = DATE_ORDERS.get(options.date_order or "", DAY_FIRST)
-    if not options.date_order and YEAR_LAST.search(head):
+    if not options.date_order and DOUBTFUL_DATE.search(head):
         with member.open() as stream:
-            order = settle_date_order(line_blocks(stream, member.name, Tally()), member.name)
+            order = settle_date_order(line_blocks(stream, member.name, Tally()), member.name, tally)
     decoder = NmeaDecoder(member.name, tally, order)
     with member.open() as stream:
         yield from map(decoder.decode, line_blocks(stream, member.name, tally))
@@ -27,7 +28,7 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
 
 
 def _live_decoder(feed: str, head: bytes, options: ReadOptions, tally: Tally) -> NmeaDecoder:
-    order = DATE_ORDERS[options.date_order] if options.date_order else settle_date_order([head], feed)
+    order = DATE_ORDERS[options.date_order] if options.date_order else settle_date_order([head], feed, tally)
     return NmeaDecoder(feed, tally, order)
 
 

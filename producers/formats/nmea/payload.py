@@ -3,10 +3,10 @@
 import numpy as np
 
 from wakeline.producers.formats.timetext import civil_time
-from wakeline.producers.messages import AID, BASE_STATION, DOUBTFUL_SECONDS, RESCUE_AIRCRAFT, STATIC, Message
+from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, Message
 from wakeline.stream.compiled import compiled
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
+from wakeline.stream.log.records import NO_STATUS, Table
 from wakeline.stream.records import Record, f8, i8
 
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
@@ -31,24 +31,25 @@ class _Layout(Record):
     second: i8
 
 
-_CLASS_A = {"kind": POSITION, "speed": 50, "position": 61, "course": 116, "heading": 128, "second": 137}
-_CLASS_B = {"kind": POSITION, "speed": 46, "position": 57, "course": 112, "heading": 124, "second": 133}
+_CLASS_A = {"speed": 50, "position": 61, "course": 116, "heading": 128, "second": 137}
+_CLASS_B = {"speed": 46, "position": 57, "course": 112, "heading": 124, "second": 133}
 _TYPES = {
     **{number: {"fewest_bits": 168, **_CLASS_A} for number in (1, 2, 3)},
-    4: {"fewest_bits": 168, "kind": BASE_STATION, "position": 79},
-    5: {"fewest_bits": 420, "kind": STATIC},
-    9: {"fewest_bits": 168, "kind": RESCUE_AIRCRAFT, "speed": 50, "position": 61, "course": 116, "second": 128},
-    14: {"fewest_bits": 40, "kind": BEACON},
+    4: {"fewest_bits": 168, "position": 79},
+    5: {"fewest_bits": 420},
+    9: {"fewest_bits": 168, "speed": 50, "position": 61, "course": 116, "second": 128},
+    14: {"fewest_bits": 40},
     18: {"fewest_bits": 168, **_CLASS_B},
     19: {"fewest_bits": 312, **_CLASS_B},
-    21: {"fewest_bits": 272, "kind": AID, "position": 164},
-    24: {"fewest_bits": 160, "kind": STATIC},
-    27: {"fewest_bits": 96, "kind": POSITION},
+    21: {"fewest_bits": 272, "position": 164},
+    24: {"fewest_bits": 160},
+    27: {"fewest_bits": 96},
 }
 _LAYOUTS = np.array(
     [tuple(_TYPES.get(number, {}).get(name, 0) for name in _Layout.dtype.names or ()) for number in range(28)],
     _Layout.dtype,
 ).view(np.recarray)
+_LAYOUTS["kind"][list(KIND_OF_TYPE)] = list(KIND_OF_TYPE.values())
 _ACTIVE = np.frombuffer(b"ACTIVE", np.uint8)
 
 

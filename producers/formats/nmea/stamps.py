@@ -152,5 +152,5 @@ def read_gps_clock(text: Table, start: int, end: int) -> float:
         if status >= end or text[status] != _VALID:
             return np.nan
         date = _number(text, start, end, 9)
-        day, month, year = date // 10000, date // 100 % 100, 2000 + date % 100
+        day, month, year = date // 10000, date // 100 % 100, 1980 + (date + 20) % 100
     return civil_time(year, month, day, clock // 10000, clock // 100 % 100, float(clock % 100))

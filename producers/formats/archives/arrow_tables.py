@@ -1,0 +1,76 @@
+"""Tables in memory: Arrow's, pandas', Polars', or any other that Arrow can take."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+import pyarrow as pa
+
+from wakeline.producers.formats.archives.sheets import SAMPLE_ROWS, Columns, Sheet
+from wakeline.producers.formats.archives.tables import read_sheet
+from wakeline.producers.messages import Tally
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import Table
+
+BLOCK_ROWS = 1 << 16
+_SOURCE = "the table"
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    """A nested column becomes several, named as in `geometry.x`."""
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table
+
+
+def _plain(column: pa.ChunkedArray) -> pa.Array:
+    array = column.combine_chunks()
+    array = array.storage if isinstance(array, pa.ExtensionArray) else array
+    if pa.types.is_dictionary(array.type):
+        labels = array.dictionary
+        array = (labels.cast(pa.string()) if pa.types.is_string_view(labels.type) else labels).take(array.indices)
+    return array
+
+
+def sheet_of(source: str, schema: pa.Schema, batches: Callable[[int], Iterable[pa.RecordBatch]]) -> Sheet:
+    """`batches` is given the most rows that each may have."""
+
+    def tables(rows: int) -> Iterator[pa.Table]:
+        return (_flat(pa.Table.from_batches([batch])) for batch in batches(rows) if len(batch))
+
+    def blocks(places: Mapping[str, int], _: Tally) -> Iterator[Columns]:
+        for table in tables(BLOCK_ROWS):
+            yield {field: _plain(table.column(place)) for field, place in places.items()}
+
+    empty = _flat(schema.empty_table())
+    first = cache(lambda: next(tables(SAMPLE_ROWS), empty))
+    return Sheet(source, empty.column_names, lambda place: _plain(first().column(place)), blocks)
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    def converted(series: Any) -> pa.Array:
+        try:
+            return pa.array(series, from_pandas=True)
+        except (pa.ArrowException, TypeError, OverflowError):  # mixed types, or shapes
+            return pa.array([None if gone else str(cell) for cell, gone in zip(series, series.isna(), strict=True)])
+
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    columns = [(str(name), series) for name, series in frame.items()]
+    columns += [(str(level.name or "time"), level) for level in levels if level.name or level.dtype.kind == "M"]
+    return pa.table([converted(series) for _, series in columns], names=[name for name, _ in columns])
+
+
+def read_frame(frame: Any, options: ReadOptions, tally: Tally) -> Iterator[Table]:
+    own, count = Tally(), 0
+    try:
+        table = _from_pandas(frame) if hasattr(frame, "iloc") else pa.table(frame)
+        for messages in read_sheet(sheet_of(_SOURCE, table.schema, table.to_batches), options, own):
+            count += len(messages)
+            yield messages
+    except pa.ArrowException as error:
+        raise WakelineError(f"{_SOURCE} cannot be read: {error}") from error
+    finally:
+        tally.add_file(own)
+    if not count:
+        raise WakelineError(own.cause or f"{_SOURCE} holds no usable AIS: {own}")

@@ -1,0 +1,136 @@
+"""Turns a table's columns into messages, in the units that their names state."""
+
+import zlib
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from wakeline.producers.formats.archives import cells, geometries, matching, units, vocabulary
+from wakeline.producers.formats.archives.mmsis import StandIns, are_other_ids, read_mmsis
+from wakeline.producers.formats.archives.sheets import Columns, Sheet
+from wakeline.producers.formats.archives.time_columns import TimeReader
+from wakeline.producers.messages import (
+    DOUBTFUL_SECONDS,
+    KIND_OF_TYPE,
+    STATIC,
+    UNNAMED_RECEIVERS,
+    UNUSED,
+    Tally,
+    blank_messages,
+)
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
+from wakeline.stream.log.records import BEACON, POSITION, Table
+
+_LAST_TYPE, _LONG_RANGE, _NO_LONG_RANGE_SPEED = 27, 27, 63
+_LARGEST_SIZE = 1023
+# These give the draught in tenths of a metre, as AIS does: Digitraffic, and BarentsWatch.
+_DRAUGHT_IN_TENTHS = {"refa", "referencepointa", "msgtime"}
+
+
+@lru_cache(1 << 16)
+def _text(text: str) -> bytes:
+    return b"" if text.lower() in ("unknown", "n/a", "nan", "null") else text.partition("@@")[0].rstrip("@ ").encode()
+
+
+def _receiver(text: str) -> int:
+    return zlib.crc32(text.encode()) % UNNAMED_RECEIVERS
+
+
+def _unwrap(messages: Table) -> None:
+    """Older NOAA files read speed and course as signed numbers. A filler such as -1 is no such number."""
+    filler = (messages["sog"] == -1) | (messages["sog"] == messages["cog"])
+    for field, wrap in (("sog", 102.4), ("cog", 409.6)):
+        values = np.round(messages[field].astype(float), 1)
+        wrapped = (values < 0) & (values >= -wrap / 2) & ~filler
+        messages[field][wrapped] = np.round(values[wrapped] + wrap, 1)
+
+
+class RowReader:
+    def __init__(
+        self, sheet: Sheet, places: Mapping[str, int], options: ReadOptions, tally: Tally, stand_ins: StandIns
+    ) -> None:
+        self._source, self._tally = sheet.source, tally
+        self._time = TimeReader(sheet, places, options, tally) if "time" in places else None
+        names = {field: sheet.names[place] for field, place in places.items()}
+        self._factors = {field: matching.stated_factor(field, name) for field, name in names.items()}
+        if options.speed_unit:
+            self._factors["sog"] = units.factor("sog", options.speed_unit) or 1.0
+        plain = set(map(matching.plain, names.values()))
+        if plain & _DRAUGHT_IN_TENTHS and self._factors.get("draught") == 1:
+            self._factors["draught"] = 0.1
+        self._is_noaas = {"basedatetime", "sog", "cog"} <= plain
+        self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
+        if self._stand_ins:
+            tally.warn(f"{sheet.source}: {names['mmsi']!r} holds other ids than MMSIs, so each is given a stand-in")
+
+    def _numbers(self, columns: Columns, field: str) -> Table:
+        return cells.numbers(columns[field]) * self._factors[field]
+
+    def _read_motion(self, columns: Columns, messages: Table) -> None:
+        for field in {"lat", "lon", "sog", "cog", "heading", "draught"} & columns.keys():
+            messages[field] = self._numbers(columns, field)
+        if "geometry" in columns:
+            messages["lon"], messages["lat"] = geometries.points(columns["geometry"])
+        if self._is_noaas:
+            _unwrap(messages)
+        if "second" in columns:
+            messages["doubtful"] = np.isin(cells.numbers(columns["second"]), DOUBTFUL_SECONDS)
+        if "doubtful" in columns:
+            messages["doubtful"] |= cells.by_value(columns["doubtful"], lambda text: text.lower() == "true", bool)
+
+    def _read_size(self, columns: Columns, messages: Table) -> None:
+        for field, sides in (("length", ("bow", "stern")), ("width", ("port", "starboard"))):
+            sizes = [self._numbers(columns, field)] if field in columns else []
+            if all(side in columns for side in sides):
+                # A daughter craft sends its mother ship's MMSI in their place.
+                own = messages["mmsi"] // 10_000_000 != 98
+                sizes.insert(0, own * (self._numbers(columns, sides[0]) + self._numbers(columns, sides[1])))
+            for size in sizes:
+                messages[field] = np.where((size > 0) & (size < _LARGEST_SIZE), np.round(size), messages[field])
+
+    def _read_kind(self, columns: Columns, messages: Table) -> None:
+        numbers = cells.numbers(columns["message"])
+        for number in np.unique(numbers[(numbers >= 1) & (numbers <= _LAST_TYPE)]).tolist():
+            if (kind := KIND_OF_TYPE.get(number, UNUSED)) != POSITION:
+                messages["kind"][numbers == number] = kind
+        messages["coarse"] = numbers == _LONG_RANGE
+        messages["sog"][messages["coarse"] & (messages["sog"] == _NO_LONG_RANGE_SPEED)] = np.nan
+        for row in np.flatnonzero(numbers == 14):
+            text = str(columns["text"][row]) if "text" in columns else ""
+            messages["name"][row] = _text(text)
+            messages["status"][row] = BEACON_ACTIVE if "ACTIVE" in text else BEACON_TEST
+            messages["kind"][row] = BEACON if messages["mmsi"][row] // 10_000_000 == 97 else UNUSED
+        for field in ("lat", "lon"):  # static messages have none, so it was copied from an earlier report
+            messages[field][messages["kind"] == STATIC] = np.nan
+
+    def messages(self, columns: Columns) -> Table:
+        """One for each row, unchecked."""
+        messages = blank_messages(len(columns["mmsi"]))
+        messages["mmsi"], ids = read_mmsis(columns["mmsi"], self._stand_ins, self._source, self._tally)
+        if self._time:
+            messages["time"] = self._time.times(columns)
+        if "millisecond" in columns:
+            rest = cells.numbers(columns["millisecond"]) / 1000
+            messages["time"] += np.where((rest > 0) & (rest < 1) & (messages["time"] % 1 == 0), rest, 0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._read_motion(columns, messages)
+            self._read_size(columns, messages)
+        for field, target, read in (
+            ("name", "name", _text),
+            ("call_sign", "call_sign", _text),
+            ("destination", "destination", _text),
+            ("imo", "imo", vocabulary.imo_number),
+            ("type", "ship_type", vocabulary.ship_type_code),
+            ("status", "status", vocabulary.status_code),
+            ("station", "kind", vocabulary.station_kind),
+            ("receiver", "receiver", _receiver),
+        ):
+            if field in columns:
+                messages[target] = cells.by_value(columns[field], read, messages.dtype[target])
+        if ids is not None and "name" not in columns:
+            messages["name"] = ids
+        if "message" in columns:
+            self._read_kind(columns, messages)
+        return messages

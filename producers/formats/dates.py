@@ -1,0 +1,71 @@
+"""Settles the order of day, month and year in a file's dates from all of them, or asks."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+
+from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST, YEAR_FIRST
+from wakeline.producers.messages import Tally
+from wakeline.stream.errors import WakelineError
+
+DOUBTFUL_DATE = re.compile(rb"(?<![\d./:-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?=[ T_,;\t]+\d\d?[:.]\d\d)")
+_FIRST_ARCHIVES = 2009
+_Written = tuple[int, bytes, int, int]
+
+
+def _day(written: _Written, order: int) -> date | None:
+    first, mark, middle, last = written
+    year, month, day = {
+        DAY_FIRST: (last, middle, first),
+        MONTH_FIRST: (last, first, middle) if mark != b"." else (0, 0, 0),
+        YEAR_FIRST: (first, middle, last),
+    }[order]
+    try:
+        found = date(year if year > 99 else 2000 + year, month, day)
+    except ValueError:
+        return None
+    return found if year > 99 or found <= datetime.now(UTC).date() + timedelta(1) else None
+
+
+def _possible(dates: set[_Written]) -> dict[int, tuple[date, ...]]:
+    """The orders that make the most of them dates, each with those dates."""
+    days = {
+        order: tuple(filter(None, (_day(written, order) for written in sorted(dates))))
+        for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
+    }
+    most = max(map(len, days.values()))
+    days = {order: found for order, found in days.items() if len(found) == most}
+    if YEAR_FIRST in days and most > 1:
+        # With the year at the wrong end, one day follows another after a year.
+        spans = {order: (max(found) - min(found)).days for order, found in days.items()}
+        if 10 * spans[YEAR_FIRST] < min((span for order, span in spans.items() if order != YEAR_FIRST), default=0):
+            return {YEAR_FIRST: days[YEAR_FIRST]}
+        if 10 * min(spans.values()) < spans[YEAR_FIRST]:
+            del days[YEAR_FIRST]
+    return days
+
+
+def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally) -> int:
+    dates: set[_Written] = set()
+    days: dict[int, tuple[date, ...]] = {DAY_FIRST: ()}
+    example = ""
+    for text in texts:
+        if found := set(DOUBTFUL_DATE.findall(text)):
+            dates |= {(int(first), mark, int(middle), int(last)) for first, mark, middle, last in found}
+            first, mark, middle, last = min(found)
+            days, example = _possible(dates), mark.join((first, middle, last)).decode()
+            if len(days) == 1:
+                break
+    if len(set(days.values())) == 1:
+        return min(days)
+    year_last = {order: found for order, found in days.items() if order != YEAR_FIRST}
+    # With slashes or dots it is usual to put the year last.
+    if len(set(year_last.values())) == 1 and "-" not in example:
+        order = min(year_last)
+        if min(year_last[order]).year >= _FIRST_ARCHIVES:
+            tally.warn(f"{source}: dates such as {example} were read with the year last; if not, give --date-order")
+            return order
+    raise WakelineError(
+        f"{source}: dates such as {example} can be read in more than one way; give "
+        + " or ".join(f"--date-order {name}" for name, order in DATE_ORDERS.items() if order in days)
+    )

@@ -1,0 +1,334 @@
+"""What other programs write, and what must not be misread."""
+
+import io
+import json
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from tests import traffic
+from tests.producers.test_nmea import sentences, summed
+from wakeline.producers.formats import json_objects
+from wakeline.producers.formats.json_messages import JsonDecoder
+from wakeline.producers.formats.nmea.decoder import NmeaDecoder
+from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.producers.messages import AID, BASE_STATION, MESSAGE, STATIC, Tally
+from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sources import read_sorted
+from wakeline.producers.weather import read_weather
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.mmsi import is_placeholder
+from wakeline.stream.log.records import POSITION, joined
+
+MIDNIGHT = traffic.START + 14 * 3600  # at the end of 4 March 2024
+SHIPS = traffic.together(
+    traffic.sail(219000001, [(8, 8.4, 45)], start=MIDNIGHT - 240),
+    traffic.sail(219000002, [(8, 14.2, 200)], start=MIDNIGHT - 240),
+)
+FRAME = pd.DataFrame({field: SHIPS[field] for field in ("mmsi", "time", "lat", "lon", "sog", "cog")})
+FRAME = FRAME.astype({"sog": float, "cog": float}).round({"sog": 1})
+BARE = [line.rpartition("\\")[2].strip() for line in to_nmea(SHIPS) if ",1,1,,A,1" in line]
+
+
+def clock(spelling="%Y-%m-%d %H:%M:%S", hours=0):
+    return [datetime.fromtimestamp(time + hours * 3600, UTC).strftime(spelling) for time in FRAME["time"]]
+
+
+def changed(without="", **columns):
+    return FRAME.drop(columns=without.split()).assign(**columns)
+
+
+def csv(without="", **columns):
+    return changed(without, **columns).to_csv(index=False)
+
+
+def parquet(without="", **columns):
+    changed(without, **columns).to_parquet(packed := io.BytesIO())
+    return packed.getvalue()
+
+
+def assert_right(messages, fields=tuple(FRAME)):
+    found = messages[messages["kind"] == POSITION]
+    for field in fields:
+        assert found[field].tolist() == pytest.approx(FRAME[field].tolist(), abs=0.01 if "og" in field else 1e-5, rel=0)
+
+
+RECORDS = FRAME.to_dict("records")
+POINTS = shapely.points(FRAME["lon"], FRAME["lat"])
+FEATURES = [
+    {
+        "type": "Feature",
+        "mmsi": row["mmsi"],
+        "geometry": {"type": "Point", "coordinates": [row["lon"], row["lat"]]},
+        "properties": {"sog": row["sog"], "cog": row["cog"], "timestamp": 7, "timestampExternal": row["time"] * 1000},
+    }
+    for row in RECORDS
+]
+NESTED = [
+    {
+        "staticData": {"mmsi": row["mmsi"], "timestamp": "2024-01-01T00:00:00Z"},
+        "lastPositionUpdate": {key: value for key, value in row.items() if key != "mmsi"},
+    }
+    for row in RECORDS
+]
+WRITTEN = {
+    **{
+        name: csv("sog", **{name: FRAME["sog"] * factor})
+        for name, factor in {
+            **{"SPEED (KNOTSx10)": 10, "SOG [0.1 kn]": 10, "Speed (km/h)": 1.852, "speed_kmh": 1.852},
+            **{"Speed m/s": 0.514444, "speedMps": 0.514444, "SOG (mph)": 1.150779, "sog_kts": 1},
+        }.items()
+    },
+    **{
+        name: csv("time", **{name: clock(hours=hours)})
+        for name, hours in {
+            **{"Time (UTC+8)": 8, "Timestamp GMT-03:30": -3.5, "time_utc+0545": 5.75, "Time [Europe/Oslo]": 1},
+            **{"UTC Time": 0, "logged": 0},
+        }.items()
+    },
+    "an offset that the cells repeat": csv("time", **{"Time (UTC+8)": clock("%Y-%m-%dT%H:%M:%S+08:00", 8)}),
+    "local and UTC": csv("time", **{"Timestamp": clock(hours=1), "Time (UTC)": clock()}),
+    "local and UTC, with dates": csv(
+        "time",
+        **{"Date (Local)": clock("%F", 1), "Time (Local)": clock("%T", 1)},
+        **{"Date (UTC)": clock("%F"), "Time (UTC)": clock("%T")},
+    ),
+    "the report's second": csv("time", timestamp=7, received_at=clock()),
+    "seconds of the day": csv("time", time=36000 + 60 * FRAME.index, epoch=FRAME["time"]),
+    "a spreadsheet's days": csv(time=FRAME["time"] / 86400 + 25569),
+    "year first": csv(time=clock("%y-%m-%d %T")),
+    "year first, with slashes": csv(time=clock("%y/%m/%d %T")),
+    "year last": csv(time=clock("%d.%m.%y %T")),
+    "prefixes": changed().add_prefix("fix_").assign(vessel_timestamp=0, max_speed=30).to_csv(),
+    "a count of rows called message_id": csv(message_id=FRAME.index + 1),
+    "WKT": csv("lat lon", geometry=shapely.to_wkt(POINTS)),
+    "hexadecimal WKB": csv("lat lon", geom=shapely.to_wkb(POINTS, hex=True)),
+    "big-endian WKB with heights": parquet("lat lon", geometry=shapely.to_wkb(shapely.force_3d(POINTS), byte_order=0)),
+    "native points": parquet("lat lon", geometry=[{"x": row["lon"], "y": row["lat"]} for row in RECORDS]),
+    "pairs": parquet("lat lon", geometry=[[row["lon"], row["lat"]] for row in RECORDS]),
+    **{
+        f"JSON by {orient}": FRAME.to_json(orient=orient)
+        for orient in ("records", "columns", "index", "split", "table")
+    },
+    "JSON of text": FRAME.astype(str).to_json(orient="records", lines=True),
+    "JSON with slashes": changed(time=clock("%Y/%m/%d %T")).to_json(orient="records"),
+    "JSON with the year first": changed(time=clock("%y/%m/%d %T")).to_json(orient="records"),
+    "JSON after a header": json.dumps([{"ERROR": False, "RECORDS": len(RECORDS)}, RECORDS]),
+    "GeoJSON": json.dumps({"type": "FeatureCollection", "features": FEATURES}, indent=0),
+    "nested JSON": json.dumps({"data": {"vessels": {"nodes": NESTED}}}),
+    "a batch of sentences": json.dumps(
+        {
+            "encodetime": "20250101000000",
+            "msgs": [{"toa": t, "nmea": [n]} for t, n in zip(FRAME.time, BARE, strict=True)],
+        }
+    ),
+    "sentences after another time": csv("time", created=clock(hours=2), timestamp=clock(), raw=BARE),
+    "sentences, with the month as a word": csv("time", Date=clock("%a %b %d %Y"), Time=clock("%T"), NMEA=BARE),
+    "unquoted sentences": csv("time", id=1_500_000_000, raw=BARE, **{"Time (UTC+2)": clock(hours=2)}).replace('"', ""),
+}
+
+
+@pytest.mark.parametrize("way", WRITTEN)
+def test_an_export_is_read_right_with_nothing_to_correct(read, caplog, way):
+    assert_right(read(WRITTEN[way]))
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("columns", "said"),
+    [
+        ({"sog": (FRAME["sog"] * 10).round()}, "tenths of a knot"),
+        ({"sog": FRAME["sog"] * 1.852}, "km/h"),
+        ({"sog": FRAME["sog"] * 0.514444, "cog": np.radians(FRAME["cog"])}, "m/s"),
+        ((FRAME[["lat", "lon", "sog", "cog"]] * [600_000, 600_000, 10, 10]).round(), "600,000"),
+    ],
+)
+def test_an_evident_unit_is_corrected_aloud(read, caplog, columns, said):
+    assert_right(read(csv(**columns)))
+    assert said in caplog.text
+    assert_right(read(changed(**columns).to_json(orient="records")))
+
+
+def test_speeds_that_match_no_unit_are_kept_with_a_warning(read, caplog):
+    assert read(csv(sog=FRAME["sog"] * 3))["sog"][0] == pytest.approx(25.2)
+    assert "0.33 times as fast" in caplog.text and "--speed-unit" in caplog.text
+
+
+def test_one_vessels_false_speed_is_not_a_unit(read, caplog):
+    fleet = traffic.together(*(traffic.sail(219000001 + n, [(8, 10, 45)]) for n in range(3)))
+    fleet["sog"][fleet["mmsi"] == 219000001] *= 1.852
+    assert read(traffic.csv_text(fleet))["sog"].max() == pytest.approx(18.52, abs=0.05) and not caplog.text
+
+
+def test_a_snapshot_of_impossible_whole_speeds_is_in_tenths(read):
+    assert read(changed(sog=(FRAME["sog"] * 10).round())[:2].to_csv())["sog"].tolist() == pytest.approx([8.4, 14.2])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "options"),
+    [
+        (csv("time", **{"Time (local)": clock(hours=9)}), "--time-zone", {"time_zone": "Asia/Tokyo"}),
+        (csv("time", **{"Time (CET)": clock(hours=1)}), "--time-zone", {"time_zone": "+01:00"}),
+        (csv(time=clock("%y-%m-%d %T"))[:500], "--date-order year-first", None),
+        (csv(time=clock("%y/%m/%d %T"))[:500], "--date-order year-first", None),
+        (csv(time=36000 + 60 * FRAME.index), "no column for time", None),
+        (csv(**(FRAME[["lat", "lon"]] * 900_000).round()), "unknown unit", None),
+        (parquet(mmsi=FRAME["mmsi"].astype("float32")), "32-bit floats", None),
+        (csv().encode("utf-16"), "--encoding", {"encoding": "utf-16"}),
+        (
+            FRAME.rename(columns={"mmsi": "schiff"}).to_json(orient="records"),
+            "mmsi among schiff",
+            {"columns": {"mmsi": "schiff"}},
+        ),
+        (
+            FRAME.rename(columns={"lat": "breite"}).to_json(orient="records"),
+            "--column lat=",
+            {"columns": {"lat": "breite"}},
+        ),
+    ],
+)
+def test_a_refusal_names_its_cause_and_the_option(read, text, cause, options):
+    with pytest.raises(WakelineError, match=cause):
+        read(text)
+    if options:
+        assert_right(read(text, **options))
+
+
+def test_a_stated_speed_unit_is_obeyed(read):
+    assert read(csv(sog=FRAME["sog"] * 10), speed_unit="knots")["sog"][0] == 84
+
+
+def test_only_noaas_negative_numbers_are_unwrapped(read):
+    rows = "\n219000001,2024-03-04T10:00:00,56,11,{},{}" * 2
+    text = "MMSI,BaseDateTime,LAT,LON,SOG,COG" + rows.format(-42.4, -139.6, -1, -1)
+    found = read(text)
+    assert [*found["sog"], *found["cog"]] == pytest.approx([60, np.nan, 270, np.nan], nan_ok=True)
+    found = read(text.replace("BaseDateTime", "time"))
+    assert np.isnan([*found["sog"], *found["cog"]]).all()
+
+
+def test_other_text_than_utf_8_is_told_and_can_be_read(read, caplog):
+    text = csv(name="SØLVMÅGE").encode("cp1252")
+    assert_right(read(text))
+    assert "--encoding" in caplog.text
+    assert set(read(text, encoding="cp1252")["name"]) == {"SØLVMÅGE".encode()}
+
+
+@pytest.mark.parametrize("rounded", ["2.19E+08", "2.19000E+08", "2.190000e+08"])
+def test_rounded_mmsis_merge_no_ships(read, caplog, rounded):
+    lines = csv().splitlines()
+    assert_right(read("\n".join([*lines, *(re.sub(r"^\d+", rounded, line) for line in lines[1:5])])))
+    assert "rounded" in caplog.text
+
+
+@pytest.mark.parametrize(("column", "ids"), [("mmsi", ["9f86d08", "a3f1c2e"]), ("vessel_id", [1, 2])])
+def test_other_ids_get_stable_stand_ins(read, column, ids):
+    frame = changed("mmsi", **{column: FRAME["mmsi"].map(dict(zip((219000001, 219000002), ids, strict=True)))})
+    found, part = read(frame.to_csv()), read(frame[1:2].to_json(orient="records"))
+    assert found["name"][:2].tolist() == [str(each).encode() for each in ids]
+    assert len(set(found["mmsi"])) == 2 and part["mmsi"][0] == found["mmsi"][1]
+    assert not any(map(is_placeholder, found["mmsi"].tolist()))
+
+
+@pytest.mark.parametrize(
+    ("columns", "size"),
+    [
+        ({"A": 120, "B": 30, "C": 11, "D": 12}, (150, 23)),
+        ({"Dimension_to_Bow": 120, "Dimension_to_stern": 30, "Data_length": 28}, (150, 0)),
+        ({"Length (ft)": 98, "beam_ft": 20}, (30, 6)),
+        ({"A": 120, "B": 30}, (0, 0)),
+        ({"mmsi": 982190001, "to_bow": 104, "to_stern": 218, "to_port": 35, "to_starboard": 1}, (0, 0)),
+    ],
+)
+def test_sizes(read, columns, size):
+    for text in (csv(**columns), changed(**columns).to_json(orient="records")):
+        assert set(read(text)[["length", "width"]].tolist()) == {size}
+
+
+def test_a_message_type_tells_vessels_from_the_rest(read):
+    found = read(changed(name="X")[:5].assign(Message_ID=[1, 4, 21, 5, 8], Millisecond=250).to_csv())
+    assert found["kind"].tolist() == [POSITION, BASE_STATION, AID, STATIC]
+    assert found["time"][0] == FRAME["time"][0] + 0.25
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"type": 70, "refA": 90, "refB": 20, "refC": 8, "refD": 8, "draught": 75, "callSign": "OXAB2", "imo": 9074729},
+        {"type": "Staticdata", "messageType": 5, "msgtime": "2024-03-04T10:00:00Z", "shipType": 70, "shipLength": 110}
+        | {"draught": 75, "callSign": "OXAB2", "imoNumber": 9074729},
+        {"class": "AIS", "type": 5, "scaled": False, "shiptype": 70, "to_bow": 90, "to_stern": 20, "draught": 75}
+        | {"callsign": "OXAB2@@", "imo": 9074729},
+    ],
+)
+def test_live_static_records(record):
+    found = JsonDecoder("feed", ReadOptions(), Tally()).decode(json.dumps(record | {"mmsi": 219000001}).encode(), 1e9)
+    fields = ["kind", "ship_type", "length", "draught", "call_sign", "imo"]
+    assert found[fields].tolist() == [(STATIC, 70, 110, 7.5, b"OXAB2", 9074729)]
+
+
+@pytest.mark.parametrize("longest", [300, 1 << 24])
+@pytest.mark.parametrize("indent", [None, 0, 2])
+def test_an_envelope_of_any_size_may_be_cut_anywhere(read, monkeypatch, longest, indent):
+    monkeypatch.setattr("wakeline.producers.formats.json_messages.BLOCK_BYTES", 97)
+    monkeypatch.setattr(json_objects, "_LONGEST_IN_FILE", longest)
+    assert_right(read(json.dumps({"count": 1, "data": RECORDS}, indent=indent), tally := Tally()))
+    assert not tally.dropped.total()
+
+
+def test_a_table_of_particulars_is_joined_to_the_positions(tmp_path):
+    (tmp_path / "positions.csv").write_text(csv())
+    (tmp_path / "register.csv").write_text("mmsi,imo,length\n219000001,IMO9074729,110\n219000003,,50\n")
+    (tmp_path / "names.csv").write_text(f"mmsi,t,shipname\n219000002,{MIDNIGHT - 60},OLD\n219000002,{MIDNIGHT},NEW\n")
+    found = joined(list(read_sorted([str(tmp_path)], ReadOptions(), Tally())), MESSAGE)
+    first, second = found[found["mmsi"] == 219000001], found[found["mmsi"] == 219000002]
+    assert set(first[["imo", "length", "name"]].tolist()) == {(9074729, 110, b"")}
+    assert second["name"].tolist() == [b"OLD" if time < MIDNIGHT else b"NEW" for time in second["time"]]
+    assert not second["length"].any() and len(found) == len(FRAME)
+
+
+@pytest.mark.parametrize("first", [0, 990_000_000, 1_709_546_400])
+def test_a_count_of_samples_is_no_time(read, first):
+    counts = first + (FRAME["time"] - FRAME["time"][0]) * 48_000 + FRAME.index * 1280
+    lines = [f"{line},{count:.0f}\n" for line, count in zip(BARE, counts, strict=True)]
+    assert np.isnan(read("".join(lines))["time"]).all()
+    live = NmeaDecoder("feed", Tally())
+    assert [live.decode(line.encode(), 2e9)["time"][0] for line in lines][4:] == [2e9] * (len(lines) - 4)
+
+
+def test_times_hours_apart_are_no_count(read):
+    ship = traffic.sail(219000001, [(1800, 12, 90)])[::900]
+    lines = [line.rpartition("\\")[2].strip() for line in to_nmea(ship) if ",1,1,,A,1" in line]
+    text = "".join(f"{line},{time:.0f}\n" for line, time in zip(lines, ship["time"], strict=True))
+    assert len(ship) > 3 and read(text)["time"].tolist() == ship["time"].tolist()
+
+
+@pytest.mark.parametrize("gps", ["GPRMC,100000,A,,,,,,,190704,,,A", "GPZDA,100000.00,19,07,2004,,"])
+def test_a_gps_that_missed_its_rollover_is_set_right_or_doubted(read, caplog, gps):
+    (base,) = sentences(type=4, mmsi=2190001, year=2024, month=3, day=4, hour=10, minute=0, second=0, lat=56, lon=11)
+    lines = [summed(gps, "$")] * 4 + BARE[:1]
+    assert read("\n".join(lines))["time"][0] < 1.1e9 and "no base station" in caplog.text
+    assert set(read("\n".join([*lines, base, *lines]))["time"]) == {traffic.START}
+
+
+@pytest.mark.parametrize(
+    "row",
+    ['2024-03-04 10:00,4.5,"10,000"', "2024-03-04 10:00;4,5;10.000", "2024-03-04 10:00;4,5;10 000"],
+)
+def test_a_thousands_mark_in_the_weather_is_no_decimal_mark(tmp_path, row):
+    (tmp_path / "weather.csv").write_text(f"time{row[16]}wind{row[16]}visibility\n{row}\n")
+    assert read_weather(tmp_path / "weather.csv").values[0, [0, 3]].tolist() == [4.5, 10_000]
+
+
+def test_weather_that_misses_the_traffic_is_told_once(tmp_path, caplog):
+    (tmp_path / "weather.csv").write_text("Time (UTC+2),wind,rain\n2024-03-04 12:00,4,-999\n")
+    weather = read_weather(tmp_path / "weather.csv")
+    caplog.clear()
+    assert weather.at(np.array([traffic.START]))[0, [0, 2]] == pytest.approx([4, np.nan], nan_ok=True)
+    assert not caplog.text
+    weather.at(FRAME["time"].to_numpy()), weather.at(FRAME["time"].to_numpy())
+    assert caplog.text.count("does not cover the traffic at 2024-03-04T23:56:00Z") == 1
