@@ -198,6 +198,10 @@ def test_a_refusal_names_its_cause_and_the_option(read, text, cause, options):
         assert_right(read(text, **options))
 
 
+def test_draughts_and_imo_numbers_as_exports_write_them(read):
+    assert set(read(csv(draught=85, imo="9,074,729"))[["draught", "imo"]].tolist()) == {(8.5, 9074729)}
+
+
 def test_a_stated_speed_unit_is_obeyed(read):
     assert read(csv(sog=FRAME["sog"] * 10), speed_unit="knots")["sog"][0] == 84
 

@@ -14,7 +14,11 @@ def read(path):
 
 
 def test_every_real_log_and_export_gives_timed_positions(shared_data):
-    for path in [*(shared_data / "nmea").iterdir(), *(shared_data / "formats").iterdir()]:
+    for path in [
+        *(shared_data / "nmea").iterdir(),
+        *(shared_data / "formats").iterdir(),
+        *shared_data.glob("exports/*"),
+    ]:
         messages = read(path)
         assert np.isfinite(messages["time"][messages["kind"] == POSITION]).mean() > 0.9, path
 

@@ -43,15 +43,16 @@ def _distinct(columns: Columns) -> bytes:
     return "\n".join(cells.as_text(_joined(columns).unique()).to_pylist()).encode()
 
 
+def _are_days(numbers: Table) -> bool:
+    """A spreadsheet's days have many decimals, or else lie within a month. Seconds have three at most."""
+    return bool(np.any(np.abs(numbers - numbers.round(3)) > 1e-8) or (np.any(numbers % 1) and np.ptp(numbers) < 31))
+
+
 def _holds_times(columns: Columns) -> bool:
-    """Small numbers are a spreadsheet's days only if they lie closer together than seconds or a count would."""
     column = _joined(columns)
     column = column.filter(pc.not_equal(cells.as_text(column), ""))[:200]
-    numbers = np.unique(cells.numbers(column))
-    small = numbers[numbers < cells.MOST_DAYS]
-    if len(small) > len(numbers) / 2 and (
-        not np.any(small % 1) or (len(small) > 2 and np.median(np.diff(small)) > 0.2)
-    ):
+    numbers = cells.numbers(column)
+    if len(small := numbers[np.abs(numbers) < cells.MOST_DAYS]) > len(numbers) / 2 and not _are_days(small):
         return False
     return any(np.isfinite(cells.times(column, order)).sum() > len(column) / 2 for order in DATE_ORDERS.values())
 

@@ -14,7 +14,7 @@ from wakeline.stream.log.records import Table, joined
 
 _AIS_UNITS = 600_000  # to the degree
 _FEWEST_LEGS, _ENOUGH_LEGS, _ENOUGH_VESSELS, _MOST_ROWS = 4, 200, 5, 400_000
-_LONGEST_LEG_S, _SLOWEST_KN, _TOO_FAST_KN = 7200.0, 2.0, 50.0
+_LONGEST_LEG_S, _SLOWEST_KN, _TOO_FAST_KN, _TOO_DEEP_M = 7200.0, 2.0, 50.0, 25.0
 # Each with what turns it into knots, and how far the positions may be from that.
 _SPEED_UNITS = {
     "knots": (1.0, 0.08),
@@ -115,7 +115,10 @@ def _factors(messages: Table, source: str, options: ReadOptions, tally: Tally) -
     elif speed != "knots":
         tally.warn(f"{source}: the speeds are evidently in {speed}, and were converted; --speed-unit overrides that")
         factors["sog"] = _SPEED_UNITS[speed][0]
-        factors["draught"] = 0.1 if factors["sog"] == 0.1 and _are_whole(messages["draught"]) else 1.0
+    draughts = messages["draught"][messages["draught"] > 0]
+    if len(draughts) and _are_whole(draughts) and (factors.get("sog") == 0.1 or np.median(draughts) > _TOO_DEEP_M):
+        tally.warn(f"{source}: the draughts are evidently in tenths of a metre, and were converted")
+        factors["draught"] = 0.1
     if course != "degrees":
         tally.warn(f"{source}: the courses are evidently in {course}, and were converted")
         factors["cog"] = _COURSE_UNITS[course]

@@ -82,8 +82,8 @@ def ship_type_code(text: str) -> int:
 
 
 def imo_number(text: str) -> int:
-    found = re.fullmatch(r"(?i)(?:IMO)?[ :]*0*(\d{7})(?:[.,]0*)?", text)
-    return int(found[1]) if found else 0
+    found = re.fullmatch(r"(?i)(?:IMO)?[ :]*0*(\d)[,.'\s]?(\d{3})[,.'\s]?(\d{3})(?:[.,]0*)?", text)
+    return int("".join(found.groups())) if found else 0
 
 
 def status_code(text: str) -> int:
