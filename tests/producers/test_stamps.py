@@ -45,7 +45,7 @@ def test_every_format_tells_a_doubtful_position(tmp_path, second):
     ]
     for text in texts:
         (tmp_path / "file").write_text(text)
-        (messages,) = read_path(str(tmp_path / "file"), ReadOptions(), Tally())
+        messages = next(read_path(str(tmp_path / "file"), ReadOptions(), Tally()))
         assert messages["doubtful"][-1] == (second > 60), text
     assert reports(ship)["doubtful"].tolist() == [second > 60]
 
