@@ -8,7 +8,7 @@ from typing import Any
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
 from wakeline.consumers.sinks.forwarder import Forwarder
-from wakeline.consumers.store.history import History, Search
+from wakeline.consumers.store.history import History
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 
@@ -28,7 +28,7 @@ class ConsoleState:
         self.history, self.picture, self._forwarders = history, Picture(), forwarders
         self.layers = encode_layers(None, Zones())
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
-        self._watched = {found["episode"]: float("inf") for found in history.search(Search(state="active"))}
+        self._watched = {found["episode"]: float("inf") for found in history.open_episodes()}
         self._kept = time.monotonic()
 
     def keep_tracks(self, alerts: list[Alert]) -> None:

@@ -1,13 +1,16 @@
 """Prometheus Alertmanager. It forgets an alert that is not repeated, so open episodes are sent again every minute."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wakeline.consumers.sinks.forwarder import Forwarder
-from wakeline.consumers.store.history import Search
-from wakeline.stream.output import Alert
 from wakeline.stream.text import iso_time
+
+if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
+    from wakeline.stream.output import Alert
 
 _RESEND_S = 60.0
 _PATH = "/api/v2/alerts"
@@ -38,7 +41,7 @@ class Alertmanager(Forwarder):
 
     def on_caught_up(self) -> None:
         if time.monotonic() - self._resent_at > _RESEND_S:
-            active = self.history.search(Search(state="active"))
+            active = self.history.open_episodes()
             if wanted := [episode for episode in active if not episode["silenced"] and episode["verdict"] != "false"]:
                 self._send(wanted, 4 * _RESEND_S)
             self._resent_at = time.monotonic()

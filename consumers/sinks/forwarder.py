@@ -1,5 +1,7 @@
 """Sends alerts on from the history, in order, until each is accepted. Scoring never waits for it."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import logging
@@ -7,13 +9,15 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import httpx
 
-from wakeline.consumers.store.history import History
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.output import Alert
+
+if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
+    from wakeline.consumers.store.history import History
+    from wakeline.stream.output import Alert
 
 logger = logging.getLogger(__name__)
 

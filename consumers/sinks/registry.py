@@ -1,14 +1,18 @@
 """The sinks that a user can ask for. Their flags, variables and settings follow from this table."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wakeline.consumers.sinks.alertmanager import Alertmanager
 from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.sinks.webhook import Webhook
-from wakeline.consumers.store.history import History
+
+if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
+    from wakeline.consumers.store.history import History
 
 FORWARDERS: tuple[type[Forwarder], ...] = (
     Webhook,

@@ -1,12 +1,16 @@
 """Posts each alert as a CloudEvent."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from wakeline.consumers.sinks.forwarder import Forwarder
-from wakeline.consumers.store.history import History
-from wakeline.stream.output import Alert
+
+if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
+    from wakeline.consumers.store.history import History
+    from wakeline.stream.output import Alert
 
 
 class Webhook(Forwarder):

@@ -122,6 +122,9 @@ class History:
         }
         return list(map(_episode, self._run(statement, vars(search) | values)))
 
+    def open_episodes(self) -> list[dict[str, Any]]:
+        return self.search(Search(state="active"))
+
     def episode(self, episode: str) -> dict[str, Any] | None:
         rows = self._run(f"{_EPISODES} WHERE episode = :episode", {"episode": episode, "now": time.time()})
         events = self._run("SELECT body FROM events WHERE episode = ? ORDER BY sequence", (episode,))

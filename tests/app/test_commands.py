@@ -136,7 +136,7 @@ def test_decode_prints_nulls_and_keeps_terminal_codes_out(tmp_path):
     (tmp_path / "ship.csv").write_text("mmsi,time,lat,lon,name\n219000001,2024-03-04 10:00,56.1,11.2,A\x1b[2JB\n")
     position, static = json_lines(wakeline("decode", tmp_path / "ship.csv").stdout)
     fix = {"kind": "position", "mmsi": 219000001, "time": "2024-03-04T10:00:00Z", "lat": 56.1, "lon": 11.2}
-    assert position == fix | dict.fromkeys(("sog", "cog", "heading", "status"))
+    assert position == fix | dict.fromkeys(("sog", "cog", "heading", "status")) | {"doubtful": False}
     assert static["name"] == "A[2JB"
 
 
