@@ -3,14 +3,21 @@
 import inspect
 import logging
 import threading
+import warnings
 from collections.abc import Callable
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from wakeline.models.compile_cache import KernelCache
+
+# A record that begins with another's fields may be taken for one, which is what is meant.
+warnings.filterwarnings("ignore", "(?s).*considered a subtype of", numba.NumbaExperimentalFeatureWarning)
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +50,29 @@ def pinned(function: Function) -> Function:
     return cast(Function, call)
 
 
+class _PartLibrary(JITCodeLibrary):
+    """Numba optimises each function with all that it calls, and makes machine code of it. A part needs neither."""
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _PartCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _PartLibrary(target.codegen(), "part"), *others)
+
+
 class _Part(CPUDispatcher):
     """Compiled without the wrapper that Python needs, which saves much of the compiler's time."""
 
@@ -63,6 +93,6 @@ class _Part(CPUDispatcher):
 def compiled(function: Function) -> Function:
     """A part of a kernel. Neither may allocate, which spares them Numba's reference counting on every call."""
     unwrapped = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    dispatcher = numba.njit(error_model="numpy", _nrt=False, forceinline=True, **unwrapped)(function)
+    dispatcher = numba.njit(error_model="numpy", _nrt=False, pipeline_class=_PartCompiler, **unwrapped)(function)
     dispatcher.__class__ = _Part
     return cast(Function, dispatcher)
