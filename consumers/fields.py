@@ -1,5 +1,7 @@
 """The public fields of steps, segments and tracks: the columns of the CSV files, and the keys on `wakeline.scores`."""
 
+from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -8,9 +10,19 @@ from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.log.records import NO_STATUS, Table
+from wakeline.stream.output import CloudEvent
 from wakeline.stream.text import name_text
+from wakeline.stream.vessels import vessel_facts
 
 Columns = dict[str, Table]  # unknown values are masked
+
+IDENTITY = ("flag", "imo", "call_sign", "draught", "destination")
+ACTIVITY_COLUMNS = (
+    *("kind", "mmsi", "other_mmsi", "start", "end", "lat", "lon", "place", "locode", "site", "duration_s"),
+    *("name", "type", "length", *IDENTITY, "other_name", "start_seen", "berths"),
+    *("end_lat", "end_lon", "implied_kn", "reception", "worked_s", "activity"),
+)
+_IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sign", "draught", "destination")
 
 
 def _times(seconds: Table) -> Table:
@@ -32,6 +44,15 @@ def _particulars(table: Table) -> Columns:
         "type": np.array(GROUPS, object)[GROUP_OF[table["ship_type"]]],
         "length": np.ma.masked_equal(table["length"], 0),
     }
+
+
+def _identities(tracks: Table) -> Columns:
+    facts = [
+        vessel_facts(SimpleNamespace(**dict(zip(_IDENTIFYING, row, strict=True))))
+        for row in tracks[list(_IDENTIFYING)].tolist()
+    ]
+    columns = {name: np.array([each[name] for each in facts], object) for name in ("type", *IDENTITY)}
+    return {name: np.ma.array(column, mask=np.equal(column, None)) for name, column in columns.items()}  # type: ignore[call-overload]
 
 
 def step_columns(steps: Table, named: bool = False) -> Columns:
@@ -66,7 +87,15 @@ def track_columns(tracks: Table) -> Columns:
         "peak_time": _times(tracks["peak_time"]),
         **{name: tracks[name] for name in ("track", "reports", "steps")},
         **rounded(tracks, length_m=0, outside_share=3, dbn_peak_bits=3, tadfm_peak=3),
+        **_identities(tracks),
     }
+
+
+def activity_rows(events: Iterable[CloudEvent]) -> list[dict[str, Any]]:
+    """One for each activity, as its latest event has it, in order of start."""
+    latest = {event["data"]["activity"]: event["data"] for event in events}
+    ordered = sorted(latest.values(), key=lambda data: (data["start"], data["mmsi"], data["activity"]))
+    return [{name: flat.get(name) for name in ACTIVITY_COLUMNS} for flat in (data | data["vessel"] for data in ordered)]
 
 
 def records(columns: Columns) -> list[dict[str, Any]]:

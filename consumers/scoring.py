@@ -5,7 +5,7 @@ In that order a crash loses nothing and applies nothing twice, though a sink may
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 from wakeline.consumers.sinks.sink import Sink
@@ -116,6 +116,10 @@ class ScoringLoop:
             self._meter["active_tracks"].set(self.active_tracks)
             if self._models.refresh():
                 self._use_model()
+            if watch_list := self._policy.changed_watch_list():
+                self._policy = replace(self._policy, watch_list=watch_list)
+                for running in self._running.values():
+                    running.engine.use_watch_list(watch_list)
 
     def checkpoint(self) -> None:
         """Of every store. One that refuses is released."""

@@ -27,6 +27,8 @@ class Minute(Record):
     active: bool  # under way, now or lately
     close_pass: bool
     with_tug: bool
+    at_berth: bool
+    at_anchor: bool
     close_count: u1
     local_count: u1
     remoteness: f4  # TAD-FM's, of the latest segment, while that is news

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from wakeline.models.arrays import Table
-from wakeline.models.chart.marks import Chart, no_chart
+from wakeline.models.chart.marks import Cell, Chart, no_chart
 from wakeline.models.dbn.variables import STEP_VARIABLES
 from wakeline.models.detector.classifier import Classifier
 from wakeline.models.errors import ModelError
@@ -79,6 +79,7 @@ class Model:
         for part in _GRIDS:
             blank = getattr(self, part)
             setattr(self, part, blank._make(arrays[f"{part}.{name}"] for name in blank._fields))
+        self.chart = self.chart._replace(cells=restored(self.chart.cells, Cell))
 
     @cached_property
     def id(self) -> str:

@@ -68,6 +68,10 @@ class Record:
         return range(offset, offset + dtype.itemsize)
 
     @classmethod
+    def read_bytes(cls, memory: Table) -> Self:
+        return cls.read(np.ndarray((), cls.dtype, np.ascontiguousarray(memory)))
+
+    @classmethod
     def read(cls, row: Any) -> Self:
         """A row's values as attributes, for Python."""
         record = cls()

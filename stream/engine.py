@@ -1,6 +1,7 @@
 """The one engine behind `score`, `train`, `run` and `worker`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from wakeline.models.model import Model, starter_model
 from wakeline.models.records import fields
 from wakeline.models.scoring import rank_tracks, scorers_of
 from wakeline.models.tadfm.scoring import Work
+from wakeline.stream.activities.cloud_events import activities_of
+from wakeline.stream.activities.ports import ports
 from wakeline.stream.alerts.cloud_events import alerts_of
 from wakeline.stream.alerts.kinds import Event
 from wakeline.stream.behaviours.registry import BEHAVIOURS
 from wakeline.stream.compiled import raw
+from wakeline.stream.core.activity import ActivityEvent
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import DROP_REASONS, Context, Fix, Leg, Run
 from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
@@ -25,6 +29,8 @@ from wakeline.stream.log.records import REPORT, TICK, Table, joined, take
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Output
 from wakeline.stream.policy import Policy
 from wakeline.stream.tracks.changes import Changes
+from wakeline.stream.watch_list import WatchList
+from wakeline.stream.zones.records import MAX_TOUCHED, Touch
 
 ALL_STEPS, NO_STEPS = 0.0, np.inf
 _FIRST_CAPACITY = 256
@@ -34,6 +40,7 @@ _OUTPUTS = {
     "segments": (SEGMENT, 4),
     "tracks": (TRACK, 4),
     "events": (Event.dtype, 4),
+    "activities": (ActivityEvent.dtype, 4),
 }
 
 
@@ -81,10 +88,17 @@ class Engine:
             step=Fix.blank(),
             chart=model.chart,
             exempt=np.array(sorted(policy.exempt), np.int64),
-            zones=policy.zones.table,
-            zone_edges=policy.zones.edges,
+            zones=policy.zones.index,
+            touched=Touch.table(MAX_TOUCHED),
+            ahead=Fix.blank(),
+            listings=policy.watch_list.listings,
+            ports=ports().table,
             **{name: raw(buffer) for name, buffer in self._buffers.items()},
         )
+
+    def use_watch_list(self, watch_list: WatchList) -> None:
+        self._policy = replace(self._policy, watch_list=watch_list)
+        self.use_model(self.model)
 
     @property
     def active_tracks(self) -> int:
@@ -102,14 +116,15 @@ class Engine:
             if done < len(rows) and self._fleet.entries["open"].all():
                 self._fleet = grown(self._fleet)
                 self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
-        steps, minutes, segments, tracks, events = (
+        steps, minutes, segments, tracks, events, activities = (
             parts[name][0] if len(parts[name]) == 1 else joined(parts[name], dtype)
             for name, (dtype, _) in _OUTPUTS.items()
         )
         segments, tracks = _in_log_order(segments), _in_log_order(tracks)
         if run["scoring"] and len(tracks):
             rank_tracks(tracks, self.model, self._fallback)
-        output = Output(steps, segments, tracks, minutes, alerts_of(events, tracks, self._setting))
+        told = alerts_of(events, tracks, self._setting), activities_of(activities, self._setting)
+        output = Output(steps, segments, tracks, minutes, *told)
         output.dropped.update({reason: int(n) for reason, n in zip(DROP_REASONS, run["dropped"], strict=True) if n})
         run["dropped"] = 0
         return output

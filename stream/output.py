@@ -15,9 +15,10 @@ from wakeline.models.minute import Minute
 from wakeline.models.records import Record, f4, f8, i2, i8, u1, u4
 from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.scoring import SHALLOW
-from wakeline.stream.log.records import Motion, Particulars
+from wakeline.stream.log.records import Identity, Motion, Particulars
 
-Alert = dict[str, Any]  # a CloudEvent, ready for JSON
+CloudEvent = dict[str, Any]  # ready for JSON
+Alert = CloudEvent
 
 
 class _OfTrack(Record):
@@ -57,13 +58,14 @@ class Segment(_OfTrack):
     row: i8  # of the batch, which brought it about
 
 
-class Summary(Particulars, _OfTrack):
+class Summary(Identity, Particulars, _OfTrack):
     """A finished track."""
 
     start: f8
     end: f8
     end_lat: f4
     end_lon: f4
+    craft: u1
     reports: u4
     steps: u4
     length_m: f4
@@ -92,4 +94,5 @@ class Output:
     tracks: Table = field(default_factory=lambda: np.empty(0, TRACK))  # completed ones
     minutes: Table = field(default_factory=lambda: np.empty(0, Minute.dtype))  # for training and explaining
     alerts: list[Alert] = field(default_factory=list)
+    activities: list[CloudEvent] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)  # reports, by reason

@@ -17,3 +17,8 @@ def name_text(name: bytes) -> str:
 def known(value: float, digits: int) -> float | None:
     """A number for JSON, which has no NaN."""
     return round(float(value), digits) if math.isfinite(value) else None
+
+
+def seconds_of(moment: datetime | None) -> float | None:
+    """A time that a user gave, which is UTC unless it has a zone."""
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None

@@ -1,6 +1,7 @@
 """Options that several commands share. Each can also come from a `WAKELINE_*` variable or the settings file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -47,15 +48,31 @@ def policy_options(command: Command) -> Command:
     @option("--mute", multiple=True, callback=_known_kinds, metavar="KIND", help="Raise no alert of this kind.")
     @option("--exempt", type=int, multiple=True, metavar="MMSI", help="Raise no alert for this vessel.")
     @option("--zones", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A GeoJSON file of zones.")
+    @option(
+        "--watch-list",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="A CSV file of vessels to look out for.",
+    )
     @wraps(command)
     def with_policy(
-        budget: float, mute: tuple[str, ...], exempt: tuple[int, ...], zones: Path | None, **others: Any
+        budget: float,
+        mute: tuple[str, ...],
+        exempt: tuple[int, ...],
+        zones: Path | None,
+        watch_list: Path | None,
+        **others: Any,
     ) -> Any:
         from wakeline.stream.policy import Policy
         from wakeline.stream.zones import Zones
 
         parsed = Zones.parse(zones.read_bytes() if zones else None)
-        return command(policy=Policy(budget, frozenset(mute), frozenset(exempt), parsed), **others)
+        policy = Policy(budget, frozenset(mute), frozenset(exempt), parsed)
+        if watch_list:
+            from wakeline.producers.watch_list import WatchListFile
+
+            file = WatchListFile(watch_list)
+            policy = replace(policy, watch_list=file.watch_list, changed_watch_list=file.changed)
+        return command(policy=policy, **others)
 
     return with_policy
 

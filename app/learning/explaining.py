@@ -8,6 +8,7 @@ import numpy as np
 
 from wakeline.cli.tables import table
 from wakeline.learning.training import outputs_of
+from wakeline.learning.vessel_story import concerning, vessel_story
 from wakeline.models.arrays import Table
 from wakeline.models.dbn.variables import STEP_INDEX
 from wakeline.models.detector.attribution import odds_by_topic
@@ -22,7 +23,7 @@ from wakeline.stream.alerts.phrases import vessel_label
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import TICK, joined
+from wakeline.stream.log.records import joined
 from wakeline.stream.output import SEGMENT, TRACK
 from wakeline.stream.policy import Policy
 from wakeline.stream.text import iso_time
@@ -83,12 +84,13 @@ def _explain_type(model: Model, last: Table, values: Table) -> str:
 
 
 def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int, at: float | None) -> str:
-    own = (reports[(reports["mmsi"] == mmsi) | (reports["kind"] >= TICK)] for reports in log)
-    outputs = list(outputs_of(Engine(model, policy, keep_minutes=True), own))
+    outputs = list(outputs_of(Engine(model, policy, keep_minutes=True), (concerning(mmsi, reports) for reports in log)))
     tracks, minutes, segments = (
         joined([getattr(output, name) for output in outputs], dtype)
         for name, dtype in (("tracks", TRACK), ("minutes", Minute.dtype), ("segments", SEGMENT))
     )
+    tracks, minutes, segments = (rows[rows["mmsi"] == mmsi] for rows in (tracks, minutes, segments))
+    story = vessel_story(mmsi, tracks, outputs) if len(tracks) else ""
     if at is not None:
         tracks = tracks[(tracks["start"] <= at) & (at <= tracks["end"])]
     if not len(tracks):
@@ -98,15 +100,21 @@ def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int
     peak = f", highest at {iso_time(track['peak_time'])}: {REASONS[track['reason']]}" if track["score"] else ""
     scored, odd = np.count_nonzero(~np.isnan(segments["features"][:, 0])), segments[segments["anomalous"]]
     parts = [
+        story,
         f"{vessel_label(mmsi, track['ship_type'], track['name'])}, "
         f"from {iso_time(track['start'])} to {iso_time(track['end'])}\n"
         f"  Score {track['score']:.2f}{peak}\n"
         f"  Step network {track['dbn_bits']:.1f} bits, and {track['dbn_peak_bits']:.1f} in its worst half hour\n"
         f"  Summary network {track['summary_bits']:.1f} bits\n"
         f"  TAD-FM: {len(odd)} of {scored} segments are anomalous, {track['tadfm_ratio']:.0%} of its length; "
-        f"its strangest stretch has a remoteness of {track['tadfm_peak']:.2f}"
+        f"its strangest stretch has a remoteness of {track['tadfm_peak']:.2f}",
     ]
-    alerts = [alert for output in outputs for alert in output.alerts if alert["data"]["track"] == track["track"]]
+    alerts = [
+        alert
+        for output in outputs
+        for alert in output.alerts
+        if (alert["data"]["mmsi"], alert["data"]["track"]) == (mmsi, track["track"])
+    ]
     if rows := [
         [alert["time"], alert["data"]["severity"], alert["data"]["summary"]]
         for alert in alerts

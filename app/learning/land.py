@@ -4,16 +4,15 @@ import numpy as np
 import shapely
 
 from wakeline.consumers.shoreline import shore_rings
-from wakeline.models.chart.marks import AREA, BLOCK, CELL_DEGREES
+from wakeline.models.chart.marks import AREA, CELL_DEGREES
 from wakeline.stream.log.records import Table
 
 _BLOCK_DEGREES = 8 * CELL_DEGREES[AREA]
-_INLAND_DEGREES = 0.01  # the shorelines are good to a few hundred metres, and ports are built out beyond them
 
 
-def inland(lats: Table, lons: Table) -> Table:
-    """Which of these cell centres lie wholly on land."""
-    found, margin = np.zeros(len(lats), bool), CELL_DEGREES[BLOCK] / 2 + _INLAND_DEGREES
+def inland(lats: Table, lons: Table, margin: float) -> Table:
+    """Which of these places lie on land, more than so many degrees from the shore."""
+    found = np.zeros(len(lats), bool)
     blocks, block_of = np.unique(np.floor(np.stack([lons, lats], axis=1) / _BLOCK_DEGREES), axis=0, return_inverse=True)
     for block, (west, south) in enumerate(blocks * _BLOCK_DEGREES):
         rows = np.flatnonzero(block_of == block)

@@ -8,6 +8,7 @@ from typing import Any
 
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.sinks.registry import forwarding
+from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.history import History
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.web import Site, serving
@@ -27,6 +28,6 @@ class WatchSettings:
 def keeping_watch(settings: WatchSettings, folder: Path, metrics: Metrics) -> Iterator[ConsoleState]:
     history, site = History(folder), Site(settings.listen, CONSOLE_PORT, settings.token, settings.tile_url)
     with forwarding(settings.forwarders, history) as forwarders:
-        console = ConsoleState(history, forwarders)
+        console = ConsoleState(history, Activities(folder), forwarders)
         with serving(site, metrics, console):
             yield console

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Response
@@ -18,6 +18,7 @@ from wakeline.consumers.store.history import Search, State
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.behaviours.registry import KINDS
+from wakeline.stream.text import seconds_of
 
 Kind = Literal[KINDS]  # type: ignore[valid-type]
 Severity = Literal[SEVERITIES]  # type: ignore[valid-type]
@@ -43,10 +44,7 @@ def _search(
     since: Annotated[datetime | None, Query(description="UTC, unless it has a zone")] = None,
     until: datetime | None = None,
 ) -> Search:
-    start, end = (
-        moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None for moment in (since, until)
-    )
-    return Search(q, kind, severity, state, start, end)
+    return Search(q, kind, severity, state, seconds_of(since), seconds_of(until))
 
 
 Searched = Annotated[Search, Depends(_search)]

@@ -1,9 +1,10 @@
-"""Feeds the console from a cluster: alerts, scores and feeds from Kafka, and the workers' status from Redis."""
+"""Feeds the console from a cluster: the topics from Kafka, and the workers' status from Redis."""
 
 import json
 import logging
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import closing
 from itertools import compress
 from typing import Any
@@ -15,10 +16,11 @@ from kafka.errors import KafkaError
 from wakeline.consumers.cluster.scores import read_steps
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.stream.log.topics import Cluster
+from wakeline.stream.log.topics import Cluster, TopicFacts
 
 logger = logging.getLogger(__name__)
 
+_KEPT = ("alerts", "activities")  # each is read from where this console left off
 _LOOK_BACK_S = {"scores": 2 * 3600, "feeds": 60}
 _STATUS_S = 2.0
 _FORGET_FEED_S = 86400
@@ -27,23 +29,26 @@ _FORGET_FEED_S = 86400
 class Follower:
     """Every console reads everything, outside any consumer group."""
 
-    def __init__(self, cluster: Cluster, store: CheckpointStore, console: ConsoleState, alerts_topic_id: str) -> None:
-        self._cluster, self._store, self._console, self._alerts_id = cluster, store, console, alerts_topic_id
+    def __init__(
+        self, cluster: Cluster, store: CheckpointStore, console: ConsoleState, topics: Mapping[str, TopicFacts]
+    ) -> None:
+        self._cluster, self._store, self._console = cluster, store, console
+        self._kept_ids = {cluster.topic(name): topics[name].id for name in _KEPT}
         self._feeds: dict[str, dict[str, Any]] = {}
         self._layers_of: object = None
         self._checked = 0.0
 
     def _cursor(self, partition: TopicPartition) -> str:
-        return f"kafka {self._alerts_id} {partition.partition}"
+        return f"kafka {self._kept_ids[partition.topic]} {partition.partition}"
 
     def _assign(self, consumer: KafkaConsumer) -> None:
-        topics = {name: self._cluster.topic(name) for name in ("alerts", *_LOOK_BACK_S)}
+        topics = {name: self._cluster.topic(name) for name in (*_KEPT, *_LOOK_BACK_S)}
         found = {
             name: [TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic)]
             for name, topic in topics.items()
         }
         consumer.assign([partition for partitions in found.values() for partition in partitions])
-        for partition in found["alerts"]:
+        for partition in (partition for name in _KEPT for partition in found[name]):
             consumer.seek(partition, self._console.history.cursor(self._cursor(partition)) or 0)
         for name, seconds in _LOOK_BACK_S.items():
             ends, since = consumer.end_offsets(found[name]), int((time.time() - seconds) * 1000)
@@ -54,6 +59,8 @@ class Follower:
         if topic == self._cluster.topic("alerts"):
             self._console.history.add([record])
             self._console.keep_tracks([record])
+        elif topic == self._cluster.topic("activities"):
+            self._console.activities.add([record])
         elif topic == self._cluster.topic("feeds"):
             self._feeds |= {feed["name"]: feed | {"told": time.time()} for feed in record["feeds"]}
         elif record["record"] == "steps":
@@ -94,7 +101,7 @@ class Follower:
                         self._take(partition.topic, json.loads(record.value))
                     except (ValueError, LookupError, TypeError, AttributeError) as error:
                         logger.warning("Skipped the record at %d of %s: %r", record.offset, partition.topic, error)
-                if partition.topic == self._cluster.topic("alerts"):
+                if partition.topic in self._kept_ids:
                     self._console.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
             if time.monotonic() - self._checked > _STATUS_S:
                 self._console.keep_tracks([])

@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from xstatic.pkg import leaflet
 
+from wakeline.consumers.console.activity_api import activity_routes
 from wakeline.consumers.console.alert_api import alert_routes
 from wakeline.consumers.console.map_api import map_routes
 from wakeline.consumers.console.state import ConsoleState
@@ -17,6 +18,7 @@ _STATIC = Path(__file__).with_name("static")
 
 def add_console(app: FastAPI, console: ConsoleState, tile_url: str | None, closing: Callable[[], bool]) -> None:
     app.include_router(alert_routes(console, closing))
+    app.include_router(activity_routes(console.activities))
     app.include_router(map_routes(console, tile_url))
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.mount("/vendor", StaticFiles(directory=leaflet.BASE_DIR))

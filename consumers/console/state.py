@@ -8,6 +8,7 @@ from typing import Any
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
 from wakeline.consumers.sinks.forwarder import Forwarder
+from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.history import History
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
@@ -24,8 +25,9 @@ def _seconds(text: str) -> float:
 
 
 class ConsoleState:
-    def __init__(self, history: History, forwarders: Sequence[Forwarder] = ()) -> None:
+    def __init__(self, history: History, activities: Activities, forwarders: Sequence[Forwarder] = ()) -> None:
         self.history, self.picture, self._forwarders = history, Picture(), forwarders
+        self.activities = activities
         self.layers = encode_layers(None, Zones())
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
         self._watched = {found["episode"]: float("inf") for found in history.open_episodes()}

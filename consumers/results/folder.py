@@ -4,19 +4,21 @@ import json
 import tempfile
 from collections import defaultdict
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from wakeline.consumers import fields
+from wakeline.consumers.results import geojson
 from wakeline.consumers.results.report import TRAIL_S, Trails, render_report
 from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined, take
-from wakeline.stream.output import TRACK, Alert, Output
+from wakeline.stream.output import TRACK, Alert, CloudEvent, Output
 
 _BARE = arrow_csv.WriteOptions(include_header=False, quoting_style="none")
 # Each file holds its mark near its start. An empty one holds nothing to lose.
@@ -25,6 +27,9 @@ _MARKS = {
     "segments.csv": b"similarity_z",
     "steps.csv": b"dbn_bits",
     "alerts.jsonl": b'"/wakeline"',
+    "activities.csv": b"implied_kn",
+    "tracks.geojson": geojson.MARK,
+    "alerts.geojson": geojson.MARK,
     "report.html": b"<title>Wakeline",
 }
 
@@ -49,6 +54,7 @@ class ResultFolder:
         self.step_interval_s = 0 if with_steps else TRAIL_S
         self._folder, self._with_steps = folder, with_steps
         self._tracks: list[Table] = []
+        self._activities: dict[str, CloudEvent] = {}
         self.raised: dict[tuple[int, int], list[Alert]] = defaultdict(list)
 
     def __enter__(self) -> Self:
@@ -63,6 +69,9 @@ class ResultFolder:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
+    def _text(self, name: str) -> IO[str]:
+        return (self._work / name).open("w", encoding="utf-8", newline="")
+
     def _append(self, name: str, columns: fields.Columns) -> None:
         file = self._files[name]
         if not file.tell():
@@ -73,6 +82,7 @@ class ResultFolder:
     def add(self, output: Output) -> None:
         self._tracks.append(output.tracks)
         self._trails.add(output)
+        self._activities |= {event["data"]["activity"]: event for event in output.activities}
         self._append("segments.csv", fields.segment_columns(output.segments))
         if self._with_steps:
             self._append("steps.csv", fields.step_columns(output.steps))
@@ -86,7 +96,14 @@ class ResultFolder:
         tracks = joined(self._tracks, TRACK)
         tracks = take(tracks, np.lexsort((tracks["track"], tracks["mmsi"], -tracks["score"])))
         columns = fields.track_columns(tracks)
-        with (self._work / "tracks.csv").open("w", encoding="utf-8", newline="") as file:
+        with self._text("activities.csv") as file:
+            rows = fields.activity_rows(self._activities.values())
+            write_rows(file, [fields.ACTIVITY_COLUMNS, *(list(row.values()) for row in rows)])
+        with self._text("tracks.geojson") as file:
+            geojson.write_tracks(file, tracks, self._trails)
+        with self._text("alerts.geojson") as file:
+            geojson.write_alerts(file, sorted(chain(*self.raised.values()), key=lambda alert: alert["time"]))
+        with self._text("tracks.csv") as file:
             write_rows(file, [list(columns), *zip(*(column.tolist() for column in columns.values()), strict=True)])
         (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, facts), "utf-8")
         for written in self._files.values():

@@ -1,5 +1,6 @@
 """One offline page: the strangest tracks, with their maps and reasons."""
 
+import io
 import math
 from collections import Counter
 from collections.abc import Mapping
@@ -18,6 +19,7 @@ TRAIL_S = 60
 _MAPPED, _LISTED = 20, 200
 _WIDTH, _HEIGHT = 420, 280
 _MOST_POINTS = 1500
+_LOAD_BYTES = 100 << 20
 _POINT = np.dtype(
     [("mmsi", "<u4"), ("track", "<i8"), ("time", "<f8"), *((name, "<f4") for name in ("lat", "lon", "sog", "score"))]
 )
@@ -40,6 +42,11 @@ class Trails:
         for name in _POINT.names or ():
             points[name] = output.steps[name]
         self._file.write(points.view(np.uint8).data)
+
+    @property
+    def loads(self) -> int:
+        """In how many parts all the paths can be held."""
+        return 1 + self._file.seek(0, io.SEEK_END) // _LOAD_BYTES
 
     def of(self, mmsis: Table) -> Table:
         self._file.seek(0)

@@ -25,3 +25,5 @@ class ConsoleSink(Sink):
         for segment in fields.records(fields.segment_columns(odd)) if len(odd) else ():
             picture.mark_segment(segment["mmsi"], segment["start"], segment["end"])
         self._console.keep_tracks(output.alerts)
+        if output.activities:
+            self._console.activities.add(output.activities)

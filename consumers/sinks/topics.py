@@ -1,4 +1,4 @@
-"""A worker's output to Kafka: alerts, scores, and the records that it could not read."""
+"""A worker's output to Kafka: alerts, activities, scores, and the records that it could not read."""
 
 import json
 from typing import Any
@@ -31,6 +31,8 @@ class TopicSink(Sink):
     def write(self, reports: Table, output: Output) -> None:
         for mmsi, value in score_records(output, self._model_id):
             self._send("scores", value, key=None if mmsi is None else b"%d" % mmsi)
+        for activity in output.activities:
+            self._send("activities", json.dumps(activity).encode(), key=activity["subject"].encode())
         for alert in output.alerts:
             self._send("alerts", json.dumps(alert).encode(), key=alert["subject"].encode())
 

@@ -6,7 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from wakeline.models.arrays import Table
-from wakeline.models.chart.marks import CELL_DEGREES, ONE_WAY, Cell, Chart, Mark, cell_centres, cell_key, offsets_within
+from wakeline.models.chart.marks import (
+    ANCHORAGE,
+    BERTH,
+    CELL_DEGREES,
+    ONE_WAY,
+    Cell,
+    Chart,
+    Mark,
+    cell_centres,
+    cell_key,
+    offsets_within,
+)
+from wakeline.models.chart.sites import patch_numbers
 from wakeline.models.compiled import kernel
 
 
@@ -45,6 +57,8 @@ def drawn(marked: Mapping[Mark, Table], lanes: Lanes) -> Chart:
     cells = Cell.table(len(keys))
     for mark, where in marked.items():
         cells["marks"][np.searchsorted(keys, where)] |= mark.bit
+    for mark in {BERTH, ANCHORAGE} & set(marked):
+        cells["site"][np.searchsorted(keys, marked[mark])] = np.minimum(patch_numbers(marked[mark]), 65535)
     rows = np.searchsorted(keys, lanes.keys)
     cells["lane_course"][rows], cells["lane_ships"][rows] = (
         np.round(lanes.courses) % 360,

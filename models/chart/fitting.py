@@ -15,7 +15,7 @@ from wakeline.models.chart.marks import AREA, BLOCK, DISTRICT, SPOT, Chart, cell
 from wakeline.models.compiled import kernel
 from wakeline.models.ship_types import is_large
 
-Inland = Callable[[Table, Table], Table]  # which of these latitudes and longitudes are centres of blocks on land
+Inland = Callable[[Table, Table, float], Table]  # which latitudes and longitudes lie so many degrees inland
 
 KNOWN_WATERS_VESSELS, _SELDOM = 10, 0.1
 LANE_SHIPS, LANE_SHARE = 15, 0.95
@@ -26,6 +26,10 @@ _SHIP_REACH, _BOAT_REACH = 2, 1  # in cells: ships anchor a mile apart
 _LANE_DEGREES = 45
 _LANE_HOURS = 12  # a channel may be one-way for a tide, and then the other
 _LAND_VESSELS = 3
+_INLAND_DEGREES = (
+    0.02  # half a block; and shorelines are good to a few hundred metres, with ports built out beyond them
+)
+_DRAGGING_REACH = 4
 
 
 @kernel
@@ -35,7 +39,9 @@ def _find_large(ship_types: Table, lengths: Table, large: Table) -> None:
 
 
 def _described(minutes: Table) -> pd.DataFrame:
-    frame = pd.DataFrame({name: minutes[name] for name in ("mmsi", "time", "sog", "cog", "close_pass")})
+    frame = pd.DataFrame(
+        {name: minutes[name] for name in ("mmsi", "time", "sog", "cog", "close_pass", "at_berth", "at_anchor")}
+    )
     large = np.empty(len(minutes), bool)
     _find_large(np.array(minutes["ship_type"]), np.array(minutes["length"]), large)
     frame["large"], frame["stopped"], frame["passing"] = large, frame.sog < _STOPPED_KN, frame.sog > _PASSING_KN
@@ -103,13 +109,19 @@ def _lanes(ships: pd.DataFrame) -> Lanes:
 def _untravelled_land(frame: pd.DataFrame, inland: Inland) -> Table:
     """Rivers and canals are land to a shoreline, so only cells that no vessel came near count."""
     blocks = subdivided(around(_with_at_least(_LAND_VESSELS, frame, AREA)), AREA, BLOCK)
-    return np.setdiff1d(blocks[inland(*cell_centres(blocks))], around(frame[BLOCK].to_numpy()))
+    return np.setdiff1d(blocks[inland(*cell_centres(blocks), _INLAND_DEGREES)], around(frame[BLOCK].to_numpy()))
 
 
 def fit_chart(minutes: Table, inland: Inland) -> Chart:
     frame = _described(minutes)
     ships, stopped, passing = frame[frame.large], frame[frame.stopped], frame[frame.passing]
+    berths = _where_usual(frame[frame.at_berth], passing[:0], SPOT, 0, 0)
+    anchorages = _where_usual(frame[frame.at_anchor], passing, SPOT, _BOAT_REACH, _STOPPING_SHARE)
+    near_anchors = around(frame[SPOT][frame.at_anchor].to_numpy(), _DRAGGING_REACH)
     marked = {
+        marks.BERTH: berths,
+        marks.ANCHORAGE: np.setdiff1d(anchorages, berths),
+        marks.SHORE: near_anchors[inland(*cell_centres(near_anchors), 0.0)],
         marks.VISITED: frame[AREA].unique(),
         marks.SHIPS_PASS: _passed_through(ships),
         marks.BOATS_PASS: _passed_through(frame),

@@ -25,10 +25,13 @@ VISITED = Mark(1, AREA)
 SHIPS_PASS, BOATS_PASS = Mark(2, DISTRICT), Mark(4, DISTRICT)  # many have, and hardly any stopped
 CLOSE_PASSES, LAND = Mark(8, BLOCK), Mark(16, BLOCK)
 SHIPS_STOP, BOATS_STOP, ONE_WAY = Mark(32, SPOT), Mark(64, SPOT), Mark(128, SPOT)
+BERTH, ANCHORAGE = Mark(256, SPOT), Mark(512, SPOT)  # no cell is both
+SHORE = Mark(1024, SPOT)  # land, within reach of a ship that drags its anchor
 
 
 class Cell(Record):
     marks: u2
+    site: u2  # the number of its berth or anchorage
     lane_course: u2  # degrees true, if it is one-way
     lane_ships: u2  # seen to keep to that course
 

@@ -2,19 +2,20 @@
 
 import hashlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from wakeline.models.arrays import Table
-from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, RAISED, SEVERITIES, Event
 from wakeline.stream.alerts.phrases import Wording, vessel_label
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
-from wakeline.stream.output import Alert, Summary
-from wakeline.stream.text import iso_time, known, name_text
+from wakeline.stream.output import Alert, CloudEvent, Summary
+from wakeline.stream.text import iso_time, known
+from wakeline.stream.vessels import vessel_facts
 
 VERSION = 1
 TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
@@ -30,14 +31,26 @@ def digest(*parts: object) -> bytes:
     return hashlib.sha256(" ".join(map(str, parts)).encode()).digest()[: kinds.ID_BYTES]
 
 
+def envelope(identity: bytes, change: str, mmsi: int, time: float, data: dict[str, Any]) -> CloudEvent:
+    return {
+        "specversion": "1.0",
+        "id": identity.hex(),
+        "source": "/wakeline",
+        "type": change,
+        "subject": str(mmsi),
+        "time": iso_time(time),
+        "datacontenttype": "application/json",
+        "data": data,
+    }
+
+
 def _wording(event: Event, setting: Setting) -> Wording:
     behaviour = BY_CODE[event.episode.kind]
     if event.change == CLEARED or not behaviour.words:
         return Wording(_CLEARINGS[event.cause].format(behaviour.name), [])
     if not behaviour.evidence:
         return behaviour.words(event, None, setting)
-    evidence = np.ndarray((), behaviour.evidence.dtype, np.ascontiguousarray(event.evidence))
-    return behaviour.words(event, behaviour.evidence.read(evidence), setting)
+    return behaviour.words(event, behaviour.evidence.read_bytes(event.evidence), setting)
 
 
 def _passing_event(behaviour: Behaviour, track: Summary, change: int) -> Event:
@@ -71,11 +84,7 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
         "track": episode.track,
         "kind": behaviour.name,
         "severity": SEVERITIES[episode.severity],
-        "vessel": {
-            "name": name_text(event.name) or None,
-            "type": GROUPS[GROUP_OF[event.ship_type]],
-            "length": event.length or None,
-        },
+        "vessel": vessel_facts(event),
         "position": {
             "lat": known(event.lat, 6),
             "lon": known(event.lon, 6),
@@ -94,16 +103,9 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
         "model": model.id,
         **wording.details,
     }
-    return {
-        "specversion": "1.0",
-        "id": digest(episode_id, episode.events, change, behaviour.name, event.time).hex(),
-        "source": "/wakeline",
-        "type": change,
-        "subject": str(event.mmsi),
-        "time": iso_time(event.time),
-        "datacontenttype": "application/json",
-        "data": data,
-    }
+    return envelope(
+        digest(episode_id, episode.events, change, behaviour.name, event.time), change, event.mmsi, event.time, data
+    )
 
 
 def alerts_of(events: Table, tracks: Table, setting: Setting) -> list[Alert]:

@@ -13,7 +13,7 @@ from wakeline.stream.alerts.kinds import CLEARED, INFO, RAISED, UPDATED, Episode
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import MAX_EPISODES, Track
-from wakeline.stream.log.copying import copy_motion, copy_particulars
+from wakeline.stream.log.copying import copy_identity, copy_motion, copy_particulars
 
 _NONE = -1
 _RANK_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
@@ -43,7 +43,8 @@ def _tell(context: Context, track: Track, episode: Episode, change: int, cause: 
     _wipe_event(event)
     event.row, event.time, event.change, event.cause = run.row, run.now, change, cause
     event.mmsi, event.fix_time, event.score, event.outside = track.mmsi, track.time, track.score, track.outside
-    event.slot = track.slot
+    event.slot, event.craft = track.slot, track.craft
+    copy_identity(event, track)
     copy_record(event.episode, episode)
     copy_particulars(event, track)
     copy_motion(event, track)
@@ -153,6 +154,8 @@ def note_finding(context: Context, track: Track, kind: Kind, severity: int, sinc
     now, index, change = context.run.now, _find(track, story_of(kind), subject), UPDATED
     if not kind.learned:
         note_peak(track, min(_RANK_OF_SEVERITY[severity], kind.most_rank), now, kinds.FIRST_KIND_REASON + kind.code)
+    if track.listed and kind.lifted:
+        severity = min(severity + 1, kinds.CRITICAL)
     # Those who follow only warnings never saw the note, so for them this must be a new episode.
     if index != _NONE and track.episodes[index].severity == INFO and severity > INFO:
         _clear(context, track, index, kinds.OUTGROWN)

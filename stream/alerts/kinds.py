@@ -6,7 +6,7 @@ import numpy as np
 
 from wakeline.models.arrays import Table
 from wakeline.models.records import Record, f4, f8, i8, u1, u4, u8
-from wakeline.stream.log.records import Motion, Particulars
+from wakeline.stream.log.records import Identity, Motion, Particulars
 
 SEVERITIES = ("info", "warning", "critical")
 INFO, WARNING, CRITICAL = range(len(SEVERITIES))
@@ -26,6 +26,7 @@ class Kind(NamedTuple):
     stands: bool = False  # however long the next fix takes, the hold starts only at one that does not repeat it
     learned: bool = False  # it says that something is odd, and a kind that can name the oddity is news after it
     most_rank: float = np.inf  # of what it adds to its track's score
+    lifted: bool = True  # by a grade, for a vessel on the watch list
     most_open: int = 8  # episodes of its story that one vessel can have
 
 
@@ -44,10 +45,11 @@ class Episode(Record):
     severity: u1
 
 
-class Event(Particulars, Motion):
+class Event(Identity, Particulars, Motion):
     row: i8  # of the batch, which brought it about
     mmsi: u4
     slot: u1
+    craft: u1
     time: f8
     fix_time: f8  # of its position and motion
     change: u1

@@ -32,6 +32,13 @@ _POSITION = {
     "sog": _or_null("number", minimum=0),
     "cog": _or_null("number", minimum=0, maximum=360),
 }
+_IDENTITY = {
+    "flag": _or_null("string"),
+    "imo": _or_null("integer"),
+    "call_sign": _or_null("string"),
+    "draught": _or_null("number"),
+    "destination": _or_null("string"),
+}
 _DATA = {
     "version": {"const": VERSION},
     "episode": _TEXT,
@@ -39,7 +46,7 @@ _DATA = {
     "track": {"type": "integer"},
     "kind": _KIND,
     "severity": {"enum": list(SEVERITIES)},
-    "vessel": _object({"name": _or_null("string"), "type": _TEXT, "length": _or_null("integer")}),
+    "vessel": _object({"name": _or_null("string"), "type": _TEXT, "length": _or_null("integer")}, _IDENTITY),
     "position": _object(_POSITION),
     "since": _TIME | {"description": "When the behaviour began."},
     "summary": _TEXT | {"minLength": 1},

@@ -72,7 +72,7 @@ def _severity(context: Context, track: Track, state: Drifting, report: Report, m
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Drifting, report: Report) -> None:
-    gap_s = track.time - context.leg.before.time
+    gap_s, track.adrift = track.time - context.leg.before.time, False
     if min(track.sog, context.leg.before.sog) > _PASSAGE_KN:
         _check_compass(track, state, gap_s)
     blind = np.isnan(track.heading) or state.compass_error > _COMPASS_DEGREES
@@ -106,6 +106,7 @@ def _on_fix(context: Context, track: Track, state: Drifting, report: Report) -> 
         prolong(context, track, KIND)
     if not adrift:
         return
+    track.adrift = True
     if note_finding(
         context, track, KIND, _severity(context, track, state, report, moved_m / seconds / KNOT), state.since, 0
     ):

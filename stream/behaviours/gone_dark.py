@@ -53,15 +53,21 @@ def _would_be_heard(track: Track, reception: Reception) -> bool:
 
 
 @compiled
+def reception_is_good(track: Track, reception: Reception) -> bool:
+    if reception.minutes_heard < _LEAST_MINUTES_HEARD or not reception.receiver_up:
+        return False
+    others_lost = _others_were_lost(reception.behind) or _others_were_lost(reception.ahead)
+    return not others_lost and _would_be_heard(track, reception)
+
+
+@compiled
 def _on_silence(context: Context, track: Track, state: None, silence: Report) -> None:
     reception, group = silence.reception, GROUP_OF[track.ship_type]
-    if group == PLEASURE or reception.minutes_heard < _LEAST_MINUTES_HEARD or not reception.receiver_up:
-        return
-    if _others_were_lost(reception.behind) or _others_were_lost(reception.ahead):
+    if group == PLEASURE or not reception_is_good(track, reception):
         return
     # Launches and ferries switch off as they come alongside.
     severity = WARNING if is_ship(track) or group == FISHING else INFO
-    if _would_be_heard(track, reception) and note_finding(context, track, KIND, severity, track.time, 0):
+    if note_finding(context, track, KIND, severity, track.time, 0):
         seen = _evidence(context)
         seen.duration_s, seen.ahead = context.run.now - track.time, reception.ahead.witnesses >= _WITNESSES
         seen.witnesses = reception.ahead.witnesses if seen.ahead else reception.behind.witnesses

@@ -3,6 +3,7 @@
 from wakeline.stream.alerts.kinds import FIRST_KIND_REASON
 from wakeline.stream.behaviours import (
     aground,
+    anchor_dragging,
     collision_risk,
     distress,
     drift,
@@ -10,6 +11,7 @@ from wakeline.stream.behaviours import (
     frozen_position,
     gnss_interference,
     gone_dark,
+    identity_change,
     identity_conflict,
     loitering,
     not_under_command,
@@ -20,11 +22,14 @@ from wakeline.stream.behaviours import (
     unusual_motion,
     unusual_segment,
     unusual_track,
+    watch_list,
     wrong_way,
     zone,
 )
 
 BEHAVIOURS = (
+    watch_list.BEHAVIOUR,
+    identity_change.BEHAVIOUR,
     unusual_motion.BEHAVIOUR,
     unusual_segment.BEHAVIOUR,
     unusual_track.BEHAVIOUR,
@@ -32,6 +37,7 @@ BEHAVIOURS = (
     gone_dark.BEHAVIOUR,
     collision_risk.BEHAVIOUR,
     position_jump.BEHAVIOUR,
+    anchor_dragging.BEHAVIOUR,
     drift.BEHAVIOUR,
     sudden_stop.BEHAVIOUR,
     loitering.BEHAVIOUR,

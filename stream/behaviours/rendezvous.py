@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f8, u4
+from wakeline.models.records import Record, f8
 from wakeline.models.ship_types import (
     GROUP_OF,
     PLEASURE,
@@ -15,35 +15,23 @@ from wakeline.models.ship_types import (
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
-from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water, is_trusted
+from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water
 from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, distance, length_of, velocity
+from wakeline.stream.geometry import KNOT, velocity
 from wakeline.stream.log.records import (
     MOORED,
     Neighbour,
     Report,
 )
+from wakeline.stream.tracks.company import LAPSE_S, have_moved_together
 
-KIND = Kind(code=6, hold_s=5400.0)  # either may be heard only a few times an hour
-_NEAR_M, _PARTED_M, _LEAST_S = 250.0, 400.0, 1800.0
-_TOGETHER_KN, _ALIKE_KN = 6.0, 1.0
+KIND = Kind(code=6, hold_s=LAPSE_S)
+_LEAST_S = 1800.0
 _ABEAM_M, _AHEAD_M = 150.0, 100.0  # between the aerials of two ships that are alongside
-_AFLOAT_M = 300.0  # moved together, which two ships at neighbouring berths never do
-_COUPLED_KN = 7.0
-_FRESH_S, _RIVAL_S = 300.0, 900.0
 _CROWD = 2
-
-
-class Meeting(Record):
-    partner: u4
-    since: f8
-    latest: f8  # when both were last known to be together
-    lat: f8
-    lon: f8
-    coupled: u4  # a vessel that it has travelled with at passage speed, as a tug does with its barge
 
 
 class Met(Record):
@@ -68,46 +56,23 @@ def _is_alongside(track: Track, other: Neighbour) -> bool:
 
 
 @compiled
-def _is_together(track: Track, state: Meeting, other: Neighbour) -> bool:
-    """Also keeps up the state. Where the other is reckoned to be from an old fix can part them only by lapsing."""
-    apart_m = length_of(other.east, other.north)
-    parted = other.mmsi == state.partner and apart_m > _PARTED_M and other.age_s <= _FRESH_S
-    if parted or track.sog > _COUPLED_KN or track.time - state.latest > KIND.hold_s:
-        state.partner = 0
-    if other.keeps_station and min(track.sog, other.sog) > _COUPLED_KN:
-        state.coupled = other.mmsi
-    alike = max(track.sog, other.sog) <= _TOGETHER_KN and abs(track.sog - other.sog) <= _ALIKE_KN
-    if not (other.mmsi and apart_m <= _NEAR_M and alike):
-        return False
-    both_time = track.time - max(0.0, other.age_s)
-    if other.mmsi != state.partner:
-        if other.age_s > _FRESH_S or (state.partner and track.time - state.latest <= _RIVAL_S):
-            return False
-        state.partner, state.since, state.lat, state.lon = other.mmsi, track.time, track.lat, track.lon
-    state.latest = both_time
-    return True
-
-
-@compiled
-def _on_fix(context: Context, track: Track, state: Meeting, report: Report) -> None:
-    other = report.nearest
-    if not (is_trusted(report) and _is_together(track, state, other)):
-        return
+def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
+    company, other = track.company, report.nearest
     # Both vessels see the meeting, and one of them tells of it.
-    if state.latest - state.since < _LEAST_S or track.mmsi > other.mmsi or other.mmsi == state.coupled:
+    if not company.now or company.latest - company.since < _LEAST_S or track.mmsi > other.mmsi:
         return
     at_work = works_alongside(track.ship_type) or works_alongside(other.ship_type) or report.with_tug or other.with_tug
     if at_work or report.close_count > _CROWD:
         return
-    afloat = distance(state.lat, state.lon, track.lat, track.lon) >= _AFLOAT_M
+    afloat = have_moved_together(track)
     alongside = afloat and _is_alongside(track, other) and report.local_count <= _CROWD
     moored = not afloat and (track.status == MOORED or other.status == MOORED)
     if alongside or (max(track.sog, other.sog) < SLOW_KN and not moored and is_open_water(context, track)):
         rafted = GROUP_OF[track.ship_type] == PLEASURE and GROUP_OF[other.ship_type] == PLEASURE
-        if note_finding(context, track, KIND, INFO if rafted else WARNING, state.since, other.mmsi):
+        if note_finding(context, track, KIND, INFO if rafted else WARNING, company.since, other.mmsi):
             seen = _evidence(context)
             copy_record(seen.other, other)
-            seen.since, seen.until, seen.alongside = state.since, state.latest, alongside
+            seen.since, seen.until, seen.alongside = company.since, company.latest, alongside
 
 
 def _words(event: Event, seen: Met, setting: Setting) -> Wording:
@@ -128,8 +93,6 @@ BEHAVIOUR = Behaviour(
     "large ships alongside each other and by themselves, at up to 6 kn anywhere",
     words=_words,
     evidence=Met,
-    state=Meeting,
-    reset=Reset.WITH_WATCH,
     names_other=True,
     on_fix=_on_fix,
 )

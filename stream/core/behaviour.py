@@ -24,6 +24,7 @@ class Reset(Enum):
 
     AFTER_GAP = auto()  # at a fix that is not joined to the one before
     WITH_WATCH = auto()  # only when the vessel has been silent for so long that its watch starts anew
+    NEVER = auto()  # while its row is kept
 
 
 class Setting(NamedTuple):

@@ -14,6 +14,8 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Motion
 from wakeline.stream.tracks.changes import Changes
+from wakeline.stream.watch_list import Listings
+from wakeline.stream.zones.records import ZoneIndex
 
 DROP_REASONS = ("late", "wild fix", "coarse fix", "too many tracks on one MMSI", "mistimed fix", "displaced fix")
 LATE, WILD, COARSE, CROWDED, MISTIMED, DISPLACED = range(len(DROP_REASONS))
@@ -29,6 +31,7 @@ class Leg(Record):
     before: Fix
     joined: bool  # they are near enough in time for steps to be made between them
     seen_sog: f8  # the speed that their positions imply
+    touched: i8  # zones
     rival: Fix  # of an older track with the same MMSI, which was heard between them
     rival_fixes: u4  # 0 if there is none
     rival_apart: bool  # neither sailing nor a fault of timing could have brought it here
@@ -43,11 +46,12 @@ class Run(Record):
     muted: u8  # a bit for each kind's code
     row: i8
     now: f8
-    steps: i8  # this and the next four count the rows filled
+    steps: i8  # this and the next five count the rows filled
     segments: i8
     tracks: i8
     minutes: i8
     events: i8
+    activities: i8
     dropped: Annotated[Table, "<i8", len(DROP_REASONS)]
     place: i8  # the row of the minute being judged, in the traffic
 
@@ -65,13 +69,17 @@ class Context(NamedTuple):
     step: Fix  # being made
     chart: Chart
     exempt: Table
-    zones: Table
-    zone_edges: Table
+    zones: ZoneIndex
+    touched: Table  # by this leg
+    ahead: Fix  # a place that a vessel is heading for
+    listings: Listings
+    ports: Table
     steps: Table
     segments: Table
     tracks: Table
     minutes: Table
     events: Table
+    activities: Table
 
 
 @compiled

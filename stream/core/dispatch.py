@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wakeline.models.references import by_reference
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import clear_lapsed
 from wakeline.stream.compiled import compiled, kernel, pinned
@@ -27,7 +28,7 @@ def _lacks_room(context: Context) -> bool:
     return bool(
         run.steps + ROOM > len(context.steps)
         or run.minutes + ROOM > len(context.minutes)
-        or max(run.segments, run.tracks, run.events) + ROOM > len(context.events)
+        or max(run.segments, run.tracks, run.events, run.activities) + ROOM > len(context.events)
     )
 
 
@@ -46,15 +47,17 @@ def _free_slot(fleet: Fleet, report: Report) -> int:
 
 @compiled
 def _close(context: Context, fleet: Fleet, row: int, feed_ended: bool) -> None:
-    """The row outlasts its watch while an episode stands, such as that of a vessel that is still dark."""
+    """The row outlasts its watch while an episode stands or an activity is open, as when a vessel is still dark."""
     track: Track = fleet.tracks[row]
     cause = kinds.FEED_ENDED if feed_ended else kinds.VESSEL_LOST if track.lost else kinds.LAPSED
     if not track.lost:
         context.run.dropped[WILD] += not track.confirmed
         tracks.finish_track(context, track)
     clear_lapsed(context, track, np.inf, cause)
-    if track.open_episodes:
-        track.lost = True
+    if cause == kinds.VESSEL_LOST:
+        hooks.on_give_up(context, track, None)
+    if track.open_episodes or (track.open_activities and not feed_ended):
+        track.lost = track.quiet = True
         _reschedule(fleet, row)
     else:
         fleets.remove(fleet, row)
@@ -162,6 +165,18 @@ def _reschedule(fleet: Fleet, row: int) -> None:
 
 
 @compiled
+def _fall_quiet(context: Context, fleet: Fleet, track: Track) -> None:
+    track.quiet, moved_on, row = True, False, following(fleet, track.mmsi, NONE)
+    while row != NONE:
+        moved_on |= fleet.tracks[row].confirmed and fleet.tracks[row].time > track.time
+        row = following(fleet, track.mmsi, row)
+    if moved_on:  # the vessel is heard, on another track
+        hooks.on_give_up(context, track, None)
+    elif track.confirmed and not track.beacon:
+        hooks.on_quiet(context, track, None)
+
+
+@compiled
 def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     """False if it ran out of room, and must be given again."""
     now = np.inf if tick.kind == END else tick.time
@@ -171,6 +186,8 @@ def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
             if _lacks_room(context):
                 return False
             track = fleet.tracks[row]
+            if not track.quiet and track.known + tracks.QUIET_AFTER_S < tick.time:
+                _fall_quiet(context, fleet, track)
             if tracks.expiry(track) < now:
                 _close(context, fleet, row, tick.kind == END)
                 continue
@@ -183,8 +200,10 @@ def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
 
 @pinned
 @kernel
-def advance(context: Context, fleet: Fleet, reports: Table, start: int) -> int:
+def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, start: int) -> int:
     """Gives the row at which it stopped: the end, unless the outputs or the fleet need more room."""
+    context: Context = by_reference(whole_context)
+    fleet: Fleet = by_reference(whole_fleet)
     for index in range(start, len(reports)):
         report, row = reports[index], NONE
         context.run.row, context.run.now = index, report.known

@@ -1,25 +1,26 @@
-"""What follows from the registry of behaviours for compiled code: a track's whole row, and one call for each hook."""
+"""What follows from the registries for compiled code: a track's whole row, its resets, and one call for each hook."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from wakeline.models.record_ops import wiper
 from wakeline.models.records import composed
+from wakeline.stream.activities.registry import ACTIVITIES
 from wakeline.stream.behaviours.registry import BEHAVIOURS
 from wakeline.stream.compiled import compiled
+from wakeline.stream.core.activity import Activity
 from wakeline.stream.core.behaviour import Behaviour, Hook, Reset
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.state import Track
+from wakeline.stream.core.state import Lasting, Track
 
 Call = Callable[[Context, Track, Any], None]
 
-TrackRow = composed(
-    "TrackRow", Track, {behaviour.field: behaviour.state for behaviour in BEHAVIOURS if behaviour.state}
-)
+_DECLARED: Sequence[Activity | Behaviour] = (*ACTIVITIES, *BEHAVIOURS)
+TrackRow = composed("TrackRow", Track, {each.field: each.state for each in _DECLARED if each.state})
 
 
-def _with_state(hook: Hook, behaviour: Behaviour) -> Call:
-    field = behaviour.field
+def _with_state(hook: Hook, declared: Activity | Behaviour) -> Call:
+    field = declared.field
 
     @compiled
     def call_without(context: Context, track: Track, subject: Any) -> None:
@@ -29,7 +30,7 @@ def _with_state(hook: Hook, behaviour: Behaviour) -> Call:
     def call(context: Context, track: Any, subject: Any) -> None:
         hook(context, track, track[field], subject)
 
-    return call if behaviour.state else call_without
+    return call if declared.state else call_without
 
 
 def _in_turn(calls: Sequence[Call]) -> Call:
@@ -47,15 +48,15 @@ def _in_turn(calls: Sequence[Call]) -> Call:
 
 
 def _every(hook: str) -> Call:
-    return _in_turn([_with_state(getattr(each, hook), each) for each in BEHAVIOURS if getattr(each, hook)])
+    return _in_turn([_with_state(getattr(each, hook), each) for each in _DECLARED if getattr(each, hook, None)])
 
 
-def _wiper(reset: Reset) -> Callable[[Any], None]:
-    spans = [TrackRow.span(each.field) for each in BEHAVIOURS if each.reset is reset and each.state]
-    return wiper(spans)
+def _spans(*resets: Reset) -> list[range]:
+    return [TrackRow.span(each.field) for each in BEHAVIOURS if each.reset in resets and each.state]
 
 
 on_fix, on_minute, on_segment = _every("on_fix"), _every("on_minute"), _every("on_segment")
 on_silence, on_beacon, on_split = _every("on_silence"), _every("on_beacon"), _every("on_split")
-on_interference = _every("on_interference")
-reset_after_gap = _wiper(Reset.AFTER_GAP)
+on_interference, on_quiet, on_give_up = _every("on_interference"), _every("on_quiet"), _every("on_give_up")
+reset_after_gap = wiper(_spans(Reset.AFTER_GAP))
+reset_watch = wiper([range(Lasting.dtype.itemsize, Track.dtype.itemsize), *_spans(Reset.AFTER_GAP, Reset.WITH_WATCH)])

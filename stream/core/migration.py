@@ -1,9 +1,6 @@
 """Opens a track's state of version 1. Fields are taken by name, and those that it lacks start at zero."""
 
-import zlib
-
 import numpy as np
-from numpy.lib.recfunctions import repack_fields
 
 from wakeline.models.arrays import Table
 from wakeline.models.records import restored
@@ -39,8 +36,8 @@ RENAMED = {
     "drift_lon": "drift.lon",
     "land_since": "over_land.since",
     "slow_since": "loitering.since",
-    "partner": "rendezvous.partner",
-    "meeting_since": "rendezvous.since",
+    "partner": "company.partner",
+    "meeting_since": "company.since",
     "threat": "collision_risk.other",
     "threat_since": "collision_risk.since",
     "jump_time": "position_jump.time",
@@ -48,18 +45,17 @@ RENAMED = {
     "jump_s": "position_jump.duration_s",
 }
 _FIRST_KIND_REASON = 13
-_ZONE_FIELDS = "south west north east max_speed first_edge last_edge entry exit severity types"
 _ZONE_RULES = 3
 
 
 def _zone_subject(old: Table, subject: int, zones: Zones) -> tuple[int, bool]:
     """Today's subject, and whether the vessel is still in breach. A zone was known by its place in the file."""
     index, rule = divmod(subject, _ZONE_RULES)
-    same_file = zlib.crc32(repack_fields(zones.table[_ZONE_FIELDS.split()]).tobytes() + zones.edges.tobytes())
-    if old["zones_digest"] != same_file:
+    found = zones.index.zones[zones.index.zones["number"] == index]
+    if not len(found):
         return 0, False
     inside = int(old["inside"][index // 32]) >> index % 32 & 1
-    return int(zones.table["id"][index]) + rule, bool(inside) and rule == zone.ENTRY
+    return int(found["id"][0]) + rule, bool(inside) and rule == zone.ENTRY
 
 
 def _carry_episodes(old: Table, new: Table, zones: Zones) -> None:
@@ -86,6 +82,8 @@ def from_version_1(row: bytes, zones: Zones) -> bytes:
     table = restored(stored, TrackRow, RENAMED)
     old, new = stored[0], table[0]
     new["fixes"], new["first_time"] = old["reports"], old["start"]
+    company = new["company"]
+    company["latest"], company["lat"], company["lon"] = old["time"], old["lat"], old["lon"]
     if old["reason"] >= _FIRST_KIND_REASON:
         new["reason"] = old["reason"] - _FIRST_KIND_REASON + FIRST_KIND_REASON
     _carry_episodes(old, new, zones)

@@ -7,7 +7,8 @@ from wakeline.models.detector.observing import Memory
 from wakeline.models.detector.verdict import Oddness
 from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u4
 from wakeline.stream.alerts.kinds import Episode
-from wakeline.stream.log.records import Motion, Particulars
+from wakeline.stream.core.doing import Doing
+from wakeline.stream.log.records import Identity, Motion, Particulars
 
 MAX_TRACKS_PER_MMSI = 16
 MAX_EPISODES = 64
@@ -22,7 +23,11 @@ class Episodes(Record):
     episodes: Annotated[Table, Episode, MAX_EPISODES]  # in the order in which they were raised
 
 
-class Watch(Particulars, Motion, Episodes):
+class Lasting(Episodes, Doing):
+    """What is kept of a vessel that is lost."""
+
+
+class Watch(Identity, Particulars, Motion, Lasting):
     """The vessel and its last fix. A watch goes on from one track to the next, until the vessel is lost."""
 
     mmsi: u4
@@ -40,7 +45,11 @@ class Watch(Particulars, Motion, Episodes):
     displaced_time: f8  # of the last fix that was set aside for interference
     first_time: f8
     fixes: u4
-    lost: bool  # silent for so long that the row only keeps its standing episodes, for when it is heard again
+    craft: u1
+    listed: bool  # on the watch list
+    adrift: bool
+    quiet: bool  # it has been silent for QUIET_AFTER_S
+    lost: bool  # silent for so long that the row is kept only for its standing episodes and open activities
 
 
 class Steps(Record):

@@ -46,3 +46,11 @@ def is_carried(mmsi: int) -> bool:
 def is_marker(mmsi: int) -> bool:
     """An autonomous maritime radio device, which marks a net, an oil slick or the like."""
     return mmsi // 1_000_000 == 979
+
+
+@compiled
+def country_digits(mmsi: int) -> int:
+    """Those that stand for its flag, or 0."""
+    if is_carried(mmsi):
+        return mmsi // (10_000 if mmsi // 10_000_000 == 98 else 100_000) % 1000
+    return 0 if is_placeholder(mmsi) else mmsi // 1_000_000

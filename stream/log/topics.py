@@ -9,6 +9,7 @@ _DAY_MS = 86_400_000
 TOPIC_SETTINGS = {
     "reports": {"retention.ms": 14 * _DAY_MS},  # enough to rebuild state from, and to train on
     "alerts": {"retention.ms": 90 * _DAY_MS},
+    "activities": {"retention.ms": 90 * _DAY_MS},
     "scores": {"retention.ms": 2 * _DAY_MS},
     "feeds": {"retention.ms": _DAY_MS // 24},
     "dead-letters": {"retention.ms": 30 * _DAY_MS},

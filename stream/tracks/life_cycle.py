@@ -9,20 +9,23 @@ from wakeline.stream.alerts.kinds import LAPSED
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Episodes, Track, Watch
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track, Watch
 from wakeline.stream.geometry import KNOT, bearing, length_of, offset
-from wakeline.stream.log.copying import copy_motion, merge_particulars
+from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.records import Report
+from wakeline.stream.tracks.company import note_company
+from wakeline.stream.tracks.lying import note_lying
 from wakeline.stream.tracks.segments import end_run
 from wakeline.stream.tracks.steps import MAX_GAP_S, give_sighting, make_steps
 from wakeline.stream.tracks.summaries import count_fix, give_summary
+from wakeline.stream.zones.locating import touch_zones
 
 SPLIT_AFTER_S = 6 * 3600.0
 CONFIRM_WITHIN_S = 1800.0
+QUIET_AFTER_S = 2 * 3600.0
 _FORGET_AFTER_S = 7 * 86400.0
 _LEAST_BEARING_M = 5.0
 _wipe_track = wiper([range(Watch.dtype.itemsize, Track.dtype.itemsize)])
-_wipe_watch = wiper([range(Episodes.dtype.itemsize, hooks.TrackRow.dtype.itemsize)])
 
 
 @compiled
@@ -34,8 +37,8 @@ def begin_track(track: Track, report: Report) -> None:
 
 @compiled
 def begin_watch(track: Track, report: Report, slot: int) -> None:
-    """Keeps only the row's open episodes."""
-    _wipe_watch(track)
+    """Keeps only what lasts: the row's open episodes and activities."""
+    hooks.reset_watch(track)
     track.mmsi, track.slot, track.first_time, track.time = report.mmsi, slot, report.time, report.time
     copy_motion(track, report)
     begin_track(track, report)
@@ -46,12 +49,13 @@ def hear(track: Track, report: Report) -> None:
     track.time, track.known, track.feed, track.status = report.time, report.known, report.feed, report.status
     track.reports += 1
     track.fixes += 1
-    track.doubtful = report.doubtful
+    track.doubtful, track.craft, track.quiet = report.doubtful, report.craft, False
     if not report.coarse:
         track.fine_time = report.time
     if not np.isnan(report.lat):
         copy_motion(track, report)
     merge_particulars(track, report)
+    merge_identity(track, report)
 
 
 @compiled
@@ -89,6 +93,9 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     start_holds(track, run.now)
     if not leg.joined:
         hooks.reset_after_gap(track)
+    leg.touched = touch_zones(context.zones, track.ship_type, before, track, leg.joined, context.touched)
+    note_lying(track, leg, report)
+    note_company(track, report)
     if not track.resting:
         if not leg.joined:
             end_run(context, track)
@@ -110,4 +117,5 @@ def expiry(track: Track) -> float:
 
 @compiled
 def next_due(track: Track) -> float:
-    return min(track.known + MAX_GAP_S if track.running else expiry(track), next_lapse(track))
+    silence_s = MAX_GAP_S if track.running else np.inf if track.quiet else QUIET_AFTER_S
+    return min(track.known + silence_s, expiry(track), next_lapse(track))

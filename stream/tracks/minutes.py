@@ -16,6 +16,7 @@ from wakeline.models.ship_types import LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix, scorer_of
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
 from wakeline.stream.core.state import PEAK_MINUTES, Track
 from wakeline.stream.log.records import Report
 
@@ -41,6 +42,7 @@ def _fill(minute: Minute, track: Track, at: Fix, report: Report) -> None:
     minute.mmsi, minute.track, minute.ship_type, minute.length = track.mmsi, track.track, track.ship_type, track.length
     minute.time, minute.lat, minute.lon, minute.sog, minute.cog = at.time, at.lat, at.lon, at.sog, at.cog
     minute.status, minute.with_tug = track.status, report.with_tug
+    minute.at_berth, minute.at_anchor = track.lying.how == AT_BERTH, track.lying.how == AT_ANCHOR
     minute.close_count, minute.local_count = report.close_count, report.local_count
     minute.close_pass, track.close_pass = track.close_pass, False
     minute.remoteness = track.remoteness if at.time < track.remote_until else 0.0

@@ -9,7 +9,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import PEAK_MINUTES, Track
 from wakeline.stream.geometry import distance
-from wakeline.stream.log.copying import copy_particulars
+from wakeline.stream.log.copying import copy_identity, copy_particulars
 from wakeline.stream.log.records import Motion, Report
 from wakeline.stream.output import Summary
 
@@ -68,6 +68,8 @@ def give_summary(context: Context, track: Track) -> None:
     run.tracks += 1
     _end_stop(track, track.time)
     copy_particulars(out, track)
+    copy_identity(out, track)
+    out.craft = track.craft
     out.mmsi, out.track, out.start, out.end = track.mmsi, track.track, track.start, track.time
     out.reports, out.steps, out.length_m, out.row, out.closed = (
         track.reports,

@@ -6,7 +6,14 @@ from wakeline.models.chart import marks
 from wakeline.models.chart.fitting import fit_chart
 from wakeline.models.chart.marks import is_marked, marked_cell
 
-MINUTE = [("mmsi", "u4"), ("ship_type", "u1"), ("length", "u2"), ("close_pass", "?")]
+MINUTE = [
+    ("mmsi", "u4"),
+    ("ship_type", "u1"),
+    ("length", "u2"),
+    ("close_pass", "?"),
+    ("at_berth", "?"),
+    ("at_anchor", "?"),
+]
 MINUTE += [(name, "f8") for name in ("time", "lat", "lon", "sog", "cog")]
 TRAFFIC = normal_traffic(24)
 IN_THE_LANE = LAT, LON + 0.2
@@ -15,9 +22,9 @@ IN_THE_LANE = LAT, LON + 0.2
 def chart_of(*vessels):
     fixes = np.sort(together(*vessels), order=["mmsi", "time"])
     minutes = np.zeros(len(fixes), MINUTE)
-    for name in set(minutes.dtype.names) - {"close_pass"}:
+    for name in set(minutes.dtype.names) & set(fixes.dtype.names):
         minutes[name] = fixes[name]
-    return fit_chart(minutes, lambda lats, lons: np.zeros(len(lats), bool))
+    return fit_chart(minutes, lambda lats, lons, margin: np.zeros(len(lats), bool))
 
 
 def stoppers(count, lat):

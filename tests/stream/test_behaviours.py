@@ -156,7 +156,7 @@ def test_zones(properties, expected):
         (b"[", "cannot be used"),
         (b"[]", "not GeoJSON"),
         (zone(ship_types="barge"), "not 'barge'"),
-        (b'{"type": "Point"}', "is a Point"),
+        (b'{"type": "Blob"}', "no geometry called 'Blob'"),
     ],
 )
 def test_a_bad_zones_file_names_its_fault(content, cause):

@@ -1,5 +1,5 @@
 import logging
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 @partial(options.source_options, required=False)
 @options.model_option
 @option("--mmsi", type=int, help="The vessel to explain.")
+@option("--vessel", metavar="NAME", help="The same, by its name, IMO number or call sign.")
 @option("--at", type=datetime.fromisoformat, metavar="TIME", help="The moment to explain.  [default: its strangest]")
 @option("--ask", metavar="VARIABLE", help="Ask a network how likely each state of this variable is.")
 @option("--given", multiple=True, metavar="VARIABLE=VALUE", help="What is known, for --ask.")
@@ -31,6 +32,7 @@ def explain(
     reading: "ReadOptions",
     model: Path | None,
     mmsi: int | None,
+    vessel: str | None,
     at: datetime | None,
     ask: str | None,
     given: tuple[str, ...],
@@ -44,19 +46,19 @@ def explain(
       wakeline explain day.csv --model model --mmsi 367000140
       wakeline explain --model model --ask close --given type=tug
     """
-    if not (ask or (sources and mmsi)):
-        raise click.UsageError("give files and --mmsi to explain a vessel, or --ask to put a question")
+    if not (ask or (sources and (mmsi or vessel))):
+        raise click.UsageError("give files and --mmsi or --vessel to explain a vessel, or --ask to put a question")
     from wakeline.archive import Archive
     from wakeline.learning.explaining import answer, explain_vessel
+    from wakeline.learning.vessel_story import find_vessel
     from wakeline.models.model import Model, starter_model
+    from wakeline.stream.text import seconds_of
 
     learned = Model.load(model) if model else starter_model()
     if ask:
         print(answer(learned.steps if network == "step" else learned.summary, ask, given))
-    if sources and mmsi:
-        archive, moment = (
-            Archive(sources, reading, weather),
-            at.replace(tzinfo=at.tzinfo or UTC).timestamp() if at else None,
-        )
-        print(explain_vessel(archive.log(), learned, policy, mmsi, moment))
+    if sources and (mmsi or vessel):
+        archive = Archive(sources, reading, weather)
+        chosen = mmsi or find_vessel(archive.messages, vessel or "")
+        print(explain_vessel(archive.log(), learned, policy, chosen, seconds_of(at)))
         logger.info("%s", archive.tally)

@@ -25,10 +25,12 @@ def _network(title: str, network: dict[str, Any]) -> str:
 @click.argument("folder", type=click.Path(path_type=Path), envvar="WAKELINE_MODEL")
 @option("--json", "as_json", is_flag=True, help="Print the manifest, which also names every state.")
 def model(folder: Path, as_json: bool) -> None:
-    """Describe a model, or the `starter`: its area, period, variables, arcs and clusters."""
+    """Describe a model, or the `starter`: its area, period, lanes, anchorages, variables, arcs and clusters."""
+    from wakeline.learning.chart_words import chart_description
     from wakeline.models.model import Model
 
-    manifest = Model.load(folder).manifest()
+    learned = Model.load(folder)
+    manifest = learned.manifest()
     area = "latitude {south} to {north}, longitude {west} to {east}"
     traffic, tadfm = manifest["traffic"], manifest["tadfm"]
     clusters = [
@@ -44,6 +46,7 @@ def model(folder: Path, as_json: bool) -> None:
             **manifest, **traffic, where=area.format(**traffic["area"]) if traffic["area"] else "anywhere"
         )
         + ("\n  Of format 1: its step network, TAD-FM and detector are the starter's" * ("migrated_from" in traffic)),
+        *chart_description(learned.chart),
         _network("Step network", manifest["step_network"]),
         _network("Summary network", manifest["summary_network"]),
         f"TAD-FM: epsilon {tadfm['epsilon']:.3f}\n"

@@ -1,0 +1,74 @@
+"""Every activity, for look-up."""
+
+import json
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from wakeline.consumers.store.database import open_database
+from wakeline.stream.output import CloudEvent
+
+VERSION = 1
+FILE = "activities.sqlite"
+_SCHEMA = """
+CREATE TABLE activities (
+    activity TEXT PRIMARY KEY, kind TEXT, mmsi INTEGER, other_mmsi INTEGER, place TEXT,
+    started REAL, ended REAL, data TEXT);
+CREATE INDEX activities_by_vessel ON activities (mmsi, started);
+CREATE INDEX activities_by_other ON activities (other_mmsi, started) WHERE other_mmsi IS NOT NULL;
+CREATE INDEX activities_by_kind ON activities (kind, started);
+CREATE INDEX activities_by_time ON activities (started)
+"""
+_UPSERT = """
+INSERT INTO activities VALUES (:activity, :kind, :mmsi, :other_mmsi, :place, :started, :ended, :data)
+ON CONFLICT DO UPDATE SET ended = :ended, data = :data WHERE :ended IS NOT NULL
+"""
+_CONDITIONS = {
+    "kind": "kind = :kind",
+    "mmsi": "(mmsi = :mmsi OR other_mmsi = :mmsi)",
+    "place": "instr(place, :place)",
+    "since": "(ended IS NULL OR ended >= :since)",
+    "until": "started <= :until",
+}
+
+
+@dataclass(frozen=True)
+class ActivitySearch:
+    kind: str | None = None
+    mmsi: int | None = None  # of either vessel
+    place: str | None = None  # part of its name or its UN/LOCODE
+    since: float | None = None
+    until: float | None = None
+    limit: int = 200
+    offset: int = 0
+
+
+def _row(data: dict[str, Any]) -> dict[str, Any]:
+    started, ended = (data[name] and datetime.fromisoformat(data[name]).timestamp() for name in ("start", "end"))
+    place = f"{data['place'] or ''} {data.get('locode') or ''}".casefold()
+    return data | {"place": place, "started": started, "ended": ended, "data": json.dumps(data)}
+
+
+class Activities:
+    """Any thread may use it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._db, self._lock = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock()
+
+    def add(self, events: Iterable[CloudEvent]) -> None:
+        """An opening that comes again after its closing changes nothing."""
+        with self._lock, self._db:
+            self._db.executemany(_UPSERT, (_row(event["data"]) for event in events))
+
+    def search(self, search: ActivitySearch) -> list[dict[str, Any]]:
+        """The latest to start come first."""
+        values = vars(search) | {"place": search.place and search.place.strip().casefold()}
+        wanted = " AND ".join(["1", *(test for name, test in _CONDITIONS.items() if values[name] is not None)])
+        statement = (
+            f"SELECT data FROM activities WHERE {wanted} ORDER BY started DESC, rowid DESC LIMIT :limit OFFSET :offset"
+        )
+        with self._lock:
+            return [json.loads(data) for (data,) in self._db.execute(statement, values)]

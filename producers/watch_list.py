@@ -1,0 +1,98 @@
+"""Reads the user's watch list from a CSV file, and again whenever the file changes."""
+
+import logging
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from wakeline.producers.formats.archives import delimited, vocabulary
+from wakeline.producers.messages import Tally
+from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.text import name_text
+from wakeline.stream.vessels import countries
+from wakeline.stream.watch_list import Entry, WatchList
+
+logger = logging.getLogger(__name__)
+
+MAX_BYTES = 20 << 20
+_IDENTIFYING = ("mmsi", "imo", "name", "flag")
+_COLUMNS = {
+    **{name: vocabulary.COLUMNS[name] for name in ("mmsi", "imo", "name")},
+    "flag": "flag flagstate country",
+    "note": "note notes comment reason remarks",
+    "severity": "severity",
+}
+_NOTE_LETTERS = 200
+
+
+def _number(cells: Mapping[str, str], name: str, digits: int) -> int:
+    text = cells.get(name, "").upper().removeprefix(name.upper()).replace(" ", "").removesuffix(".0")
+    if text and not re.fullmatch(rf"\d{{1,{digits}}}", text):
+        raise ValueError(f"{cells[name]!r} is not an {name.upper()} number")
+    return int(text or 0)
+
+
+def _entry(cells: Mapping[str, str], flags: Mapping[str, str]) -> Entry:
+    flag, severity = cells.get("flag", ""), cells.get("severity", "").lower() or "warning"
+    mmsi, imo = _number(cells, "mmsi", 9), _number(cells, "imo", 7)
+    if flag and flag.casefold() not in flags and not (mmsi or imo):
+        raise ValueError(f"the flag {flag!r} is not known; give its two letters, such as PA")
+    if severity not in SEVERITIES:
+        raise ValueError(f"severity is {', '.join(SEVERITIES)}, not {severity!r}")
+    note = name_text(cells.get("note", "").encode())[:_NOTE_LETTERS]
+    return Entry(mmsi, imo, cells.get("name", ""), flags.get(flag.casefold(), ""), note, SEVERITIES.index(severity))
+
+
+def read_watch_list(path: Path) -> WatchList:
+    if path.stat().st_size > MAX_BYTES:
+        raise WakelineError(f"{path} is over {MAX_BYTES >> 20} MB, the most for a watch list")
+    flags = {spelling.casefold(): code for code, name in countries().values() for spelling in (code, name)}
+    entries, tally = [], Tally()
+    with path.open("rb") as stream:
+        header = delimited.find_header(
+            stream.read(1 << 16), lambda names: len(vocabulary.match_columns(names, _COLUMNS, {}))
+        )
+        places = vocabulary.match_columns(header.names, _COLUMNS, {}) if header else {}
+        if not header or not places.keys() & _IDENTIFYING:
+            raise WakelineError(f"{path} needs a header with at least one of {', '.join(_IDENTIFYING)}")
+        stream.seek(0)
+        for block in delimited.read_columns(
+            stream, str(path), header, list(places.values()), min(places.values()), tally
+        ):
+            for row in zip(*(column.to_pylist() for column in block), strict=True):
+                cells = {name: (cell or "").strip() for name, cell in zip(places, row, strict=True)}
+                try:
+                    entries += [_entry(cells, flags)] if any(cells.get(name) for name in _IDENTIFYING) else []
+                except ValueError as error:
+                    raise WakelineError(f"{path} cannot be used: {error}") from error
+    if +tally.dropped:
+        raise WakelineError(f"{path} cannot be used: a row has more or fewer cells than the header")
+    return WatchList(tuple(entries))
+
+
+class WatchListFile:
+    """A change that cannot be read leaves the list in use."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._seen = self._stamp()
+        self.watch_list = read_watch_list(path)
+
+    def _stamp(self) -> tuple[int, int, int]:
+        status = self._path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def changed(self) -> WatchList | None:
+        try:
+            if (stamp := self._stamp()) == self._seen:
+                return None
+            self._seen = stamp
+            self.watch_list = read_watch_list(self._path)
+        except FileNotFoundError:  # as it is for a moment when some editors save
+            return None
+        except (OSError, WakelineError) as error:
+            logger.warning("Keeping the watch list in use: %s", error)
+            return None
+        logger.info("The watch list now has %s entries", f"{len(self.watch_list.entries):,}")
+        return self.watch_list

@@ -1,0 +1,70 @@
+"""A meeting of two vessels away from a berth, whether or not it deserves an alert. The lower MMSI tells of it."""
+
+from typing import Any
+
+from wakeline.models.ship_types import is_large, works_alongside
+from wakeline.stream.activities.ports import place_at
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.activity import Activity, closer, switch
+from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
+from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import length_of
+from wakeline.stream.log.copying import copy_particulars
+from wakeline.stream.log.records import Particulars, Report
+from wakeline.stream.text import name_text
+from wakeline.stream.tracks.company import have_moved_together
+
+_CODE = 2
+_LEAST_S = 1200.0
+_BOATS_M, _SHIPS_M = 50.0, 150.0  # between the aerials of two that lie together
+_CROWD = 3
+
+
+class Encounter(Spell):
+    other: Particulars
+
+
+_set_open = switch(_CODE, Encounter)
+
+
+@compiled
+def _is_meeting(track: Track, report: Report) -> bool:
+    company, other = track.company, report.nearest
+    either_large = is_large(track.ship_type, track.length) or is_large(other.ship_type, other.length)
+    close = length_of(other.east, other.north) <= (_SHIPS_M if either_large else _BOATS_M)
+    if not (close and company.latest - company.since >= _LEAST_S and report.close_count <= _CROWD):
+        return False
+    # Under way, a tug is towing or escorting.
+    towing = works_alongside(track.ship_type) or works_alongside(other.ship_type) or report.with_tug
+    return bool(
+        track.lying.how == AT_ANCHOR or (not towing and track.lying.how != AT_BERTH and have_moved_together(track))
+    )
+
+
+@compiled
+def _on_fix(context: Context, track: Track, meeting: Encounter, report: Report) -> None:
+    company = track.company
+    if meeting.subject != company.partner or meeting.start != company.since:
+        _set_open(context, track, meeting, False)
+    if not company.now or track.mmsi > company.partner:
+        return
+    meeting.end = company.latest
+    if not meeting.open and _is_meeting(track, report):
+        meeting.subject, meeting.start, meeting.lat, meeting.lon = (
+            company.partner,
+            company.since,
+            company.lat,
+            company.lon,
+        )
+        copy_particulars(meeting.other, report.nearest)
+        _set_open(context, track, meeting, True)
+
+
+def _details(meeting: Encounter, setting: Setting) -> dict[str, Any]:
+    other = {"other_mmsi": meeting.subject, "other_name": name_text(meeting.other.name) or None}
+    return place_at(meeting.lat, meeting.lon, in_roads=True) | other
+
+
+ACTIVITY = Activity("encounter", _CODE, Encounter, _details, _on_fix, closer(_set_open), state=Encounter)

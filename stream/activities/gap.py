@@ -1,0 +1,70 @@
+"""A long silence of a vessel that is not at a berth."""
+
+from typing import Any
+
+from wakeline.models.records import f8, u1
+from wakeline.stream.activities.ports import place_at
+from wakeline.stream.behaviours.gone_dark import reception_is_good
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.activity import Activity, switch
+from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.doing import AT_BERTH, Spell
+from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import KNOT, great_circle
+from wakeline.stream.log.records import Report
+from wakeline.stream.text import known
+
+_CODE = 3
+_LEAST_FIXES = 3
+_UNKNOWN, _POOR, _GOOD = range(3)
+_RECEPTION = ("unknown", "poor", "good")
+
+
+class Gap(Spell):
+    reception: u1  # is judged only for a vessel that was making way
+    heard_again: bool
+    end_lat: f8
+    end_lon: f8
+
+
+_set_open = switch(_CODE, Gap)
+
+
+@compiled
+def _on_silence(context: Context, track: Track, gap: Gap, silence: Report) -> None:
+    gap.reception = _GOOD if reception_is_good(track, silence.reception) else _POOR
+
+
+@compiled
+def _on_quiet(context: Context, track: Track, gap: Gap, nothing: None) -> None:
+    if track.fixes >= _LEAST_FIXES and track.lying.how != AT_BERTH and not gap.open:
+        gap.start, gap.lat, gap.lon, gap.heard_again = track.time, track.lat, track.lon, False
+        _set_open(context, track, gap, True)
+
+
+@compiled
+def _on_fix(context: Context, track: Track, gap: Gap, report: Report) -> None:
+    if gap.open:
+        gap.end, gap.end_lat, gap.end_lon, gap.heard_again = max(gap.start, track.time), track.lat, track.lon, True
+        _set_open(context, track, gap, False)
+    gap.reception = _UNKNOWN
+
+
+@compiled
+def _on_give_up(context: Context, track: Track, gap: Gap, nothing: None) -> None:
+    gap.end = context.run.now
+    _set_open(context, track, gap, False)
+
+
+def _details(gap: Gap, setting: Setting) -> dict[str, Any]:
+    facts = place_at(gap.lat, gap.lon, in_roads=True) | {"reception": _RECEPTION[gap.reception]}
+    if not gap.heard_again:
+        return facts
+    knots = great_circle(gap.lat, gap.lon, gap.end_lat, gap.end_lon) / max(1.0, gap.end - gap.start) / KNOT
+    return facts | {"end_lat": known(gap.end_lat, 6), "end_lon": known(gap.end_lon, 6), "implied_kn": known(knots, 1)}
+
+
+ACTIVITY = Activity(
+    "gap", _CODE, Gap, _details, _on_fix, _on_give_up, state=Gap, on_silence=_on_silence, on_quiet=_on_quiet
+)

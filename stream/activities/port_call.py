@@ -1,0 +1,84 @@
+"""A stay in a port, from its first berth to its last, however often the vessel shifts between them."""
+
+from typing import Any
+
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import is_marked
+from wakeline.models.chart.sites import site_at, site_name
+from wakeline.models.records import f8, u2
+from wakeline.models.ship_types import is_large, works_alongside
+from wakeline.stream.activities.ports import NO_PORT, place_at, port_at
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.activity import Activity, closer, switch
+from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.doing import AT_BERTH, Spell
+from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import distance
+from wakeline.stream.log.records import MOORED, Report
+
+_CODE = 0
+_LEFT_M, _AWAY_S = 3000.0, 6 * 3600.0
+
+
+class PortCall(Spell):
+    arrival_seen: bool
+    site: u2
+    berths: u2
+    berth_since: f8
+    berth_lat: f8
+    berth_lon: f8
+
+
+_set_open = switch(_CODE, PortCall)
+
+
+@compiled
+def _has_left(context: Context, track: Track, call: PortCall) -> bool:
+    if track.lying.how == AT_BERTH and track.lying.since == call.berth_since:
+        return False
+    if track.time - call.end > _AWAY_S:
+        return True
+    if distance(call.berth_lat, call.berth_lon, track.lat, track.lon) <= _LEFT_M:
+        return False
+    # A ship may shift for miles within one port. A boat that goes so far has gone out.
+    port = port_at(context.ports, call.lat, call.lon, 1.0)
+    shifting = is_large(track.ship_type, track.length) and port != NO_PORT
+    return not (shifting and port == port_at(context.ports, track.lat, track.lon, 1.0))
+
+
+@compiled
+def _is_in_port(context: Context, track: Track, report: Report) -> bool:
+    """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position."""
+    if track.status == MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
+        return True
+    listed = port_at(context.ports, track.lat, track.lon, 1.0) != NO_PORT
+    return bool(report.close_count > 2 or (listed and (report.close_count or not works_alongside(track.ship_type))))
+
+
+@compiled
+def _on_fix(context: Context, track: Track, call: PortCall, report: Report) -> None:
+    lying = track.lying
+    if call.open and _has_left(context, track, call):
+        _set_open(context, track, call, False)
+    if lying.how != AT_BERTH:
+        return
+    if not call.open:
+        if not _is_in_port(context, track, report):
+            return
+        call.start, call.lat, call.lon, call.arrival_seen = lying.since, lying.lat, lying.lon, lying.arrival_seen
+        call.berths, call.berth_since = 0, 0
+        call.site = site_at(context.chart, marks.BERTH, call.lat, call.lon)
+    if call.berth_since != lying.since:
+        call.berths += 1
+        call.berth_since, call.berth_lat, call.berth_lon = lying.since, lying.lat, lying.lon
+    call.end = track.time
+    _set_open(context, track, call, True)
+
+
+def _details(call: PortCall, setting: Setting) -> dict[str, Any]:
+    facts = {"site": site_name("berth", call.site), "berths": call.berths, "start_seen": call.arrival_seen}
+    return place_at(call.lat, call.lon) | facts
+
+
+ACTIVITY = Activity("port-call", _CODE, PortCall, _details, _on_fix, closer(_set_open), state=PortCall)

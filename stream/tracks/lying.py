@@ -1,0 +1,64 @@
+"""Tells a vessel at a berth from one at anchor. A status is often missing or old, so it goes by the swing."""
+
+import numpy as np
+
+from wakeline.stream.compiled import compiled
+from wakeline.stream.core.context import Leg
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MOVING, SETTLING, Lying
+from wakeline.stream.core.state import Track
+from wakeline.stream.geometry import distance, wrapped
+from wakeline.stream.log.records import ANCHORED, MOORED, SHIP, Report
+
+_STOPPED_KN, _STEAMING_KN = 1.0, 2.5
+_REACH_M = np.array([0.0, 300.0, 100.0, 1000.0])  # that ends a stop, by how it lies
+_WINDOW_S = 1200.0
+# Off California, in half an hour, 19 moored ships in 20 turned at most 1°, and 19 in 20 at anchor at least 2°.
+_FAST_DEGREES, _FAST_M = 1.5, 20.0
+_SWING_DEGREES, _SWING_M, _DRIFT_M = 2.0, 25.0, 150.0
+_MARINA = 2  # with more neighbours than this, a wandering position is a poor aerial among masts
+
+
+@compiled
+def _begin_window(lying: Lying, track: Track) -> None:
+    lying.window_start, lying.window_lat, lying.window_lon = track.time, track.lat, track.lon
+    lying.window_heading, lying.shifted_m, lying.turned_deg = track.heading, 0, 0
+
+
+@compiled
+def _judge_window(lying: Lying, track: Track, report: Report) -> None:
+    compass = not np.isnan(track.heading - lying.window_heading)
+    fast = lying.turned_deg <= _FAST_DEGREES and lying.shifted_m <= _FAST_M
+    swinging = report.close_count <= _MARINA and lying.shifted_m <= _DRIFT_M
+    swinging &= (
+        lying.turned_deg >= _SWING_DEGREES and lying.shifted_m > _FAST_M / 4 if compass else lying.shifted_m > _SWING_M
+    )
+    lying.fast_windows = min(255, lying.fast_windows + 1) if fast else 0
+    lying.swinging_windows = min(255, lying.swinging_windows + 1) if swinging else 0
+    needed = 1 if track.status == MOORED or (report.close_count and track.status != ANCHORED) else 3
+    if lying.fast_windows >= needed and (lying.how == SETTLING or track.status == MOORED):
+        lying.how, lying.lat, lying.lon = AT_BERTH, track.lat, track.lon
+    elif lying.how == SETTLING and lying.swinging_windows >= (1 if track.status == ANCHORED else 2):
+        lying.how, lying.lat, lying.lon = AT_ANCHOR, track.lat, track.lon
+
+
+@compiled
+def note_lying(track: Track, leg: Leg, report: Report) -> None:
+    lying = track.lying
+    if lying.how != MOVING:
+        moved_m = distance(lying.lat, lying.lon, track.lat, track.lon)
+        steaming = min(track.sog, leg.before.sog) > _STEAMING_KN and moved_m > _FAST_M
+        if moved_m > _REACH_M[lying.how] or steaming:
+            lying.how = MOVING
+    if lying.how == MOVING:
+        if track.sog < _STOPPED_KN and report.craft == SHIP:
+            lying.how, lying.since, lying.lat, lying.lon = SETTLING, track.time, track.lat, track.lon
+            lying.arrival_seen, lying.fast_windows, lying.swinging_windows = leg.joined, 0, 0
+            _begin_window(lying, track)
+    elif lying.how != AT_BERTH:
+        lying.shifted_m = max(lying.shifted_m, distance(lying.window_lat, lying.window_lon, track.lat, track.lon))
+        turned = abs(wrapped(track.heading - lying.window_heading))
+        if turned > lying.turned_deg:
+            lying.turned_deg = turned
+        if track.time - lying.window_start >= _WINDOW_S:
+            _judge_window(lying, track, report)
+            _begin_window(lying, track)

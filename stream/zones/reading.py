@@ -1,0 +1,79 @@
+"""Zones from GeoJSON: features whose properties say what is worth an alert in them."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wakeline.models.arrays import Table
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.text import name_text
+from wakeline.stream.zones.properties import rules_of, tidied, width_of
+from wakeline.stream.zones.records import RULE_BITS, Edge, Zone, ZoneIndex, indexed
+
+MAX_ZONES = 20_000
+MAX_CORNERS = 1_000_000
+MAX_BYTES = 100 << 20
+
+
+def _zone(rules: Table, name: object, area: Any, edges: Table) -> Table:
+    zone = Zone.table(1)
+    zone[list(rules.dtype.names or ())] = rules
+    zone["west"], zone["south"], zone["east"], zone["north"] = area.bounds
+    zone["id"] = zlib.crc32(json.dumps(name).encode() + rules.tobytes() + edges.tobytes()) >> RULE_BITS << RULE_BITS
+    return zone
+
+
+@dataclass(frozen=True)
+class Zones:
+    names: tuple[str, ...] = ()  # these two are in the order of the file
+    geometries: tuple[dict[str, Any], ...] = ()  # of the areas
+    index: ZoneIndex = field(default_factory=lambda: indexed(Zone.table(0), Edge.table(0)))
+
+    @cached_property
+    def name_of_id(self) -> Mapping[int, str]:
+        return {zone_id: self.names[number] for zone_id, number in self.index.zones[["id", "number"]].tolist()}
+
+    @classmethod
+    def parse(cls, content: bytes | None) -> "Zones":
+        if content is None:
+            return cls()
+        from wakeline.stream.zones.shapes import area_of, edges_of, parts_of  # shapely is slow to import
+
+        names: list[str] = []
+        where, geometries, zones, edges, corners = "the zones file", [], [Zone.table(0)], [Edge.table(0)], 0
+        try:
+            if len(content) > MAX_BYTES:
+                raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
+            document = json.loads(content)
+            features = document.get("features", [document if "geometry" in document else {"geometry": document}])
+            if len(features) > MAX_ZONES:
+                raise ValueError(f"it has {len(features):,} zones, and the most is {MAX_ZONES:,}")
+            for number, feature in enumerate(features, 1):
+                where = f"zone {number}"
+                properties = tidied(feature.get("properties"))
+                name = name_text(str(properties.get("name", where)).encode())[:80]
+                where, parts = f"the zone {name!r}", list(parts_of(feature["geometry"]))
+                kinds = {part.geom_type for part in parts}
+                area = area_of(parts, width_of(properties) if kinds & {"Point", "LineString"} else 0)
+                if area.is_empty:
+                    continue
+                edges.append(edges_of(area))
+                zones.append(
+                    _zone(rules_of(properties, "LineString" in kinds), properties.get("name"), area, edges[-1])
+                )
+                zones[-1]["number"], zones[-1]["first_edge"] = len(names), corners
+                zones[-1]["last_edge"] = corners + len(edges[-1])
+                names.append(name)
+                geometries.append(area.__geo_interface__)
+                if (corners := corners + len(edges[-1])) > MAX_CORNERS:
+                    raise ValueError(f"the zones have more than {MAX_CORNERS:,} corners in all")
+        except ValueError as error:
+            raise WakelineError(f"{where} cannot be used: {error}") from error
+        except (AttributeError, LookupError, TypeError, RecursionError) as error:
+            raise WakelineError(f"{where} cannot be used: it is not GeoJSON") from error
+        return cls(tuple(names), tuple(geometries), indexed(np.concatenate(zones), np.concatenate(edges)))

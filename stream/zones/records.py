@@ -1,0 +1,77 @@
+"""Zones as compiled code sees them: polygons, with a box around each run of them and each run of their edges."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from wakeline.models.arrays import Table
+from wakeline.models.records import Record, f8, i4, i8, u1, u4
+
+RUN = 32
+RULE_BITS = 3
+MAX_TOUCHED = 128  # zones that one leg is tested against
+
+
+class Box(Record):
+    south: f8
+    west: f8
+    north: f8
+    east: f8
+
+
+class Rules(Record):
+    entry: bool
+    exit: bool
+    fishing: bool
+    cable: bool
+    max_speed: f8 = np.inf
+    min_speed: f8
+    max_stay_s: f8 = np.inf
+    severity: u1
+    types: Annotated[Table, "u1", 256]
+
+
+class Zone(Rules, Box):
+    id: u4  # from its name, shape and rules, and not its place in the file. The last bits are left for a rule
+    number: i4  # its place in the file
+    first_edge: i8
+    last_edge: i8
+
+
+class Edge(Record):
+    from_lon: f8
+    from_lat: f8
+    to_lon: f8
+    to_lat: f8
+
+
+class Touch(Record):
+    """A zone that a leg starts in, ends in or passes through."""
+
+    zone: i4
+    inside: bool
+    was_inside: bool
+
+
+class ZoneIndex(NamedTuple):
+    zones: Table  # those that lie near each other are near in the table
+    zone_boxes: Table
+    edges: Table
+    edge_boxes: Table
+
+
+def _boxes(**sides: Table) -> Table:
+    starts = np.arange(0, len(sides["south"]), RUN)
+    boxes = Box.table(len(starts))
+    for name, values in sides.items():
+        boxes[name] = (np.minimum if name in ("south", "west") else np.maximum).reduceat(values, starts)
+    return boxes
+
+
+def indexed(zones: Table, edges: Table) -> ZoneIndex:
+    """The order of two zones depends on no other, so neither does the order of their alerts."""
+    zones = zones[np.lexsort((zones["number"], zones["id"], zones["west"], np.floor(zones["south"])))]
+    lats, lons = np.sort([edges["from_lat"], edges["to_lat"]], 0), np.sort([edges["from_lon"], edges["to_lon"]], 0)
+    (south, north), (west, east) = lats, lons
+    zone_boxes = _boxes(**{side: zones[side] for side in Box.dtype.names or ()})
+    return ZoneIndex(zones, zone_boxes, edges, _boxes(south=south, west=west, north=north, east=east))
