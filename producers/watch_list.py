@@ -5,7 +5,10 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from wakeline.producers.formats.archives import delimited, vocabulary
+from wakeline.producers.formats.archives import delimited, matching, vocabulary
+from wakeline.producers.formats.archives.cells import as_text
+from wakeline.producers.formats.archives.containers import Member
+from wakeline.producers.formats.text_files import opened_as_text
 from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.errors import WakelineError
@@ -44,28 +47,23 @@ def _entry(cells: Mapping[str, str], flags: Mapping[str, str]) -> Entry:
     return Entry(mmsi, imo, cells.get("name", ""), flags.get(flag.casefold(), ""), note, SEVERITIES.index(severity))
 
 
-def read_watch_list(path: Path) -> WatchList:
+def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
     if path.stat().st_size > MAX_BYTES:
         raise WakelineError(f"{path} is over {MAX_BYTES >> 20} MB, the most for a watch list")
     flags = {spelling.casefold(): code for code, name in countries().values() for spelling in (code, name)}
+    member, head = opened_as_text(Member(str(path), lambda: path.open("rb"), True), encoding)
+    header = delimited.find_header(head, lambda names: len(matching.match_columns(names, _COLUMNS, {})))
+    places = matching.match_columns(header.names, _COLUMNS, {}) if header else {}
+    if not header or not places.keys() & _IDENTIFYING:
+        raise WakelineError(f"{path} needs a header with at least one of {', '.join(_IDENTIFYING)}")
     entries, tally = [], Tally()
-    with path.open("rb") as stream:
-        header = delimited.find_header(
-            stream.read(1 << 16), lambda names: len(vocabulary.match_columns(names, _COLUMNS, {}))
-        )
-        places = vocabulary.match_columns(header.names, _COLUMNS, {}) if header else {}
-        if not header or not places.keys() & _IDENTIFYING:
-            raise WakelineError(f"{path} needs a header with at least one of {', '.join(_IDENTIFYING)}")
-        stream.seek(0)
-        for block in delimited.read_columns(
-            stream, str(path), header, list(places.values()), min(places.values()), tally
-        ):
-            for row in zip(*(column.to_pylist() for column in block), strict=True):
-                cells = {name: (cell or "").strip() for name, cell in zip(places, row, strict=True)}
-                try:
-                    entries += [_entry(cells, flags)] if any(cells.get(name) for name in _IDENTIFYING) else []
-                except ValueError as error:
-                    raise WakelineError(f"{path} cannot be used: {error}") from error
+    for block in delimited.sheet_of(member, head, header).blocks(places, tally):
+        for row in zip(*(as_text(block[name]).to_pylist() for name in places), strict=True):
+            cells = {name: (cell or "").strip() for name, cell in zip(places, row, strict=True)}
+            try:
+                entries += [_entry(cells, flags)] if any(cells.get(name) for name in _IDENTIFYING) else []
+            except ValueError as error:
+                raise WakelineError(f"{path} cannot be used: {error}") from error
     if +tally.dropped:
         raise WakelineError(f"{path} cannot be used: a row has more or fewer cells than the header")
     return WatchList(tuple(entries))
@@ -74,10 +72,10 @@ def read_watch_list(path: Path) -> WatchList:
 class WatchListFile:
     """A change that cannot be read leaves the list in use."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self._path, self._encoding = path, encoding
         self._seen = self._stamp()
-        self.watch_list = read_watch_list(path)
+        self.watch_list = read_watch_list(path, encoding)
 
     def _stamp(self) -> tuple[int, int, int]:
         status = self._path.stat()
@@ -88,7 +86,7 @@ class WatchListFile:
             if (stamp := self._stamp()) == self._seen:
                 return None
             self._seen = stamp
-            self.watch_list = read_watch_list(self._path)
+            self.watch_list = read_watch_list(self._path, self._encoding)
         except FileNotFoundError:  # as it is for a moment when some editors save
             return None
         except (OSError, WakelineError) as error:

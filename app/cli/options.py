@@ -70,7 +70,7 @@ def policy_options(command: Command) -> Command:
         if watch_list:
             from wakeline.producers.watch_list import WatchListFile
 
-            file = WatchListFile(watch_list)
+            file = WatchListFile(watch_list, click.get_current_context().params.get("encoding"))
             policy = replace(policy, watch_list=file.watch_list, changed_watch_list=file.changed)
         return command(policy=policy, **others)
 

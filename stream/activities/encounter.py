@@ -1,4 +1,4 @@
-"""A meeting of two vessels away from a berth, whether or not it deserves an alert. The lower MMSI tells of it."""
+"""A meeting of two vessels away from a berth, whether or not it deserves an alert."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import length_of
 from wakeline.stream.log.copying import copy_particulars
-from wakeline.stream.log.records import Particulars, Report
+from wakeline.stream.log.records import Neighbour, Particulars, Report
 from wakeline.stream.text import name_text
 from wakeline.stream.tracks.company import have_moved_together
 
@@ -27,6 +27,14 @@ class Encounter(Spell):
 
 
 _set_open = switch(_CODE, Encounter)
+
+
+@compiled
+def _tells(track: Track, other: Neighbour) -> bool:
+    """One of the two does: a large ship, whose swing shows best that it is not at a berth, or else the lower MMSI."""
+    large, other_large = is_large(track.ship_type, track.length), is_large(other.ship_type, other.length)
+    both_at_work = works_alongside(track.ship_type) and works_alongside(other.ship_type)
+    return bool(not both_at_work and (large if large != other_large else track.mmsi < other.mmsi))
 
 
 @compiled
@@ -48,7 +56,7 @@ def _on_fix(context: Context, track: Track, meeting: Encounter, report: Report) 
     company = track.company
     if meeting.subject != company.partner or meeting.start != company.since:
         _set_open(context, track, meeting, False)
-    if not company.now or track.mmsi > company.partner:
+    if not company.now or not (meeting.open or _tells(track, report.nearest)):
         return
     meeting.end = company.latest
     if not meeting.open and _is_meeting(track, report):

@@ -78,7 +78,7 @@ def _on_fix(context: Context, track: Track, spell: Fishing, report: Report) -> N
 
 def _details(spell: Fishing, setting: Setting) -> dict[str, Any]:
     facts = {"end_lat": known(spell.end_lat, 6), "end_lon": known(spell.end_lon, 6), "worked_s": round(spell.worked_s)}
-    return place_at(spell.lat, spell.lon, in_roads=True) | facts
+    return place_at(spell.lat, spell.lon, in_roads=True) | ({} if spell.open else facts)
 
 
 ACTIVITY = Activity("fishing", _CODE, Fishing, _details, _on_fix, closer(_set_open), state=Fishing)

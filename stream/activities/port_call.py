@@ -77,7 +77,11 @@ def _on_fix(context: Context, track: Track, call: PortCall, report: Report) -> N
 
 
 def _details(call: PortCall, setting: Setting) -> dict[str, Any]:
-    facts = {"site": site_name("berth", call.site), "berths": call.berths, "start_seen": call.arrival_seen}
+    facts = {
+        "site": site_name("berth", call.site),
+        "berths": None if call.open else call.berths,
+        "start_seen": call.arrival_seen,
+    }
     return place_at(call.lat, call.lon) | facts
 
 

@@ -5,6 +5,7 @@ The index has good positions but few codes. searoute has codes, but many of its 
 
 import csv
 import json
+import math
 from collections import defaultdict
 from functools import cache
 from importlib.util import find_spec
@@ -91,7 +92,20 @@ def ports() -> Ports:
             entries[nearest] = entries[nearest]._replace(locode=terminal.locode)  # under another spelling
         else:
             entries.append(terminal)
-    entries.sort()
+    great = [entry for entry in entries if entry.reach_m > _TERMINAL_REACH_M]
+    centres, reaches = (
+        np.array([(entry.lat, entry.lon) for entry in great]),
+        np.array([entry.reach_m for entry in great]),
+    )
+
+    def is_a_district(entry: _Entry) -> bool:
+        """The index lists the wharves of a great port as ports, with no code."""
+        apart = (centres - (entry.lat, entry.lon)) * (1, math.cos(math.radians(entry.lat))) * METRES_PER_DEGREE
+        return bool((np.hypot(*apart.T) <= reaches).any())
+
+    entries = sorted(
+        each for each in entries if each.locode or each.reach_m > _LEAST_REACH_M or not is_a_district(each)
+    )
     table = np.array([(entry.lat, entry.lon, entry.reach_m) for entry in entries], Port.dtype)
     return Ports(table, [entry.name for entry in entries], [entry.locode for entry in entries])
 

@@ -34,6 +34,7 @@ class Lying(Record):
     window_heading: f4
     shifted_m: f4
     turned_deg: f4
+    steamed: bool
     fast_windows: u1  # in a row, in which it lay as if made fast
     swinging_windows: u1
 

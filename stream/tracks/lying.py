@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wakeline.models.ship_types import works_alongside
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MOVING, SETTLING, Lying
@@ -12,30 +13,34 @@ from wakeline.stream.log.records import ANCHORED, MOORED, SHIP, Report
 _STOPPED_KN, _STEAMING_KN = 1.0, 2.5
 _REACH_M = np.array([0.0, 300.0, 100.0, 1000.0])  # that ends a stop, by how it lies
 _WINDOW_S = 1200.0
+_MISJUDGED_WINDOWS = 6
 # Off California, in half an hour, 19 moored ships in 20 turned at most 1°, and 19 in 20 at anchor at least 2°.
 _FAST_DEGREES, _FAST_M = 1.5, 20.0
 _SWING_DEGREES, _SWING_M, _DRIFT_M = 2.0, 25.0, 150.0
-_MARINA = 2  # with more neighbours than this, a wandering position is a poor aerial among masts
+_ROOM_TO_SWING = 1, 12  # the most vessels within 500 m, and within 2 km. A wandering fix among more is a poor aerial
+_TOW_DEGREES = 10.0  # a tow that holds its barges to a bank works its rudders all the while
 
 
 @compiled
 def _begin_window(lying: Lying, track: Track) -> None:
     lying.window_start, lying.window_lat, lying.window_lon = track.time, track.lat, track.lon
-    lying.window_heading, lying.shifted_m, lying.turned_deg = track.heading, 0, 0
+    lying.window_heading, lying.shifted_m, lying.turned_deg, lying.steamed = track.heading, 0, 0, False
 
 
 @compiled
 def _judge_window(lying: Lying, track: Track, report: Report) -> None:
     compass = not np.isnan(track.heading - lying.window_heading)
     fast = lying.turned_deg <= _FAST_DEGREES and lying.shifted_m <= _FAST_M
-    swinging = report.close_count <= _MARINA and lying.shifted_m <= _DRIFT_M
-    swinging &= (
-        lying.turned_deg >= _SWING_DEGREES and lying.shifted_m > _FAST_M / 4 if compass else lying.shifted_m > _SWING_M
-    )
+    room = report.close_count <= _ROOM_TO_SWING[0] and report.local_count <= _ROOM_TO_SWING[1]
+    turned = lying.turned_deg >= (_TOW_DEGREES if works_alongside(track.ship_type) else _SWING_DEGREES)
+    swung = turned and lying.shifted_m > _FAST_M / 4 if compass else lying.shifted_m > _SWING_M
+    swinging = swung and lying.shifted_m <= _DRIFT_M and not lying.steamed and (room or track.status == ANCHORED)
     lying.fast_windows = min(255, lying.fast_windows + 1) if fast else 0
     lying.swinging_windows = min(255, lying.swinging_windows + 1) if swinging else 0
     needed = 1 if track.status == MOORED or (report.close_count and track.status != ANCHORED) else 3
-    if lying.fast_windows >= needed and (lying.how == SETTLING or track.status == MOORED):
+    if lying.how == AT_ANCHOR and track.status != MOORED:
+        needed = _MISJUDGED_WINDOWS if report.close_count and track.status != ANCHORED else 256
+    if lying.fast_windows >= needed:
         lying.how, lying.lat, lying.lon = AT_BERTH, track.lat, track.lon
     elif lying.how == SETTLING and lying.swinging_windows >= (1 if track.status == ANCHORED else 2):
         lying.how, lying.lat, lying.lon = AT_ANCHOR, track.lat, track.lon
@@ -56,6 +61,7 @@ def note_lying(track: Track, leg: Leg, report: Report) -> None:
             _begin_window(lying, track)
     elif lying.how != AT_BERTH:
         lying.shifted_m = max(lying.shifted_m, distance(lying.window_lat, lying.window_lon, track.lat, track.lon))
+        lying.steamed |= track.sog > _STOPPED_KN
         turned = abs(wrapped(track.heading - lying.window_heading))
         if turned > lying.turned_deg:
             lying.turned_deg = turned

@@ -16,7 +16,9 @@ ZONES = st.builds(
     lambda west, width, **properties: box(west, west + width, **properties),
     st.sampled_from([-0.1, 0.02, 0.1, 0.3]),
     st.sampled_from([0.05, 0.2, 0.6]),
-    alert=st.sampled_from(["entry", "exit", "entry, exit", "none"]),
+    alert=st.sampled_from(["entry", "exit", "entry, exit", "none", "cable"]),
+    min_speed=st.sampled_from([None, 3]),
+    max_stay=st.sampled_from([None, 20]),
     severity=st.sampled_from(["info", "warning", "critical"]),
     max_speed=st.sampled_from([None, 10]),
     name=st.sampled_from(["Reef", "Range"]),
@@ -38,10 +40,15 @@ def ships(draw):
 
 
 BEACONS = st.builds(beacon, st.integers(1, 40), start=st.integers(START, START + 9000), east_per_minute=st.just(0.001))
-MESSAGES = st.builds(
-    lambda ships, beacons: together(*ships, *beacons, bystander(24)),
-    st.lists(ships(), min_size=1, max_size=5),
-    st.lists(BEACONS, max_size=2),
-)
-LOGS = MESSAGES.map(log_of)
+
+
+def traffic(unique_by=None):
+    return st.builds(
+        lambda ships, beacons: together(*ships, *beacons, bystander(24)),
+        st.lists(ships(), min_size=1, max_size=5, unique_by=unique_by),
+        st.lists(BEACONS, max_size=2),
+    )
+
+
+LOGS = traffic().map(log_of)
 POLICIES = st.lists(ZONES, max_size=4).map(lambda zones: Policy(zones=Zones.parse(geojson(*zones))))

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from tests.traffic import LAT, LON, START
+from tests.traffic import LAT, LON, METRES, START, sail, together
 from wakeline.producers.messages import BEACON, blank_messages
 from wakeline.stream.log.records import joined
 from wakeline.stream.policy import Policy
@@ -57,6 +57,43 @@ def metres(one, other):
     return 6_371_000 * math.acos(min(1, cosine))
 
 
+def feature(kind, coordinates, **properties):
+    return {"properties": properties, "geometry": {"type": kind, "coordinates": coordinates}}
+
+
+def cable(east, **properties):
+    """It runs from south to north."""
+    return feature("LineString", [[LON + east, LAT - 0.2], [LON + east, LAT + 0.2]], name="Baltic Link", **properties)
+
+
+def voyage(*parts):
+    """Each part is a function of where and when the one before ended, such as `steaming` or `riding`."""
+    done, place = [], {"lat": LAT, "lon": LON, "start": START}
+    for part in parts:
+        done.append(part(place))
+        place = {"lat": done[-1]["lat"][-1], "lon": done[-1]["lon"][-1], "start": done[-1]["time"][-1] + 60}
+    return together(*done)
+
+
+def steaming(*legs, mmsi=A, **details):
+    return lambda place: sail(mmsi, legs, every=60, **place | details)
+
+
+def riding(minutes, degrees_an_hour=40, radius_m=280, drag_kn=0.0, mmsi=A, status=255):
+    """At anchor, heading north at first. It drags to the south."""
+
+    def part(place):
+        ship, minute = sail(mmsi, [(minutes, 0, 0)], every=60, **place), np.arange(minutes)
+        heading = np.radians(minute * degrees_an_hour / 60)
+        ship["lat"] += (radius_m * (1 - np.cos(heading)) - drag_kn * 1852 * minute / 60) / METRES
+        ship["lon"] -= radius_m * np.sin(heading) / METRES / np.cos(np.radians(place["lat"]))
+        ship["heading"], ship["status"] = np.round(np.degrees(heading)) % 360, status
+        ship["sog"], ship["cog"] = max(0.1, drag_kn), 180
+        return ship
+
+    return part
+
+
 def lives(alerts):
     """Each episode's events, in the order in which they were raised."""
     episodes = {}
@@ -76,7 +113,9 @@ def told(outputs):
         for name in ("steps", "minutes", "segments", "tracks")
     }
     tables["segments"]["row"] = tables["tracks"]["row"] = 0
-    return {name: table.tobytes() for name, table in tables.items()}, [alert for out in outputs for alert in out.alerts]
+    return {name: table.tobytes() for name, table in tables.items()}, [
+        event for name in ("alerts", "activities") for out in outputs for event in getattr(out, name)
+    ]
 
 
 def summaries(output):

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from scipy.stats import poisson
@@ -7,9 +5,7 @@ from scipy.stats import poisson
 from tests.stream.scenes import A, summaries
 from tests.traffic import LAT, LON, START, circling, normal_traffic, raised, sail, score
 from wakeline.producers.messages import BEACON, blank_messages
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
-from wakeline.stream.zones import Zones
 
 RULES_ONLY = Policy(muted=frozenset({"unusual-motion", "unusual-segment"}))
 
@@ -118,47 +114,3 @@ def test_a_beacon_alarms_unless_it_is_a_test(status, expected):
     output = score(beacon)
     assert (raised(output, ["critical"]), len(output.tracks)) == (expected, 0)
     assert [alert["data"]["position"]["lat"] for alert in output.alerts] == [None, LAT, LAT][: 3 * len(expected)]
-
-
-def zone(**properties):
-    def box(west, east, height):
-        return [[LON + x, LAT + y] for x, y in ((west, -height), (east, -height), (east, height), (west, height))]
-
-    geometry = {
-        "type": "Polygon",
-        "coordinates": [box(0.05, 0.4, 0.1), box(0.2, 0.22, 0.05)][: 1 + properties.pop("hole", 0)],
-    }
-    return json.dumps(
-        {"type": "FeatureCollection", "features": [{"properties": properties, "geometry": geometry}]}
-    ).encode()
-
-
-@pytest.mark.parametrize(
-    ("properties", "expected"),
-    [
-        ({}, ["has entered Reef"]),
-        ({"Alert": "Entry, exit"}, ["has entered Reef", "has left Reef"]),
-        ({"alert": ["exit"], "hole": 1}, ["has left Reef"] * 2),
-        ({"max_speed": "10,5"}, ["is at 12.0 kn in Reef, where the limit is 10.5 kn"]),
-        ({"max_speed": 14}, []),
-        ({"ship_types": ["tanker", 30]}, []),
-        ({"ship_types": "Cargo"}, ["has entered Reef"]),
-    ],
-)
-def test_zones(properties, expected):
-    output = score(sail(A, [(90, 12, 90)]), policy=Policy(zones=Zones.parse(zone(name="Reef", **properties))))
-    assert summaries(output) == [f"Cargo ship SHIP 1 {words}." for words in expected]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"[", "cannot be used"),
-        (b"[]", "not GeoJSON"),
-        (zone(ship_types="barge"), "not 'barge'"),
-        (b'{"type": "Blob"}', "no geometry called 'Blob'"),
-    ],
-)
-def test_a_bad_zones_file_names_its_fault(content, cause):
-    with pytest.raises(WakelineError, match=cause):
-        Zones.parse(content)

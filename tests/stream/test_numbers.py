@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from tests.stream.generated import MESSAGES, POLICIES
-from tests.stream.scenes import A, B, beacon, box, metres, rules, seconds
+from tests.stream.generated import POLICIES, traffic
+from tests.stream.scenes import A, B, beacon, box, metres, riding, rules, seconds, voyage
 from tests.traffic import LAT, LON, START, log_of, sail, together
 from wakeline.archive import Archive
 from wakeline.producers.messages import MESSAGE
@@ -57,6 +57,10 @@ class Case:
 
     def reported(self, name):
         return self.fix(seconds(self.items[name]["time"]))
+
+    def speeds_so_far(self):
+        fixes = self._messages
+        return fixes["sog"][(fixes["mmsi"] == self.data["mmsi"]) & (fixes["time"] <= self.now["time"])]
 
     def other(self):
         """Its position, reckoned on to now, and its velocity."""
@@ -108,6 +112,17 @@ def collision_risk(case):
     return {"CPA": ranges.min(), "TCPA": pytest.approx(ahead[ranges.argmin()], abs=0.5), "range": abs(place)}
 
 
+def zone(case):
+    numbers = dict.fromkeys(set(case.items) - {"average speed on passage"}, case.now["sog"])
+    for name in numbers.keys() & {"time inside", "time stopped"}:
+        numbers[name] = case.now["time"] - case.began(name)["time"]
+    if "average speed on passage" in case.items:
+        speeds = case.speeds_so_far()
+        least, most = speeds[speeds > 5].min(), speeds.max()
+        numbers["average speed on passage"] = pytest.approx((least + most) / 2, abs=(most - least) / 2 + 0.01)
+    return numbers
+
+
 NUMBERS = {
     "sudden-stop": sudden_stop,
     "drift": lapse("time taken"),
@@ -119,7 +134,8 @@ NUMBERS = {
     "aground": status,
     "rendezvous": rendezvous,
     "collision-risk": collision_risk,
-    "zone": lambda case: dict.fromkeys(case.items, case.now["sog"]),
+    "zone": zone,
+    "anchor-dragging": lapse("time taken"),
     "distress": lambda case: {"latitude": case.now["lat"], "longitude": case.now["lon"]},
 }
 LEARNED = {"average course here"}  # comes from the model, and not from this vessel
@@ -157,7 +173,7 @@ def checked_kinds(alerts, messages):
 
 
 @settings(max_examples=150)
-@given(MESSAGES, POLICIES)
+@given(traffic(unique_by=lambda ship: ship["mmsi"][0]), POLICIES)
 def test_in_generated_traffic(model, messages, policy):
     checked_kinds(Engine(model, policy).process(log_of(messages)).alerts, messages)
 
@@ -174,7 +190,9 @@ def test_for_one_of_each_kind(model):
         sail(A + 6 + n, [(20, 12 - n, 90 + 180 * n)], lat=LAT - 4, lon=LON + n / 9, start=START + n) for n in (0, 1)
     ]
     others = sail(B, [(20, 12, 270)], lon=LON + 0.35), sail(A + 8, [(20, 12, 0)], lat=55.06, lon=14.95), beacon(2)
-    messages = together(aground, adrift, frozen, *alongside, *head_on, *others)
+    dragging = voyage(riding(90, 10, mmsi=A + 9), riding(60, 0, drag_kn=1, mmsi=A + 9))
+    dragging["lat"] -= 5
+    messages = together(dragging, aground, adrift, frozen, *alongside, *head_on, *others)
     alerts = Engine(model, rules(box(0, 1, name="Reef", max_speed=10))).process(log_of(messages)).alerts
     assert checked_kinds(alerts, messages) == set(NUMBERS)
 

@@ -64,6 +64,16 @@ def test_output_is_the_same_for_any_batches_and_restarts(learned, log, policy, c
     assert not any(store.values())
 
 
+@settings(max_examples=60)
+@given(LOGS, POLICIES)
+def test_an_activity_opens_once_and_closes_under_the_same_id(learned, log, policy):
+    changes_of = {}
+    for event in Engine(learned, policy).process(log).activities:
+        changes_of.setdefault(event["data"]["activity"], []).append(event["type"].rpartition(".")[2])
+        assert event["data"]["start"] <= (event["data"]["end"] or event["time"]) <= event["time"]
+    assert all(life in (["opened"], ["opened", "closed"]) for life in changes_of.values())
+
+
 def test_a_zone_added_at_a_restart_leaves_the_open_alerts_alone():
     log, reef, policy = log_of(sail(A, [(90, 12, 90)])), box(0.05, 0.4, name="Reef"), Policy()
     before = Engine(None, replace(policy, zones=Zones.parse(geojson(reef))))

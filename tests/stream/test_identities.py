@@ -1,0 +1,100 @@
+"""Watch lists, and changes of identity."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.stream.scenes import A, B, box, bystander, lives, rules, summaries
+from tests.traffic import LAT, START, raised, sail, score
+from wakeline.producers.watch_list import WatchListFile, read_watch_list
+from wakeline.stream.errors import WakelineError
+
+IMO = 9074729
+
+
+def ships():
+    first = sail(A, [(20, 12, 90)], name="SEA STAR II")
+    first["imo"], first["call_sign"], first["destination"], first["draught"] = IMO, "OXAB2", "RIGA", 7.5
+    return first, sail(351000001, [(20, 12, 90)], lat=LAT + 1, name="SEA STAR II")
+
+
+def listing(tmp_path, text, *zones):
+    (tmp_path / "list.csv").write_text(text)
+    return replace(rules(*zones), watch_list=read_watch_list(tmp_path / "list.csv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        (f"mmsi\n{A}\n", [A]),
+        (f"Ships of interest\n\nIMO Number;Note\nIMO {IMO};sanctioned\n;\n", [A]),
+        (f"mmsi,imo,name\n{B},{IMO},OLD NAME\n", [A]),
+        (f"mmsi,name\n{B},SEA STAR II\n", []),
+        ("name\nsea-star ii\n", [A, 351000001]),
+        ("name,flag\nSea Star II,Panama\n", [351000001]),
+        ("flag\ndk\n", [A]),
+        ("name\nSEA STAR\n", []),
+    ],
+)
+def test_who_is_listed(tmp_path, text, listed):
+    assert raised(score(*ships(), policy=listing(tmp_path, text))) == [(mmsi, "watch-list") for mmsi in listed]
+
+
+def test_a_listed_vessel_is_told_again_when_it_comes_back_and_its_alerts_are_lifted(tmp_path):
+    policy = listing(tmp_path, f"mmsi,note,severity\n{A},Call the coast guard,info\n", box(0.05, 0.07, name="Reef"))
+    output = score(ships()[0], sail(A, [(5, 0, 0)], start=START + 4 * 3600), bystander(5), policy=policy)
+    firsts = [life[0]["data"] for life in lives(output.alerts)]
+    assert [(data["kind"], data["severity"]) for data in firsts] == [
+        ("watch-list", "info"),
+        ("zone", "critical"),
+        ("watch-list", "info"),
+    ]
+    assert firsts[0]["summary"].endswith("on the watch list by its MMSI: Call the coast guard.")
+    identity = {"flag": "DK", "imo": IMO, "call_sign": "OXAB2", "draught": 7.5, "destination": "RIGA"}
+    assert firsts[0]["vessel"].items() >= identity.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("colour\nred\n", "needs a header"),
+        ("mmsi\n2.198E+08\n", "not an MMSI"),
+        ("flag\nAtlantis\n", "not known"),
+        ("mmsi,severity\n1,high\n", "severity is"),
+    ],
+)
+def test_a_bad_list_names_its_fault(tmp_path, text, cause):
+    with pytest.raises(WakelineError, match=cause):
+        listing(tmp_path, text)
+
+
+def test_a_changed_list_is_read_again_and_a_broken_one_leaves_the_last(tmp_path):
+    listing(tmp_path, f"mmsi\n{A}\n")
+    file = WatchListFile(path := tmp_path / "list.csv")
+    assert file.changed() is None
+    path.write_text(f"mmsi\n{A}\n{B}\n")
+    assert len(file.changed().entries) == 2
+    path.write_text("mmsi\nnone\n")
+    assert (file.changed(), len(file.watch_list.entries)) == (None, 2)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "words"),
+    [
+        ("name", "NEW DAWN", "its name from SEA STAR II to NEW DAWN"),
+        ("imo", 9176187, f"its IMO number from {IMO} to 9176187"),
+        ("ship_type", 30, "its type from cargo ship to fishing vessel"),
+        ("ship_type", 71, None),
+        ("name", "SEA-STAR II", None),
+    ],
+)
+def test_a_repeated_change_of_identity_is_a_note(field, value, words):
+    ship = ships()[0]
+    ship[field][20:] = value
+    output = score(ship, policy=rules())
+    assert ([summary.partition(" has changed ")[2] for summary in summaries(output)], raised(output)) == (
+        [f"{words}."] * bool(words),
+        [],
+    )
+    ship[field][21:] = ship[field][0]
+    assert score(ship, policy=rules()).alerts == []
