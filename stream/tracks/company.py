@@ -27,7 +27,9 @@ def note_company(track: Track, report: Report) -> None:
         other.mmsi != 0 and other.mmsi != company.coupled and apart_m <= _NEAR_M and alike and not report.doubtful
     )
     if company.now and other.mmsi != company.partner:
-        company.now = other.age_s <= _FRESH_S and (not company.partner or track.time - company.latest > _RIVAL_S)
+        # With several close, the partner may only be hidden by a nearer one.
+        gone = track.time - company.latest > _RIVAL_S and report.close_count <= 1
+        company.now = other.age_s <= _FRESH_S and (not company.partner or gone)
         if company.now:
             company.partner, company.since, company.lat, company.lon = other.mmsi, track.time, track.lat, track.lon
     if company.now:

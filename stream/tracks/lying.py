@@ -32,8 +32,12 @@ def _judge_window(lying: Lying, track: Track, report: Report) -> None:
     compass = not np.isnan(track.heading - lying.window_heading)
     fast = lying.turned_deg <= _FAST_DEGREES and lying.shifted_m <= _FAST_M
     room = report.close_count <= _ROOM_TO_SWING[0] and report.local_count <= _ROOM_TO_SWING[1]
-    turned = lying.turned_deg >= (_TOW_DEGREES if works_alongside(track.ship_type) else _SWING_DEGREES)
-    swung = turned and lying.shifted_m > _FAST_M / 4 if compass else lying.shifted_m > _SWING_M
+    tow = works_alongside(track.ship_type)
+    if compass:
+        swung = lying.turned_deg >= (_TOW_DEGREES if tow else _SWING_DEGREES) and lying.shifted_m > _FAST_M / 4
+    else:
+        tethered = distance(lying.lat, lying.lon, track.lat, track.lon) <= _DRIFT_M
+        swung = lying.shifted_m > _SWING_M and tethered and not tow
     swinging = swung and lying.shifted_m <= _DRIFT_M and not lying.steamed and (room or track.status == ANCHORED)
     lying.fast_windows = min(255, lying.fast_windows + 1) if fast else 0
     lying.swinging_windows = min(255, lying.swinging_windows + 1) if swinging else 0
@@ -42,7 +46,7 @@ def _judge_window(lying: Lying, track: Track, report: Report) -> None:
         needed = _MISJUDGED_WINDOWS if report.close_count and track.status != ANCHORED else 256
     if lying.fast_windows >= needed:
         lying.how, lying.lat, lying.lon = AT_BERTH, track.lat, track.lon
-    elif lying.how == SETTLING and lying.swinging_windows >= (1 if track.status == ANCHORED else 2):
+    elif lying.how == SETTLING and lying.swinging_windows >= (1 if track.status == ANCHORED else 3 if tow else 2):
         lying.how, lying.lat, lying.lon = AT_ANCHOR, track.lat, track.lon
 
 
