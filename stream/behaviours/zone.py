@@ -153,7 +153,7 @@ def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "zone",
     KIND,
-    "It breaks a [zone's](#zones) rule, or slows, stops, anchors, drifts or fishes over a cable",
+    "It breaks a [zone's](zones.md) rule, or slows, stops, anchors, drifts or fishes over a cable",
     words=_words,
     evidence=Breach,
     state=Passage,

@@ -12,6 +12,7 @@ from tests.stream.scenes import A, beacon, box, changes, lives, rules
 from tests.traffic import LAT, START, log_of, sail, together
 from wakeline.models.records import restored
 from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
+from wakeline.stream.behaviours.table import kinds_table
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.migration import RENAMED, VERSION_1
 from wakeline.stream.engine import Engine
@@ -74,6 +75,10 @@ def test_each_renamed_field_has_a_place(name):
     old = np.zeros(1, VERSION_1)
     old[name] = 1
     assert any(restored(old, TrackRow, RENAMED).tobytes())
+
+
+def test_the_table_of_kinds_in_the_docs_is_the_registrys():
+    assert kinds_table() in (Path(__file__).parents[2] / "docs/alerts.md").read_text()
 
 
 def test_codes_are_those_that_users_have_stored():
