@@ -9,7 +9,7 @@ import numpy as np
 from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
-from wakeline.stream.log.records import NO_STATUS, Table
+from wakeline.stream.log.records import NO_STATUS, Table, take
 from wakeline.stream.output import CloudEvent
 from wakeline.stream.text import name_text
 from wakeline.stream.vessels import vessel_facts
@@ -37,10 +37,14 @@ def rounded(table: Table, **digits: int) -> Columns:
     return {name: np.ma.masked_invalid(np.round(table[name].astype(float), places)) for name, places in digits.items()}
 
 
+def texts(stored: Table) -> Table:
+    distinct, place_of = np.unique(stored, return_inverse=True)
+    return np.ma.masked_equal(np.array([name_text(text) for text in distinct.tolist()], object)[place_of], "")
+
+
 def _particulars(table: Table) -> Columns:
-    names, name_of = np.unique(table["name"], return_inverse=True)
     return {
-        "name": np.ma.masked_equal(np.array([name_text(name) for name in names.tolist()], object)[name_of], ""),
+        "name": texts(table["name"]),
         "type": np.array(GROUPS, object)[GROUP_OF[table["ship_type"]]],
         "length": np.ma.masked_equal(table["length"], 0),
     }
@@ -72,6 +76,10 @@ def segment_columns(segments: Table) -> Columns:
         **rounded(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
         **{name: np.ma.array(segments[name], mask=unscored) for name in ("cluster", "anomalous")},
     }
+
+
+def strangest_first(tracks: Table) -> Table:
+    return take(tracks, np.lexsort((tracks["track"], tracks["mmsi"], -tracks["score"])))
 
 
 def track_columns(tracks: Table) -> Columns:

@@ -1,6 +1,8 @@
 FROM python:3.12-slim
+# Light by default. EXTRAS=[train] adds what training needs, which is several GB.
+ARG EXTRAS=
 COPY . /src
-RUN pip install --no-cache-dir /src && rm -rf /src \
+RUN pip install --no-cache-dir "/src$EXTRAS" && rm -rf /src \
     && useradd --uid 10001 --create-home wakeline \
     && install -d -o wakeline /data /data/model
 USER 10001

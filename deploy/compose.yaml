@@ -66,6 +66,15 @@ services:
     environment: *settings
     deploy: {replicas: 2}
 
+  train:
+    <<: *wakeline
+    image: wakeline-train:local
+    build: {context: .., dockerfile: deploy/Dockerfile, args: {EXTRAS: "[train]"}}
+    profiles: [train]
+    restart: "no"
+    command: train kafka://kafka:9092/wakeline.reports --out /data/model
+    volumes: [data:/data]
+
   console:
     <<: *wakeline
     command: console --listen 0.0.0.0:8650

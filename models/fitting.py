@@ -1,7 +1,7 @@
 """Learns a whole model. Every threshold is set on vessels that the part being calibrated was not fitted to."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,7 +25,7 @@ from wakeline.models.tadfm.fitting import fit_tadfm, remoteness_of
 
 logger = logging.getLogger(__name__)
 
-FOLDS = 4
+FOLDS, STAGES = 4, 4
 _SHORT_VISIT_MINUTES = 120
 _COPIES_AN_HOUR, _MOST_COPIES = 8, 24_000
 _ROUNDS_AN_HOUR, _MOST_ROUNDS, _RATE = 0.5, 1500, 0.003
@@ -120,7 +120,9 @@ def _facts(lessons: Lessons, with_area: bool, seed: int) -> dict[str, Any]:
     }
 
 
-def fit_model(lessons: Lessons, seed: int, inland: Inland | None) -> Model:
+def fit_model(
+    lessons: Lessons, seed: int, inland: Inland | None, stage_done: Callable[[], object] = lambda: None
+) -> Model:
     """Without `inland` it is a starter: one that keeps no places, and that other models go on from."""
     model, random = Model(facts=_facts(lessons, inland is not None, seed)), np.random.default_rng(seed)
     calibration, hours = model.calibration, lessons.hours
@@ -129,13 +131,16 @@ def fit_model(lessons: Lessons, seed: int, inland: Inland | None) -> Model:
     with threadpool_limits(1):
         logger.info("[1/4] Learning TAD-FM from %s segments", f"{len(lessons.segments):,}")
         _fit_segments(model, lessons, seed)
+        stage_done()
         logger.info("[2/4] Learning the summary network from %s tracks", f"{len(lessons.tracks):,}")
         _fit_tracks(model, lessons, seed)
+        stage_done()
         logger.info("[3/4] Learning places and the step network from %s hours under way", f"{hours:,.0f}")
         counts = TrafficCounts(lessons.minutes)
         placed = _folds(lessons.minutes, counts)
         anywhere = [fold._replace(others=no_traffic()) for fold in placed]
         model.steps, calibration["usual_conduct_bits"] = fit_steps(placed if inland else anywhere, random)
+        stage_done()
         logger.info("[4/4] Teaching the detector, and setting its thresholds")
         if inland:
             model.traffic, model.chart = counts.traffic(np.empty(0)), fit_chart(lessons.minutes, inland)

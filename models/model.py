@@ -103,9 +103,9 @@ class Model:
             "tadfm": {"cluster_sizes": sizes, "epsilon": epsilon, "clusters": clusters},
         }
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path | str) -> None:
         """The manifest is replaced last, so a reader or a crash finds either the old model or the new."""
-        check_destination(folder)
+        check_destination(folder := Path(folder))
         folder.mkdir(parents=True, exist_ok=True)
         self.id = digest_of(self._arrays())  # a migrated model has gone by its old one
         packed, target = io.BytesIO(), folder / f"arrays-{self.id}.npz"
@@ -116,8 +116,8 @@ class Model:
             old.unlink()
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
-        folder = located(folder)
+    def load(cls, folder: Path | str) -> "Model":
+        folder = located(Path(folder))
         manifest = read_manifest(folder)
         try:
             with np.load(folder / f"arrays-{manifest['id']}.npz", allow_pickle=False) as packed:

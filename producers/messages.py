@@ -27,6 +27,7 @@ UNNAMED_RECEIVERS = 1 << 31  # while files are read, each stands for the receive
 DOUBTFUL_SECONDS = 61, 62, 63  # in place of a fix's UTC second: manual input, dead reckoning, inoperative
 _LONGEST_M, _WIDEST_M = 500, 125  # nothing afloat is larger; a gateway may fill an unknown size with ones
 _DEEPEST_M = 30.0
+_MOST_WARNINGS = 100
 
 
 class Message(Identity, Particulars, Motion):
@@ -70,7 +71,7 @@ class Tally:
 
     def warn(self, warning: str) -> None:
         """Once."""
-        if warning not in self.warnings and not self.muted:
+        if warning not in self.warnings and not self.muted and len(self.warnings) < _MOST_WARNINGS:
             self.warnings.add(warning)
             logger.warning("%s", warning)
 

@@ -6,7 +6,7 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -19,6 +19,7 @@ from wakeline.producers.formats.detection import read_path
 from wakeline.producers.listed_vessels import ListedVessels
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import LISTED, STATIC, UNNAMED_RECEIVERS, Chunk, Tally, blank_messages, for_engine
+from wakeline.producers.progress import with_progress
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
@@ -27,7 +28,7 @@ from wakeline.stream.log.records import Table, take
 
 FILES = "files"  # all the files of one command are one feed
 _GATHER_S = 0.05
-_ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z]+://.*)")
+_ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z+]+://.*)")
 
 
 def _live_address(source: str, pipe_is_live: bool) -> tuple[str, SplitResult] | None:
@@ -79,7 +80,7 @@ def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> S
             clocks.hear_file(kept := take(messages, wanted & timed))
             yield kept
 
-    messages = SortedMessages(usable())
+    messages = SortedMessages(with_progress(usable(), "Reading", None, "messages", len))
     if clocks.files_need_correction():
         messages = SortedMessages(map(clocks.corrected, messages))
     if listed:
@@ -96,7 +97,7 @@ def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> S
     return messages
 
 
-def file_chunks(messages: SortedMessages) -> Iterator[Chunk]:
+def file_chunks(messages: Iterable[Table]) -> Iterator[Chunk]:
     for block in messages:
         block["receiver"][block["receiver"] >= UNNAMED_RECEIVERS] = 0  # the end of a file is no receiver failing
         yield Chunk(FILES, block)

@@ -7,6 +7,7 @@ import pkgutil
 import sqlite3
 import sys
 import tomllib
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -81,9 +82,20 @@ def wakeline() -> None:
     """Learn normal AIS traffic, and say which ship is behaving strangely, and why."""
 
 
+class _AboveTheBar(logging.Handler):
+    """Keeps log lines from running into a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        with suppress(OSError):
+            tqdm.write(self.format(record), sys.stderr)
+
+
 def main() -> None:
     gc.set_threshold(100_000)  # at the default, collecting takes a third of the time spent importing Numba
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    handler = _AboveTheBar() if os.isatty(2) else logging.StreamHandler()
+    logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[handler])
     logging.getLogger("wakeline").setLevel(logging.INFO)
     logging.getLogger("kafka").setLevel(logging.CRITICAL)  # it logs every retry; failures are told once, by us
     try:

@@ -1,7 +1,6 @@
 """Options that several commands share. Each can also come from a `WAKELINE_*` variable or the settings file."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -62,17 +61,10 @@ def policy_options(command: Command) -> Command:
         watch_list: Path | None,
         **others: Any,
     ) -> Any:
-        from wakeline.stream.policy import Policy
-        from wakeline.stream.zones import Zones
+        from wakeline.api.policy import policy_of
 
-        parsed = Zones.parse(zones.read_bytes() if zones else None)
-        policy = Policy(budget, frozenset(mute), frozenset(exempt), parsed)
-        if watch_list:
-            from wakeline.producers.watch_list import WatchListFile
-
-            file = WatchListFile(watch_list, click.get_current_context().params.get("encoding"))
-            policy = replace(policy, watch_list=file.watch_list, changed_watch_list=file.changed)
-        return command(policy=policy, **others)
+        encoding = click.get_current_context().params.get("encoding")
+        return command(policy=policy_of(budget, mute, exempt, zones, watch_list, encoding), **others)
 
     return with_policy
 

@@ -15,6 +15,7 @@ from wakeline.models.detector.attribution import odds_by_topic
 from wakeline.models.detector.examples import Observer
 from wakeline.models.minute import Minute
 from wakeline.models.model import Model, starter_model
+from wakeline.models.network.inference import posterior
 from wakeline.models.network.tables import Network
 from wakeline.models.places.traffic import place_row
 from wakeline.models.ship_types import GROUP_OF, NOUNS, better_type
@@ -147,8 +148,6 @@ def _state(network: Network, index: int, value: str) -> int:
 
 
 def answer(network: Network, asked: str, given: Sequence[str]) -> str:
-    from wakeline.models.network.fitting import posterior
-
     target, pairs = _variable(network, asked), [pair.partition("=") for pair in given]
     evidence = {(index := _variable(network, name)): _state(network, index, value) for name, _, value in pairs}
     if target in evidence:

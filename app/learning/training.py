@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wakeline.learning.land import inland
+from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
+from wakeline.models.errors import TooLittleTraffic
 from wakeline.models.lessons import Lessons
 from wakeline.models.minute import Minute
-from wakeline.models.model import Model
+from wakeline.models.model import Model, starter_model
+from wakeline.producers.progress import shows_progress, stages
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import Table, end_marks, joined, take
 from wakeline.stream.output import SEGMENT, TRACK, Output
@@ -54,7 +57,7 @@ def outputs_of(engine: Engine, log: Iterable[Table]) -> Iterator[Output]:
         yield engine.process(reports)
         feeds.update(np.unique(reports["feed"]).tolist())
         count += len(reports)
-        if len(reports) and time.monotonic() - told > _PROGRESS_S:
+        if len(reports) and time.monotonic() - told > _PROGRESS_S and not shows_progress():
             told = time.monotonic()
             logger.info("Following tracks: %s reports, up to %s", f"{count:,}", iso_time(reports["time"][-1]))
     yield engine.process(end_marks(sorted(feeds)))
@@ -75,6 +78,17 @@ def gather_lessons(logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUT
 def train_model(logs: Iterable[Iterable[Table]], seed: int = 0, starter: bool = False) -> Model:
     lessons = gather_lessons(logs)
     lessons.check()
-    from wakeline.models.fitting import fit_model  # torch and pgmpy take seconds to import
+    from wakeline.models.fitting import STAGES, fit_model  # torch and pgmpy take seconds to import
 
-    return fit_model(lessons, seed, None if starter else inland)
+    with stages("Learning", STAGES) as stage_done:
+        return fit_model(lessons, seed, None if starter else inland, stage_done)
+
+
+def learned_or_starter(logs: Iterable[Iterable[Table]], seed: int = 0) -> tuple[Model, str | None]:
+    """With the reason, if it is the starter."""
+    if not can_train():
+        return starter_model(), f"to learn these waters, {HOW_TO_INSTALL}"
+    try:
+        return train_model(logs, seed), None
+    except TooLittleTraffic as error:
+        return starter_model(), f"there is {error}"

@@ -15,6 +15,7 @@ from wakeline.consumers.sinks.alerts import AlertSink, print_alerts
 from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.store.state_folder import StateFolder
+from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.watch import ModelWatch
 from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
@@ -96,7 +97,10 @@ class _Run:
         self._loop = ScoringLoop(self._models, settings.policy, STEP_INTERVAL_S, sinks, metrics)
         if tracks := self._loop.hold(folder):
             logger.info("Resuming %s tracks from %s", f"{tracks:,}", settings.state)
-        if not self._loop.model:
+        if self._learns and not can_train():
+            used = "The model in use is kept" if self._loop.model else "The starter model is used"
+            logger.warning("Not learning. %s, and the feed is recorded; to learn from it, %s", used, HOW_TO_INSTALL)
+        elif not self._loop.model:
             doing = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
             logger.info("There is no model yet: %s. Meanwhile only the behaviours that need none are reported.", doing)
         self._sequencer = Sequencer(sources.tally, read_weather(settings.weather, settings.reading))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from wakeline.consumers.store.state_folder import RECORDED_DAYS
+from wakeline.learning.libraries import can_train
 from wakeline.monitoring.metrics import Metrics
 from wakeline.stream.log.records import TICK, Table
 
@@ -30,6 +31,7 @@ class Retrainer:
         self._folder, self._seed, self._metrics = folder, seed, metrics
         self._process: subprocess.Popen[bytes] | None = None
         self._started_h = self._retry_h = 0.0
+        self.is_able = can_train()
 
     def hear(self, reports: Table) -> None:
         if len(ticks := reports["time"][reports["kind"] == TICK]):
@@ -77,6 +79,8 @@ class Retrainer:
 
     def train_if_due(self, on_schedule: bool, outdated: bool, save_recording: Callable[[], None]) -> None:
         heard = self.notes["heard_h"]
+        if not self.is_able:
+            return
         if self._process:
             if (code := self._process.poll()) is not None:
                 self._finish(code == 0)
@@ -91,6 +95,8 @@ class Retrainer:
         return self._process is not None
 
     def status(self, has_model: bool) -> str | None:
+        if not self.is_able:
+            return "Not learning: the train extra is not installed"
         if self.busy:
             return "Training a model now"
         return (

@@ -14,10 +14,10 @@ from pyarrow import csv as arrow_csv
 
 from wakeline.consumers import fields
 from wakeline.consumers.results import geojson
-from wakeline.consumers.results.report import TRAIL_S, Trails, render_report
+from wakeline.consumers.results.report import Trails, render_report
 from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined, take
+from wakeline.stream.log.records import Table, joined
 from wakeline.stream.output import TRACK, Alert, CloudEvent, Output
 
 _BARE = arrow_csv.WriteOptions(include_header=False, quoting_style="none")
@@ -51,7 +51,6 @@ def check_results_folder(folder: Path, with_steps: bool) -> None:
 
 class ResultFolder:
     def __init__(self, folder: Path, with_steps: bool) -> None:
-        self.step_interval_s = 0 if with_steps else TRAIL_S
         self._folder, self._with_steps = folder, with_steps
         self._tracks: list[Table] = []
         self._activities: dict[str, CloudEvent] = {}
@@ -93,8 +92,7 @@ class ResultFolder:
 
     def finish(self, facts: dict[str, Any]) -> Table:
         """Gives the tracks, strangest first."""
-        tracks = joined(self._tracks, TRACK)
-        tracks = take(tracks, np.lexsort((tracks["track"], tracks["mmsi"], -tracks["score"])))
+        tracks = fields.strangest_first(joined(self._tracks, TRACK))
         columns = fields.track_columns(tracks)
         with self._text("activities.csv") as file:
             rows = fields.activity_rows(self._activities.values())

@@ -30,6 +30,7 @@ class Forwarder(threading.Thread, ABC):
     label: ClassVar[str]  # in the log, the status strip, and the name under which its place is stored
     flag: ClassVar[str]  # takes its addresses
     help: ClassVar[str]
+    schemes: ClassVar[tuple[str, ...]] = ("http", "https")
     options: ClassVar[Mapping[str, str]] = {}  # other flags, with their help; each is a keyword of `__init__`
 
     def __init__(self, url: str, history: History, stop: threading.Event) -> None:
@@ -37,8 +38,8 @@ class Forwarder(threading.Thread, ABC):
             address = httpx.URL(url)
         except httpx.InvalidURL:
             address = httpx.URL()
-        if address.scheme not in ("http", "https") or not address.host:
-            raise WakelineError(f"the {self.label} address must start with http:// or https://")
+        if address.scheme not in self.schemes or not address.host:
+            raise WakelineError(f"the {self.label} address must start with {':// or '.join(self.schemes)}://")
         # The rest of the address is often a secret.
         super().__init__(name=f"{self.label} at {address.host}", daemon=True)
         self.url, self.history, self.client = url, history, httpx.Client(timeout=10)
@@ -71,8 +72,9 @@ class Forwarder(threading.Thread, ABC):
                 self.on_caught_up()
                 self.failing, pause = False, 0.5
                 self._stopping.wait(0.2)
-            except httpx.HTTPError as error:
+            except (httpx.HTTPError, WakelineError) as error:
                 refused = isinstance(error, httpx.HTTPStatusError) and f"status {error.response.status_code}"
+                refused = str(error) if isinstance(error, WakelineError) else refused
                 logger.warning(
                     "The %s failed (%s); trying again in %g s", self.name, refused or type(error).__name__, pause
                 )

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from wakeline.consumers.sinks.alertmanager import Alertmanager
+from wakeline.consumers.sinks.cursor_on_target import CursorOnTarget
 from wakeline.consumers.sinks.forwarder import Forwarder
+from wakeline.consumers.sinks.mqtt import Mqtt
 from wakeline.consumers.sinks.webhook import Webhook
 
 if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
@@ -17,6 +19,8 @@ if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
 FORWARDERS: tuple[type[Forwarder], ...] = (
     Webhook,
     Alertmanager,
+    Mqtt,
+    CursorOnTarget,
 )
 _DRAIN_S = 10.0
 

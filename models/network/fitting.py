@@ -3,13 +3,11 @@
 import copy
 import logging
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from pgmpy.causal_discovery import ExpertKnowledge, HillClimbSearch
-from pgmpy.factors.discrete import TabularCPD
-from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
 from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 from pgmpy.structure_score import BIC
@@ -97,18 +95,3 @@ def fit_network(variables: Sequence[Variable], values: Table, random: np.random.
         edges, known = find_edges(variable, values[:, index], random)
         network.layout["edges"][index, : len(edges)], network.layout["states"][index] = edges, known + 1
     return with_tables(network, _search(network, _frame(network, values)), values)
-
-
-def posterior(network: Network, asked: int, given: Mapping[int, int]) -> Table:
-    """The probability of each state of one variable, given the states of others."""
-    names = [variable.name for variable in network.variables]
-    sizes = network.layout["states"].tolist()
-    exact = DiscreteBayesianNetwork(network.arcs())
-    for index, name in enumerate(names):
-        parents, start = network.parents(index), network.layout["offset"][index]
-        shape = [sizes[parent] for parent in parents]
-        bits = network.table[start : start + int(np.prod(shape)) * sizes[index]].reshape(-1, sizes[index])
-        exact.add_node(name)
-        exact.add_cpds(TabularCPD(name, sizes[index], 2.0**-bits.T, [names[parent] for parent in parents], shape))
-    evidence = {names[index]: state for index, state in given.items()}
-    return VariableElimination(exact).query([names[asked]], evidence, show_progress=False).values

@@ -9,7 +9,7 @@ from wakeline.stream.log.mmsi import BEACON_ACTIVE
 from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table
 from wakeline.stream.text import iso_time, known, name_text
 
-_KIND_NAMES = {
+KIND_NAMES = {
     **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},
     **{BASE_STATION: "base-station", AID: "aid", RESCUE_AIRCRAFT: "aircraft"},
 }
@@ -31,7 +31,7 @@ class JsonLines:
             self._particulars.clear()
         for kind, time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
             name, ship_type, length, width, imo, call_sign, draught, destination = particulars
-            record = {"kind": _KIND_NAMES[kind], "mmsi": mmsi, "time": None if math.isnan(time) else iso_time(time)}
+            record = {"kind": KIND_NAMES[kind], "mmsi": mmsi, "time": None if math.isnan(time) else iso_time(time)}
             if kind not in (STATIC, LISTED):
                 fix = {"lat": known(lat, 7), "lon": known(lon, 7), "sog": known(sog, 2), "cog": known(cog, 2)}
                 fix |= {"heading": known(heading, 1), "status": None if status == NO_STATUS else status}

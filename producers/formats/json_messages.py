@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -28,12 +29,13 @@ from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import LISTED, MESSAGE, STATIC, Tally, blank_messages, checked
 from wakeline.producers.reading import ReadOptions
+from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined, take
 
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
 _MOST_SHAPES = 1024
-_FAULTS = (ArithmeticError, AttributeError, RecursionError, StopIteration, TypeError, ValueError)
+_FAULTS = (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
 
 
 def _column(records: list[Record], key: str) -> pa.Array:
@@ -84,6 +86,17 @@ class JsonDecoder:
         self._tally.read[self._feed] += count
         self._tally.dropped[reason] += count
 
+    @contextmanager
+    def _sparing_a_feed(self, rows: list[int]) -> Iterator[None]:
+        """What would have a file refused costs a live feed only these records."""
+        try:
+            yield
+        except WakelineError as error:
+            if self._again:
+                raise
+            self._tally.warn(str(error))
+            self._drop("malformed", len(rows))
+
     def _sheet(self, keys: tuple[str, ...], records: list[Record]) -> Sheet:
         def blocks(places: Mapping[str, int], tally: Tally) -> Iterator[Columns]:
             fresh = JsonDecoder(self._feed, self._options, tally, self._again)
@@ -126,12 +139,14 @@ class JsonDecoder:
         return times
 
     def _from_sentences(self, records: list[Record], arrival: float | None) -> Table:
-        times = self._unstamped_times(records, arrival)
+        times = self._unstamped_times(records, None)
         for shape, rows, own in self._by_shape(records):
             if shape.time:
-                stated = shape.time.times({key: _column(own, shape.keys[key]) for key in shape.time.fields})
-                times[rows] = np.where(np.isnan(stated), times[rows], stated)
-        return self._nmea.decode_at(times, [(_sentences(each) or "").encode(errors="replace") for each in records])
+                with self._sparing_a_feed([]):  # the sentences stand without it
+                    stated = shape.time.times({key: _column(own, shape.keys[key]) for key in shape.time.fields})
+                    times[rows] = np.where(np.isnan(stated), times[rows], stated)
+        texts = [(_sentences(record) or "").encode(errors="replace") for record in records]
+        return self._nmea.decode_at(times, texts, arrival)
 
     def _from_fields(self, records: list[Record], arrival: float | None) -> Table:
         messages, times = blank_messages(len(records)), self._unstamped_times(records, arrival)
@@ -140,11 +155,12 @@ class JsonDecoder:
             if not shape.rows:
                 self._drop("not AIS", len(rows))
                 continue
-            found = shape.rows.messages(shape.columns(own))
-            if shape.lists_vessels:
-                found["kind"] = LISTED if self._again else STATIC
-            messages[rows], kept[rows] = found, True
-            self._tally.read[self._feed] += len(rows)
+            with self._sparing_a_feed(rows):
+                found = shape.rows.messages(shape.columns(own))
+                if shape.lists_vessels:
+                    found["kind"] = LISTED if self._again else STATIC
+                messages[rows], kept[rows] = found, True
+                self._tally.read[self._feed] += len(rows)
         messages["time"] = np.where(np.isnan(messages["time"]), times, messages["time"])
         return take(messages, kept)
 

@@ -16,7 +16,7 @@ _NOT_INHERITED = ("time", "date", "type", "message", "status", "station", "secon
 
 
 def _from_aisstream(document: Record) -> Record:
-    body = next(iter(document["Message"].values()))
+    body, *_ = document["Message"].values()
     for part in ("ReportA", "ReportB"):
         if (body.get(part) or {}).get("Valid"):
             body = body | body[part]
@@ -81,6 +81,8 @@ def _rows(document: Record) -> list[Any] | None:
 
 def records_in(document: Any, inherited: Record | None = None) -> Iterator[Record]:
     """`inherited` is what an envelope says of the one vessel whose records it holds."""
+    if isinstance(document, dict) and document.get("source") == "/wakeline":  # our own alerts have positions too
+        return
     if isinstance(document, dict) and isinstance(document.get("Message"), dict):
         yield _from_aisstream(document)
     elif (rows := _rows(document) if isinstance(document, dict) else document) is not None:

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from urllib.parse import SplitResult, parse_qsl
 
+from wakeline.producers.live.mqtt import mqtt_link
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.topics import Cluster
@@ -120,6 +121,7 @@ _LINKS: dict[str, Callable[[SplitResult], Link]] = {
     "serial": _serial,
     "stdin": _standard_input,
     "aisstream": _aisstream,
+    **dict.fromkeys(("mqtt", "mqtts", "mqtt+ws", "mqtt+wss"), mqtt_link),
 }
 
 

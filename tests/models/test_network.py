@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from pgmpy.inference import VariableElimination
 
 from wakeline.models.network.discretise import find_edges
-from wakeline.models.network.fitting import estimate, fit_network, posterior
+from wakeline.models.network.fitting import estimate, fit_network
+from wakeline.models.network.inference import posterior
 from wakeline.models.network.tables import Network
 from wakeline.models.network.variables import Variable
 
@@ -49,6 +51,9 @@ def test_a_question_is_answered_with_the_frequencies_in_the_data(known):
     network, values = known
     frequencies = np.bincount(values[values[:, 3] == 2, 2].astype(int), minlength=4) / (values[:, 3] == 2).sum()
     assert posterior(network, 2, {3: 2}) == pytest.approx(frequencies, abs=0.02)
+    theirs = VariableElimination(estimate(network, network.arcs(), values))
+    expected = theirs.query(["wind"], {"next_speed": 1, "size": 2}, show_progress=False).values
+    assert posterior(network, 0, {5: 1, 3: 2}) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("centres", [(5,), (0, 12), (0, 8, 20, 30)])

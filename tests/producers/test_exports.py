@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests import traffic
 from tests.producers.test_nmea import sentences, summed
@@ -273,6 +275,24 @@ def test_live_static_records(record):
     found = JsonDecoder("feed", ReadOptions(), Tally()).decode(json.dumps(record | {"mmsi": 219000001}).encode(), 1e9)
     fields = ["kind", "ship_type", "length", "draught", "call_sign", "imo"]
     assert found[fields].tolist() == [(STATIC, 70, 110, 7.5, b"OXAB2", 9074729)]
+
+
+KEYS = st.sampled_from(
+    "mmsi type class scaled lat lon speed time date nmea name text messageType geometry coordinates data columns "  # noqa: SIM905
+    "Message draught a b c d imo time_local vessel_id millisecond 0".split()
+)
+CELLS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
+CELLS |= st.sampled_from([219000001, 14, 1, "04/03/2024 10:00", "2024-03-04 10:00", BARE[0], "\ud800"])
+VALUES = st.recursive(CELLS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4))
+
+
+@settings(max_examples=200)
+@given(st.lists(st.dictionaries(KEYS, CELLS | VALUES), max_size=3))
+def test_no_json_stops_a_live_feed(documents):
+    decoder = JsonDecoder("feed", ReadOptions(), Tally(muted=True))
+    for document in documents:
+        decoder.decode(json.dumps({"mmsi": 219000001} | document).encode() + b"\n", 1e9)
+    assert decoder.decode(json.dumps(RECORDS[0]).encode())["time"].tolist() == [RECORDS[0]["time"]]
 
 
 @pytest.mark.parametrize("longest", [300, 1 << 24])

@@ -18,11 +18,13 @@ def decode(sources: tuple[str, ...], reading: "ReadOptions") -> None:
     """Print each message as a line of JSON, in input order."""
     from wakeline.producers.formats.json_lines import JsonLines
     from wakeline.producers.messages import Tally
+    from wakeline.producers.progress import with_progress
     from wakeline.producers.sources import read_in_order
 
     tally, lines = Tally(), JsonLines()
+    blocks = read_in_order(sources, reading, tally)
     try:
-        for messages in read_in_order(sources, reading, tally):
+        for messages in blocks if sys.stdout.isatty() else with_progress(blocks, "Decoding", None, "messages", len):
             sys.stdout.writelines(lines.of(messages))
             sys.stdout.flush()
     except KeyboardInterrupt:

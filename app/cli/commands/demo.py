@@ -29,7 +29,7 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
     """Learn six real days in New York Harbor, then watch the seventh with a few incidents added."""
     from wakeline.archive import file_log
     from wakeline.demo.traffic import demo_traffic, is_added
-    from wakeline.learning.training import train_model
+    from wakeline.learning.training import learned_or_starter
     from wakeline.producers.formats.nmea.encode import to_nmea
     from wakeline.producers.sequencing.sorting import SortedMessages
     from wakeline.services.embedded import RunSettings, run_embedded
@@ -48,7 +48,10 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
     in_terminal = sys.stdout.isatty()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        train_model([file_log(SortedMessages([earlier]))]).save(folder / "model")
+        model, lack = learned_or_starter([file_log(SortedMessages([earlier]))])
+        model.save(folder / "model")
+        if lack:
+            logger.info("The starter model is used instead: %s", lack)
         (folder / "day.nmea").write_text("".join(to_nmea(day)))
         logger.info("Replaying 7 December as NMEA. Four incidents are added, and marked so; the rest is real.")
         settings = RunSettings(

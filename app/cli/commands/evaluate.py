@@ -70,12 +70,16 @@ def evaluate(
     """
     from wakeline.archive import Archive
     from wakeline.learning.evaluation.experiments import Evaluation
+    from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
     from wakeline.learning.training import train_model
     from wakeline.models.files import replace_file
-    from wakeline.models.model import Model
+    from wakeline.models.model import Model, starter_model
     from wakeline.stream.text import iso_time
 
     learned = Model.load(model) if model else None
+    if not learned and not can_train():
+        logger.info("Evaluating the starter model; to learn these waters first, %s", HOW_TO_INSTALL)
+        learned = starter_model()
     archive = Archive(sources, reading, weather)
     first = 0 if learned else int(_TRAINING_SHARE * archive.messages.count)
     messages = archive.rows(first, first + _MOST_MESSAGES)

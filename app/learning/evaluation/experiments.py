@@ -16,6 +16,7 @@ from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.model import Model
 from wakeline.models.ship_types import GROUP_OF, OTHER
 from wakeline.producers.messages import MESSAGE, POSITION
+from wakeline.producers.progress import with_progress
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.weather import Weather
 from wakeline.stream.behaviours.registry import KINDS
@@ -188,7 +189,10 @@ class Evaluation:
     def run(self) -> dict[str, Any]:
         positions = self._messages[self._messages["kind"] == POSITION]
         hours, under_way = vessel_hours(positions), _hours_under_way(self._vessels.values())
-        drawn = {name: self._draw(name) for name in anomalies.DRAWN}
+        drawn = {
+            name: self._draw(name)
+            for name in with_progress(anomalies.DRAWN, "Evaluating", len(anomalies.DRAWN), "kinds")
+        }
         pooled = _Trials(*([row for trials in drawn.values() for row in trials[part]] for part in range(3)))
         logger.info("Splicing tracks and swapping types")
         trials = {

@@ -28,9 +28,8 @@ def _plain(column: pa.ChunkedArray) -> pa.Array:
     array = column.combine_chunks()
     array = array.storage if isinstance(array, pa.ExtensionArray) else array
     if pa.types.is_dictionary(array.type):
-        labels = array.dictionary
-        array = (labels.cast(pa.string()) if pa.types.is_string_view(labels.type) else labels).take(array.indices)
-    return array
+        return _plain(pa.chunked_array([array.dictionary])).take(array.indices)
+    return array.cast(pa.string()) if pa.types.is_string_view(array.type) else array  # Arrow computes little on views
 
 
 def sheet_of(source: str, schema: pa.Schema, batches: Callable[[int], Iterable[pa.RecordBatch]]) -> Sheet:

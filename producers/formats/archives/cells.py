@@ -21,7 +21,7 @@ MOST_DAYS = 1e5
 
 
 def is_text(column: pa.Array) -> bool:
-    return column.type in (pa.string(), pa.large_string(), pa.string_view())
+    return column.type in (pa.string(), pa.large_string())
 
 
 def as_text(column: pa.Array) -> pa.Array:
@@ -78,7 +78,8 @@ def _counted_times(counts: Table) -> Table:
 
 def times(column: pa.Array, date_order: int) -> Table:
     if pa.types.is_timestamp(column.type):
-        return _floats(column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64())) / 1e6
+        seconds = _floats(column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64())) / 1e6
+        return np.where((seconds >= EARLIEST) & (seconds < LATEST), seconds, np.nan)
     coded = column.cast(pa.string()).fill_null("").dictionary_encode()
     text = as_text(coded.dictionary)
     values = np.empty(len(text))

@@ -60,7 +60,7 @@ def _matches(names: Sequence[str], known: Mapping[str, str]) -> dict[str, list[M
     for place, name in enumerate(names):
         for prefix, body, suffix in _readings(name):
             # With a prefix, these mean too many things: `pos_type`, `ais_type`, `offset_x`.
-            if prefix and body in ("type", "t", "x", "y") and not prefix.endswith(("geometry", "geom")):
+            if prefix and body in ("type", "t", "x", "y") and not prefix.endswith(("geometry", "geom", "point")):
                 continue
             for field, rank in meanings.get(body, ()):
                 if not suffix or units.factor(field, suffix) or (field == "time" and _TIME_NOTES.fullmatch(suffix)):

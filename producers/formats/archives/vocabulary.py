@@ -17,7 +17,7 @@ COLUMNS = {
     "date": "date dateutc day",
     "lat": "lat latitude latdd y",
     "lon": "lon longitude long lng londd x",
-    "geometry": "geometry geom thegeom wkbgeometry wkt",
+    "geometry": "geometry geom thegeom wkbgeometry wkt wkb point",
     "sog": "sog speedoverground speed speedknots sogknots",
     "cog": "cog courseoverground course",
     "heading": "heading trueheading hdg",
@@ -36,7 +36,7 @@ COLUMNS = {
         for side, letter in zip(("bow", "stern", "port", "starboard"), "abcd", strict=True)
     },
     "station": "typeofmobile mobiletype kind",
-    "message": "messagenr messagetype msgtype messageid msgid messagenumber type",
+    "message": "messagenr messagetype msgtype messageid msgid messagenumber msg type",
     "second": "utcsecond utcsec second timestampsecond timestampseconds",
     "millisecond": "millisecond milliseconds",
     "doubtful": "doubtful",

@@ -30,11 +30,11 @@ class NmeaDecoder:
             self._tally.warn(f"{self._feed}: the number after each sentence is a count, not a time")
         return self._decode(lines, arrival, peer)
 
-    def decode_at(self, times: Table, texts: Sequence[bytes]) -> Table:
+    def decode_at(self, times: Table, texts: Sequence[bytes], arrival: float | None = None) -> Table:
         """Each text has one or more lines, which were heard at its time, if that is known."""
         stamps = (b"" if np.isnan(time) else b"%.6f " % time for time in times.tolist())
         lines = (stamp + line for stamp, text in zip(stamps, texts, strict=True) for line in text.splitlines())
-        return self._decode(b"\n".join(lines))
+        return self._decode(b"\n".join(lines), arrival)
 
     def _decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
         room = len(lines) // SHORTEST_SENTENCE + 1

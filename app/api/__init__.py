@@ -1,0 +1,1 @@
+"""The Python interface, and the work behind it, which the commands share."""

@@ -1,0 +1,94 @@
+"""Training and scoring on recorded traffic, for the commands and for Python alike."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from wakeline.archive import Archive
+from wakeline.consumers.results.folder import ResultFolder, check_results_folder
+from wakeline.consumers.results.report import TRAIL_S
+from wakeline.consumers.store import state_folder
+from wakeline.learning.libraries import check_training_libraries
+from wakeline.learning.training import learned_or_starter, train_model
+from wakeline.models.model import Model, check_destination
+from wakeline.producers.messages import Tally
+from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sources import source_name
+from wakeline.stream.engine import Engine
+from wakeline.stream.log.topics import Cluster
+from wakeline.stream.output import Output
+from wakeline.stream.policy import Policy
+
+logger = logging.getLogger(__name__)
+
+
+def train_on(sources: Sequence[Any], reading: ReadOptions, out: Path | None, weather: Path | None, seed: int) -> Model:
+    check_training_libraries()
+    if out:
+        check_destination(out)
+    archive, only = None, sources[0] if len(sources) == 1 and isinstance(sources[0], str) else None
+    if only and (topic := re.fullmatch(r"kafka://([^/]+)/(.+\.reports)", only)):
+        from wakeline.producers.kafka.topic_source import read_reports
+
+        model = train_model(read_reports(Cluster(topic[1], security=reading.kafka_security), topic[2]), seed)
+    elif only and Path(only, state_folder.FILE).is_file():
+        model = train_model([state_folder.StateFolder(Path(only)).recording()], seed)
+    else:
+        archive = Archive(sources, reading, weather)
+        model = train_model([archive.log()], seed)
+    if out:
+        model.save(out)
+        logger.info("Model %s is in %s", model.id, out)
+    if archive:
+        logger.info("%s", archive.tally)
+    return model
+
+
+def _finish(results: ResultFolder, out: Path, sources: Sequence[Any], tally: Tally, note: str) -> None:
+    facts = {"read": tally.read.total(), "dropped": (+tally.dropped).most_common(), "model_note": note}
+    tracks = results.finish(facts | {"sources": [Path(name).name or name for name in map(source_name, sources)]})
+    if outside := int((tracks["outside_share"] > 0.5).sum()):
+        logger.info("%s tracks lie mostly outside the model's area, and were judged by the starter", f"{outside:,}")
+    logger.info(
+        "%s tracks, %s with alerts: see %s", f"{len(tracks):,}", f"{len(results.raised):,}", out / "report.html"
+    )
+
+
+def score_on(
+    sources: Sequence[Any],
+    reading: ReadOptions,
+    out: Path | None,
+    model: Model | Path | None,
+    steps: bool,
+    policy: Policy,
+    weather: Path | None,
+    seed: int,
+    take: Callable[[Output], None] = lambda _: None,
+) -> tuple[Model, Tally]:
+    """Each piece of output goes to the folder, if there is one, and to `take`."""
+    if out:
+        check_results_folder(out, steps)
+    learned = Model.load(model) if isinstance(model, Path) else model
+    archive = Archive(sources, reading, weather)
+    if learned:
+        note = f"Scored with model {learned.id}."
+    else:
+        learned, lack = learned_or_starter([archive.log(counted=False)], seed)
+        note = f"Scored with the starter model: {lack}." if lack else "Normal was learned from the same traffic."
+        logger.info(note)
+    with ExitStack() as stack:
+        results = stack.enter_context(ResultFolder(out, steps)) if out else None
+        engine = Engine(learned, policy, 0 if steps else TRAIL_S)
+        for reports in archive.log(label="Scoring"):
+            output = engine.process(reports)
+            archive.tally.dropped.update(output.dropped)
+            take(output)
+            if results:
+                results.add(output)
+        if results and out:
+            _finish(results, out, sources, archive.tally, note)
+    logger.info("%s", archive.tally)
+    return learned, archive.tally

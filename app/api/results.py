@@ -1,0 +1,113 @@
+"""Messages and results as pandas tables, with the columns that the commands write."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wakeline.consumers import fields
+from wakeline.models.model import Model
+from wakeline.producers.formats.json_lines import KIND_NAMES
+from wakeline.producers.messages import Tally
+from wakeline.stream.log.records import NO_STATUS, Table, joined
+from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output
+
+_TIMES = ("time", "start", "end", "peak_time", "since")
+_MAY_BE_UNKNOWN = ("other_mmsi", "imo", "length")
+_ALERT_COLUMNS = (
+    *("time", "change", "kind", "severity", "mmsi", "name", "lat", "lon", "summary", "since", "episode", "track"),
+    *("other_mmsi", "score", "evidence", "event"),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    tracks: pd.DataFrame  # strangest first
+    segments: pd.DataFrame
+    alerts: pd.DataFrame  # one row each time that an episode is raised, updated or cleared
+    activities: pd.DataFrame
+    steps: pd.DataFrame | None  # if they were asked for
+    model: Model
+    dropped: Mapping[str, int]  # reports, by reason
+
+    def __repr__(self) -> str:
+        counts = (f"{len(getattr(self, name)):,} {name}" for name in ("tracks", "segments", "alerts", "activities"))
+        return f"<Result of model {self.model.id}: {', '.join(counts)}>"
+
+
+def _series(column: Table) -> Any:
+    values, unknown = np.ma.getdata(column), np.ma.getmaskarray(column)
+    if not np.ma.isMaskedArray(column):
+        return values.astype(np.int64) if values.dtype.kind == "u" else values
+    nullable = {"b": "boolean", "i": "Int64", "u": "Int64"}.get(values.dtype.kind)
+    return pd.Series(values, dtype=nullable).mask(unknown).infer_objects()
+
+
+def _typed(frame: pd.DataFrame) -> pd.DataFrame:
+    for name in frame.columns.intersection(_TIMES):
+        frame[name] = pd.to_datetime(frame[name], utc=True, format="ISO8601").dt.as_unit("ms")
+    return frame.astype(dict.fromkeys(frame.columns.intersection(_MAY_BE_UNKNOWN), "Int64"))
+
+
+def _frame(columns: fields.Columns) -> pd.DataFrame:
+    return _typed(pd.DataFrame({name: _series(column) for name, column in columns.items()}))
+
+
+def message_frame(messages: Table) -> pd.DataFrame:
+    kinds, kind_of = np.unique(messages["kind"], return_inverse=True)
+    return _frame(
+        {
+            "kind": np.array([KIND_NAMES[kind] for kind in kinds], object)[kind_of],
+            "mmsi": messages["mmsi"],
+            "time": np.round(messages["time"] * 1000).astype("datetime64[ms]"),
+            **fields.rounded(messages, lat=7, lon=7, sog=2, cog=2, heading=1),
+            "status": np.ma.masked_equal(messages["status"], NO_STATUS),
+            "doubtful": messages["doubtful"],
+            "name": fields.texts(messages["name"]),
+            **{name: np.ma.masked_equal(messages[name], 0) for name in ("ship_type", "length", "width", "imo")},
+            "call_sign": fields.texts(messages["call_sign"]),
+            "draught": np.ma.masked_equal(messages["draught"].astype(float).round(2), 0),
+            "destination": fields.texts(messages["destination"]),
+        }
+    )
+
+
+def _alert_row(alert: Alert) -> dict[str, Any]:
+    data = alert["data"]
+    told = {"time": alert["time"], "change": alert["type"].rpartition(".")[2], "event": alert}
+    return data | data["vessel"] | data["position"] | told
+
+
+def _of_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    return _typed(pd.DataFrame(rows, columns=list(columns)))
+
+
+class Gatherer:
+    def __init__(self, with_steps: bool) -> None:
+        self._with_steps = with_steps
+        self._outputs: list[Output] = []
+
+    def add(self, output: Output) -> None:
+        kept = Output(segments=output.segments.copy(), tracks=output.tracks.copy())
+        kept.alerts, kept.activities = output.alerts, output.activities
+        if self._with_steps:
+            kept.steps = output.steps.copy()
+        self._outputs.append(kept)
+
+    def result(self, model: Model, tally: Tally) -> Result:
+        outputs = self._outputs
+        steps = joined([output.steps for output in outputs], STEP)
+        return Result(
+            _frame(fields.track_columns(fields.strangest_first(joined([output.tracks for output in outputs], TRACK)))),
+            _frame(fields.segment_columns(joined([output.segments for output in outputs], SEGMENT))),
+            _of_rows([_alert_row(alert) for output in outputs for alert in output.alerts], _ALERT_COLUMNS),
+            _of_rows(
+                fields.activity_rows(event for output in outputs for event in output.activities),
+                fields.ACTIVITY_COLUMNS,
+            ),
+            _frame(fields.step_columns(steps)) if self._with_steps else None,
+            model,
+            dict(+tally.dropped),
+        )

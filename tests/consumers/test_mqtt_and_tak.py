@@ -1,0 +1,227 @@
+"""Against a real Mosquitto, with its own clients, and against takproto's parser of Cursor-on-Target."""
+
+import getpass
+import json
+import socket
+import ssl
+import subprocess
+import threading
+import time
+from contextlib import closing
+from types import SimpleNamespace
+from urllib.parse import urlsplit
+
+import pytest
+import takproto
+
+from deploy.services import Server, free_port
+from deploy.tools import program
+from tests import traffic
+from tests.processes import json_lines, until
+from wakeline.consumers.sinks.cursor_on_target import CursorOnTarget
+from wakeline.consumers.sinks.mqtt import Mqtt
+from wakeline.consumers.store.history import History
+from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.producers.live.listening import LiveFeed
+from wakeline.producers.messages import Tally
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.errors import WakelineError
+
+SHIP = traffic.sail(219000001, [(2, 10, 45)])
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    """With its key. It serves as authority, server and client."""
+    path = tmp_path_factory.mktemp("tls") / "all.pem"
+    request = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(
+        [program("openssl"), *request.split(), "-keyout", path, "-out", path], check=True, capture_output=True
+    )
+    return str(path)
+
+
+@pytest.fixture
+def broker(tmp_path, certificate, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", certificate)
+    ports = {scheme: free_port() for scheme in ("mqtts", "mqtt+wss", "mqtt")}
+    subprocess.run([program("mosquitto_passwd"), "-c", "-b", tmp_path / "passwords", "watch", "p@ss"], check=True)
+    (tmp_path / "rights").write_text("user watch\ntopic readwrite #\ntopic deny closed\n")
+    tls = f"certfile {certificate}\nkeyfile {certificate}"
+    (tmp_path / "settings").write_text(
+        f"user {getpass.getuser()}\nlog_type subscribe\n"
+        f"password_file {tmp_path}/passwords\nacl_file {tmp_path}/rights\n"
+        f"listener {ports['mqtts']} 127.0.0.1\n{tls}\n"
+        f"listener {ports['mqtt+wss']} 127.0.0.1\nprotocol websockets\nsocket_domain ipv4\n{tls}\n"
+        f"listener {ports['mqtt']} 127.0.0.1\n"
+    )
+    server = Server([program("mosquitto"), "-c", tmp_path / "settings"], tmp_path / "broker", ports["mqtt"]).start()
+    login = ["-h", "127.0.0.1", "-p", str(server.port), "-u", "watch", "-P", "p@ss", "-q", "1", "-t"]
+
+    def publish(topic, *payloads, how="-l"):
+        subprocess.run(
+            [program("mosquitto_pub"), *login, topic, *how.split()], input="\n".join(payloads), text=True, check=True
+        )
+
+    yield SimpleNamespace(
+        server=server,
+        login=login,
+        publish=publish,
+        url=lambda topic, scheme="mqtt": f"{scheme}://watch:p%40ss@127.0.0.1:{ports[scheme]}/{topic}",
+        subscribed=lambda topic, times=1: until(
+            lambda: (server.folder / "log").read_text().count(f" {topic}\n") >= times
+        ),
+    )
+    server.stop()
+
+
+def following(url):
+    return closing(LiveFeed("feed", urlsplit(url), ReadOptions(), Tally(), follow=True))
+
+
+def heard(feed, count, fields):
+    rows = []
+    until(lambda: rows.extend(feed.poll().messages[fields].tolist()) or len(rows) >= count, 60)
+    return rows
+
+
+@pytest.mark.parametrize("scheme", ["mqtt", "mqtts", "mqtt+wss"])
+def test_digitraffics_messages(broker, scheme):
+    location = {"time": traffic.START, "sog": 10.7, "cog": 326.6, "navStat": 0, "lon": 20.3, "lat": 60.1}
+    metadata = {"timestamp": traffic.START * 1000, "name": "ARUNA", "type": 70, "refA": 160, "refB": 33, "draught": 68}
+    with following(broker.url("vessels-v2/#", scheme)) as feed:
+        broker.subscribed("vessels-v2/#")
+        broker.publish("vessels-v2/status", '{"updated": 1709546400}')
+        broker.publish("vessels-v2/230000001/location", json.dumps(location, indent=0), how="-s")
+        broker.publish("vessels-v2/230000001/metadata", json.dumps(metadata))
+        fix, static = heard(feed, 2, ["mmsi", "time", "lat", "name", "ship_type", "length", "draught"])
+    assert fix[:3] == (230000001, traffic.START, 60.1)
+    assert static[3:] == (b"ARUNA", 70, 193, pytest.approx(6.8))
+
+
+def test_ais_catchers_messages_of_each_form_and_a_restart_of_the_broker(broker):
+    first, second, third = (line.rpartition("\\")[2].strip() for line in list(to_nmea(SHIP))[2:5])
+    broker.publish("ais/old", third, how="-l -r")
+    with following(broker.url("ais/+")) as feed:
+        broker.subscribed("ais/+")
+        broker.publish("ais/data", first, "noise", '{"cut": ')
+        broker.publish("ais/json", json.dumps({"class": "AIS", "rxtime": "20240304100030", "nmea": [second]}))
+        arrived, stamped = heard(feed, 2, ["time", "lat"])
+        broker.server.stop()
+        broker.server.start()
+        broker.subscribed("ais/+", 2)
+        broker.publish("ais/data", third)
+        (later,) = heard(feed, 1, ["time", "lat"])
+    assert (arrived[0], stamped[0]) == (pytest.approx(time.time(), abs=120), traffic.START + 30)
+    assert [arrived[1], stamped[1], later[1]] == pytest.approx(SHIP["lat"][:3].tolist(), abs=1e-5)
+
+
+def test_a_wrong_password_is_told_and_not_shown(broker):
+    with following(broker.url("ais").replace("p%40ss", "secret")) as feed, pytest.raises(WakelineError) as error:
+        until(lambda: feed.poll().ended, 30)
+    assert "refused the connection" in str(error.value) and "secret" not in str(error.value)
+
+
+def test_a_run_from_a_broker_back_to_it_does_not_hear_itself(broker, start):
+    listener = start(*broker.login, "wakeline/alerts", command=[program("mosquitto_sub")])
+    run = start("run", broker.url(""), "--mqtt", broker.url(""), "--listen", f":{free_port()}")
+    broker.subscribed("wakeline/alerts"), broker.subscribed("#")
+    beacon = traffic.sail(970000001, [(3, 1, 45)])
+    beacon["status"], beacon["name"], beacon["ship_type"], beacon["length"], beacon["width"] = 14, b"", 0, 0, 0
+    broker.publish("ais", *(line.strip() for line in to_nmea(beacon)))
+    until(lambda: listener.output.endswith("\n"), 180)
+    time.sleep(0.5)
+    run.stop()
+    assert json_lines(listener.output)[0] == json_lines(run.output)[0]
+    assert json_lines(run.output)[0]["data"]["kind"] == "distress"
+    assert f"read {len(beacon)}," in run.log and "p%40ss" not in run.log
+
+
+@pytest.fixture
+def forward(tmp_path):
+    stop = threading.Event()
+
+    def forward(kind, url, **options):
+        (sink := kind(url, History(tmp_path), stop, **options)).start()
+        return sink
+
+    yield forward
+    stop.set()
+
+
+def test_alerts_wait_for_a_broker_that_is_down(broker, forward, hostile_output, start):
+    broker.server.stop()
+    sink = forward(Mqtt, broker.url("port/alerts"))
+    subscriber = [*broker.login, "port/alerts", "-c", "-i", "lasting"]
+    (settings := broker.server.folder.parent / "settings").write_text(
+        f"persistence true\npersistence_location {broker.server.folder}/\n{settings.read_text()}"
+    )
+    broker.server.start()
+    start(*subscriber, "-E", command=[program("mosquitto_sub")]).finish()
+    broker.server.stop(15)
+    sink.history.add(hostile_output.alerts)
+    until(lambda: sink.failing)
+    broker.server.start()
+    listener = start(*subscriber, "-C", len(hostile_output.alerts), command=[program("mosquitto_sub")])
+    listener.finish()
+    assert sorted(json_lines(listener.output), key=str) == sorted(hostile_output.alerts, key=str)
+
+
+def test_a_message_that_the_broker_refuses_is_a_failure(broker, forward, hostile_output, caplog):
+    forward(Mqtt, broker.url("closed")).history.add(hostile_output.alerts)
+    until(lambda: "refused a message on closed" in caplog.text, 30)
+
+
+def parsed(xml):
+    return takproto.parse_proto(takproto.xml2proto(xml.decode())).cotEvent
+
+
+def read_events(connection, count):
+    connection.settimeout(30)
+    data = b""
+    while data.count(b"</event>") < count:
+        data += (more := connection.recv(1 << 16))
+        assert more
+    return [parsed(xml + b"</event>") for xml in data.split(b"</event>")[:-1]]
+
+
+@pytest.mark.parametrize("scheme", ["tcp", "tls", "udp"])
+def test_tak_shows_each_warning_until_it_clears(forward, hostile_output, certificate, scheme):
+    warnings = [alert for alert in hostile_output.alerts if alert["data"]["severity"] != "info"]
+    with socket.socket(type=socket.SOCK_DGRAM if scheme == "udp" else socket.SOCK_STREAM) as server:
+        server.bind(("127.0.0.1", 0))
+        server.settimeout(30)
+        if scheme != "udp":
+            server.listen()
+        url = f"{scheme}://127.0.0.1:{server.getsockname()[1]}"
+        forward(CursorOnTarget, url, cot_ca=certificate, cot_cert=certificate).history.add(hostile_output.alerts)
+        connection = server if scheme == "udp" else server.accept()[0]
+        if scheme == "tls":
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
+            context.load_cert_chain(certificate)
+            context.verify_mode = ssl.CERT_REQUIRED
+            connection = context.wrap_socket(connection, server_side=True)
+        with connection:
+            events = read_events(connection, len(warnings))
+    told = {(event.uid, event.detail.xmlDetail.split(" at ")[1][:20]): event for event in events}
+    assert len(events) == len(warnings) > 2
+    for alert in warnings:
+        data = alert["data"]
+        event = told[f"wakeline-{data['episode']}", alert["time"]]
+        assert (event.lat, event.lon) == (data["position"]["lat"], data["position"]["lon"])
+        assert event.detail.contact.callsign == f"{data['vessel']['name']}: {data['kind']}"
+        assert event.detail.track.speed == pytest.approx(data["position"]["sog"] * 0.5144, abs=0.01)
+        assert (event.staleTime > event.sendTime) != alert["type"].endswith("cleared")
+
+
+def test_a_tak_server_that_hung_up_is_called_again(forward, hostile_output):
+    alerts = [alert for alert in hostile_output.alerts if alert["data"]["severity"] != "info"][:2]
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(30)
+        sink = forward(CursorOnTarget, f"tcp://127.0.0.1:{server.getsockname()[1]}")
+        for alert in alerts:
+            sink.history.add([alert])
+            with server.accept()[0] as connection:
+                assert read_events(connection, 1)[0].uid == f"wakeline-{alert['data']['episode']}"
