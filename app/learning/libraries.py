@@ -8,9 +8,11 @@ HOW_TO_INSTALL = "install the train extra, as with `pip install '.[train]'` in a
 
 
 def can_train() -> bool:
-    return all(map(find_spec, ("torch", "pgmpy")))
+    return all(map(find_spec, ("torch", "pgmpy", "sklearn")))
 
 
 def check_training_libraries() -> None:
     if not can_train():
-        raise ModelError(f"training needs PyTorch and pgmpy, which come with wakeline[train]: {HOW_TO_INSTALL}")
+        raise ModelError(
+            f"training needs PyTorch, pgmpy and scikit-learn, which come with wakeline[train]: {HOW_TO_INSTALL}"
+        )

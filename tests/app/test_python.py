@@ -10,22 +10,25 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow.csv
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import wakeline
 from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until
 from tests.processes import wakeline as command
+from wakeline.learning.evaluation.roc import area_under, roc_curve
 
 # To Python, a module that is None cannot be found or imported.
 LIGHT = (
     sys.executable,
     "-c",
-    "import sys; sys.modules.update(torch=None, pgmpy=None); from wakeline.cli.main import main; main()",
+    "import sys; sys.modules.update(torch=None, pgmpy=None, sklearn=None); from wakeline.cli.main import main; main()",
 )
 
 
@@ -109,9 +112,16 @@ def test_without_the_extra_everything_but_training_works(eventful_csv, start, re
     alerts = json_lines((tmp_path / "results/alerts.jsonl").read_text())
     assert "unusual-motion" in {alert["data"]["kind"] for alert in alerts}
     start("explain", "--ask", "type", command=LIGHT).finish()
+    start("evaluate", eventful_csv, command=LIGHT).says("Evaluating the starter").finish()
     port = free_port()
     start("run", receiver[1], "--listen", f":{port}", command=LIGHT).says("Not learning").says("console is at")
     until(lambda: "Not learning" in httpx.get(f"http://127.0.0.1:{port}/api/status").text)
+
+
+def test_our_roc_area_is_scikit_learns():
+    labels = np.arange(200) % 2
+    scores = np.random.default_rng(0).normal(labels).round()  # many ties
+    assert area_under(roc_curve(labels, scores)) == pytest.approx(roc_auc_score(labels, scores))
 
 
 @pytest.mark.parametrize("terminal", [True, False])

@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.metrics import auc, roc_curve
 
 from wakeline.archive import file_log
 from wakeline.learning.evaluation import anomalies
 from wakeline.learning.evaluation.anomalies import Spoiled
+from wakeline.learning.evaluation.roc import area_under, roc_curve
 from wakeline.models.lessons import vessel_hours
 from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.model import Model
@@ -81,11 +81,11 @@ class _Trials(NamedTuple):
 
     def figures(self) -> dict[str, Any]:
         labels, values = [1] * len(self.spoiled) + [0] * len(self.untouched), np.array(self.spoiled + self.untouched)
-        curves = {name: roc_curve(labels, column)[:2] for name, column in zip(SCORES, values.T, strict=True)}
+        curves = {name: roc_curve(np.array(labels), column) for name, column in zip(SCORES, values.T, strict=True)}
         found = {name: column[~np.isnan(column)] for name, column in zip(ALERTS, np.array(self.delays).T, strict=True)}
         return {
             "count": len(self.spoiled),
-            "roc_area": {name: round(auc(*curve), 3) for name, curve in curves.items()},
+            "roc_area": {name: round(area_under(curve), 3) for name, curve in curves.items()},
             "roc_curve": {name: np.round(curve, 4).T.tolist() for name, curve in curves.items()},
             "caught": {name: round(len(delays) / len(self.spoiled), 3) for name, delays in found.items()},
             "median_delay_s": {
