@@ -27,13 +27,17 @@ _COLUMNS = {
     "severity": "severity",
 }
 _NOTE_LETTERS = 200
+_BLANKS = ("", "-", "N/A", "NA", "NAN")
 
 
 def _number(cells: Mapping[str, str], name: str, digits: int) -> int:
-    text = cells.get(name, "").upper().removeprefix(name.upper()).replace(" ", "").removesuffix(".0")
-    if text and not re.fullmatch(rf"\d{{1,{digits}}}", text):
+    text = cells.get(name, "").upper().removeprefix(name.upper()).strip(" :")
+    if re.fullmatch(rf"\d\.\d{{{digits - 1}}}E\+?0?{digits - 1}", text):  # with fewer digits, it has been rounded
+        return round(float(text))
+    text = re.sub(r"[ ,.'](?=\d{3}\b)", "", text.removesuffix(".0"))
+    if text not in _BLANKS and not re.fullmatch(rf"\d{{1,{digits}}}", text):
         raise ValueError(f"{cells[name]!r} is not an {name.upper()} number")
-    return int(text or 0)
+    return 0 if text in _BLANKS else int(text)
 
 
 def _entry(cells: Mapping[str, str], flags: Mapping[str, str]) -> Entry:
@@ -43,7 +47,7 @@ def _entry(cells: Mapping[str, str], flags: Mapping[str, str]) -> Entry:
         raise ValueError(f"the flag {flag!r} is not known; give its two letters, such as PA")
     if severity not in SEVERITIES:
         raise ValueError(f"severity is {', '.join(SEVERITIES)}, not {severity!r}")
-    note = name_text(cells.get("note", "").encode())[:_NOTE_LETTERS]
+    note = cells.get("note", "")[:_NOTE_LETTERS]
     return Entry(mmsi, imo, cells.get("name", ""), flags.get(flag.casefold(), ""), note, SEVERITIES.index(severity))
 
 
@@ -59,7 +63,7 @@ def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
     entries, tally = [], Tally()
     for block in delimited.sheet_of(member, head, header).blocks(places, tally):
         for row in zip(*(as_text(block[name]).to_pylist() for name in places), strict=True):
-            cells = {name: (cell or "").strip() for name, cell in zip(places, row, strict=True)}
+            cells = {name: name_text((cell or "").encode()) for name, cell in zip(places, row, strict=True)}
             try:
                 entries += [_entry(cells, flags)] if any(cells.get(name) for name in _IDENTIFYING) else []
             except ValueError as error:

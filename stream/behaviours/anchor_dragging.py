@@ -21,14 +21,16 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import (
     KNOT,
     METRES_PER_DEGREE,
+    bearing,
     closest_approach,
     distance,
+    length_of,
     offset,
     velocity,
     wrapped,
 )
 from wakeline.stream.log.copying import copy_motion
-from wakeline.stream.log.records import ANCHORED, Neighbour, Report
+from wakeline.stream.log.records import ANCHORED, NO_STATUS, Neighbour, Report
 from wakeline.stream.zones.locating import touch_zones
 
 KIND = Kind(code=19, story=kinds.MOTION)
@@ -39,6 +41,8 @@ _HEADLESS_CHAIN_M = 250.0
 _STEAMING_KN, _AHEAD_DEGREES, _FASTEST_KN = 1.0, 60.0, 5.0
 _LEAST_FIXES, _LOOK_AHEAD_S = 2, 1800.0
 _CLEARANCE_M = 200.0
+_HAULED_M, _RIDING_UP_KN = 40.0, 0.05
+_SETTLED_S, _LEAST_KN, _VEERING_DEGREES = 3600.0, 0.3, 45.0
 _NOTHING, _SHIP_AHEAD, _CABLE_AHEAD, _SHORE_AHEAD = range(4)
 
 
@@ -50,6 +54,8 @@ class Stay(Record):
     says_anchored: bool
     held: Fix  # the last at which it was well within its circle
     fixes_outside: u4
+    hauled_m: f4  # lately moved ahead, as a ship does when it heaves in its chain
+    still_since: f8  # when it anchored, or last hauled
 
 
 class Dragged(Record):
@@ -90,6 +96,29 @@ def _is_weighing(track: Track, leg: Leg, stay: Stay) -> bool:
 
 
 @compiled
+def _note_hauling(track: Track, before: Fix, stay: Stay) -> None:
+    east, north = offset(before.lat, before.lon, track.lat, track.lon)
+    ahead_east, ahead_north = velocity(1 / KNOT, track.heading)
+    ahead_m = east * ahead_east + north * ahead_north - _RIDING_UP_KN * KNOT * (track.time - before.time)
+    stay.hauled_m = max(0.0, stay.hauled_m + ahead_m)
+    if stay.hauled_m > _HAULED_M:
+        stay.still_since = track.time
+
+
+@compiled
+def _is_carried_off(track: Track, stay: Stay, least_m: float) -> bool:
+    """A ship that has weighed turns on the spot, or goes ahead. One that drags keeps its head, and goes astern."""
+    east, north = offset(stay.held.lat, stay.held.lon, track.lat, track.lon)
+    moved_m, seconds = length_of(east, north), track.time - stay.held.time
+    turned = abs(wrapped(track.heading - stay.held.heading)) > _VEERING_DEGREES
+    ahead = abs(wrapped(bearing(east, north) - track.heading)) < _AHEAD_DEGREES
+    settled = stay.says_anchored or stay.held.time - stay.still_since >= _SETTLED_S
+    if ahead or (turned and not stay.says_anchored) or not settled:
+        return False
+    return bool(moved_m >= max(least_m, _LEAST_KN * KNOT * seconds))
+
+
+@compiled
 def _danger(context: Context, track: Track, held: Fix, other: Neighbour) -> tuple[int, int]:
     """What lies on its way within half an hour, at the rate at which it has dragged; and which zone, if a cable."""
     east, north = offset(held.lat, held.lon, track.lat, track.lon)
@@ -113,12 +142,14 @@ def _on_fix(context: Context, track: Track, stay: Stay, report: Report) -> None:
         return
     lat, lon = _anchor(track)
     if lying.how == AT_ANCHOR and stay.since != lying.since:
-        stay.riding = True
+        stay.still_since, stay.hauled_m = lying.since, 0
+        stay.riding = track.status == ANCHORED or track.status == NO_STATUS
         stay.since, stay.lat, stay.lon, stay.says_anchored = lying.since, lat, lon, track.status == ANCHORED
     if _is_weighing(track, context.leg, stay) or lying.how == AT_BERTH or report.with_tug:
         stay.riding = False
     if not stay.riding:
         return
+    _note_hauling(track, context.leg.before, stay)
     slack_m = _SLACK_M if track.length else _UNSIZED_SLACK_M
     if np.isnan(track.heading):
         slack_m = 2 * ((track.length or _ASSUMED_M) + _HEADLESS_CHAIN_M)
@@ -127,7 +158,7 @@ def _on_fix(context: Context, track: Track, stay: Stay, report: Report) -> None:
         copy_motion(stay.held, track)
         stay.held.time = track.time
     stay.fixes_outside = stay.fixes_outside + 1 if away_m > slack_m else 0
-    if stay.fixes_outside < _LEAST_FIXES or (lying.how == AT_ANCHOR and track.sog < 0.2):
+    if stay.fixes_outside < _LEAST_FIXES or not _is_carried_off(track, stay, slack_m / 2):
         return
     danger, zone = _danger(context, track, stay.held, report.nearest)
     if note_finding(context, track, KIND, CRITICAL if danger else WARNING, stay.held.time, 0):
@@ -157,7 +188,7 @@ def _words(event: Event, seen: Dragged, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "anchor-dragging",
     KIND,
-    "A ship at anchor leaves its swinging circle by 400 m, without going ahead or changing its status. Critical if "
+    "A ship at anchor leaves its swinging circle by 400 m, without heaving in or changing its status. Critical if "
     "within 30 minutes it would reach a cable, a ship lying still or, in a model's area, the shore",
     words=_words,
     evidence=Dragged,

@@ -10,6 +10,7 @@ from wakeline.models.ship_types import (
     is_large,
     works_alongside,
 )
+from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import CRITICAL, INFO, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
@@ -18,7 +19,7 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import closest_approach, velocity
+from wakeline.stream.geometry import closest_approach, velocity, wrapped
 from wakeline.stream.log.records import (
     MOORED,
     Neighbour,
@@ -31,12 +32,15 @@ _PASSING_M, _COLLISION_M = 300.0, 60.0
 _WARNING_S, _SUSTAINED_S = 180.0, 20.0
 _CONFINED_S = 7200.0
 _CROWD = 2
+_HEAD_ON_DEGREES, _BEND_DEGREES, _WINDING_S = 150.0, 20.0, 1800.0
 
 
 class Closing(Record):
     other: u4
     since: f8
     crowded_time: f8  # when it last had several vessels near, or one come alongside
+    bend_time: f8
+    reach_cog: f4  # its course since then
 
 
 class Approach(Record):
@@ -57,8 +61,13 @@ def _is_small(ship_type: int, length: int) -> bool:
 def _close_passes_are_rare(context: Context, track: Track, state: Closing, report: Report) -> bool:
     if is_marked(context.chart, marks.CLOSE_PASSES, track.lat, track.lon):
         return False
-    # In water that training did not know, a ship that has lately been among others is taken to be in a port's channels.
-    return is_open_water(context, track) or track.time - state.crowded_time > _CONFINED_S
+    if is_open_water(context, track):
+        return True
+    # In water that training did not know, these are the signs of a port's channels, or of a river.
+    in_port = port_at(context.ports, track.lat, track.lon, 1.0) != NO_PORT
+    meeting = abs(wrapped(report.threat.cog - track.cog)) >= _HEAD_ON_DEGREES and report.threat.sog >= SLOW_KN
+    winding = meeting and track.time - state.bend_time <= _WINDING_S
+    return not (in_port or winding or track.time - state.crowded_time <= _CONFINED_S)
 
 
 @compiled
@@ -67,6 +76,11 @@ def _on_fix(context: Context, track: Track, state: Closing, report: Report) -> N
     state.other = 0
     if report.local_count > _CROWD or (report.close_count and works_alongside(report.nearest.ship_type)):
         state.crowded_time = track.time
+    if track.sog > _FAST_KN and not abs(wrapped(track.cog - state.reach_cog)) < _BEND_DEGREES:
+        state.bend_time, state.reach_cog = (
+            track.time * (context.leg.before.sog > _FAST_KN and track.fixes > 1),
+            track.cog,
+        )
     lying = other.sog < SLOW_KN
     if not (other.mmsi and is_trusted(report) and track.sog > (_CHARGING_KN if lying else _FAST_KN)):
         return

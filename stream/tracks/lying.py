@@ -16,7 +16,7 @@ _WINDOW_S = 1200.0
 _MISJUDGED_WINDOWS = 6
 # Off California, in half an hour, 19 moored ships in 20 turned at most 1°, and 19 in 20 at anchor at least 2°.
 _FAST_DEGREES, _FAST_M = 1.5, 20.0
-_SWING_DEGREES, _SWING_M, _DRIFT_M = 2.0, 25.0, 150.0
+_SWING_DEGREES, _SWING_M, _DRIFT_M = 2.0, 25.0, 80.0
 _ROOM_TO_SWING = 1, 12  # the most vessels within 500 m, and within 2 km. A wandering fix among more is a poor aerial
 _TOW_DEGREES = 10.0  # a tow that holds its barges to a bank works its rudders all the while
 
@@ -36,9 +36,9 @@ def _judge_window(lying: Lying, track: Track, report: Report) -> None:
     if compass:
         swung = lying.turned_deg >= (_TOW_DEGREES if tow else _SWING_DEGREES) and lying.shifted_m > _FAST_M / 4
     else:
-        tethered = distance(lying.lat, lying.lon, track.lat, track.lon) <= _DRIFT_M
+        tethered = distance(lying.lat, lying.lon, track.lat, track.lon) <= 2 * _DRIFT_M
         swung = lying.shifted_m > _SWING_M and tethered and not tow
-    swinging = swung and lying.shifted_m <= _DRIFT_M and not lying.steamed and (room or track.status == ANCHORED)
+    swinging = swung and not lying.steamed and (track.status == ANCHORED or (room and lying.shifted_m <= _DRIFT_M))
     lying.fast_windows = min(255, lying.fast_windows + 1) if fast else 0
     lying.swinging_windows = min(255, lying.swinging_windows + 1) if swinging else 0
     needed = 1 if track.status == MOORED or (report.close_count and track.status != ANCHORED) else 3

@@ -20,6 +20,16 @@ def test_weighing_and_steaming_off_is_not_dragging():
     assert dragging(voyage(riding(120, 10), steaming((30, (0, 4), 20), (30, 8, 20)))) == []
 
 
+def test_heaving_in_and_then_drifting_is_not_dragging():
+    heaving = steaming((10, 0.4, 20))
+    assert dragging(voyage(riding(120, 10), lambda place: unstated(heaving(place)), riding(90, 0, drag_kn=1))) == []
+
+
+def unstated(ship):
+    ship["status"] = 255
+    return ship
+
+
 DRAGS = voyage(riding(120, 10), riding(90, 0, drag_kn=1))
 AHEAD = LAT - 1500 / METRES
 

@@ -74,6 +74,15 @@ def test_each_other_ship_is_its_own_episode():
     assert [life[0]["data"]["other_mmsi"] for life in lives(output.alerts)] == [B, B + 1]
 
 
+@pytest.mark.parametrize(
+    "where", [{"lat": 29.55, "lon": -94.95}, {"legs": [(5, 12, 60), (20, 12, 90)]}], ids=["a port", "a river"]
+)
+def test_ships_meet_close_in_a_channel_that_no_model_knows(where):
+    ship = sail(A, **{"legs": [(25, 12, 90)], "every": 10} | where)
+    other = sail(B, [(25, 10, 270)], lat=ship["lat"][-1], lon=ship["lon"][-1], every=10)
+    assert meetings(ship, other) == []
+
+
 def test_ships_that_have_just_left_a_harbour_meet_close_in_its_channel():
     moored = [sail(B + 1 + n, [(20, 0, 0)], lat=LAT + 0.005 + n / 500, every=180) for n in range(4)]
     assert meetings(sail(A, [(20, 12, 90)], every=10), oncoming(), *moored) == []

@@ -33,6 +33,8 @@ def listing(tmp_path, text, *zones):
         ("name\nsea-star ii\n", [A, 351000001]),
         ("name,flag\nSea Star II,Panama\n", [351000001]),
         ("flag\ndk\n", [A]),
+        ('mmsi,imo\n"219,800,001",n/a\n3.51000001E+08,\n', [A, 351000001]),
+        ("name,flag\nSEA\xa0STAR\xa0II,DK\n", [A]),
         ("name\nSEA STAR\n", []),
     ],
 )

@@ -31,7 +31,11 @@ _DRAUGHT_IN_TENTHS = {"refa", "referencepointa", "msgtime"}
 
 @lru_cache(1 << 16)
 def _text(text: str) -> bytes:
-    return b"" if text.lower() in ("unknown", "n/a", "nan", "null") else text.partition("@@")[0].rstrip("@ ").encode()
+    return (
+        b""
+        if text.lower() in ("unknown", "not named", "n/a", "nan", "null")
+        else text.partition("@@")[0].rstrip("@ ").encode()
+    )
 
 
 def _receiver(text: str) -> int:
