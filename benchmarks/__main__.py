@@ -9,7 +9,7 @@ import click
 
 from benchmarks.bench import Bench
 
-NAMES = ("decode", "engine", "scaling", "cluster", "live", "soak", "tadfm", "silences")
+NAMES = ("decode", "engine", "scaling", "cluster", "live", "soak", "tadfm", "silences", "interference", "clocks")
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +17,7 @@ logger = logging.getLogger(__name__)
 # Kinds of message besides the log's POSITION and BEACON. From an archive, a position may carry particulars too.
 STATIC, BASE_STATION, AID, RESCUE_AIRCRAFT = range(16, 20)
 LISTED = 20  # a row of a separate table of particulars, which are joined to the positions
-UNUSED, _BAD_MMSI, _NO_POSITION = 253, 254, 255  # `checked` drops these
+UNUSED, _BAD_MMSI = 253, 254  # `checked` drops these
 KIND_OF_TYPE = {
     **dict.fromkeys((1, 2, 3, 18, 19, 27), POSITION),
     **{4: BASE_STATION, 5: STATIC, 9: RESCUE_AIRCRAFT, 14: BEACON, 21: AID, 24: STATIC},
@@ -24,6 +25,7 @@ KIND_OF_TYPE = {
 
 REORDER_S = 3.0  # how long a report waits for earlier ones that are still on their way
 UNNAMED_RECEIVERS = 1 << 31  # while files are read, each stands for the receivers that it does not name
+NO_SECOND = 60
 DOUBTFUL_SECONDS = 61, 62, 63  # in place of a fix's UTC second: manual input, dead reckoning, inoperative
 _LONGEST_M, _WIDEST_M = 500, 125  # nothing afloat is larger; a gateway may fill an unknown size with ones
 _DEEPEST_M = 30.0
@@ -37,6 +39,8 @@ class Message(Identity, Particulars, Motion):
     status: u1 = NO_STATUS
     coarse: bool  # message type 27
     doubtful: bool
+    no_fix: bool  # a position report without a position, which is kept as a STATIC one
+    second: u1 = NO_SECOND  # of the UTC minute, as the fix itself states it
     receiver: u4  # a digest of its name, below UNNAMED_RECEIVERS; 0 if it is not named
 
 
@@ -59,6 +63,14 @@ class Chunk:
     quiet: bool = False  # nothing earlier is on its way: the feed has paused, or its times are those of arrival
     ended: bool = False
     arrival: float = np.nan  # by the wall clock
+    untimed: bool = False  # its times are those of arrival
+    stopping: bool = False  # the process is about to, though the feed goes on
+    number: int = 0  # of the feed in the log, if its name does not settle that
+    receipt: Callable[[], None] | None = None  # tells the source that its messages are stored
+
+    @property
+    def is_final(self) -> bool:
+        return self.ended or self.stopping
 
 
 @dataclass
@@ -116,7 +128,7 @@ def _judge(messages: Table) -> None:
         if not (abs(message.lat) <= 90 and abs(message.lon) <= 180) or (message.lat == 0 and message.lon == 0):
             message.lat = message.lon = np.nan
             if message.kind == POSITION:
-                message.kind = STATIC if message.name[0] else _NO_POSITION
+                message.kind, message.no_fix = STATIC, True
         if message.length > _LONGEST_M:
             message.length = 0
         if message.width > _WIDEST_M:
@@ -136,8 +148,14 @@ def checked(messages: Table, tally: Tally) -> Table:
     _judge(raw(messages))
     tally.dropped["unused message type"] += int(np.count_nonzero(kinds == UNUSED))
     tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
-    tally.dropped["no position"] += int(np.count_nonzero((kinds == _NO_POSITION) | (positions & (kinds == STATIC))))
+    tally.dropped["no position"] += int(np.count_nonzero(positions & (kinds == STATIC)))
     return take(messages, kinds < UNUSED)
+
+
+def informative(messages: Table) -> Table:
+    """Without those that tell only that a vessel has no fix."""
+    empty = messages["no_fix"] & (messages["name"] == b"")
+    return take(messages, ~empty) if empty.any() else messages
 
 
 def for_engine(messages: Table, tally: Tally) -> Table:

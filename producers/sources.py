@@ -18,15 +18,24 @@ from wakeline.producers.formats.archives.arrow_tables import read_frame
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.listed_vessels import ListedVessels
 from wakeline.producers.live.listening import LiveFeed
-from wakeline.producers.messages import LISTED, STATIC, UNNAMED_RECEIVERS, Chunk, Tally, blank_messages, for_engine
+from wakeline.producers.messages import (
+    LISTED,
+    STATIC,
+    UNNAMED_RECEIVERS,
+    Chunk,
+    Tally,
+    blank_messages,
+    for_engine,
+    informative,
+)
 from wakeline.producers.progress import with_progress
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.feeds import FILES
 from wakeline.stream.log.records import Table, take
 
-FILES = "files"  # all the files of one command are one feed
 _GATHER_S = 0.05
 _ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z+]+://.*)")
 
@@ -49,6 +58,10 @@ def source_name(source: Any) -> str:
 
 def read_in_order(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> Iterator[Table]:
     """Each source in turn, as it was written. A live one is read until it ends. What is not text is a table."""
+    return map(informative, _read_all(sources, options, tally))
+
+
+def _read_all(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> Iterator[Table]:
     for source in sources:
         if not isinstance(source, str):
             yield from read_frame(source, options, tally)
@@ -69,7 +82,7 @@ def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> S
 
     def usable() -> Iterator[Table]:
         nonlocal positions, untimed
-        for messages in read_in_order(sources, options, tally):
+        for messages in _read_all(sources, options, tally):
             if (rows := messages["kind"] == LISTED).any():
                 listed.append(take(messages, rows))
                 messages = take(messages, ~rows)
@@ -157,6 +170,8 @@ class Sources:
                     yield self._noted(chunk)
                 elif not any(feed.backlog for feed in feeds):
                     stop.wait(began + _GATHER_S - time.monotonic())
+            for feed in feeds:  # while they are open, so that they can be told what was stored
+                yield Chunk(feed.name, blank_messages(0), live=True, stopping=True)
         finally:
             for feed in feeds:
                 feed.close()

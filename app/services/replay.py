@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from wakeline.consumers.store.state_folder import StateFolder
-from wakeline.producers.sequencing.sequencer import feed_id
 from wakeline.producers.sequencing.sorting import SortedMessages
-from wakeline.producers.sources import FILES
+from wakeline.stream.log.feeds import FILES, feed_id
 from wakeline.stream.log.records import END, POSITION, REPORT, Table, end_marks, take
 
 _SLICE_S = 900  # of event time: the console must see an alert while it still has the track that led to it

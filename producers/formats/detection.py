@@ -12,7 +12,7 @@ from wakeline.producers.formats.archives.containers import Member, members, stre
 from wakeline.producers.formats.nmea import logs
 from wakeline.producers.formats.registry import FORMATS
 from wakeline.producers.formats.text_files import head_of, opened_as_text
-from wakeline.producers.messages import UNNAMED_RECEIVERS, Tally
+from wakeline.producers.messages import UNNAMED_RECEIVERS, Tally, informative
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table
@@ -56,7 +56,7 @@ def read_path(path: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
         own, count = Tally(), 0
         try:
             for messages in _read_member(member, options, own):
-                count += len(messages)
+                count += len(informative(messages))
                 messages["receiver"][messages["receiver"] == 0] = UNNAMED_RECEIVERS | zlib.crc32(
                     os.fsencode(member.name)
                 )

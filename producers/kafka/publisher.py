@@ -10,7 +10,7 @@ from typing import Any
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
-from wakeline.producers.kafka.spool import Spool
+from wakeline.producers.kafka.spool import Spool, SpoolError
 from wakeline.stream.log.topics import Cluster
 from wakeline.stream.log.wire import Batch, split
 
@@ -74,6 +74,8 @@ class Publisher(threading.Thread):
                         "Kafka at %s is away (%s); reports wait until it is back", self._cluster.hosts, error
                     )
                 self.trouble, self.connected = error, False
+                self._closing.wait(1)
+            except SpoolError:  # ingest tells of it
                 self._closing.wait(1)
             except Exception as error:
                 self.fatal = error

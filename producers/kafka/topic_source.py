@@ -1,18 +1,26 @@
 """Reading from Kafka: a user's topic of raw NMEA, and the log on `wakeline.reports`."""
 
 import logging
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
+from itertools import groupby
+from typing import Any
 
-from kafka import KafkaConsumer, TopicPartition
+from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.errors import KafkaError
 
+from wakeline.producers.live.heard import Heard, Link
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import REPORT, Table, joined
 from wakeline.stream.log.topics import Cluster, poll_in_group
 from wakeline.stream.log.wire import UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)
+
+_COMMIT_S = 1.0
+_SESSION = {"session_timeout_ms": 10_000, "heartbeat_interval_ms": 2000}  # so long, a killed reader holds up the next
 
 
 def _partitions(consumer: KafkaConsumer, topic: str) -> list[TopicPartition]:
@@ -21,25 +29,63 @@ def _partitions(consumer: KafkaConsumer, topic: str) -> list[TopicPartition]:
     return [TopicPartition(topic, number) for number in sorted(numbers)]
 
 
-def read_raw_topic(
-    cluster: Cluster, topic: str, settings: Mapping[str, str], follow: bool
-) -> Iterator[tuple[bytes, int] | None]:
+def _heard(partition: TopicPartition, records: list[Any], stored: dict[TopicPartition, int]) -> Iterator[Heard]:
+    """Records of one second go together, since they are decoded in blocks."""
+    for _, grouped in groupby(records, lambda record: record.timestamp // 1000):
+        block = list(grouped)
+        yield Heard(
+            b"".join((record.value or b"") + b"\n" for record in block),
+            partition.partition + 1,
+            block[0].timestamp / 1000 if block[0].timestamp > 0 else None,
+            partial(stored.__setitem__, partition, block[-1].offset + 1),
+        )
+
+
+def _commit(consumer: KafkaConsumer, offsets: Mapping[TopicPartition, int]) -> None:
+    assigned = consumer.assignment()
+    with suppress(KafkaError):  # the next commit makes up for it, or else some lines are read again
+        consumer.commit({key: OffsetAndMetadata(at, "", -1) for key, at in offsets.items() if key in assigned}, 3000)
+
+
+def _follow(consumer: KafkaConsumer, topic: str) -> Iterator[Heard | None]:
+    """Only what has been stored is committed."""
+    stored: dict[TopicPartition, int] = {}
+    committed, committed_at = dict(stored), 0.0
+    consumer.subscribe([topic])
+    try:
+        while True:
+            polled = poll_in_group(consumer, 200)
+            if starts := {key: records[0].offset for key, records in polled.items() if key not in stored}:
+                stored |= starts  # or a crash now would start again at the newest record
+            if stored != committed and (starts or time.monotonic() - committed_at >= _COMMIT_S):
+                _commit(consumer, committed := dict(stored))
+                committed_at = time.monotonic()
+            for partition, records in polled.items():
+                yield from _heard(partition, records, stored)
+            if not polled:
+                yield None
+    except GeneratorExit:
+        _commit(consumer, dict(stored))
+        raise
+
+
+def read_raw_topic(cluster: Cluster, topic: str, settings: Mapping[str, str], follow: bool) -> Link:
     """Followed, it is read as a consumer group, which carries on where it stopped. Otherwise it is read to its end."""
     group = settings.get("group", f"{cluster.prefix}.ingest") if follow else None
     start = settings.get("from", "latest" if follow else "earliest")
     try:
         with closing(
-            KafkaConsumer(**cluster.consumer(group_id=group, auto_offset_reset=start, enable_auto_commit=follow))
+            KafkaConsumer(**cluster.consumer(group_id=group, auto_offset_reset=start, **_SESSION))
         ) as consumer:
             partitions = _partitions(consumer, topic)
-            ends = {} if follow else consumer.end_offsets(partitions)
-            consumer.subscribe([topic]) if follow else consumer.assign(partitions)
-            while follow or any(consumer.position(partition) < end for partition, end in ends.items()):
-                polled = poll_in_group(consumer, 200) if follow else consumer.poll(200)
-                for partition, records in polled.items():
-                    yield b"".join((record.value or b"") + b"\n" for record in records), partition.partition + 1
-                if not polled:
-                    yield None
+            if follow:
+                yield from _follow(consumer, topic)
+            ends = consumer.end_offsets(partitions)
+            consumer.assign(partitions)
+            while any(consumer.position(partition) < end for partition, end in ends.items()):
+                for partition, records in consumer.poll(200).items():
+                    yield from _heard(partition, records, {})
+                yield None
     except KafkaError as error:
         raise OSError(str(error)) from error
 

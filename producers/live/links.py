@@ -2,22 +2,24 @@
 
 import json
 import os
+import re
 import select
 import socket
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from urllib.parse import SplitResult, parse_qsl
 
+from wakeline.producers.live.heard import Busy, Link
 from wakeline.producers.live.mqtt import mqtt_link
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.topics import Cluster
 
-Link = Iterator[tuple[bytes, int] | None]
-
 POLL_S = 0.2
 _READ_BYTES = 1 << 16
+_GPSD_GREETING, _GPSD_WATCH = b'{"class":"VERSION"', b'?WATCH={"enable":true,"json":true};\n'
+_BUSY_S, _LONGEST_BUSY_S = 60.0, 900.0
 _AISSTREAM = "wss://stream.aisstream.io/v0/stream"
 
 
@@ -38,6 +40,8 @@ def _tcp(url: SplitResult) -> Link:
             try:
                 if not (data := connection.recv(_READ_BYTES)):
                     return
+                if data.startswith(_GPSD_GREETING):  # it says nothing more until it is asked
+                    connection.sendall(_GPSD_WATCH)
                 yield data, 0
             except TimeoutError:
                 yield None
@@ -81,7 +85,7 @@ def _standard_input(_: SplitResult) -> Link:
 
 
 def _aisstream(url: SplitResult) -> Link:
-    from websockets.exceptions import ConnectionClosedOK, WebSocketException
+    from websockets.exceptions import ConnectionClosedOK, InvalidStatus, WebSocketException
     from websockets.sync.client import connect
 
     if not (key := os.environ.get("AISSTREAM_API_KEY")):
@@ -100,11 +104,16 @@ def _aisstream(url: SplitResult) -> Link:
                     yield None
                     continue
                 if b'"error"' in data[:16]:
-                    raise ValueError(f"it answered {data[:200].decode(errors='replace').replace(key, '...')!r}")
+                    answer = data[:200].decode(errors="replace").replace(key, "...")
+                    lasting = re.search("api ?key.*valid|malformed|bounding", answer, re.IGNORECASE)
+                    raise (ValueError if lasting else OSError)(f"it answered {answer!r}")
                 yield data + b"\n", 0
     except ConnectionClosedOK:
         return
     except WebSocketException as error:
+        if isinstance(error, InvalidStatus) and error.response.status_code == 429:
+            asked = error.response.headers.get("Retry-After", "")
+            raise Busy(str(error), min(float(asked), _LONGEST_BUSY_S) if asked.isdecimal() else _BUSY_S) from error
         raise OSError(str(error)) from error
 
 

@@ -6,7 +6,8 @@ import re
 import threading
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import closing, suppress
 from urllib.parse import SplitResult
 
 import numpy as np
@@ -16,6 +17,7 @@ from wakeline.producers.formats.lines import LineBuffer
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.registry import FORMATS
 from wakeline.producers.formats.timetext import DAY_FIRST
+from wakeline.producers.live.heard import Busy, Heard
 from wakeline.producers.live.links import link_for
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
 from wakeline.producers.reading import ReadOptions
@@ -27,16 +29,19 @@ logger = logging.getLogger(__name__)
 MAX_SENDERS = 1024
 _QUEUED_READS = 2048
 _READS_PER_CHUNK = 256
-_LONGEST_PAUSE_S = 30.0
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
+_STEADY_S = 10.0  # a connection that has lasted this long is made again at once
+_CLOSING_S = 8.0
 _WHOLE_DATAGRAM = re.compile(rb"(\*[0-9A-Fa-f]{2}(,[\w,.+-]*\d{10}[\d.]*)?|\})\s*$")
 _BREAK = -1  # in place of a sender: the connection has ended, and the line with it
 
 
-@dataclass(frozen=True)
-class _Read:
-    data: bytes
-    sender: int
-    arrival: float
+def _in_turn(receipts: list[Callable[[], None]]) -> Callable[[], None]:
+    def give_all() -> None:
+        for receipt in receipts:
+            receipt()
+
+    return give_all
 
 
 class LiveFeed:
@@ -48,51 +53,59 @@ class LiveFeed:
         self._link, self._scheme = link_for(url, options, follow), url.scheme
         self._options, self._tally = options, tally
         self._follow = follow and url.scheme != "stdin"
-        self._reads: queue.Queue[_Read | Exception | None] = queue.Queue(_QUEUED_READS)
+        self._reads: queue.Queue[Heard | Exception | None] = queue.Queue(_QUEUED_READS)
         self._closing = threading.Event()
         self._buffers: dict[int, LineBuffer] = defaultdict(lambda: LineBuffer(tally))
         self._decoder: Decoder | None = None
         self._last_read = time.monotonic()
-        threading.Thread(target=self._keep_connected, name=name, daemon=True).start()
+        self._thread = threading.Thread(target=self._keep_connected, name=name, daemon=True)
+        self._thread.start()
 
     def close(self) -> None:
         self._closing.set()
+        if self._scheme == "kafka":  # it commits as it closes
+            self._thread.join(_CLOSING_S)
 
-    def _listen(self) -> bool:
-        """One connection's life. True if anything came."""
-        heard, last = False, time.monotonic()
-        for item in self._link():
-            if self._closing.is_set():
-                break
-            if item:
-                self._reads.put(_Read(*item, round(time.time(), 3)))
-                heard, last = True, time.monotonic()
-            elif self._scheme in ("tcp", "aisstream") and time.monotonic() - last > self._options.idle_timeout_s:
-                logger.warning("%s: nothing heard for %g s", self.name, self._options.idle_timeout_s)
-                break
-        return heard
+    def _put(self, read: Heard | Exception | None) -> None:
+        while not self._closing.is_set():
+            with suppress(queue.Full):
+                return self._reads.put(read, timeout=0.2)
+
+    def _listen(self) -> None:
+        """One connection's life."""
+        last = time.monotonic()
+        with closing(self._link()) as link:
+            for item in link:
+                if self._closing.is_set():
+                    break
+                if item:
+                    heard, last = Heard(*item), time.monotonic()
+                    self._put(heard if heard.arrival else heard._replace(arrival=round(time.time(), 3)))
+                elif self._scheme in ("tcp", "aisstream") and time.monotonic() - last > self._options.idle_timeout_s:
+                    logger.warning("%s: nothing heard for %g s", self.name, self._options.idle_timeout_s)
+                    break
 
     def _keep_connected(self) -> None:
-        pause = 0.5
+        pause = _FIRST_PAUSE_S
         while not self._closing.is_set():
+            trouble, began, asked_s = "the connection ended", time.monotonic(), 0.0
             try:
-                trouble = "the connection ended"
-                if self._listen():
-                    pause = 0.5
+                self._listen()
             except Exception as error:
-                trouble = str(error)
+                trouble, asked_s = str(error), error.seconds if isinstance(error, Busy) else 0.0
                 if not (self._follow and isinstance(error, OSError)):
-                    self._reads.put(WakelineError(f"{self.name}: {error}"))
+                    self._put(WakelineError(f"{self.name}: {error}"))
                     return
-            self._reads.put(_Read(b"", _BREAK, time.time()))
+            self._put(Heard(b"", _BREAK, time.time()))
             if not self._follow or self._closing.is_set():
                 break
+            pause = max(asked_s, _FIRST_PAUSE_S if time.monotonic() - began > _STEADY_S else pause)
             logger.warning("%s: %s; trying again in %g s", self.name, trouble, pause)
             self._closing.wait(pause)
             pause = min(_LONGEST_PAUSE_S, pause * 2)
-        self._reads.put(None)
+        self._put(None)
 
-    def _lines(self, read: _Read) -> bytes:
+    def _lines(self, read: Heard) -> bytes:
         if read.sender == _BREAK:
             return b"".join(buffer.flush() for buffer in self._buffers.values())
         if len(self._buffers) > MAX_SENDERS:
@@ -103,7 +116,7 @@ class LiveFeed:
             lines += buffer.flush()
         return lines
 
-    def _decode(self, lines: bytes, read: _Read) -> Table:
+    def _decode(self, lines: bytes, read: Heard) -> Table:
         for each in FORMATS if self._decoder is None else ():
             if each.live_decoder and each.recognises(lines, self._options):
                 self._decoder = each.live_decoder(self.name, lines, self._options, self._tally)
@@ -113,7 +126,7 @@ class LiveFeed:
 
     def poll(self) -> Chunk:
         """What has arrived since the last call, without waiting."""
-        tables, arrivals = [], []
+        tables, arrivals, receipts = [], [], []
         for _ in range(min(self._reads.qsize(), _READS_PER_CHUNK)):
             read = self._reads.get()
             self._last_read = time.monotonic()
@@ -123,14 +136,19 @@ class LiveFeed:
                 self.ended = True
                 if self._decoder:
                     self._decoder.close()
-            elif lines := self._lines(read):
+                continue
+            if lines := self._lines(read):
                 tables.append(self._decode(lines, read))
-                arrivals.append(read.arrival)
+                arrivals.append(read.arrival or 0.0)
+            if read.receipt:
+                receipts.append(read.receipt)
         messages = joined(tables, MESSAGE)
         unstamped = len(messages) > 0 and bool(np.isin(messages["time"], arrivals).all())
         quiet = unstamped or time.monotonic() - self._last_read >= REORDER_S
-        arrival = arrivals[0] if arrivals else time.time()
-        return Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=arrival)
+        arrival = arrivals[-1] if arrivals else time.time()
+        chunk = Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=arrival, untimed=unstamped)
+        chunk.receipt = _in_turn(receipts) if receipts else None
+        return chunk
 
     @property
     def backlog(self) -> bool:

@@ -11,9 +11,12 @@ class Feed(Record):
     id: u4
     tick: f8
     now: f8
-    rows: i8  # this and the next two count since they were last read
+    strangers: f8  # vessels that have lately been logged, and are not yet established
+    strangers_time: f8
+    rows: i8  # this and the next three count since they were last read
     duplicates: i8
     refused: i8
+    misplaced: i8  # by a faulty receiver
 
 
 @compiled

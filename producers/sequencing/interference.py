@@ -1,131 +1,183 @@
-"""Notices when several ships near each other jump off their tracks at once, as when GNSS is jammed or spoofed."""
+"""Notices when several ships near each other jump, gather or lose their fix at once, as when GNSS is jammed."""
 
 import math
 
-from wakeline.producers.messages import Message
+from wakeline.producers.sequencing.areas import (
+    area_around,
+    area_landing_at,
+    area_led_by,
+    extend_box,
+    note_landing,
+    open_area,
+)
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
-from wakeline.producers.sequencing.register import NONE, Fix, Jump, Register, Spot, Vessel, find_vessel
+from wakeline.producers.sequencing.jumps import CONFIRMING_FIXES, SAILED_ON_M, TOGETHER_S, end_jump, spot_margin
+from wakeline.producers.sequencing.receiver_faults import blame, others_heard
+from wakeline.producers.sequencing.register import (
+    LEAP,
+    NO_FIX,
+    NONE,
+    STRAY,
+    Area,
+    Jump,
+    Register,
+    find_vessel,
+    place_in_grid,
+)
 from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import distance, great_circle
-from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, SHIP, Table
-from wakeline.stream.tracks import reach
-from wakeline.stream.tracks.reach import could_reach, is_mistimed, top_speed
+from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, Table
 
-_TOGETHER_S, _TOGETHER_M = 600.0, 50_000.0
+_TOGETHER_M = 50_000.0
 _SPOOFER_RANGE_M = 300_000.0  # between ships that are put in one spot
-_LONGEST_LEG_S = 1800.0
-_CONFIRMING_FIXES = 2  # both before the jump and after it, since one fix may simply be corrupt
-# A ship that sails this far from where it landed, or stays this long, is believed again.
-_SAILED_ON_M, _LONGEST_S = 3000.0, 6 * 3600.0
-_RETELL_S = 60.0
+# One ship's loss of its fix is common, and so is a stray. It takes more of them, and more still in a crowd.
+_LEAST_COMMON, _LEAST_SHARE = 5, 0.01
+_GATHERED_M, _DRAWN_IN_M = 1000.0, 500.0
+_SECOND_OPINION_S = 190.0  # in which another receiver will have heard even moored ships again
+_RETELL_S, _ROUND_S = 60.0, 300.0
 
 
 @compiled
-def _copy_fix(target: Fix, source: reach.Fix) -> None:
-    target.time, target.lat, target.lon = source.time, source.lat, source.lon
-    target.sog, target.cog = source.sog, source.cog
+def _are_alike(jump: Jump, other: Jump) -> bool:
+    homes_m = distance(other.home.lat, other.home.lon, jump.home.lat, jump.home.lon)
+    if jump.cause == NO_FIX or other.cause == NO_FIX:
+        return jump.cause == other.cause and homes_m <= _TOGETHER_M
+    landings_m = distance(other.landing.lat, other.landing.lon, jump.landing.lat, jump.landing.lon)
+    if jump.cause == STRAY or other.cause == STRAY:
+        return landings_m <= _GATHERED_M and 2 * landings_m + _DRAWN_IN_M <= homes_m <= _TOGETHER_M
+    return homes_m <= (_SPOOFER_RANGE_M if landings_m <= SAILED_ON_M else _TOGETHER_M)
 
 
 @compiled
-def _has_ended(jump: Jump, message: Message, leapt: bool, knots: float) -> bool:
-    if leapt and could_reach(jump.home, message, knots):
-        return True
-    if message.time - jump.landing.time > (_LONGEST_S if jump.leader else _TOGETHER_S):
-        return True
-    return not leapt and distance(jump.landing.lat, jump.landing.lon, message.lat, message.lon) > _SAILED_ON_M
-
-
-@compiled
-def note_jump(vessel: Vessel, spot: Spot, message: Message) -> None:
-    """Called with each new fix, while `spot` still holds the one before."""
-    jump, knots = vessel.jump, top_speed(vessel, spot.sog, message.sog)
-    follows = message.time - spot.time <= _LONGEST_LEG_S
-    leapt = follows and not could_reach(spot, message, knots)
-    if not jump.landing.time:
-        may_jump = vessel.craft == SHIP and not (vessel.shared or is_placeholder(message.mmsi))
-        if leapt and may_jump and vessel.joined_fixes >= _CONFIRMING_FIXES and not is_mistimed(spot, message):
-            _copy_fix(jump.home, spot)
-            _copy_fix(jump.landing, message)
-            jump.fixes = 1
-    elif not follows or _has_ended(jump, message, leapt, knots):
-        jump.landing.time = jump.leader = 0
-    else:
-        jump.fixes = min(jump.fixes + 1, _CONFIRMING_FIXES + 1)
-        if leapt:
-            jump.landing.lat, jump.landing.lon = message.lat, message.lon
-    vessel.joined_fixes = min(vessel.joined_fixes + 1, _CONFIRMING_FIXES) if follows and not leapt else 1
-
-
-@compiled
-def _fellow(register: Register, slot: int, jump: Jump, now: float) -> int:
-    """The row of the jumper in a slot, if it jumped from the same waters, and either at the same time or for longer."""
+def _fellow(register: Register, slot: int, own_row: int) -> int:
+    """The row of the jumper in a slot, if it did the same at the same time, and is in no area yet."""
     at = find_vessel(register, register.jumpers[slot]) if register.jumpers[slot] else NONE
-    if at == NONE:
-        return NONE
+    if at == NONE or at == own_row:
+        return at
+    jump: Jump = register.vessels[own_row].jump
     other: Jump = register.vessels[at].jump
-    if not other.landing.time or other.fixes < _CONFIRMING_FIXES or now - register.spots[at].time > _TOGETHER_S:
+    if not other.landing.time or other.leader or jump.landing.time - other.landing.time > TOGETHER_S:
+        register.jumpers[slot] = 0
         return NONE
-    one_spot = distance(other.landing.lat, other.landing.lon, jump.landing.lat, jump.landing.lon) <= _SAILED_ON_M
-    apart_m = distance(other.home.lat, other.home.lon, jump.home.lat, jump.home.lon)
-    near = apart_m <= (_SPOOFER_RANGE_M if one_spot else _TOGETHER_M)
-    return at if near and (other.leader or abs(other.landing.time - jump.landing.time) <= _TOGETHER_S) else NONE
-
-
-@compiled
-def _leader(register: Register, jump: Jump, now: float) -> int:
-    """That of interference which is already told, or else the first of enough jumpers; 0 if they are too few."""
-    ships, first_time, first_mmsi = 0, math.inf, 0
-    for slot in range(len(register.jumpers)):
-        at = _fellow(register, slot, jump, now)
-        if at != NONE:
-            other: Jump = register.vessels[at].jump
-            if other.leader:
-                return other.leader
-            ships += 1
-            if other.landing.time < first_time:
-                first_time, first_mmsi = other.landing.time, register.jumpers[slot]
-    return first_mmsi if ships >= LEAST_DISPLACED else 0
+    together = other.fixes >= CONFIRMING_FIXES and other.landing.time - jump.landing.time <= TOGETHER_S
+    return at if together and _are_alike(jump, other) else NONE
 
 
 @compiled
 def _enlist(register: Register, mmsi: int) -> None:
-    """In its own slot, or a free one, or else that of the oldest jump."""
-    oldest_time, oldest_slot = math.inf, 0
+    """In its own slot, or a free one, or else in place of another."""
+    free = mmsi % len(register.jumpers)
     for slot in range(len(register.jumpers)):
         if register.jumpers[slot] == mmsi:
             return
-        at = find_vessel(register, register.jumpers[slot]) if register.jumpers[slot] else NONE
-        time = 0.0 if at == NONE else register.vessels[at].jump.landing.time
-        if time < oldest_time:
-            oldest_time, oldest_slot = time, slot
-    register.jumpers[oldest_slot] = mmsi
+        if not register.jumpers[slot] and register.jumpers[free]:
+            free = slot
+    register.jumpers[free] = mmsi
 
 
 @compiled
-def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
+def _ships_around(register: Register, jump: Jump) -> int:
+    ships = 0
+    for at in range(register.used[0]):
+        spot = register.spots[at]
+        if spot.cell and jump.heard - spot.time <= TOGETHER_S:
+            ships += distance(jump.home.lat, jump.home.lon, spot.lat, spot.lon) <= _TOGETHER_M
+    return ships
+
+
+@compiled
+def _tell(register: Register, at: int, area: Area, feed: Feed, log: Table, now: float) -> None:
     """The row lies where the ship was last seen before it jumped, at the time of its jump."""
     jump: Jump = register.vessels[at].jump
-    row, jump.told = append_row(log, feed, INTERFERENCE, jump.landing.time, now), now
-    row.mmsi, row.lat, row.lon = jump.leader, jump.home.lat, jump.home.lon
-    row.nearest.mmsi = register.spots[at].mmsi
-    row.jump_m = great_circle(jump.home.lat, jump.home.lon, jump.landing.lat, jump.landing.lon)
+    row, area.told = append_row(log, feed, INTERFERENCE, jump.landing.time, now), now
+    row.mmsi, row.lat, row.lon = area.leader, jump.home.lat, jump.home.lon
+    row.nearest.mmsi, row.displaced_ships, row.jump_m = register.spots[at].mmsi, min(area.ships, 0xFFFF), math.nan
+    if jump.cause != NO_FIX:
+        row.jump_m = great_circle(jump.home.lat, jump.home.lon, jump.landing.lat, jump.landing.lon)
+
+
+@compiled
+def _join(register: Register, at: int, area: Area, feed: Feed, log: Table, now: float) -> None:
+    jump: Jump = register.vessels[at].jump
+    area.ships += jump.counted != area.opened
+    jump.leader, jump.blamed, jump.counted = area.leader, False, area.opened
+    extend_box(area.homes, jump.home.lat, jump.home.lon)
+    if jump.cause == LEAP or (jump.cause == STRAY and area.cause == STRAY):
+        note_landing(area, jump.landing.lat, jump.landing.lon)
+    place_in_grid(register, at, False)
+    _tell(register, at, area, feed, log, now)
+
+
+@compiled
+def _begin_area(register: Register, own_row: int, feed: Feed, log: Table, now: float) -> None:
+    """If there are enough fellows, and it is not their receiver that is at fault. The first of them leads it."""
+    jump: Jump = register.vessels[own_row].jump
+    ships, leaps, first_time, first_mmsi = 0, 0, math.inf, 0
+    one_receiver, contradicted, jump.undecided = True, False, False
+    for slot in range(len(register.jumpers)):
+        at = _fellow(register, slot, own_row)
+        if at != NONE:
+            other: Jump = register.vessels[at].jump
+            ships, leaps = ships + 1, leaps + (other.cause == LEAP)
+            one_receiver &= other.one_receiver and other.receiver == jump.receiver
+            contradicted = one_receiver and (
+                contradicted or other.blamed or others_heard(register, other, other.landing.time)
+            )
+            if other.landing.time < first_time:
+                first_time, first_mmsi = other.landing.time, register.jumpers[slot]
+    if leaps < LEAST_DISPLACED and (ships < _LEAST_COMMON or ships < _LEAST_SHARE * _ships_around(register, jump)):
+        return
+    if contradicted:
+        blame(register, jump.receiver, now)
+        return
+    if one_receiver and now - first_time < _SECOND_OPINION_S and others_heard(register, jump, now - TOGETHER_S):
+        jump.undecided = True
+        return
+    area: Area = register.areas[open_area(register, first_mmsi, now)]
+    area.cause = LEAP if leaps >= LEAST_DISPLACED else jump.cause
+    last_row = feed.rows + SPARE_ROWS - 2  # the tick and the report need theirs; the other ships join when next heard
+    for slot in range(len(register.jumpers)):
+        at = _fellow(register, slot, own_row)
+        if at != NONE and at != own_row and feed.rows < last_row - 1:
+            _join(register, at, area, feed, log, now)
+    _join(register, own_row, area, feed, log, now)
+
+
+@compiled
+def _keep_up(register: Register, at: int, area: Area, feed: Feed, log: Table, now: float) -> None:
+    """An area lasts while several of its ships are still heard, in each round of minutes."""
+    jump: Jump = register.vessels[at].jump
+    this_round = int(now // _ROUND_S)
+    if area.round != this_round:
+        area.round, area.round_ships = this_round, 0
+    if jump.round != this_round and (jump.cause != STRAY or area.cause == STRAY):
+        jump.round, area.round_ships = this_round, area.round_ships + 1
+    if area.round_ships >= LEAST_DISPLACED:
+        area.heard = now
+        if now - area.told >= _RETELL_S:
+            _tell(register, at, area, feed, log, now)
 
 
 @compiled
 def tell_interference(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
-    """Called after `note_jump`. Each displaced ship is told of at once, and then every minute while that lasts."""
+    """Called after `note_jump` or `note_no_fix`. A ship is told of as it joins an area, and the area each minute."""
     jump: Jump = register.vessels[at].jump
+    if not jump.landing.time:
+        return
     if jump.leader:
-        if now - jump.told >= _RETELL_S:
-            _tell(register, at, feed, log, now)
-    elif jump.landing.time and jump.fixes == _CONFIRMING_FIXES:
+        slot = area_led_by(register, jump.leader, now)
+        if slot == NONE:
+            end_jump(jump)
+        else:
+            _keep_up(register, at, register.areas[slot], feed, log, now)
+        return
+    slot = NONE
+    if jump.cause != NO_FIX:
+        slot = area_landing_at(register, jump.landing.lat, jump.landing.lon, spot_margin(jump.cause), now)
+    if slot == NONE and jump.cause != STRAY and jump.fixes >= CONFIRMING_FIXES:
+        slot = area_around(register, jump.home.lat, jump.home.lon, _TOGETHER_M, now)
+    if slot != NONE:
+        _join(register, at, register.areas[slot], feed, log, now)
+    elif jump.fixes == CONFIRMING_FIXES or jump.undecided:
         _enlist(register, register.spots[at].mmsi)
-        leader = _leader(register, jump, now)
-        if leader:
-            last_row = feed.rows + SPARE_ROWS - 2  # the tick and the report need theirs
-            for slot in range(len(register.jumpers)):
-                fellow = _fellow(register, slot, jump, now)
-                if fellow != NONE and not register.vessels[fellow].jump.leader and feed.rows < last_row:
-                    register.vessels[fellow].jump.leader = leader
-                    _tell(register, fellow, feed, log, now)
+        _begin_area(register, at, feed, log, now)

@@ -1,14 +1,17 @@
-"""A live feed's clock: reorders what comes a little late, and disbelieves a lone wild time."""
+"""A live feed's clock: reorders what comes a little late, and disbelieves wild times."""
 
 import numpy as np
 
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
-from wakeline.stream.log.records import Table, joined, take
+from wakeline.stream.log.records import BEACON, Table, joined, take
 
 LEAP_S = 60.0  # a time this far ahead of the clock waits for a second one to agree
+LATEST_S = 3 * 3600.0  # a satellite's reports may be this late. A longer leap waits for many times to agree
 MAX_WAITING = 200_000
-_FAR_BEHIND_S = 600.0
-_REWIND_AFTER = 200  # messages in a row, all far behind: it is the clock that is wrong
+_FAR_S = 600.0
+_MANY, _SEVERAL, _SEVERAL_S = 200, 20, 300.0  # so many agreeing times are believed, or fewer over that long
+_LONGEST_LAST_LEAP_S = 30 * 86400.0
+_LATENESS_KEPT, _LEAP_PER_LATENESS = 15 / 16, 3.0
 
 
 class FeedClock:
@@ -18,51 +21,88 @@ class FeedClock:
         self.now = 0.0
         self.waiting = np.empty(0, MESSAGE)
         self.known = np.empty(0)
-        self.suspect = np.empty(0, MESSAGE)
+        self.suspects = np.empty(0, MESSAGE)
         self._tally = tally
-        self._behind = 0
+        self._lateness_s = 0.0  # a running mean, in which what is not far behind counts as on time
+        self._behind, self._last = 0, 0.0
 
-    def _believable(self, messages: Table, arrival: float) -> tuple[Table, Table]:
-        """The messages to keep, and the clock as each of them left it."""
-        times = messages["time"]
-        clocks = np.maximum.accumulate(np.append(self.now, times))
-        if not len(self.suspect) and (np.diff(clocks) <= LEAP_S).all() and (clocks[1:] - times < _FAR_BEHIND_S).all():
-            self.now, self._behind = float(clocks[-1]), 0 if len(times) else self._behind
-            return messages, clocks[1:]
-        held = 0 if len(self.suspect) else None
-        messages = joined([self.suspect, messages], MESSAGE)
-        times, kept, after = messages["time"].tolist(), [], []
-        for row in range(len(self.suspect), len(times)):
-            time = times[row]
-            if held is not None:
-                if time >= times[held] - LEAP_S:
-                    self.now = times[held]
-                    kept.append(held)
-                    after.append(self.now)
+    @property
+    def is_disordered(self) -> bool:
+        return self._lateness_s > LEAP_S
+
+    def restart(self) -> None:
+        """The feed's times have been set right, so its clock starts afresh."""
+        self.now = self._lateness_s = 0.0
+
+    def _is_far_ahead(self, time: float) -> bool:
+        return 0 < self.now < time - LATEST_S
+
+    def _advance(self, time: float) -> float:
+        late_s = self.now - time if time < self.now - _FAR_S else 0.0
+        # Many in a row, all far behind but in step with each other: it is the clock that is wrong.
+        self._behind = self._behind + 1 if late_s and abs(time - self._last) < _FAR_S else 0
+        self._lateness_s += (1 - _LATENESS_KEPT) * (late_s * (late_s <= LATEST_S) - self._lateness_s)
+        self.now, self._last = time if self._behind >= _MANY else max(self.now, time), time
+        return self.now
+
+    def _sift(self, messages: Table, chunk: Chunk) -> tuple[Table, Table]:
+        held = list(range(len(self.suspects)))
+        messages, kept = joined([self.suspects, messages], MESSAGE), {}
+        times, beacons = messages["time"].tolist(), (messages["kind"] == BEACON).tolist()
+
+        def settle(believed: bool) -> None:
+            for row in held:
+                if believed or beacons[row]:
+                    times[row] = times[row] if believed else self.now or times[row]
+                    kept[row] = self._advance(times[row]) if believed else times[row]
                 else:
                     self._tally.dropped["wild time"] += 1
-                held = None
-            if time > self.now + LEAP_S and not abs(time - arrival) <= LEAP_S:
-                held = row
-                continue
-            self._behind = self._behind + 1 if time < self.now - _FAR_BEHIND_S else 0
-            self.now = time if self._behind >= _REWIND_AFTER else max(self.now, time)
-            kept.append(row)
-            after.append(self.now)
-        self.suspect = messages[:0] if held is None else messages[held : held + 1].copy()
-        return take(messages, np.array(kept, np.intp)), np.array(after)
+            held.clear()
+
+        for row in range(len(held), len(times)):
+            if times[row] > chunk.arrival + _FAR_S and -LEAP_S <= chunk.arrival - self.now <= LATEST_S:
+                times[row] = chunk.arrival  # the feed has kept this machine's time, so it cannot know the future
+            time, leap_s = times[row], LEAP_S + _LEAP_PER_LATENESS * self._lateness_s
+            if held and time < times[held[0]] - leap_s:
+                settle(believed=False)
+            elif held and not self._is_far_ahead(times[held[0]]):
+                settle(believed=True)
+            if time <= self.now + leap_s or -LEAP_S <= chunk.arrival - time <= LATEST_S:
+                settle(believed=False)
+                kept[row] = self._advance(time)
+            elif beacons[row] and self._is_far_ahead(time):
+                kept[row] = times[row] = self.now
+            else:
+                held.append(row)
+                if len(held) >= _MANY or (len(held) >= _SEVERAL and time - times[held[0]] >= _SEVERAL_S):
+                    settle(believed=True)
+        pressing = held and (beacons[held[0]] or times[held[-1]] - times[held[0]] >= LEAP_S)
+        if held and (chunk.is_final or (chunk.quiet and pressing)):
+            settle(believed=not 0 < self.now < times[held[0]] - _LONGEST_LAST_LEAP_S)
+        messages["time"] = times
+        self.suspects = take(messages, np.array(held, np.intp))
+        return take(messages, np.array(list(kept), np.intp)), np.array(list(kept.values()))
+
+    def _believable(self, chunk: Chunk) -> tuple[Table, Table]:
+        """The messages to keep, and the clock as each of them left it."""
+        times = chunk.messages["time"]
+        clocks = np.maximum.accumulate(np.append(self.now, times))
+        if len(self.suspects) or (np.diff(clocks) > LEAP_S).any() or (clocks[1:] - times > _FAR_S).any():
+            return self._sift(chunk.messages, chunk)
+        if len(times):
+            self.now, self._behind, self._last = float(clocks[-1]), 0, float(times[-1])
+            self._lateness_s *= _LATENESS_KEPT ** len(times)
+        return chunk.messages, clocks[1:]
 
     def release(self, chunk: Chunk) -> tuple[Table, Table]:
         """The messages that have waited long enough, in order, and the clock at which each became known."""
-        messages, clocks = self._believable(chunk.messages, chunk.arrival)
-        if chunk.ended and len(self.suspect):
-            messages, clocks = joined([messages, self.suspect], MESSAGE), np.append(clocks, self.suspect["time"])
-            self.suspect = self.suspect[:0]
+        messages, clocks = self._believable(chunk)
         known = np.append(self.known, np.maximum(messages["time"], clocks - REORDER_S))
         pool = joined([self.waiting, messages], MESSAGE)
         order = np.lexsort((pool["mmsi"], pool["time"], known))
         pool, known = take(pool, order), known[order]
-        everything = chunk.quiet or chunk.ended or len(pool) > MAX_WAITING
+        # The clock of a disordered feed may stand for minutes, and there is no order to restore.
+        everything = chunk.quiet or chunk.is_final or self.is_disordered or len(pool) > MAX_WAITING
         # After a rewind, what waits from before it lies far ahead of the clock.
         ready = everything | (known < self.now - REORDER_S) | (known > self.now)
         self.waiting, self.known = take(pool, ~ready), known[~ready]

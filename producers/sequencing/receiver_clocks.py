@@ -1,111 +1,183 @@
-"""Finds receivers that stamp local time, by the fixes that they share with others, and sets their times right."""
+"""Finds receivers whose clocks are wrong, or whose lines come late, and sets their times right."""
 
 import logging
-from collections import Counter
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from wakeline.producers.messages import Message
-from wakeline.producers.sequencing.stamping import fix_digest
-from wakeline.stream.compiled import kernel, raw
-from wakeline.stream.log.records import POSITION, Table
+from wakeline.producers.messages import NO_SECOND, Chunk
+from wakeline.producers.sequencing.shared_fixes import MOST_ZONE_S, Pair, SharedFixes
+from wakeline.stream.log.records import Table
 
 logger = logging.getLogger(__name__)
 
-_ZONE_STEP_S, _MOST_ZONE_S, _RELAY_S = 900, 14 * 3600, 60
-_AGREEING_FIXES = 3
-_MOST_FIXES, _MOST_RECEIVERS = 20_000, 10_000
+ON_TIME_S = 5.0
+_LEAST_LIVE_ERROR_S, _LEAST_FILE_ERROR_S = 3.0, 10.0
+_LIVE_FIXES, _FILE_FIXES = 15, 2000
+_MOST_RECEIVERS = 10_000
+_UNTIMED_DOUBT_S = 30.0  # a time of arrival is trusted like a stamp this far from the machine's clock
+_SECONDS_HEARD, _DIFFERENT_SECONDS, _AGREEING_SHARE = 40, 10, 0.7
+_MENDED_S = 60.0
 
 
-@kernel
-def _fix_keys(messages: Table, keys: Table) -> None:
-    """Only a vessel that is moving never sends the same fix twice. Any other message keeps the key 0."""
-    for index in range(len(messages)):
-        message: Message = messages[index]
-        if message.kind == POSITION and message.sog > 1 and message.time > 0:
-            keys[index] = np.int64(message.mmsi) << 32 | (fix_digest(message) * 2654435761 >> 16) & 0xFFFFFFFF
+@dataclass
+class _Receiver:
+    feed: str
+    order: int
+    messages: int = 0
+    lead_s: float = np.nan  # of a live receiver's stamps over this machine's clock
+    untimed: bool = False
+    own_error_s: float = 0.0  # as it seems without any other receiver
+    compared: bool = False
+    seconds: list[tuple[float, int]] = field(default_factory=list)  # a stamp, and the second that its fix stated
+
+    def doubt(self) -> tuple[float, int]:
+        """Of those that share fixes, the one that is least in doubt keeps its time."""
+        if np.isnan(self.lead_s):
+            return -self.messages, self.order
+        off_s = _UNTIMED_DOUBT_S if self.untimed else abs(self.lead_s - self.own_error_s)
+        return (off_s // ON_TIME_S if off_s <= MOST_ZONE_S else np.inf), self.order
+
+    def lag_s(self) -> float | None:
+        """Of its stamps behind the UTC seconds that fixes state, which tell it but for whole minutes."""
+        times, seconds = np.array(self.seconds).T
+        lags = (times - seconds) % 60
+        alike = np.abs((lags[:, None] - lags + 30) % 60 - 30) <= 2
+        best = alike.sum(axis=1).argmax()
+        if alike[best].mean() < _AGREEING_SHARE or len(set(seconds[alike[best]])) < _DIFFERENT_SECONDS:
+            return None
+        near_s = 27 if self.untimed else self.lead_s if abs(self.lead_s) <= 10 * 60 else self.own_error_s
+        return float(round(near_s + (lags[best] - near_s + 30) % 60 - 30))
 
 
 class ReceiverClocks:
-    """Of two clocks that differ by a time zone, a live feed keeps the one nearer to this machine's.
+    """Of clocks that differ, a live feed keeps the one nearest to this machine's, and files the busiest."""
 
-    Files keep the one that has stamped more messages.
-    """
+    def __init__(self, live: bool = False) -> None:
+        self.errors_s: dict[int, float] = {}  # by receiver
+        self._receivers: dict[int, _Receiver] = {}
+        self._shared = SharedFixes(_LIVE_FIXES if live else _FILE_FIXES)
+        self._least_s = _LEAST_LIVE_ERROR_S if live else _LEAST_FILE_ERROR_S
+        self._apart_s: dict[Pair, float] = {}
 
-    def __init__(self) -> None:
-        self.errors_s: dict[int, int] = {}  # by receiver
-        self._fixes: dict[int, tuple[int, float]] = {}  # the receiver and time of a sample of the fixes
-        self._sample_one_in = 1
-        self._messages: Counter[int] = Counter()
-        self._agreeing: Counter[tuple[int, int, int]] = (
-            Counter()
-        )  # a receiver, one that is ahead of it, and by how much
-        self._lead_s: dict[int, float] = {}  # of a live receiver's stamps over this machine's clock
+    def _receiver(self, number: int, feed: str) -> _Receiver:
+        if number not in self._receivers:
+            self._receivers[number] = _Receiver(feed, len(self._receivers))
+        return self._receivers[number]
 
-    def _match(self, messages: Table) -> None:
-        keys = np.zeros(len(messages), np.int64)
-        _fix_keys(raw(messages), keys)
-        rows = np.flatnonzero((keys != 0) & (keys % self._sample_one_in == 0))
-        heard = zip(
-            keys[rows].tolist(), messages["receiver"][rows].tolist(), messages["time"][rows].tolist(), strict=True
-        )
-        for key, receiver, time in heard:
-            other, other_time = self._fixes.setdefault(key, (receiver, time))
-            apart_s = round((time - other_time) / _ZONE_STEP_S) * _ZONE_STEP_S
-            if other != receiver and 0 < abs(apart_s) <= _MOST_ZONE_S and abs(time - other_time - apart_s) <= _RELAY_S:
-                self._agreeing[(other, receiver, apart_s) if apart_s > 0 else (receiver, other, -apart_s)] += 1
-
-    def _settle(self) -> None:
-        for (behind, ahead, apart_s), fixes in self._agreeing.most_common():
-            if fixes < _AGREEING_FIXES or behind in self.errors_s or ahead in self.errors_s:
+    def _solve(self) -> dict[int, float]:
+        neighbours: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        for (first, second), apart_s in self._apart_s.items():
+            neighbours[first].append((second, apart_s))
+            neighbours[second].append((first, -apart_s))
+        errors_s: dict[int, float] = {}
+        for root in sorted(self._receivers, key=lambda number: self._receivers[number].doubt()):
+            if root in errors_s:
                 continue
-            if self._lead_s:
-                ahead_is_wrong = abs(self._lead_s.get(ahead, 0)) >= abs(self._lead_s.get(behind, 0))
-            else:
-                ahead_is_wrong = self._messages[ahead] <= self._messages[behind]
-            self.errors_s |= {ahead: apart_s} if ahead_is_wrong else {behind: -apart_s}
-            logger.warning(
-                "One receiver stamps the same fixes %g h %s than another, as with local time; its times are set right",
-                *(apart_s / 3600, "later" if ahead_is_wrong else "earlier"),
-            )
+            group, waiting = {root: self._receivers[root].own_error_s}, deque([root])
+            while waiting:
+                for other, apart_s in neighbours[known := waiting.popleft()]:
+                    if other not in group:
+                        group[other] = group[known] + apart_s
+                        waiting.append(other)
+            # No line arrives before it is sent.
+            early_s = min([0.0, *(error for number, error in group.items() if self._receivers[number].untimed)])
+            early_s *= self._receivers[root].untimed
+            errors_s |= {number: error_s - early_s for number, error_s in group.items()}
+        return {number: error_s for number, error_s in errors_s.items() if abs(error_s) >= self._least_s}
+
+    def _settle(self) -> set[str]:
+        """Gives the feeds whose times have moved by much."""
+        before, self.errors_s, moved = self.errors_s, self._solve(), set()
+        for number in before.keys() | self.errors_s.keys():
+            error_s, feed = self.errors_s.get(number, 0), self._receivers[number].feed
+            if abs(error_s - before.get(number, 0)) >= _LEAST_FILE_ERROR_S:
+                moved.add(feed)
+                size = f"{abs(error_s) / 3600:.4g} h" if abs(error_s) >= 900 else f"{abs(error_s):.0f} s"
+                how = (
+                    f"{size} too {'late' if error_s > 0 else 'early'}, and are set right" if error_s else "right again"
+                )
+                logger.warning("%s: the times of one receiver are %s", feed, how)
+        return moved
+
+    def _compare(self, pair: Pair) -> bool:
+        """True if what is known of the two clocks has changed."""
+        if (apart_s := self._shared.apart_s(pair)) is None:
+            return False
+        self._receivers[pair[0]].compared = self._receivers[pair[1]].compared = True
+        if abs(apart_s - self._apart_s.get(pair, np.inf)) < self._least_s:
+            return False
+        self._apart_s[pair] = apart_s
+        return True
 
     def hear_file(self, messages: Table) -> None:
-        """The sample thins as it grows, so that fixes can be matched from one end of the files to the other."""
         receivers, counts = np.unique(messages["receiver"], return_counts=True)
-        self._messages.update(dict(zip(receivers.tolist(), counts.tolist(), strict=True)))
-        for start in range(0, len(messages), _MOST_FIXES):
-            self._match(messages[start : start + _MOST_FIXES])
-            while len(self._fixes) > _MOST_FIXES:
-                self._sample_one_in *= 2
-                self._fixes = {key: fix for key, fix in self._fixes.items() if key % self._sample_one_in == 0}
+        for number, count in zip(receivers.tolist(), counts.tolist(), strict=True):
+            self._receiver(number, "files").messages += count
+        self._shared.hear_file(messages)
 
     def files_need_correction(self) -> bool:
+        for pair in self._shared.pairs:
+            self._compare(pair)
+        self._apart_s = {pair: apart_s for pair, apart_s in self._apart_s.items() if abs(apart_s) <= MOST_ZONE_S}
         self._settle()
         return bool(self.errors_s)
 
-    def hear_live(self, messages: Table, arrival: float) -> None:
-        """Both copies of a fix arrive within moments, so only the latest fixes are kept."""
-        if max(len(self._lead_s), len(self._agreeing)) > _MOST_RECEIVERS:
-            self._lead_s.clear()
-            self._agreeing.clear()
-        if len(self._fixes) > _MOST_FIXES:
-            self._fixes.clear()
-        self._lead_s.update(zip(messages["receiver"].tolist(), (messages["time"] - arrival).tolist(), strict=True))
-        if len(self._lead_s) > 1:
-            self._match(messages)
-            self._forget_mended()
-            self._settle()
+    def _hear_seconds(self, messages: Table) -> bool:
+        stated, changed = np.flatnonzero(messages["second"] < NO_SECOND)[-_SECONDS_HEARD:], False
+        for number, time, second in messages[["receiver", "time", "second"]][stated].tolist():
+            receiver = self._receivers[number]
+            receiver.seconds.append((time, second))
+            if len(receiver.seconds) == _SECONDS_HEARD:
+                lag_s, receiver.seconds = receiver.lag_s(), []
+                if lag_s is not None and abs(lag_s - receiver.own_error_s) >= ON_TIME_S:
+                    receiver.own_error_s, changed = lag_s * (abs(lag_s) >= ON_TIME_S), True
+        return changed
 
-    def _forget_mended(self) -> None:
-        """A receiver whose own stamps now agree with this machine needs no correction."""
-        for receiver, error_s in list(self.errors_s.items()):
-            lead_s = self._lead_s.get(receiver, error_s)
-            if abs(lead_s) <= _RELAY_S:
-                del self.errors_s[receiver]
-                self._agreeing = Counter({key: n for key, n in self._agreeing.items() if receiver not in key[:2]})
+    def _forget_if_mended(self, number: int) -> bool:
+        """A receiver that was far out needs no correction once its own stamps agree with this machine."""
+        receiver = self._receivers[number]
+        if receiver.untimed or not abs(receiver.lead_s) <= _MENDED_S < abs(self.errors_s.get(number, 0)) / 10:
+            return False
+        receiver.own_error_s = 0
+        for pair in [pair for pair in self._shared.pairs if number in pair]:
+            del self._shared.pairs[pair]
+            self._apart_s.pop(pair, None)
+        return True
+
+    def hear_live(self, chunk: Chunk, messages: Table) -> set[str]:
+        """Gives the feeds whose times have moved by much."""
+        changed = False
+        for number, time in dict(zip(messages["receiver"].tolist(), messages["time"].tolist(), strict=True)).items():
+            receiver = self._receiver(number, chunk.feed)
+            receiver.lead_s, receiver.untimed = time - chunk.arrival, chunk.untimed
+            changed |= self._forget_if_mended(number)
+        changed |= self._hear_seconds(messages)
+        for pair in self._shared.hear_live(messages) if len(self._receivers) > 1 else ():
+            changed |= self._compare(pair)
+        return self._settle() if changed else set()
+
+    @property
+    def is_overgrown(self) -> bool:
+        return max(len(self._receivers), len(self._shared.pairs) // 10) > _MOST_RECEIVERS
+
+    def is_compared(self, number: int) -> bool:
+        return self._receivers[number].compared
+
+    def assume(self, number: int, error_s: float) -> None:
+        """Until other receivers show otherwise."""
+        self._receivers[number].own_error_s = error_s
+        self._settle()
+
+    def worst_error_s(self, feed: str) -> float:
+        errors_s = [error_s for number, error_s in self.errors_s.items() if self._receivers[number].feed == feed]
+        return max(errors_s, key=abs, default=0.0)
 
     def corrected(self, messages: Table) -> Table:
-        messages = messages.copy() if self.errors_s else messages
-        for receiver, error_s in self.errors_s.items():
-            messages["time"][messages["receiver"] == receiver] -= error_s
+        if not self.errors_s:
+            return messages
+        numbers, rows = np.unique(messages["receiver"], return_inverse=True)
+        messages = messages.copy()
+        messages["time"] -= np.array([self.errors_s.get(number, 0.0) for number in numbers.tolist()])[rows]
         return messages

@@ -20,7 +20,8 @@ _ROWS = round(180 / _CELL_DEGREES)
 # Cells in each row of the grid: fewer towards the poles, so that none is narrower than it is high.
 _POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
 _COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
-_RECEIVER_SLOTS, _PASSAGE_SLOTS, _JUMPER_SLOTS = 4093, 262_139, 1024
+_RECEIVER_SLOTS, _PASSAGE_SLOTS, _JUMPER_SLOTS, _AREA_SLOTS = 4093, 262_139, 1021, 64
+LEAP, STRAY, NO_FIX = range(3)  # farther than a ship could have got; than it would have at its speed; to nowhere
 
 
 class Fix(Record):
@@ -57,13 +58,54 @@ class Claim(Record):
 
 
 class Jump(Record):
-    """A vessel's stay at a place that it could not have got to."""
+    """A vessel's stay at a place that it could not have got to, or at none."""
 
     home: Fix  # the last before it
     landing: Fix  # the first after it; its time is 0 if there has been no jump
+    cause: u1  # LEAP, STRAY or NO_FIX
     fixes: u1
-    leader: u4  # the MMSI under which the interference that displaced it is told; 0 if it is not displaced
+    heard: f8
+    receiver: u4
+    one_receiver: bool  # no other has heard it there
+    blamed: bool  # on that receiver
+    undecided: bool  # whether it is that receiver's fault
+    leader: u4  # the MMSI under which the interference that displaced it is told; 0 if there is none
+    counted: f8  # when the last area that counted it opened
+    round: i4
+
+
+class Box(Record):
+    lat: f8  # of its first point, from which its sides are measured in metres
+    lon: f8
+    west: f8
+    east: f8
+    south: f8
+    north: f8
+    points: i8
+
+
+class Area(Record):
+    """Of interference."""
+
+    leader: u4  # its first ship
+    cause: u1
+    opened: f8
+    heard: f8
     told: f8
+    ships: i8
+    round: i4
+    round_ships: i8
+    homes: Box
+    landings: Box
+
+
+class Fault(Record):
+    """The ships that one receiver alone has misplaced."""
+
+    receiver: u4
+    ships: u1
+    mmsi: u4  # the last of them
+    time: f8
 
 
 class Hearing(Record):
@@ -108,6 +150,7 @@ class Vessel(Identity, Particulars):
     recent: Annotated[Table, "<u4", RECENT_FIXES]  # digests of its last fixes
     recent_times: Annotated[Table, "<u4", RECENT_FIXES]
     fixes: u4
+    admitted: bool  # its fixes are logged, though it may not be established yet
 
 
 class Register(NamedTuple):
@@ -119,6 +162,8 @@ class Register(NamedTuple):
     receivers: Table  # the `Hearing` of each receiver, by the remainder of its number
     passages: Table  # by the remainder of their cell
     jumpers: Table  # the MMSIs that have lately jumped
+    areas: Table
+    faults: Table  # by the remainder of the receiver's number
 
 
 def new_register(capacity: int) -> Register:
@@ -133,14 +178,15 @@ def new_register(capacity: int) -> Register:
         Hearing.table(_RECEIVER_SLOTS),
         np.zeros(_PASSAGE_SLOTS, Passage.dtype),
         np.zeros(_JUMPER_SLOTS, np.int64),
+        Area.table(_AREA_SLOTS),
+        Fault.table(_RECEIVER_SLOTS),
     )
 
 
 def refilled(register: Register, spots: Table, vessels: Table, capacity: int) -> Register:
     """A register that holds only these vessels."""
-    register = new_register(capacity)._replace(
-        receivers=register.receivers, passages=register.passages, jumpers=register.jumpers
-    )
+    kept = ("receivers", "passages", "jumpers", "areas", "faults")
+    register = new_register(capacity)._replace(**{name: getattr(register, name) for name in kept})
     register.spots[: len(spots)], register.vessels[: len(spots)], register.used[0] = spots, vessels, len(spots)
     _index(register)
     return register
@@ -148,7 +194,8 @@ def refilled(register: Register, spots: Table, vessels: Table, capacity: int) ->
 
 def to_arrays(register: Register) -> dict[str, Table]:
     used = register.used[0]
-    return {"version": np.array(VERSION), "spots": register.spots[:used], "vessels": register.vessels[:used]}
+    tables = {"spots": register.spots[:used], "vessels": register.vessels[:used], "areas": register.areas}
+    return {"version": np.array(VERSION), **tables}
 
 
 def from_arrays(arrays: Mapping[str, Table]) -> tuple[Table, Table]:

@@ -2,6 +2,7 @@
 
 import math
 
+from wakeline.producers.sequencing.areas import area_around
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
 from wakeline.producers.sequencing.register import (
     CELL_M,
@@ -29,6 +30,7 @@ _STILL_KN = 1.0
 _CELLS = math.ceil(WITNESS_M / CELL_M)
 _SECTORS = 16
 _MOST_VISITED = 5000
+_JAMMED_M = 5000.0  # a ship that is lost this near to an area of interference may have no fix to send
 
 
 @compiled
@@ -168,6 +170,8 @@ def tell_silences(register: Register, feed: Feed, log: Table, now: float) -> boo
             continue
         vessel: Vessel = register.vessels[at]
         if vessel.feed == feed.id and not vessel.missed and now - vessel.known >= SILENT_AFTER_S:
+            if vessel.jump.blamed or area_around(register, spot.lat, spot.lon, _JAMMED_M, now) != NONE:
+                continue
             if feed.rows + SPARE_ROWS >= len(log):
                 return False
             vessel.missed = True

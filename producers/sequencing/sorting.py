@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wakeline.producers.messages import MESSAGE
+from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined, take
 
 RUN_ROWS = 1 << 20
@@ -40,12 +41,15 @@ class SortedMessages:
             if sum(map(len, held)) >= run_rows:
                 self._write(held)
         self._write(held)
-        self._file.flush()
 
     def _write(self, held: list[Table]) -> None:
         run = in_time_order(joined(held, MESSAGE))
         held.clear()
-        self._file.write(run.view(np.uint8).data)
+        try:
+            self._file.write(run.view(np.uint8).data)
+            self._file.flush()
+        except OSError as error:
+            raise WakelineError(f"cannot sort in {tempfile.gettempdir()}, which TMPDIR can change: {error}") from error
         for name in ("time", "mmsi", "lat"):  # not whole rows, so that it outlasts a change to their layout
             self.digest = zlib.crc32(np.ascontiguousarray(run[name]).data, self.digest)
         self._runs.append(range(self.count, self.count + len(run)))

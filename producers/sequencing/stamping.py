@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from wakeline.producers.messages import STATIC, Message
+from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
-from wakeline.producers.sequencing.interference import note_jump, tell_interference
+from wakeline.producers.sequencing.interference import tell_interference
+from wakeline.producers.sequencing.jumps import is_displaced, is_second_opinion, note_jump, note_no_fix, note_receiver
 from wakeline.producers.sequencing.neighbours import UNDER_WAY_KN, stamp_neighbours
 from wakeline.producers.sequencing.particulars import forget_particulars, hear_particulars, name_digest
 from wakeline.producers.sequencing.register import (
     NONE,
     RECENT_FIXES,
+    STRAY,
     Register,
     Spot,
     Vessel,
@@ -31,6 +33,8 @@ _LONGEST_LEG_S = 600.0
 _STILL_KN, _FASTEST_KN = 0.5, 60.0
 _ELSEWHERE_M = 15_000.0
 _SWEEP_S = 60
+ESTABLISHED_FIXES = 3
+MOST_STRANGERS, _STRANGER_KEPT_S = 30_000, 6 * 3600.0  # as long as the engine keeps a silent vessel
 
 
 @compiled
@@ -83,36 +87,57 @@ def _note_fix(register: Register, at: int, message: Message, report: Report) -> 
     vessel: Vessel = register.vessels[at]
     note_flight(vessel, spot, message)
     vessel.craft = craft_of(vessel, spot, report, message)
-    note_jump(vessel, spot, message)
+    note_jump(register, at, message, message.receiver ^ report.feed, report.known)
     note_heard(vessel.hearing, message.time)
     vessel.feed, vessel.receiver, vessel.missed = report.feed, message.receiver ^ report.feed, False
     vessel.heading, vessel.status, vessel.doubtful = message.heading, message.status, message.doubtful
     leg_s = message.time - spot.time
     _note_motion(spot, message)
-    place_in_grid(register, at, vessel.craft == SHIP and not vessel.jump.landing.time)
+    believed = not vessel.jump.landing.time or (vessel.jump.cause == STRAY and not vessel.jump.leader)
+    place_in_grid(register, at, vessel.craft == SHIP and believed)
     note_passage(register, at, leg_s)
+
+
+@compiled
+def _append_report(log: Table, feed: Feed, message: Message, now: float) -> Report:
+    report = append_row(log, feed, message.kind, message.time, now)
+    report.mmsi, report.status = message.mmsi, message.status
+    report.coarse, report.doubtful = message.coarse, message.doubtful
+    copy_motion(report, message)
+    return report
+
+
+@compiled
+def _is_admitted(vessel: Vessel, feed: Feed, now: float) -> bool:
+    """In a flood of numbers that are heard once or twice, a new vessel is logged only once it is established."""
+    if vessel.fixes >= ESTABLISHED_FIXES:
+        feed.strangers -= vessel.admitted and vessel.fixes == ESTABLISHED_FIXES
+        return True
+    if not vessel.admitted:
+        passed = max(0.0, now - feed.strangers_time) / _STRANGER_KEPT_S
+        feed.strangers, feed.strangers_time = max(0.0, feed.strangers - passed * MOST_STRANGERS), now
+        vessel.admitted = feed.strangers < MOST_STRANGERS
+        feed.strangers += vessel.admitted
+    return vessel.admitted
 
 
 @compiled
 def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Table, now: float) -> None:
     spot: Spot = register.spots[at]
     vessel: Vessel = register.vessels[at]
-    report = append_row(log, feed, message.kind, message.time, now)
-    report.mmsi, report.status = message.mmsi, message.status
-    report.coarse, report.doubtful = message.coarse, message.doubtful
-    copy_motion(report, message)
-    if message.kind == BEACON:
-        return
+    report = _append_report(log, feed, message, now)
     if vessel.shared:  # a name heard under this number may be any of its boats'
         merge_particulars(report, message)
         merge_identity(report, message)
     else:
         merge_particulars(report, vessel)
         merge_identity(report, vessel)
-    if message.time > spot.time or spot.time - now > FORGET_AFTER_S / 4:
+    is_newest = message.time > spot.time or spot.time - now > FORGET_AFTER_S / 4
+    if is_newest or is_second_opinion(vessel, spot, message, message.receiver ^ feed.id):
         _note_fix(register, at, message, report)
         tell_interference(register, at, feed, log, now)
-    report.craft, report.displaced = vessel.craft, vessel.jump.leader != 0
+    report.craft, report.displaced = vessel.craft, is_displaced(vessel.jump)
+    feed.misplaced += vessel.jump.blamed
     stamp_neighbours(register, at, report)
 
 
@@ -132,6 +157,9 @@ def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: 
             feed.tick = tick
             append_row(log, feed, TICK, tick, tick)
         note_heard(receiver_hearing(register, message.receiver ^ feed.id), now)
+        if message.kind == BEACON:  # it takes no room, so it is never refused
+            _append_report(log, feed, message, now)
+            continue
         at = find_or_add_vessel(register, message.mmsi)
         if at == NONE:
             feed.refused += 1
@@ -143,10 +171,18 @@ def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: 
         vessel.known = now
         if message.kind == POSITION and _is_another_boat(vessel, register.spots[at], message):
             vessel.shared = True
-        if message.kind != BEACON:
-            hear_particulars(vessel, message)
-        if message.kind == POSITION and _is_repeat(vessel, message):
+        hear_particulars(vessel, message)
+        if message.kind != POSITION:
+            if message.no_fix:
+                note_no_fix(register, at, message, message.receiver ^ feed.id, now)
+                tell_interference(register, at, feed, log, now)
+                feed.misplaced += vessel.jump.blamed
+        elif _is_repeat(vessel, message):
             feed.duplicates += 1
-        elif message.kind != STATIC:
+            if message.lat == register.spots[at].lat and message.lon == register.spots[at].lon:
+                note_receiver(vessel.jump, message.receiver ^ feed.id)
+        elif _is_admitted(vessel, feed, now):
             _log_fix(register, at, message, feed, log, now)
+        else:
+            feed.refused += 1
     return len(messages)

@@ -19,11 +19,14 @@ from wakeline.stream.vessels import vessel_facts
 
 VERSION = 1
 TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
+_CONTACT_LOST = "has its {} alert closed as contact lost: the feed is silent, so this is no all-clear"
 _CLEARINGS = {
     kinds.LAPSED: "is no longer under the {} alert",
     kinds.OUTGROWN: "has a warning in place of the {} note",
     kinds.VESSEL_LOST: "has not been heard for a week, so the {} alert is closed",
     kinds.FEED_ENDED: "is no longer watched, so the {} alert is closed: the feed has ended",
+    kinds.CONTACT_LOST: _CONTACT_LOST,
+    kinds.FEED_LOST: _CONTACT_LOST,
 }
 
 
@@ -47,7 +50,8 @@ def envelope(identity: bytes, change: str, mmsi: int, time: float, data: dict[st
 def _wording(event: Event, setting: Setting) -> Wording:
     behaviour = BY_CODE[event.episode.kind]
     if event.change == CLEARED or not behaviour.words:
-        return Wording(_CLEARINGS[event.cause].format(behaviour.name), [])
+        words = _CLEARINGS[event.cause]
+        return Wording(words.format(behaviour.name), [], {"contact_lost": True} if words == _CONTACT_LOST else {})
     if not behaviour.evidence:
         return behaviour.words(event, None, setting)
     return behaviour.words(event, behaviour.evidence.read_bytes(event.evidence), setting)

@@ -60,12 +60,17 @@ def _clear(context: Context, track: Track, index: int, cause: int) -> None:
 
 
 @compiled
+def is_lapse(cause: int) -> bool:
+    return cause == kinds.LAPSED or cause == kinds.CONTACT_LOST
+
+
+@compiled
 def clear_lapsed(context: Context, track: Track, before: float, cause: int) -> None:
     """An episode that stands is cleared only for another cause than lapsing."""
     index = 0
     while index < track.open_episodes:
         episode: Episode = track.episodes[index]
-        if cause != kinds.LAPSED or (episode.until <= before and not episode.standing):
+        if not is_lapse(cause) or (episode.until <= before and not episode.standing):
             _clear(context, track, index, cause)
         else:
             index += 1
@@ -142,7 +147,7 @@ def _open(track: Track, kind: Kind, severity: int, since: float, subject: int, n
 def _is_silenced(context: Context, track: Track, kind: Kind) -> bool:
     silenced = context.run.muted >> kind.code & 1 != 0
     for mmsi in context.exempt:
-        silenced |= mmsi == track.mmsi
+        silenced |= mmsi == track.mmsi and not kind.of_area
     return silenced
 
 

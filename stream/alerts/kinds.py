@@ -11,7 +11,8 @@ from wakeline.stream.log.records import Identity, Motion, Particulars
 SEVERITIES = ("info", "warning", "critical")
 INFO, WARNING, CRITICAL = range(len(SEVERITIES))
 RAISED, UPDATED, CLEARED = range(3)
-LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED = range(4)  # why an episode is cleared
+# Why an episode is cleared. The last two are a lapse and an end while the feed is not heard.
+LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST = range(6)
 # Kinds that share a story tell of one event, and so make one episode. Any other kind is a story by itself.
 ALONE, MOTION, IDENTITY = 0, 64, 65
 FIRST_KIND_REASON = 128  # a track's reason is a learned one below this, or this plus a kind's code
@@ -27,6 +28,7 @@ class Kind(NamedTuple):
     learned: bool = False  # it says that something is odd, and a kind that can name the oddity is news after it
     most_rank: float = np.inf  # of what it adds to its track's score
     lifted: bool = True  # by a grade, for a vessel on the watch list
+    of_area: bool = False  # it is told under one vessel, but is not that vessel's alone
     most_open: int = 8  # episodes of its story that one vessel can have
 
 

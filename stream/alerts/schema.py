@@ -61,6 +61,7 @@ _AREA = {
     "mmsis": {"type": "array", "items": {"type": "integer"}, "description": "The vessels of an area alert."},
     "outline": {"type": "object", "description": "A GeoJSON polygon around an area alert's vessels."},
 }
+_CLEARING = {"contact_lost": {"const": True, "description": "It was cleared because the feed fell silent."}}
 _ENVELOPE = {
     "specversion": {"const": "1.0"},
     "id": _TEXT | {"description": "The same whenever the same reports are replayed."},
@@ -69,7 +70,7 @@ _ENVELOPE = {
     "subject": _TEXT | {"pattern": "^[0-9]+$", "description": "The MMSI."},
     "time": _TIME | {"description": "The event time at which the engine could first have known."},
     "datacontenttype": {"const": "application/json"},
-    "data": _object(_DATA, _AREA),
+    "data": _object(_DATA, _AREA | _CLEARING),
 }
 SCHEMA = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",

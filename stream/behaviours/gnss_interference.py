@@ -1,11 +1,11 @@
-"""Several ships near each other whose positions jump at once. The sequencer finds them; the first one's track tells."""
+"""Several ships near each other whose positions fail at once. The sequencer finds them; the first one's track tells."""
 
 import math
 from typing import Annotated, Any
 
 from wakeline.models.arrays import Table
 from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, f8, u1
+from wakeline.models.records import Record, f4, f8, u1, u2
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_update
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
@@ -16,15 +16,17 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.geometry import METRES_PER_DEGREE, wrapped
 from wakeline.stream.log.records import LEAST_DISPLACED, Report
 
-KIND = Kind(code=20)
-_MOST_NAMED = 32
+KIND = Kind(code=20, lifted=False, of_area=True)
+_MOST_NAMED = 112
 _RETELL_S = 60.0
 _MARGIN_M = 1852.0
 
 
 class Displaced(Record):
     mmsis: Annotated[Table, "<u4", _MOST_NAMED]
-    ships: u1
+    named: u1
+    ships: u2
+    any_lost: bool  # its fix
     since: f8
     longest_m: f4
     longest_time: f8
@@ -39,7 +41,7 @@ class Interfered(Record):
     displaced: Displaced
     heard: f8
     told: f8
-    told_ships: u1
+    told_ships: u2
 
 
 _evidence = evidence_getter(Displaced)
@@ -47,17 +49,20 @@ _evidence = evidence_getter(Displaced)
 
 @compiled
 def _add(displaced: Displaced, row: Report) -> None:
-    for index in range(displaced.ships):
+    if not displaced.ships:
+        displaced.since, displaced.longest_m, displaced.any_lost = row.time, 0, False
+        displaced.south, displaced.north, displaced.west, displaced.east = row.lat, row.lat, row.lon, row.lon
+    displaced.ships = max(displaced.ships, row.displaced_ships)
+    displaced.any_lost |= math.isnan(row.jump_m)
+    for index in range(displaced.named):
         if displaced.mmsis[index] == row.nearest.mmsi:
             return
-    if not displaced.ships:
-        displaced.since, displaced.longest_m = row.time, 0
-        displaced.south, displaced.north, displaced.west, displaced.east = row.lat, row.lat, row.lon, row.lon
-    if displaced.ships < _MOST_NAMED:
-        displaced.mmsis[displaced.ships] = row.nearest.mmsi
-        displaced.ships += 1
-        if row.jump_m > displaced.longest_m:
-            displaced.longest_m, displaced.longest_time = row.jump_m, row.time
+    if displaced.named < _MOST_NAMED:
+        displaced.mmsis[displaced.named] = row.nearest.mmsi
+        displaced.named += 1
+        displaced.ships = max(displaced.ships, displaced.named)
+    if row.jump_m > displaced.longest_m:
+        displaced.longest_m, displaced.longest_time = row.jump_m, row.time
     lon = displaced.west + wrapped(row.lon - displaced.west)
     displaced.south, displaced.north = min(displaced.south, row.lat), max(displaced.north, row.lat)
     displaced.west, displaced.east = min(displaced.west, lon), max(displaced.east, lon)
@@ -68,7 +73,7 @@ def _add(displaced: Displaced, row: Report) -> None:
 def _on_interference(context: Context, track: Track, state: Interfered, row: Report) -> None:
     now, displaced = context.run.now, state.displaced
     if now - state.heard >= KIND.hold_s:
-        displaced.ships = 0
+        displaced.ships = displaced.named = state.told_ships = 0
     state.heard = now
     _add(displaced, row)
     if displaced.ships < LEAST_DISPLACED:
@@ -91,22 +96,25 @@ def _outline(seen: Displaced) -> dict[str, Any]:
 
 
 def _words(event: Event, seen: Displaced, setting: Setting) -> Wording:
-    ships = measured("ships whose positions jumped", seen.ships, "ships", event.time, f"fewer than {LEAST_DISPLACED}")
-    longest = measured("longest jump", seen.longest_m, "m", seen.longest_time)
+    ships = measured("ships affected", seen.ships, "ships", event.time, f"fewer than {LEAST_DISPLACED}")
+    evidence, what = [ships], "that have lost their fix"
+    if seen.longest_m:
+        evidence.append(measured("longest jump", seen.longest_m, "m", seen.longest_time))
+        what = f"whose positions have {'been lost or ' * seen.any_lost}jumped, by up to {evidence[1]['seen']}"
     return Wording(
-        f"is the first of {'at least ' * (seen.ships == _MOST_NAMED)}{ships['seen']} in one area whose positions have "
-        f"jumped, by up to {longest['seen']}, which points to GNSS interference",
-        [ships, longest],
-        {"mmsis": sorted(seen.mmsis[: seen.ships].tolist()), "outline": _outline(seen)},
+        f"is the first of {ships['seen']} in one area {what}, which points to GNSS interference",
+        evidence,
+        {"mmsis": sorted(seen.mmsis[: seen.named].tolist()), "outline": _outline(seen)},
     )
 
 
 BEHAVIOUR = Behaviour(
     "gnss-interference",
     KIND,
-    "Three ships within 27 NM jump off their tracks within ten minutes, or farther ones to one spot. One alert, under "
-    "the first ship, has their `mmsis` (up to 32) and an `outline` of where they were. Their false fixes are dropped "
-    "until they are back",
+    "Within ten minutes, three ships within 27 NM jump off their tracks, or farther ones to one spot; or five, and "
+    "one in a hundred, lose their fix or are drawn to one spot. One alert, under the first ship, has their `mmsis` "
+    f"(up to {_MOST_NAMED}) and an `outline` of where they were. Their false fixes are dropped, and nobody there is "
+    "`gone-dark`, until it ends. Not if one receiver alone misplaces them",
     words=_words,
     evidence=Displaced,
     state=Interfered,

@@ -6,11 +6,21 @@ from wakeline.stream.core.context import Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
+from wakeline.stream.log.feeds import share_tracks
 from wakeline.stream.log.records import AIRCRAFT, Report
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN, could_reach, is_mistimed, top_speed
 from wakeline.stream.tracks.segments import is_on_trail
 
 ANY, REACHING, MISTIMING = range(3)  # which tracks `latest` chooses among
+
+
+@compiled
+def next_track(fleet: Fleet, mmsi: int, feed: int, row: int) -> int:
+    """As `following`, among the tracks that this feed's reports can join."""
+    row = following(fleet, mmsi, row)
+    while row != NONE and not share_tracks(fleet.tracks[row].feed, feed):
+        row = following(fleet, mmsi, row)
+    return row
 
 
 @compiled
@@ -29,7 +39,7 @@ def _explains_by_timing(track: Track, report: Report) -> bool:
 @compiled
 def latest(fleet: Fleet, report: Report, among: int) -> int:
     """A confirmed track, if there is one."""
-    best, row = NONE, following(fleet, report.mmsi, NONE)
+    best, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
         track: Track = fleet.tracks[row]
         fits = not track.lost and (
@@ -37,7 +47,7 @@ def latest(fleet: Fleet, report: Report, among: int) -> int:
         )
         if fits and (best == NONE or _is_better(track, fleet.tracks[best])):
             best = row
-        row = following(fleet, report.mmsi, row)
+        row = next_track(fleet, report.mmsi, report.feed, row)
     return best
 
 
@@ -47,13 +57,13 @@ def _is_better(track: Track, best: Track) -> bool:
 
 
 @compiled
-def eldest(fleet: Fleet, mmsi: int) -> int:
-    best, row = NONE, following(fleet, mmsi, NONE)
+def eldest(fleet: Fleet, report: Report) -> int:
+    best, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
         track: Track = fleet.tracks[row]
         if track.confirmed and not track.lost and (best == NONE or _is_elder(track, fleet.tracks[best])):
             best = row
-        row = following(fleet, mmsi, row)
+        row = next_track(fleet, report.mmsi, report.feed, row)
     return best
 
 
@@ -74,7 +84,7 @@ def _has_identity_alert(track: Track) -> bool:
 def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
     """Called before the track takes the fix."""
     track: Track = fleet.tracks[own_row]
-    rival, row, leg.told_elsewhere = NONE, following(fleet, report.mmsi, NONE), False
+    rival, row, leg.told_elsewhere = NONE, next_track(fleet, report.mmsi, report.feed, NONE), False
     while row != NONE:
         other: Track = fleet.tracks[row]
         if row != own_row and not other.lost:
@@ -82,7 +92,7 @@ def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
             heard_between = _is_elder(other, track) and other.time >= track.time
             if heard_between and (rival == NONE or _is_better(other, fleet.tracks[rival])):
                 rival = row
-        row = following(fleet, report.mmsi, row)
+        row = next_track(fleet, report.mmsi, report.feed, row)
     leg.rival_fixes = 0
     if rival != NONE:
         other = fleet.tracks[rival]

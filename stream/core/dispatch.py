@@ -4,14 +4,15 @@ import numpy as np
 
 from wakeline.models.references import by_reference
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import clear_lapsed
+from wakeline.stream.alerts.episodes import clear_lapsed, is_lapse
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
-from wakeline.stream.core.association import ANY, MISTIMING, REACHING, eldest, latest, note_rival
+from wakeline.stream.core.association import ANY, MISTIMING, REACHING, eldest, latest, next_track, note_rival
 from wakeline.stream.core.context import COARSE, CROWDED, DISPLACED, LATE, MISTIMED, WILD, Context
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track
+from wakeline.stream.log.feeds import share_tracks
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import BEACON, END, INTERFERENCE, POSITION, SILENCE, TICK, Report, Table
 from wakeline.stream.tracks import life_cycle as tracks
@@ -36,7 +37,7 @@ def _lacks_room(context: Context) -> bool:
 def _free_slot(fleet: Fleet, report: Report) -> int:
     taken, row = 0, following(fleet, report.mmsi, NONE)
     while row != NONE:
-        if not fleet.tracks[row].lost:
+        if not (fleet.tracks[row].lost and share_tracks(fleet.tracks[row].feed, report.feed)):
             taken |= 1 << fleet.tracks[row].slot
         row = following(fleet, report.mmsi, row)
     slot = 0
@@ -46,17 +47,18 @@ def _free_slot(fleet: Fleet, report: Report) -> int:
 
 
 @compiled
-def _close(context: Context, fleet: Fleet, row: int, feed_ended: bool) -> None:
+def _close(context: Context, fleet: Fleet, row: int, cause: int) -> None:
     """The row outlasts its watch while an episode stands or an activity is open, as when a vessel is still dark."""
     track: Track = fleet.tracks[row]
-    cause = kinds.FEED_ENDED if feed_ended else kinds.VESSEL_LOST if track.lost else kinds.LAPSED
+    if track.lost and is_lapse(cause):
+        cause = kinds.VESSEL_LOST
     if not track.lost:
         context.run.dropped[WILD] += not track.confirmed
         tracks.finish_track(context, track)
     clear_lapsed(context, track, np.inf, cause)
-    if cause == kinds.VESSEL_LOST:
+    if cause == kinds.VESSEL_LOST or cause == kinds.FEED_LOST:
         hooks.on_give_up(context, track, None)
-    if track.open_episodes or (track.open_activities and not feed_ended):
+    if track.open_episodes or (track.open_activities and cause != kinds.FEED_ENDED):
         track.lost = track.quiet = True
         _reschedule(fleet, row)
     else:
@@ -66,12 +68,12 @@ def _close(context: Context, fleet: Fleet, row: int, feed_ended: bool) -> None:
 @compiled
 def _row_for(fleet: Fleet, report: Report, slot: int) -> int:
     """That of a lost vessel with this MMSI, for its episodes, or else a new one."""
-    best, best_slot, row = NONE, MAX_TRACKS_PER_MMSI, following(fleet, report.mmsi, NONE)
+    best, best_slot, row = NONE, MAX_TRACKS_PER_MMSI, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
         track: Track = fleet.tracks[row]
         if track.lost and best_slot != slot and (track.slot == slot or track.slot < best_slot):
             best, best_slot = row, track.slot
-        row = following(fleet, report.mmsi, row)
+        row = next_track(fleet, report.mmsi, report.feed, row)
     return fleets.add(fleet, report.mmsi) if best == NONE else best
 
 
@@ -84,7 +86,7 @@ def _open(context: Context, fleet: Fleet, report: Report) -> int:
     row = _row_for(fleet, report, slot)
     track = fleet.tracks[row]
     tracks.begin_watch(track, report, slot)
-    track.confirmed = left == NONE or is_placeholder(report.mmsi)
+    track.feed, track.confirmed = report.feed, left == NONE or is_placeholder(report.mmsi)
     if left != NONE:
         hooks.on_split(context, track, fleet.tracks[left])
     return row
@@ -95,7 +97,7 @@ def _is_only_mistimed(context: Context, fleet: Fleet, report: Report) -> bool:
     """While the vessel's own track is heard, such a fix is dropped. After that, a new track takes over from it."""
     row = latest(fleet, report, MISTIMING)
     if row != NONE and report.known - fleet.tracks[row].known > MAX_GAP_S:
-        _close(context, fleet, row, False)
+        _close(context, fleet, row, kinds.LAPSED)
         return False
     return row != NONE
 
@@ -104,10 +106,10 @@ def _is_only_mistimed(context: Context, fleet: Fleet, report: Report) -> bool:
 def _set_aside(context: Context, fleet: Fleet, report: Report) -> int:
     """A displaced fix joins no track. One that its first false fixes began is given up, as a wild fix is."""
     context.run.dropped[DISPLACED] += 1
-    home, row = eldest(fleet, report.mmsi), latest(fleet, report, REACHING)
+    home, row = eldest(fleet, report), latest(fleet, report, REACHING)
     if row != NONE and row != home and report.time - fleet.tracks[row].first_time <= tracks.CONFIRM_WITHIN_S:
         fleet.tracks[row].confirmed = False
-        _close(context, fleet, row, False)
+        _close(context, fleet, row, kinds.LAPSED)
     if home != NONE:
         fleet.tracks[home].displaced_time = report.time
     return home
@@ -124,7 +126,7 @@ def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
         row != NONE
         and max(report.time - fleet.tracks[row].time, fleet.tracks[row].time - report.known) >= tracks.SPLIT_AFTER_S
     ):
-        _close(context, fleet, row, False)
+        _close(context, fleet, row, kinds.LAPSED)
         row = NONE
     if row == NONE:
         row = _open(context, fleet, report)
@@ -166,10 +168,10 @@ def _reschedule(fleet: Fleet, row: int) -> None:
 
 @compiled
 def _fall_quiet(context: Context, fleet: Fleet, track: Track) -> None:
-    track.quiet, moved_on, row = True, False, following(fleet, track.mmsi, NONE)
+    track.quiet, moved_on, row = True, False, next_track(fleet, track.mmsi, track.feed, NONE)
     while row != NONE:
         moved_on |= fleet.tracks[row].confirmed and fleet.tracks[row].time > track.time
-        row = following(fleet, track.mmsi, row)
+        row = next_track(fleet, track.mmsi, track.feed, row)
     if moved_on:  # the vessel is heard, on another track
         hooks.on_give_up(context, track, None)
     elif track.confirmed and not track.beacon:
@@ -179,7 +181,9 @@ def _fall_quiet(context: Context, fleet: Fleet, track: Track) -> None:
 @compiled
 def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     """False if it ran out of room, and must be given again."""
-    now = np.inf if tick.kind == END else tick.time
+    now, cause = tick.time, kinds.CONTACT_LOST if tick.doubtful else kinds.LAPSED
+    if tick.kind == END:
+        now, cause = np.inf, kinds.FEED_LOST if tick.doubtful else kinds.FEED_ENDED
     for row in range(fleet.rows.used):
         entry = fleet.entries[row]
         if entry.open and entry.due <= now and entry.feed == tick.feed:
@@ -189,11 +193,11 @@ def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
             if not track.quiet and track.known + tracks.QUIET_AFTER_S < tick.time:
                 _fall_quiet(context, fleet, track)
             if tracks.expiry(track) < now:
-                _close(context, fleet, row, tick.kind == END)
+                _close(context, fleet, row, cause)
                 continue
             if track.running and track.known + MAX_GAP_S < now:
                 end_run(context, track)
-            clear_lapsed(context, track, now, kinds.LAPSED)
+            clear_lapsed(context, track, now, cause)
             _reschedule(fleet, row)
     return True
 
@@ -218,7 +222,7 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, start: i
             if row != NONE:
                 hooks.on_silence(context, fleet.tracks[row], report)
         elif report.kind == INTERFERENCE:
-            row = eldest(fleet, report.mmsi)
+            row = eldest(fleet, report)
             if row != NONE:
                 hooks.on_interference(context, fleet.tracks[row], report)
         elif (report.kind == TICK or report.kind == END) and not _tick(context, fleet, report):

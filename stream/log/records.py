@@ -16,7 +16,7 @@ BEACON = 1  # a distress beacon; status 14 means that it is active
 SILENCE = 2  # the vessel has not been heard for SILENT_AFTER_S; the row lies where it should be by now
 TICK = 3  # the feed's clock has reached `time`; goes to every partition
 END = 4  # the feed is over; goes to every partition
-INTERFERENCE = 5  # `nearest` is one of several ships whose positions have jumped; `mmsi` is the first of them
+INTERFERENCE = 5  # `nearest` is one of several ships whose positions are false or lost; `mmsi` is the first of them
 
 # What a transmitter is, as far as its number, its name and its speed tell.
 SHIP = 0  # any vessel in its own right
@@ -98,8 +98,9 @@ class Report(Identity, Particulars, Motion):
     mmsi: u4
     status: u1
     coarse: bool  # a long-range report, good to 0.1 minute only
-    doubtful: bool  # the report marks its own position as manual, dead reckoning or inoperative
-    displaced: bool  # its position is false, through interference that has moved other ships' too
+    doubtful: bool  # the report marks its own position as manual, dead reckoning or inoperative;
+    # of a tick or an end mark, the feed has not been heard, and this machine's clock has kept the time
+    displaced: bool  # its position is false, through interference or a faulty receiver
     craft: u1  # SHIP, GEAR, CARRIED or AIRCRAFT
     with_tug: bool  # it has been keeping station with a tug or towing vessel, which is still close
     close_count: u1  # other ships within CLOSE_M
@@ -108,7 +109,8 @@ class Report(Identity, Particulars, Motion):
     nearest: Neighbour  # within LOCAL_M; a slow one is remembered for an hour
     threat: Neighbour  # the ship, moving or still, that will pass closest within the next minutes
     reception: Reception  # of a silence
-    jump_m: f4  # of interference
+    jump_m: f4  # of interference; NaN if the ship has lost its fix
+    displaced_ships: u2  # by that interference, so far
     weather: Annotated[Table, "<f4", len(WEATHER)]
 
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+CLOCKS_APART_MS = 600_000  # at most, between the machines that write to one partition
 _DAY_MS = 86_400_000
+_FLUSHED = ("reports", "alerts")
 # Each topic's last name, and the settings that it is created with.
 TOPIC_SETTINGS = {
     "reports": {"retention.ms": 14 * _DAY_MS},  # enough to rebuild state from, and to train on
@@ -14,6 +16,15 @@ TOPIC_SETTINGS = {
     "feeds": {"retention.ms": _DAY_MS // 24},
     "dead-letters": {"retention.ms": 30 * _DAY_MS},
 }
+
+
+def topic_settings(name: str) -> dict[str, str]:
+    settings = dict(TOPIC_SETTINGS[name])
+    # Kafka deletes whole segments, which by default are a week long.
+    settings["segment.ms"] = min(_DAY_MS, settings["retention.ms"] // 8)
+    if name in _FLUSHED:  # or a lone broker would acknowledge what a power cut can still take
+        settings["flush.messages"] = 1
+    return {key: str(value) for key, value in settings.items()}
 
 
 class TopicFacts(NamedTuple):

@@ -3,6 +3,7 @@ import os
 import pty
 import socket
 import threading
+import time
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -98,3 +99,47 @@ def test_two_named_receivers_give_each_fix_once(receiver):
             until(lambda: found.extend(sequencer.push(next(chunks))) or tally.dropped["duplicate"] == len(SHIP))
     assert [row["time"] for row in found if row["mmsi"]] == SHIP["time"].tolist()
     assert tally.read == {"roof": len(LINES), "mast": len(LINES)}
+
+
+def test_a_server_that_hangs_up_after_a_line_is_tried_less_and_less_often(receiver):
+    server, moments = receiver[0], []
+    with opened(receiver[1]):
+        for _ in range(4):
+            with server.accept()[0] as line:
+                line.sendall(b"Too many connections\r\n")
+            moments.append(time.monotonic())
+    assert moments[-1] - moments[0] >= 3
+
+
+def test_gpsd_is_asked_to_speak(receiver):
+    with opened(receiver[1]) as feed, receiver[0].accept()[0] as line:
+        line.sendall(b'{"class":"VERSION","release":"3.25","rev":"3.25","proto_major":3,"proto_minor":15}\r\n')
+        line.settimeout(20)
+        assert json.loads(line.recv(100).strip(b";\n").removeprefix(b"?WATCH=")) == {"enable": True, "json": True}
+        line.sendall(b'{"class":"DEVICES","devices":[]}\r\n{"class":"WATCH","enable":true,"json":true}\r\n')
+        until(lambda: feed.poll())
+        line.sendall(b'{"class":"AIS","type":1,"mmsi":219000001,"scaled":false,"lon":9000000,"lat":33000000}\r\n')
+        assert times(feed, 1)
+
+
+def test_aisstream_outlasts_a_passing_error_and_heeds_too_many_requests(monkeypatch):
+    moments = []
+
+    def greet(connection, request):
+        moments.append(time.monotonic())
+        if len(moments) == 1:
+            refusal = connection.respond(429, "Too many requests")
+            refusal.headers["Retry-After"] = "2"
+            return refusal
+
+    def answer(connection):
+        connection.recv()
+        connection.send(json.dumps(AISSTREAM if len(moments) > 2 else {"error": "Internal error"}).encode())
+        list(connection)
+
+    monkeypatch.setenv("AISSTREAM_API_KEY", "key")
+    with serve(answer, "127.0.0.1", 0, process_request=greet) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with opened(f"aisstream://127.0.0.1:{server.socket.getsockname()[1]}") as feed:
+            assert times(feed, 1) == [traffic.START]
+    assert moments[1] - moments[0] >= 2

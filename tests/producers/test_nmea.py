@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from wakeline.producers import messages as kinds
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.messages import MESSAGE, Tally
+from wakeline.producers.messages import MESSAGE, Tally, informative
 from wakeline.stream.log.records import joined
 
 T = 1_709_546_400
@@ -189,7 +189,7 @@ def test_other_stations_are_told_from_vessels():
 def test_each_drop_is_counted_by_its_reason():
     tally = Tally()
     bad = [position()[:-1] + "G", "hello", summed("AIVDM,1,1,,A,14M9,0", "!"), A[0], "x" * 5000, position(lat=91)]
-    assert len(decode(*bad, position(), tally=tally)) == 1
+    assert len(informative(decode(*bad, position(), tally=tally))) == 1
     reasons = ["bad checksum", "not NMEA", "cut short", "lone fragment", "line too long", "no position"]
     assert (tally.read.total(), +tally.dropped) == (7, dict.fromkeys(reasons, 1))
 

@@ -27,7 +27,7 @@ def with_receiver(messages, name):
     return [f"{header},receiver", *(f"{row},{name}" for row in rows)]
 
 
-@pytest.mark.parametrize("hours", [1, -5, 5.75])
+@pytest.mark.parametrize("hours", [1, -5, 5.75, 45 / 3600])
 @pytest.mark.parametrize("named", [True, False])
 def test_in_files_the_receiver_with_fewer_messages_is_set_right(tmp_path, caplog, hours, named):
     north, south = SHIP[:200], shifted(SHIP[150:], hours * 3600)
@@ -37,15 +37,16 @@ def test_in_files_the_receiver_with_fewer_messages_is_set_right(tmp_path, caplog
         (tmp_path / "north.csv").write_text(csv_text(north))
         (tmp_path / "south.csv").write_text(csv_text(south))
     assert fix_times(Archive([str(tmp_path)], ReadOptions(), None).log()) == SHIP["time"].tolist()
-    assert f"{abs(hours):g} h" in caplog.text
+    assert (f"{abs(hours):g} h" if abs(hours) >= 1 else "45 s") in caplog.text
 
 
-def test_a_ship_lying_still_or_a_slow_relay_moves_no_clock(tmp_path):
-    still = sail(219000002, [(120, 0, 0)], every=900)
-    (tmp_path / "first.csv").write_text(csv_text(together(still, SHIP)))
-    (tmp_path / "second.csv").write_text(csv_text(together(shifted(still, 7200), shifted(SHIP, 200))))
+def test_a_ship_lying_still_or_a_frozen_fix_moves_no_clock(tmp_path):
+    still, frozen = sail(219000002, [(120, 0, 0)], every=900), sail(219000003, [(5, 0, 0)], every=1)
+    frozen["sog"] = 12
+    (tmp_path / "first.csv").write_text(csv_text(together(still, frozen)))
+    (tmp_path / "second.csv").write_text(csv_text(together(shifted(still, 7200), shifted(frozen, 300))))
     times = joined(list(Archive([str(tmp_path)], ReadOptions(), None).messages), SHIP.dtype)["time"]
-    assert times.sum() == 2 * (still["time"].sum() + SHIP["time"].sum()) + 7200 * len(still) + 200 * len(SHIP)
+    assert times.sum() == 2 * (still["time"].sum() + frozen["time"].sum()) + 7200 * len(still) + 300 * len(frozen)
 
 
 @pytest.mark.parametrize("hours", [2, -8])

@@ -81,12 +81,14 @@ def test_identity_is_stamped_on_every_position_and_outlasts_a_restart():
     assert stamped == [(9074729, b"OXAB2", draught, b"OSLO") for draught in (7.5, 7.5, 9, 9)]
 
 
-def test_vessels_past_the_limit_are_refused_until_others_are_forgotten():
-    messages, tally = blank_messages(3000), Tally()
-    messages["mmsi"], messages["lat"], messages["lon"] = 219000001 + np.arange(3000), np.linspace(1, 60, 3000), 5
-    messages["time"] = traffic.START + np.arange(3000) // 2500 * 2 * 86400
+def test_established_vessels_past_the_limit_are_refused_until_others_are_forgotten():
+    messages, tally = blank_messages(9000), Tally()
+    number = np.arange(9000) // 3
+    messages["mmsi"], messages["lat"], messages["lon"] = 219000001 + number, np.linspace(1, 60, 9000), 5
+    messages["time"] = traffic.START + number // 2500 * 2 * 86400
     log = Sequencer(tally, max_vessels=2048).push(Chunk("files", messages))
-    assert (tally.dropped["too many vessels"], np.count_nonzero(log["kind"] == POSITION)) == (2500 - 2048, 2048 + 500)
+    assert len(np.unique(log["mmsi"][log["kind"] == POSITION])) == 2048 + 500
+    assert tally.dropped["too many vessels"] == 3 * (2500 - 2048)
 
 
 def test_the_spool_is_bounded_and_keeps_its_order(tmp_path):
@@ -97,3 +99,12 @@ def test_the_spool_is_bounded_and_keeps_its_order(tmp_path):
     assert batch.reports.tobytes() == log[: 50 * sum(taken)].tobytes()
     spool.remove(batch.sequence)
     assert (spool.bytes, spool.oldest(0)) == (0, None)
+
+
+def test_after_a_crash_the_spool_offers_the_same_batch_under_the_same_number(tmp_path):
+    log, spool = traffic.log_of(BUSY), Spool(tmp_path / "spool", 1 << 20)
+    spool.add(log[:50])
+    sent = spool.oldest(0)
+    spool.add(log[50:100])
+    spool._db.close()
+    assert Spool(tmp_path / "spool", 1 << 20).oldest(0).encode() == sent.encode()

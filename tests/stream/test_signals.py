@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.stream.scenes import A, B, bystander, changes, lives, metres, rules, seconds
+from tests.stream.scenes import A, B, lives, metres, rules, seconds
 from tests.traffic import LAT, LON, START, sail, score, together
 from wakeline.archive import Archive
 from wakeline.producers.messages import MESSAGE
@@ -216,32 +216,9 @@ def test_three_transmitters_that_come_and_go_are_one_conflict():
     assert episodes(sail(A, [(420, 12, 90)]), second, third) == [(A, "identity-conflict", "warning")]
 
 
-def spoofed(count, *, first_minute=20, last_minute=45, apart=0.03, knots=10, every=20):
-    ships = [sail(A + n, [(120, knots, 90)], lon=LON + apart * n, start=START + n, every=every) for n in range(count)]
-    for number, ship in enumerate(ships):
-        rows = (ship["time"] >= START + first_minute * 60) & (ship["time"] < START + last_minute * 60)
-        angles = (ship["time"][rows] / 20 + number) % (2 * np.pi)
-        ship["lat"][rows], ship["lon"][rows] = LAT + 0.25 + 0.002 * np.cos(angles), LON + 0.004 * np.sin(angles)
-        ship["sog"][rows], ship["cog"][rows] = 21, np.round(np.degrees(angles) + 90) % 360
-    return ships
-
-
-@pytest.mark.parametrize(
-    ("count", "details"), [(3, {}), (3, {"apart": 2}), (8, {"knots": 0}), (5, {"every": 180}), (40, {"apart": 0.01})]
-)
-def test_interference_is_one_alert_that_clears(count, details):
-    ships = spoofed(count, **details)
-    output = score(*ships, bystander(3), policy=rules())
-    (life,) = lives(output.alerts)
-    checked(life, together(*ships))
-    assert len(life[-2]["data"]["mmsis"]) == min(count, 32)
-    assert changes(life)[-1] == "cleared" and 70 < (seconds(life[-1]["time"]) - START) / 60 <= 76
-    assert len(output.tracks) == count + 1, "each ship should have gone on with its own track"
-
-
-def test_two_ships_or_distant_ones_have_only_jumped():
-    for ships in (spoofed(2), [jumped(sail(A + n, [(60, 12, 90)], lon=LON + 2 * n), 30) for n in range(4)]):
-        assert {kind for _, kind, _ in episodes(*ships)} == {"position-jump"}
+def test_distant_ships_have_only_jumped():
+    ships = [jumped(sail(A + n, [(60, 12, 90)], lon=LON + 2 * n), 30) for n in range(4)]
+    assert {kind for _, kind, _ in episodes(*ships)} == {"position-jump"}
 
 
 def test_in_real_traffic_the_numbers_are_right_and_only_true_conflicts_are_raised(shared_data):

@@ -4,8 +4,7 @@ import time
 
 import numpy as np
 
-from wakeline.producers.formats.nmea.payload import NO_SECOND
-from wakeline.producers.messages import Tally
+from wakeline.producers.messages import NO_SECOND, Tally
 from wakeline.stream.log.records import Table
 
 _AGREEMENT_S = 30.0

@@ -42,6 +42,7 @@ class NmeaDecoder:
         self._scanner.counters["peer"] = peer
         count = scan(np.frombuffer(lines, np.uint8), self._scanner, raw(messages), hints)
         messages, hints = messages[:count], hints[:count]
+        messages["second"] = hints["second"]
         self._count()
         self._rollover.correct(messages["time"], hints["clock"])
         untimed = np.isnan(messages["time"])

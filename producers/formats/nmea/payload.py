@@ -3,14 +3,13 @@
 import numpy as np
 
 from wakeline.producers.formats.timetext import civil_time
-from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, Message
+from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, NO_SECOND, Message
 from wakeline.stream.compiled import compiled
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
 from wakeline.stream.log.records import NO_STATUS, Table
 from wakeline.stream.records import Record, f8, i8
 
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
-NO_SECOND = 60
 
 
 class Hint(Record):

@@ -14,10 +14,10 @@ from wakeline.producers.formats.nmea.fragments import (
     gather,
     place_fragment,
 )
-from wakeline.producers.formats.nmea.payload import DECODED, NO_SECOND, decode_payload
+from wakeline.producers.formats.nmea.payload import DECODED, decode_payload
 from wakeline.producers.formats.nmea.stamps import COMMA, STAR, find
 from wakeline.producers.formats.timetext import find_time, is_digit
-from wakeline.producers.messages import UNNAMED_RECEIVERS
+from wakeline.producers.messages import NO_SECOND, UNNAMED_RECEIVERS
 from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.log.records import Table
 

@@ -1,0 +1,85 @@
+"""Holds back a new receiver whose time is not the others', for the moments that it takes to find its error."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from wakeline.producers.messages import MESSAGE, Chunk
+from wakeline.producers.sequencing.receiver_clocks import ON_TIME_S, ReceiverClocks
+from wakeline.producers.sequencing.shared_fixes import MOST_ZONE_S, ZONE_STEP_S
+from wakeline.stream.log.records import BEACON, Table, joined, take
+
+_AGREES_S = 20.0
+_HELD_S, _HELD_FEED_S = 10.0, 120.0  # by this machine's clock, and by the others'
+
+
+class _Trial(NamedTuple):
+    arrival: float
+    expected: float  # the others' time, when it was first heard
+    lead_s: float
+
+
+class Newcomers:
+    """One fix from an hour ahead would make all of its vessel's fixes late for that hour."""
+
+    def __init__(self, clocks: ReceiverClocks) -> None:
+        self._clocks = clocks
+        self._known: set[int] = set()
+        self._trials: dict[int, _Trial] = {}
+        self._held: dict[str, Table] = {}
+        self._latest = np.nan
+
+    def holds(self, feed: str) -> bool:
+        return feed in self._held
+
+    def _known_rows(self, messages: Table) -> Table:
+        return np.isin(messages["receiver"], list(self._known))
+
+    def _meet(self, number: int, messages: Table, arrival: float) -> None:
+        first = int(np.argmax(messages["receiver"] == number))
+        earlier = self._clocks.corrected(take(messages[:first], self._known_rows(messages[:first]))[-1:])
+        time, expected = messages["time"][first], earlier["time"][0] if len(earlier) else self._latest
+        lead_s = float(time - arrival)
+        if np.isnan(expected):
+            zone_s = float(np.round(lead_s / ZONE_STEP_S) * ZONE_STEP_S)
+            if 0 < zone_s <= MOST_ZONE_S and abs(lead_s - zone_s) <= _AGREES_S:
+                self._clocks.assume(number, zone_s)
+        elif abs(time - expected) > _AGREES_S and abs(lead_s) > ON_TIME_S:
+            self._trials[number] = _Trial(arrival, expected, lead_s)
+            return
+        self._known.add(number)
+
+    def _judge(self, numbers: Collection[int], chunk: Chunk) -> None:
+        for number in self._trials.keys() & numbers:
+            trial, compared = self._trials[number], self._clocks.is_compared(number)
+            waits = chunk.arrival - trial.arrival < _HELD_S and self._latest - trial.expected < _HELD_FEED_S
+            if compared or chunk.is_final or not waits:
+                if not compared and trial.lead_s > _AGREES_S >= trial.expected - trial.arrival:
+                    self._clocks.assume(number, round(trial.lead_s))  # nothing is heard before it is sent
+                del self._trials[number]
+                self._known.add(number)
+
+    def _note_latest(self, messages: Table) -> None:
+        if len(messages):
+            self._latest = float(self._clocks.corrected(messages[-1:])["time"][0])
+
+    def admit(self, chunk: Chunk, messages: Table) -> Table:
+        """Those that need wait no longer, with their times set right. A beacon never waits."""
+        if chunk.feed in self._held:
+            messages = joined([self._held.pop(chunk.feed), messages], MESSAGE)
+        numbers = dict.fromkeys(messages["receiver"].tolist())
+        if numbers.keys() <= self._known:
+            self._note_latest(messages)
+            return self._clocks.corrected(messages)
+        for number in numbers:
+            if number not in self._known and number not in self._trials:
+                self._meet(number, messages, chunk.arrival)
+        self._note_latest(take(messages, self._known_rows(messages)))
+        self._judge(numbers, chunk)
+        on_trial, beacons = ~self._known_rows(messages), messages["kind"] == BEACON
+        if (held := on_trial & ~beacons).any():
+            self._held[chunk.feed] = take(messages, held)
+        messages = self._clocks.corrected(messages)
+        messages["time"][on_trial & beacons] = self._latest
+        return take(messages, ~held)
