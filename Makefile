@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench services services-stop tools
+.PHONY: install demo test lint bench chaos services services-stop tools
 
 install: .venv/compiled
 
@@ -34,6 +34,11 @@ lint: .venv/installed
 bench: install tools
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks
+
+FAULTS ?= 200
+SEED ?= 0
+chaos: install tools
+	$(BIN)/python -m benchmarks.chaos --faults $(FAULTS) --seed $(SEED)
 
 tools: .venv/installed
 	$(BIN)/python -m deploy.services tools

@@ -5,13 +5,14 @@ In that order a crash loses nothing and applies nothing twice, though a sink may
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import Table
+from wakeline.stream.output import Alert
 from wakeline.stream.policy import Policy
 
 CHECKPOINT_S = 1.0
@@ -47,6 +48,7 @@ class Delivery(NamedTuple):
     store: Store
     reports: Table
     logged: Sequence[float] = ()  # when each batch among them was logged, by the wall clock
+    replayed: bool = False  # their alerts have been told before, by a process whose tracks were lost
 
 
 @dataclass
@@ -55,10 +57,22 @@ class _Running:
     saved_at: float
     unsaved: bool = False
     alerted: bool = False
+    withheld: dict[str, list[Alert]] = field(default_factory=dict)  # the open episodes of replayed rows
 
     def is_due(self, now: float) -> bool:
         """At once after an alert, so that a crash seldom repeats one."""
         return self.alerted or now - self.saved_at >= (CHECKPOINT_S if self.unsaved else _IDLE_CHECKPOINT_S)
+
+    def news(self, alerts: list[Alert], replayed: bool) -> list[Alert]:
+        """Of a replay, only what is still going on at its end. Under another model the rest would seem to be new."""
+        if not replayed:
+            withheld, self.withheld = self.withheld, {}
+            return [alert for events in withheld.values() for alert in events] + alerts
+        for alert in alerts:
+            self.withheld.setdefault(alert["data"]["episode"], []).append(alert)
+            if alert["type"].endswith("cleared"):
+                del self.withheld[alert["data"]["episode"]]
+        return []
 
 
 class ScoringLoop:
@@ -100,6 +114,7 @@ class ScoringLoop:
         for delivery in deliveries:
             running = self._running[delivery.store]
             output = running.engine.process(delivery.reports)
+            output.alerts = running.news(output.alerts, delivery.replayed)
             running.unsaved, running.alerted = True, running.alerted or bool(output.alerts)
             for sink in self._sinks:
                 sink.write(delivery.reports, output)
@@ -127,6 +142,8 @@ class ScoringLoop:
 
     def _checkpoint(self, stores: Sequence[Store]) -> None:
         for store in stores:
+            if self._running[store].withheld:  # a crash after this would lose them
+                continue
             engine, began = self._running[store].engine, time.monotonic()
             if store.commit(engine.take_changes()):
                 self._running[store] = _Running(engine, time.monotonic())

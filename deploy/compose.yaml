@@ -2,8 +2,7 @@
 name: wakeline
 
 x-wakeline: &wakeline
-  image: wakeline:local
-  pull_policy: build
+  pull_policy: build  # each service has a tag of its own, and they share the layers
   build: {context: .., dockerfile: deploy/Dockerfile}
   restart: unless-stopped
   stop_grace_period: 30s
@@ -53,10 +52,13 @@ services:
 
   ingest:
     <<: *wakeline
-    command: ingest ${WAKELINE_SOURCE:?name a feed, such as tcp://HOST:PORT} --listen 0.0.0.0:8651
+    # The shell parts the sources at spaces, and takes nothing else in them for its own.
+    entrypoint: [sh, -fc, exec wakeline ingest $$FEEDS --listen 0.0.0.0:8651]
+    ports: ["${WAKELINE_UDP_ADDRESS:-127.0.0.1}:10110:10110/udp"]
     volumes: [data:/data]
     environment:
       <<: *settings
+      FEEDS: ${WAKELINE_SOURCE:?name a feed, such as tcp://HOST:PORT}
       AISSTREAM_API_KEY: ${AISSTREAM_API_KEY:-}
 
   worker:
@@ -83,6 +85,9 @@ services:
     environment:
       <<: *settings
       WAKELINE_TOKEN: ${WAKELINE_TOKEN:?choose a token of 12 or more characters for the console}
+      WAKELINE_WEBHOOK: ${WAKELINE_WEBHOOK:-}
+      WAKELINE_WEBHOOK_TOKEN: ${WAKELINE_WEBHOOK_TOKEN:-}
+      WAKELINE_ALERTMANAGER: ${WAKELINE_ALERTMANAGER:-}
 
   prometheus:
     image: prom/prometheus:v3.5.0
@@ -91,6 +96,16 @@ services:
     volumes:
       - ./prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
+    secrets: [console_token]
+
+  alertmanager:
+    image: prom/alertmanager:v0.28.1
+    restart: unless-stopped
+    ports: ["127.0.0.1:9093:9093"]
+    volumes:
+      - ./alertmanager:/etc/alertmanager:ro
+      - alertmanager:/alertmanager
+    configs: [operator_webhook]
 
   grafana:
     image: grafana/grafana:12.1.0
@@ -104,4 +119,10 @@ services:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?choose a password for Grafana}
       GF_ANALYTICS_REPORTING_ENABLED: "false"
 
-volumes: {kafka: {}, redis: {}, data: {}, prometheus: {}, grafana: {}}
+secrets:
+  console_token: {environment: WAKELINE_TOKEN}
+
+configs:
+  operator_webhook: {content: "${OPERATOR_WEBHOOK:-none}"}
+
+volumes: {kafka: {}, redis: {}, data: {}, prometheus: {}, alertmanager: {}, grafana: {}}

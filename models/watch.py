@@ -20,22 +20,28 @@ class ModelWatch:
         )
         self.model = None if folder is None or awaited else Model.load(folder)
 
-    def _stamp(self) -> tuple[int, int] | None:
+    def _stamp(self) -> tuple[tuple[int, int, int], ...] | None:
+        """Of every file, since a model that is being copied is whole only with its last."""
+        if not (self._folder and (self._folder / MANIFEST).is_file()):
+            return None
         try:
-            status = (self._folder / MANIFEST).stat() if self._folder else None
+            statuses = [file.stat() for file in sorted(self._folder.iterdir())]
         except OSError:
             return None
-        return (status.st_ino, status.st_mtime_ns) if status else None
+        return tuple((status.st_ino, status.st_size, status.st_mtime_ns) for status in statuses)
 
     def refresh(self) -> bool:
         """True if `model` is now another. A model that cannot be read leaves the one in use."""
         if self._folder is None or (stamp := self._stamp()) in (self._seen, None):
             return False
+        self._seen = stamp
         try:
-            self.model, self._seen = Model.load(self._folder), stamp
+            model = Model.load(self._folder)
         except ModelError as error:
-            self._seen = stamp
             logger.warning("Keeping the model in use: %s", error)
             return False
+        if self.model and (model.id, model.created) == (self.model.id, self.model.created):
+            return False
+        self.model = model
         logger.info("Now using model %s", self.model.id)
         return True

@@ -10,6 +10,7 @@ from deploy.services import free_port, kafka_server, redis_server
 from deploy.tools import program
 from tests import traffic
 from tests.processes import Process
+from tests.webhook import webhook
 from wakeline.learning.training import train_model
 
 settings.register_profile(
@@ -68,6 +69,12 @@ def receiver():
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(120)
         yield server, f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+@pytest.fixture
+def hook():
+    with webhook() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

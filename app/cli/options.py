@@ -113,6 +113,9 @@ _token_option = option(
     "--token", help="The console's password, needed to listen beyond this machine. Best given as WAKELINE_TOKEN."
 )
 _tile_option = option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
+_history_option = option(
+    "--history-days", type=click.FloatRange(1), help="Delete alerts this long after they cleared.  [default: never]"
+)
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -126,14 +129,18 @@ def console_options(command: Command) -> Command:
         forwarder_options |= {flag: option(flag, help=text) for flag, text in kind.options.items()}
 
     @wraps(command)
-    def with_watch(listen: str | None, token: str | None, tile_url: str | None, **others: Any) -> Any:
+    def with_watch(
+        listen: str | None, token: str | None, tile_url: str | None, history_days: float | None, **others: Any
+    ) -> Any:
         from wakeline.services.watch import WatchSettings
 
         forwarders = {name: others.pop(name) for name in map(setting_name, forwarder_options)}
-        return command(watch=WatchSettings(listen, token, tile_url, forwarders), **others)
+        return command(watch=WatchSettings(listen, token, tile_url, forwarders, history_days), **others)
 
     decorated: Command = with_watch
-    for add_option in reversed([listen_option, _token_option, _tile_option, *forwarder_options.values()]):
+    for add_option in reversed(
+        [listen_option, _token_option, _tile_option, _history_option, *forwarder_options.values()]
+    ):
         decorated = add_option(decorated)
     return decorated
 

@@ -18,6 +18,7 @@ _ALL: tuple[Role, ...] = ("run", "ingest", "worker", "console")
 _READERS: tuple[Role, ...] = ("run", "ingest")
 _SCORERS: tuple[Role, ...] = ("run", "worker")
 _PIPELINE: tuple[Role, ...] = ("run", "ingest", "worker")
+_SENDERS: tuple[Role, ...] = ("run", "console")
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300)
 _SCORES = (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4)
 
@@ -32,6 +33,17 @@ CATALOGUE = (
         _READERS,
         "When the feed last gave a message, or was opened if it has given none.",
     ),
+    Metric(
+        "feed_clock_error_seconds",
+        "gauge",
+        ("feed",),
+        _READERS,
+        "The largest error that is being taken off the times of the feed's receivers.",
+    ),
+    Metric("feed_misplacing", "gauge", ("feed",), _READERS, "1 while one of its receivers misplaces ships, else 0."),
+    Metric("output_failing", "gauge", ("output",), _SENDERS, "Above 0 while alerts cannot be delivered there."),
+    Metric("output_waiting_events", "gauge", ("output",), _SENDERS, "Alerts not yet delivered there."),
+    Metric("output_refused_events", "gauge", ("output",), _SENDERS, "Alerts that it refused, which are set aside."),
     Metric("spool_bytes", "gauge", (), ("ingest",), "Reports waiting on disk for Kafka to come back."),
     Metric("reports_total", "counter", (), _SCORERS, "Position reports given to the engine."),
     Metric("partition_lag_records", "gauge", ("partition",), ("worker",), "Kafka records not yet scored."),

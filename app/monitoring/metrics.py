@@ -1,7 +1,8 @@
 """What a process tells Prometheus. One thread reports; the endpoint's threads only read."""
 
+import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from wakeline.stream.log.records import Table
 
 prometheus.disable_created_metrics()
 
+STALLED_S = 30.0
 _KINDS = {"counter": prometheus.Counter, "gauge": prometheus.Gauge, "histogram": prometheus.Histogram}
 # A counter that first appears at 1 shows no increase, so these start at 0.
 _STARTING_LABELS: dict[str, list[tuple[str, ...]]] = {
@@ -44,14 +46,16 @@ class _Counts:
         yield family
 
 
-class _FeedTimes:
-    def __init__(self, metric: Metric, feeds: FeedStatus) -> None:
-        self._metric, self._feeds = metric, feeds
+class _Readings:
+    """A gauge whose values are asked for at each scrape."""
+
+    def __init__(self, metric: Metric, read: Callable[[], Mapping[str, float]]) -> None:
+        self._metric, self._read = metric, read
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         family = GaugeMetricFamily(f"wakeline_{self._metric.name}", self._metric.help, labels=self._metric.labels)
-        for name, moment in self._feeds.silent_since().items():
-            family.add_metric([name], moment)
+        for label, value in self._read().items():
+            family.add_metric([label], value)
         yield family
 
 
@@ -82,9 +86,20 @@ class Metrics:
 
     def __init__(self, role: Role, tally: Tally | None = None, feeds: FeedStatus | None = None) -> None:
         self.registry = prometheus.CollectorRegistry()
-        self.parts: dict[str, bool] = {}
+        self.outputs: Callable[[], list[dict[str, Any]]] = list  # as the console's status has them
+        self._parts: dict[str, bool] = {}
+        self._worked_at: float | None = None
         self.engine_drops: Counter[str] = Counter()
         self._tally, self._feeds = tally or Tally(), feeds or FeedStatus()
+        self._readings: dict[str, Callable[[], Mapping[str, float]]] = {
+            "ready": lambda: self.parts,
+            "feed_last_message_timestamp_seconds": self._feeds.silent_since,
+            "feed_clock_error_seconds": self._feeds.clock_errors_s,
+            "feed_misplacing": self._feeds.misplacing,
+            "output_failing": lambda: self._of_outputs("failing"),
+            "output_waiting_events": lambda: self._of_outputs("waiting"),
+            "output_refused_events": lambda: self._of_outputs("refused"),
+        }
         self._metrics = {metric.name: self._register(metric) for metric in CATALOGUE if role in metric.roles}
         self._partitions: set[int] = set()
         prometheus.ProcessCollector(registry=self.registry)
@@ -98,8 +113,8 @@ class Metrics:
             collector = _Counts(metric, self._tally.read)
         elif metric.name == "dropped_total":
             collector = _Counts(metric, self._tally.dropped, self.engine_drops)
-        elif metric.name == "feed_last_message_timestamp_seconds":
-            collector = _FeedTimes(metric, self._feeds)
+        elif metric.name in self._readings:
+            collector = _Readings(metric, self._readings[metric.name])
         elif metric.name == "score":
             collector = _ArrayHistogram(metric, "step", "track")
         else:
@@ -113,8 +128,26 @@ class Metrics:
 
     def ready(self, part: str, is_ready: bool = True) -> None:
         """The process is ready once it has named a part, and while every named part is."""
-        self.parts[part] = is_ready
-        self["ready"].labels(part).set(is_ready)
+        self._parts[part] = is_ready
+
+    def working(self) -> None:
+        """Called at each turn of the process's main loop."""
+        self._worked_at = time.monotonic()
+
+    @property
+    def is_stalled(self) -> bool:
+        return self._worked_at is not None and time.monotonic() - self._worked_at > STALLED_S
+
+    @property
+    def parts(self) -> dict[str, bool]:
+        return self._parts | ({"working": False} if self.is_stalled else {})
+
+    def _of_outputs(self, key: str) -> dict[str, float]:
+        """Outputs at one host are added up, since the rest of an address may be secret."""
+        totals: Counter[str] = Counter()
+        for output in self.outputs():
+            totals[output["name"]] += output[key]
+        return dict(totals)
 
     def lag(self, records: Mapping[int, int]) -> None:
         """The lag of every partition that the process owns; any other is no longer reported."""

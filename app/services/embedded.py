@@ -2,18 +2,22 @@
 
 import fcntl
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from wakeline.consumers.console.state import STEP_INTERVAL_S, ConsoleState
 from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, ScoringLoop
-from wakeline.consumers.sinks.alerts import AlertSink, print_alerts
+from wakeline.consumers.sinks.alerts import AlertSink
 from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.consumers.sinks.model_fit import ModelFit
+from wakeline.consumers.sinks.printer import Printer
+from wakeline.consumers.sinks.sink import Sink
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.watch import ModelWatch
@@ -21,6 +25,7 @@ from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sequencing.lost_contact import LostContact
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
 from wakeline.producers.weather import read_weather
@@ -50,7 +55,7 @@ class RunSettings:
     record_mb: int = 1024
     stay: bool = False
     seed: int = 0
-    tell: Callable[[list[Alert]], None] = print_alerts
+    tell: Callable[[list[Alert]], None] | None = None  # in place of standard output
 
 
 @contextmanager
@@ -67,14 +72,16 @@ def _locked(folder: Path) -> Iterator[None]:
 class _NewestModel:
     """The model that was given, or else the state folder's own; and from then on whichever of them changes."""
 
-    def __init__(self, given: Path | None, own: Path) -> None:
-        self.given, self._own = ModelWatch(given), ModelWatch(own)
-        self.model = self.given.model or self._own.model
+    def __init__(self, given: Path | None, own: Path, notes: dict[str, Any]) -> None:
+        self.given, self._own, self._notes = ModelWatch(given), ModelWatch(own), notes
+        replaced = self.given.model and self.given.model.id == notes.get("replaced_model")
+        self.model = (self._own.model if replaced else None) or self.given.model or self._own.model
 
     def refresh(self) -> bool:
         changed = [watch for watch in (self.given, self._own) if watch.refresh()]
         if changed:
-            self.model = changed[-1].model
+            self.model, given = changed[-1].model, self.given.model
+            self._notes["replaced_model"] = given.id if given and given is not self.model else None
         return bool(changed)
 
 
@@ -82,15 +89,21 @@ class _Run:
     """Feeds the scoring loop from the sources, and records them to learn from."""
 
     def __init__(
-        self, settings: RunSettings, sources: Sources, folder: StateFolder, console: ConsoleState, metrics: Metrics
+        self,
+        settings: RunSettings,
+        sources: Sources,
+        folder: StateFolder,
+        console: ConsoleState,
+        metrics: Metrics,
+        teller: Sink,
     ) -> None:
         self._folder, self._console, self._metrics = folder, console, metrics
         self._feeds, self._learns = sources.status, settings.record_mb > 0
-        self._models, self._fit = _NewestModel(settings.model, settings.state / "model"), ModelFit()
+        self._models, self._fit = _NewestModel(settings.model, settings.state / "model", folder.progress), ModelFit()
         sinks = [
             AlertSink(console.history.add),
             ConsoleSink(console, settings.policy.zones),
-            AlertSink(settings.tell),
+            teller,
             self._fit,
             ScoringMetrics(metrics, self._fit),
         ]
@@ -103,7 +116,8 @@ class _Run:
         elif not self._loop.model:
             doing = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
             logger.info("There is no model yet: %s. Meanwhile only the behaviours that need none are reported.", doing)
-        self._sequencer = Sequencer(sources.tally, read_weather(settings.weather, settings.reading))
+        weather, contact = read_weather(settings.weather, settings.reading), LostContact(settings.state / "feeds")
+        self._sequencer = Sequencer(sources.tally, weather, status=sources.status, contact=contact)
         if not sources.files and (register := folder.register()):
             self._sequencer.restore(register)
         self.replay = Replay(sources.files, folder)
@@ -113,6 +127,7 @@ class _Run:
         self.score([self.replay.leftover_marks], record=False)
 
     def score(self, logs: Sequence[Table], record: bool, logged: Sequence[float] = (), lag: str | None = None) -> None:
+        self._metrics.working()
         logs = [log for log in logs if len(log)]
         for log in logs if record and self._learns else ():
             self._folder.record(log)
@@ -125,14 +140,24 @@ class _Run:
         logged, log = [time.time()], self._sequencer.push(chunk)
         if chunk.live:
             self.score([log], True, logged, lag=f"{time.time() - chunk.arrival:.1f} s")
+            if chunk.stopping:
+                self._give_receipts()
         else:
             self.score(self.replay.unplayed(log), not self.replay.is_repeat, logged)
+
+    def _give_receipts(self) -> None:
+        if receipts := self._sequencer.take_receipts():
+            self._loop.checkpoint()
+        for receipt in receipts:
+            receipt()
 
     def _review(self, lag: str | None) -> None:
         """Starts a training that is due, and brings the status strip up to date."""
         self._reviewed_at = time.monotonic()
+        self._give_receipts()
         if self._reviewed_at - self._register_saved_at > _REGISTER_S:
             self._register_saved_at = self._reviewed_at
+            self._loop.checkpoint()  # or after a crash it would take fixes that were never stored for repeats
             self._folder.save_register(self._sequencer.snapshot())
         if self._learns:
             self.retrainer.train_if_due(self._models.given.model is None, self._fit.outdated, self._loop.checkpoint)
@@ -160,12 +185,15 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
         closing(StateFolder(settings.state, settings.record_mb << 20)) as folder,
         keeping_watch(settings.watch, settings.state, metrics) as console,
     ):
-        run = _Run(settings, sources, folder, console, metrics)
+        printer = Printer(sys.stdout.fileno(), stop, patient=not sources.live_names)
+        console.outputs.append(printer)
+        run = _Run(settings, sources, folder, console, metrics, AlertSink(settings.tell) if settings.tell else printer)
         with closing(run.retrainer):
             metrics.ready("engine")
             for chunk in sources.follow(stop, settings.speed, run.replay.resume_from):
                 run.take(chunk)
             run.stop()
+            printer.finish()
             if settings.stay and not stop.is_set():
                 logger.info("The sources have ended. The console stays open until Ctrl-C.")
             while settings.stay and not stop.wait(CHECKPOINT_S):

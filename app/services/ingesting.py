@@ -4,25 +4,29 @@ import hashlib
 import logging
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.kafka.publisher import Publisher
-from wakeline.producers.kafka.spool import Spool
+from wakeline.producers.kafka.spool import Spool, SpoolError
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
 from wakeline.services.kafka_topics import ensure_topics, unreachable
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import POSITION, Table
+from wakeline.stream.log.feeds import recording_id
+from wakeline.stream.log.records import POSITION, Table, end_marks
 from wakeline.stream.log.topics import Cluster
 from wakeline.stream.log.wire import pieces
 
 logger = logging.getLogger(__name__)
 
 _FILE_BACKLOG_BYTES = 1 << 22
+_FULL_PATIENCE_S, _REGISTER_S = 5.0, 60.0
 _FIRST_PATIENCE_S, _PATIENCE_S, _STOP_PATIENCE_S = 15.0, 600.0, 10.0
 
 
@@ -39,27 +43,27 @@ class Ingest:
         metrics: Metrics,
     ) -> None:
         self._sources, self._cluster, self._tally, self._metrics = sources, cluster, sources.tally, metrics
-        path = None
+        self._path = None
         if sources.live_names:
             state.mkdir(parents=True, exist_ok=True)
-            path = (
-                state
-                / f"spool-{cluster.prefix}-{hashlib.sha256(repr(sources.live_names).encode()).hexdigest()[:8]}.sqlite"
-            )
-        self._spool, self._durable = Spool(path, spool_bytes), path is not None
+            digest = hashlib.sha256(repr(sources.live_names).encode()).hexdigest()[:8]
+            self._path = state / f"spool-{cluster.prefix}-{digest}.sqlite"
+        self._spool, self._durable = Spool(self._path, spool_bytes), self._path is not None
         self._publisher = Publisher(
             cluster,
             self._spool,
             lambda: ensure_topics(cluster, partitions)["reports"].partitions,
             sources.status.as_json,
         )
-        self._reached = self._overflowing = False
+        self._reached, self._refused_at = False, 0.0
 
     def _check(self) -> None:
+        self._metrics.working()
         if self._publisher.fatal:
             raise self._publisher.fatal
         self._reached |= self._publisher.connected
         self._metrics.ready("kafka", self._publisher.connected)
+        self._metrics.ready("spool", not self._refused_at)
         self._metrics["spool_bytes"].set(self._spool.bytes)
 
     def _wait_below(self, size: int, stop: threading.Event) -> None:
@@ -75,24 +79,68 @@ class Ingest:
             if now - self._publisher.last_success > (_PATIENCE_S if self._reached else _FIRST_PATIENCE_S):
                 raise unreachable(self._cluster, self._publisher.trouble)
 
-    def _queue(self, log: Table, live: bool, stop: threading.Event) -> None:
+    def _add(self, piece: Table) -> str | None:
+        """Gives the reason if it cannot."""
+        try:
+            return None if self._spool.add(piece) else "The spool is full"
+        except SpoolError as error:
+            return str(error)
+
+    def _queue(self, log: Table, live: bool, stop: threading.Event, can_wait: bool = False) -> bool:
+        """False if some of it is lost."""
+        whole = True
         for piece in pieces(log):
             if not live:
                 self._wait_below(min(_FILE_BACKLOG_BYTES, max(0, self._spool.max_bytes - (1 << 20))), stop)
-            taken = self._spool.add(piece)
-            if not taken:
-                self._tally.dropped["spool full"] += int(np.count_nonzero(piece["kind"] == POSITION))
-                if not self._overflowing:
-                    logger.warning("The spool is full, so new reports are lost until Kafka is back")
-            self._overflowing = not taken
+            while trouble := self._add(piece):
+                if not self._refused_at:
+                    self._refused_at = time.monotonic()
+                    logger.warning("%s; what cannot wait is lost until there is room", trouble)
+                self._check()
+                if not (can_wait or time.monotonic() - self._refused_at < _FULL_PATIENCE_S) or stop.wait(0.2):
+                    self._tally.dropped["spool full"] += int(np.count_nonzero(piece["kind"] == POSITION))
+                    whole = False
+                    break
+            else:
+                self._refused_at = 0.0
+        return whole
+
+    def _restore(self, sequencer: Sequencer) -> None:
+        if self._path and not self._sources.files and (path := self._path.with_suffix(".npz")).exists():
+            try:
+                sequencer.restore(dict(np.load(path, allow_pickle=False)))
+            except (OSError, ValueError, EOFError, BadZipFile) as error:
+                logger.warning("Vessels' names will be heard anew, since %s cannot be read: %s", path, error)
+
+    def _save(self, sequencer: Sequencer) -> None:
+        if self._path:
+            with suppress(OSError):  # a full disk is told of by the spool
+                with self._path.with_suffix(".new").open("wb") as file:
+                    np.savez(file, allow_pickle=False, **sequencer.snapshot())
+                self._path.with_suffix(".new").replace(self._path.with_suffix(".npz"))
 
     def run(self, sequencer: Sequencer, speed: float | None, stop: threading.Event) -> None:
+        self._restore(sequencer)
         self._publisher.start()
+        files, reached, saved_at = self._sources.files, None, time.monotonic()
+        recording = recording_id(files.digest) if files else 0
         with closing(self._publisher):
             for chunk in self._sources.follow(stop, speed):
-                self._queue(sequencer.push(chunk), chunk.live, stop)
+                log = sequencer.push(chunk if chunk.live else replace(chunk, number=recording))
+                receipts = sequencer.take_receipts()
+                if self._queue(log, chunk.live, stop, can_wait=bool(receipts or chunk.receipt)):
+                    for receipt in receipts:
+                        receipt()
+                if len(log) and not chunk.live:
+                    reached = None if chunk.ended else log["known"][-1]
+                if time.monotonic() - saved_at > _REGISTER_S and not self._refused_at:
+                    self._save(sequencer)
+                    saved_at = time.monotonic()
                 self._check()
-            self._queue(sequencer.drain(), True, stop)
+            if self._queue(sequencer.drain(), True, stop) and not self._refused_at:
+                self._save(sequencer)
+            if reached:  # nothing else would end the tracks of these files
+                self._queue(end_marks([recording], reached), True, stop)
             self._wait_below(0, stop)
         if self._spool.bytes:
             logger.warning(

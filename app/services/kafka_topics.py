@@ -7,7 +7,7 @@ from kafka import KafkaAdminClient
 from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError
 
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.topics import TOPIC_SETTINGS, Cluster, TopicFacts
+from wakeline.stream.log.topics import TOPIC_SETTINGS, Cluster, TopicFacts, topic_settings
 
 DEFAULT_PARTITIONS = 12
 _SINGLE = ("feeds", "dead-letters")
@@ -38,7 +38,7 @@ def ensure_topics(cluster: Cluster, partitions: int | None = None, with_reports:
                 return found
             for name in missing:
                 count = (partitions or DEFAULT_PARTITIONS) if name == "reports" else 1 if name in _SINGLE else 3
-                settings = {key: str(value) for key, value in TOPIC_SETTINGS[name].items()}
+                settings = topic_settings(name)
                 try:
                     admin.create_topics({cluster.topic(name): {"num_partitions": count, "configs": settings}})
                 except TopicAlreadyExistsError:

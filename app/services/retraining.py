@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 FIRST_AFTER_H = 3.0
 _RETRY_H, _AFTER_MISFIT_H = 1.0, 6.0
-_LONGEST_COUNTED_GAP_S = 3600.0
+_LONGEST_COUNTED_GAP_S, _ANOTHER_TIME_S = 3600.0, 86400.0
 
 
 class Retrainer:
@@ -34,28 +34,21 @@ class Retrainer:
         self.is_able = can_train()
 
     def hear(self, reports: Table) -> None:
-        if len(ticks := reports["time"][reports["kind"] == TICK]):
-            gaps = np.diff(np.maximum.accumulate(ticks), prepend=self.notes["last_tick"])
-            self.notes["heard_h"] += float(gaps[np.abs(gaps) <= _LONGEST_COUNTED_GAP_S].sum()) / 3600
-            self.notes["last_tick"] = float(ticks.max())
+        """Feeds that run side by side count once, and one that is silent not at all."""
+        if len(ticks := reports["time"][(reports["kind"] == TICK) & ~reports["doubtful"]]):
+            last = self.notes["last_tick"] if self.notes["last_tick"] - ticks.max() < _ANOTHER_TIME_S else 0.0
+            clock = np.maximum.accumulate(np.append(last, ticks))
+            self.notes["heard_h"] += float(np.diff(clock)[np.diff(clock) <= _LONGEST_COUNTED_GAP_S].sum()) / 3600
+            self.notes["last_tick"] = float(clock[-1])
 
     def _start(self) -> None:
         logger.info("Learning from the recorded traffic in the background")
         self._started_h, self._log = self.notes["heard_h"], tempfile.TemporaryFile()  # noqa: SIM115 - read when it ends
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "wakeline",
-            "train",
-            self._folder.resolve(),
-            "--out",
-            self._folder / "model",
-        ]
+        arguments = ["train", self._folder.resolve(), "--out", self._folder / "model", f"--seed={self._seed}"]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("WAKELINE_")}
         self._process = subprocess.Popen(
-            [*map(str, command), f"--seed={self._seed}"],
-            stdin=subprocess.DEVNULL,
+            [sys.executable, "-P", "-m", "wakeline.services.dependent", *map(str, arguments)],
+            stdin=subprocess.PIPE,
             stdout=self._log,
             stderr=self._log,
             env=environment,
@@ -83,6 +76,7 @@ class Retrainer:
             return
         if self._process:
             if (code := self._process.poll()) is not None:
+                self._process.communicate()
                 self._finish(code == 0)
             return
         outgrown = on_schedule and heard >= self.notes["due_h"]
@@ -106,4 +100,4 @@ class Retrainer:
     def close(self) -> None:
         if self._process:
             self._process.terminate()
-            self._process.wait()
+            self._process.communicate()

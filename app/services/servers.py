@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from kafka.errors import KafkaError
 from redis import RedisError
 
-from wakeline.consumers.store.checkpoint import CheckpointStore, connect
+from wakeline.consumers.store.checkpoint import CheckpointStore, check_server, connect
 from wakeline.services.kafka_topics import unreachable
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.topics import Cluster
@@ -24,5 +24,5 @@ def naming_failures(cluster: Cluster) -> Iterator[None]:
 
 def checkpoint_store(url: str, password: str | None, prefix: str) -> CheckpointStore:
     client = connect(url, password)
-    client.ping()
+    check_server(client)
     return CheckpointStore(client, prefix)

@@ -22,12 +22,14 @@ class WatchSettings:
     token: str | None = None
     tile_url: str | None = None
     forwarders: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the values of their flags
+    history_days: float | None = None
 
 
 @contextmanager
 def keeping_watch(settings: WatchSettings, folder: Path, metrics: Metrics) -> Iterator[ConsoleState]:
     history, site = History(folder), Site(settings.listen, CONSOLE_PORT, settings.token, settings.tile_url)
     with forwarding(settings.forwarders, history) as forwarders:
-        console = ConsoleState(history, Activities(folder), forwarders)
+        console = ConsoleState(history, Activities(folder), forwarders, settings.history_days)
+        metrics.outputs = console.output_status
         with serving(site, metrics, console):
             yield console

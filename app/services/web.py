@@ -61,12 +61,12 @@ def _application(metrics: Metrics) -> FastAPI:
         return Response(prometheus_client.generate_latest(metrics.registry), media_type="text/plain; version=0.0.4")
 
     @app.get("/healthz", tags=["operations"])
-    def get_health() -> dict[str, bool]:
-        return {"alive": True}
+    def get_health() -> Response:
+        return JSONResponse({"alive": not metrics.is_stalled}, 503 if metrics.is_stalled else 200)
 
     @app.get("/readyz", tags=["operations"])
     def get_readiness() -> Response:
-        parts = dict(metrics.parts)
+        parts = metrics.parts
         return JSONResponse(parts, 200 if parts and all(parts.values()) else 503)
 
     return app

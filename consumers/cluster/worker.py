@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import redis
@@ -13,9 +14,9 @@ from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, T
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 
-from wakeline.consumers.cluster.partition import Partition
+from wakeline.consumers.cluster.partition import Continuity, Partition, Place
 from wakeline.consumers.console.layers import encode_layers
-from wakeline.consumers.scoring import CHECKPOINT_S, Meter, ModelSource, ScoringLoop
+from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, Meter, ModelSource, ScoringLoop
 from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.consumers.sinks.topics import TopicSink
@@ -30,6 +31,7 @@ _POLL_RECORDS = 128
 
 class WorkerMeter(Meter, Protocol):
     def ready(self, part: str, is_ready: bool = True) -> None: ...
+    def working(self) -> None: ...
     def lag(self, records: Mapping[int, int]) -> None: ...
 
 
@@ -103,14 +105,17 @@ class Worker:
         for key in self._partitions.keys() - kept:
             self._loop.release(self._partitions.pop(key))
 
-    def _take(self, key: TopicPartition, topic: TopicFacts, stored_before: int) -> None:
+    def _take(self, key: TopicPartition, topic: TopicFacts, stored_before: Place) -> None:
         began, partition = time.monotonic(), Partition(key.partition, topic, self._checkpoints)
-        reached = max(stored_before, self._consumer.committed(key, timeout_ms=10_000) or 0)
-        if partition.offset < reached:
+        committed = self._consumer.committed(key, metadata=True, timeout_ms=10_000)
+        stamp = int(committed.metadata) if committed and (committed.metadata or "").isdecimal() else 0
+        reached = max(stored_before, Place(committed.offset if committed else 0, stamp))
+        if partition.offset < reached.offset:
+            partition.published = reached
             self._meter["rebuilds_total"].inc()
             logger.warning(
                 "Partition %d: Redis has offset %d, but the group had reached %d; rebuilding from the retained log",
-                *(partition.number, partition.offset, reached),
+                *(partition.number, partition.offset, reached.offset),
             )
         self._partitions[key], tracks = partition, self._loop.hold(partition)
         logger.info(
@@ -123,16 +128,34 @@ class Worker:
         topic, assigned = self._describe_reports_topic(), self._consumer.assignment()
         self._checkpoints.check_layout(topic.partitions)
         self._loop.checkpoint()  # also shows whether another worker has had a partition meanwhile
-        stored = {key: partition.checkpoint.offset for key, partition in self._partitions.items()}
+        stored = {key: partition.stored for key, partition in self._partitions.items()}
         self._keep_only(self._held().keys() & assigned)
         for key in sorted(assigned):
             if key not in self._partitions:
-                self._take(key, topic, stored.get(key, 0))
-            try:
-                self._consumer.seek(key, self._partitions[key].offset)
-            except (ValueError, KafkaError):  # it has been assigned away again
-                self._assignments.changed.set()
+                self._take(key, topic, stored.get(key, Place()))
+            self._seek(key, self._partitions[key].resume())
         self._meter.ready("partitions")
+
+    def _seek(self, key: TopicPartition, offset: int) -> None:
+        try:
+            self._consumer.seek(key, offset)
+        except (ValueError, KafkaError):  # it has been assigned away again
+            self._assignments.changed.set()
+
+    def _offset_at(self, key: TopicPartition, stamp: int) -> int:
+        end = self._consumer.end_offsets([key], 10_000)[key]
+        found = self._consumer.offsets_for_times({key: stamp}, 10_000)[key]
+        return int(found.offset if found else end)
+
+    def _read(self, key: TopicPartition, partition: Partition, records: Sequence[ConsumerRecord]) -> list[Delivery]:
+        match partition.continuity(records):
+            case Continuity.SOUND:
+                return partition.read(records, self._dead_letter)
+            case Continuity.IN_DOUBT:
+                self._seek(key, partition.resume())
+            case Continuity.BROKEN:
+                self._seek(key, partition.go_back(partial(self._offset_at, key)))
+        return []
 
     def _dead_letter(self, record: ConsumerRecord, reason: str) -> None:
         logger.warning(
@@ -143,7 +166,9 @@ class Worker:
 
     def _commit_offsets(self) -> None:
         """For lag tools, and to notice that Redis has gone back in time."""
-        offsets = {key: OffsetAndMetadata(held.checkpoint.offset, "", -1) for key, held in self._held().items()}
+        offsets = {
+            key: OffsetAndMetadata(held.stored.offset, str(held.stored.stamp), -1) for key, held in self._held().items()
+        }
         if offsets and offsets.keys() <= self._consumer.assignment():
             self._consumer.commit_async(offsets)
 
@@ -168,7 +193,7 @@ class Worker:
             self._follow_assignment()
             polled = {}  # it seeks, so what was just polled will come again
         held = self._held()
-        self._loop.turn(held[key].read(records, self._dead_letter) for key, records in polled.items() if key in held)
+        self._loop.turn(each for key in polled if key in held for each in self._read(key, held[key], polled[key]))
         if now - self._announced_at >= CHECKPOINT_S:
             self._announced_at = now
             self._commit_offsets()
@@ -178,6 +203,7 @@ class Worker:
         self._meter.ready("partitions", False)
         try:
             while not stop.is_set():
+                self._meter.working()
                 try:
                     self._turn()
                 except (KafkaError, redis.RedisError) as error:

@@ -69,18 +69,22 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
     routes, history = APIRouter(prefix="/api", tags=["alerts"]), console.history
 
     @routes.get("/alerts")
-    def list_alerts(search: Searched, limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> list[dict[str, Any]]:
+    def list_alerts(
+        search: Searched,
+        limit: Annotated[int, Query(ge=1, le=5000)] = 200,
+        offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    ) -> list[dict[str, Any]]:
         """Episodes, worst first: each is its latest alert's `data`, with its times and verdict."""
-        return history.search(replace(search, limit=limit))
+        return history.search(replace(search, limit=limit, offset=offset))
 
     @routes.get("/alerts.csv", response_class=Response)
     def export_csv(search: Searched) -> Response:
         download = {"Content-Disposition": 'attachment; filename="alerts.csv"'}
-        return Response(exports.as_csv(history.search(search)), headers=download, media_type="text/csv")
+        return StreamingResponse(exports.as_csv(history.found(search)), headers=download, media_type="text/csv")
 
     @routes.get("/alerts.geojson")
     def export_geojson(search: Searched) -> Response:
-        return JSONResponse(exports.as_geojson(history.search(search)), media_type="application/geo+json")
+        return StreamingResponse(exports.as_geojson(history.found(search)), media_type="application/geo+json")
 
     @routes.get("/alert.schema.json")
     def alert_schema() -> Response:
@@ -115,6 +119,16 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
     def end_silence(number: Annotated[int, Path(ge=0, lt=2**62)]) -> None:
         if not history.end_silence(number):
             raise HTTPException(404, "There is no such silence.")
+
+    @routes.get("/refused")
+    def list_refused(limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> list[dict[str, Any]]:
+        """The alerts that an output has refused, which are set aside."""
+        return [{"output": each.name} | event for each in console.forwarders for event in each.outbox.refused(limit)]
+
+    @routes.post("/refused/send")
+    def send_refused() -> dict[str, int]:
+        """Send them again, each with the later events of its episode."""
+        return {"queued": sum(each.outbox.send_again() for each in console.forwarders)}
 
     @routes.get("/events", response_class=StreamingResponse)
     def stream_events(last_event_id: Annotated[int | None, Header(ge=0, lt=2**62)] = None) -> StreamingResponse:

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from itertools import compress
 from typing import Any
@@ -16,22 +16,29 @@ from kafka.errors import KafkaError
 from wakeline.consumers.cluster.scores import read_steps
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.stream.log.topics import Cluster, TopicFacts
+from wakeline.stream.log.topics import CLOCKS_APART_MS, Cluster, TopicFacts
 
 logger = logging.getLogger(__name__)
 
 _KEPT = ("alerts", "activities")  # each is read from where this console left off
 _LOOK_BACK_S = {"scores": 2 * 3600, "feeds": 60}
-_STATUS_S = 2.0
+_STATUS_S, _PATIENCE_MS = 2.0, 10_000
+_FEW_ALERTS = 100
 _FORGET_FEED_S = 86400
 
 
 class Follower:
-    """Every console reads everything, outside any consumer group."""
+    """Every console reads everything, outside any consumer group. `on_turn` is told whether Kafka is there."""
 
     def __init__(
-        self, cluster: Cluster, store: CheckpointStore, console: ConsoleState, topics: Mapping[str, TopicFacts]
+        self,
+        cluster: Cluster,
+        store: CheckpointStore,
+        console: ConsoleState,
+        topics: Mapping[str, TopicFacts],
+        on_turn: Callable[[bool], None],
     ) -> None:
+        self._on_turn = on_turn
         self._cluster, self._store, self._console = cluster, store, console
         self._kept_ids = {cluster.topic(name): topics[name].id for name in _KEPT}
         self._feeds: dict[str, dict[str, Any]] = {}
@@ -41,6 +48,15 @@ class Follower:
     def _cursor(self, partition: TopicPartition) -> str:
         return f"kafka {self._kept_ids[partition.topic]} {partition.partition}"
 
+    def _resume_at(self, consumer: KafkaConsumer, partition: TopicPartition) -> int:
+        """A little before where it left off, since a broker that has lost records gives their offsets to new ones."""
+        offset, stamp = (self._console.history.cursor(self._cursor(partition) + part) for part in ("", " stamp"))
+        if not stamp:
+            return offset or 0
+        end = consumer.end_offsets([partition])[partition]
+        found = consumer.offsets_for_times({partition: max(0, stamp - CLOCKS_APART_MS)})[partition]
+        return int(min(offset or 0, found.offset if found else end))
+
     def _assign(self, consumer: KafkaConsumer) -> None:
         topics = {name: self._cluster.topic(name) for name in (*_KEPT, *_LOOK_BACK_S)}
         found = {
@@ -49,7 +65,7 @@ class Follower:
         }
         consumer.assign([partition for partitions in found.values() for partition in partitions])
         for partition in (partition for name in _KEPT for partition in found[name]):
-            consumer.seek(partition, self._console.history.cursor(self._cursor(partition)) or 0)
+            consumer.seek(partition, self._resume_at(consumer, partition))
         for name, seconds in _LOOK_BACK_S.items():
             ends, since = consumer.end_offsets(found[name]), int((time.time() - seconds) * 1000)
             for partition, start in consumer.offsets_for_times(dict.fromkeys(found[name], since)).items():
@@ -71,7 +87,13 @@ class Follower:
             ):
                 self._console.picture.mark_segment(*segment)
 
-    def _refresh_status(self) -> None:
+    def _unread_alerts(self, consumer: KafkaConsumer) -> int:
+        """Asking also shows whether Kafka is there, which a poll does not."""
+        partitions = [each for each in consumer.assignment() if each.topic == self._cluster.topic("alerts")]
+        ends = consumer.end_offsets(partitions, _PATIENCE_MS)
+        return sum(max(0, end - (consumer.position(each, _PATIENCE_MS) or 0)) for each, end in ends.items())
+
+    def _refresh_status(self, unread_alerts: int) -> None:
         self._checked = time.monotonic()
         self._feeds = {name: feed for name, feed in self._feeds.items() if time.time() - feed["told"] < _FORGET_FEED_S}
         try:
@@ -83,6 +105,8 @@ class Follower:
         except redis.RedisError:
             workers, model, trouble = [], None, "Redis cannot be reached"
         lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
+        if unread_alerts > _FEW_ALERTS:
+            trouble = f"The console is {unread_alerts:,} alerts behind"
         self._console.status = {
             "feeds": list(self._feeds.values()),
             "model": model,
@@ -103,9 +127,11 @@ class Follower:
                         logger.warning("Skipped the record at %d of %s: %r", record.offset, partition.topic, error)
                 if partition.topic in self._kept_ids:
                     self._console.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
+                    self._console.history.move_cursor(f"{self._cursor(partition)} stamp", records[-1].timestamp)
             if time.monotonic() - self._checked > _STATUS_S:
                 self._console.keep_tracks([])
-                self._refresh_status()
+                self._refresh_status(self._unread_alerts(consumer))
+                self._on_turn(True)
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -115,4 +141,5 @@ class Follower:
             except KafkaError as error:
                 logger.warning("Kafka at %s is away (%s)", self._cluster.hosts, error)
                 self._console.status = self._console.status | {"trouble": "Kafka cannot be reached"}
+                self._on_turn(False)
                 stop.wait(2)

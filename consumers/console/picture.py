@@ -1,6 +1,7 @@
 """The picture of the sea: where every vessel is, and where it has lately been."""
 
 import threading
+import time
 from collections import defaultdict, deque
 from typing import Any
 
@@ -14,6 +15,7 @@ from wakeline.stream.text import iso_time, name_text
 
 TRAIL_POINTS = 240
 _SHOWN_S, _KEPT_S = 3600.0, 4 * 3600.0
+_UPHELD_S = 120.0
 _TAIL_POINTS, _MOST_WITH_TAILS = 6, 3000
 _NEARBY_M, _MOST_NEARBY = 5556.0, 8
 _POINT = np.dtype([("time", "<u4"), *((name, "<f4") for name in ("lat", "lon", "sog", "score", "dbn_bits"))])
@@ -27,7 +29,7 @@ class Picture:
     """One thread observes; any may look."""
 
     def __init__(self) -> None:
-        self.now = 0.0
+        self.now = self._upheld_at = 0.0
         self._lock = threading.Lock()
         self._slots: dict[int, int] = {}
         self._latest = np.zeros(0, STEP)
@@ -49,6 +51,12 @@ class Picture:
         for mmsi in self._odd_segments.keys() - self._slots.keys():
             del self._odd_segments[mmsi]
 
+    def _move_clock(self, newest: float) -> None:
+        """Late reports and backfills do not set it back, unless they are all that comes."""
+        if newest > self.now - _KEPT_S or time.monotonic() - self._upheld_at > _UPHELD_S:
+            self.now = max(self.now, newest) if newest > self.now - _KEPT_S else newest
+            self._upheld_at = time.monotonic()
+
     def observe(self, steps: Table) -> None:
         if not len(steps):
             return
@@ -58,13 +66,15 @@ class Picture:
         for name in _POINT.names or ():
             points[name] = steps[name]
         with self._lock:
-            self.now = float(steps["time"].max())
+            self._move_clock(float(steps["time"].max()))
             self._make_room(len(mmsis))
             slots = np.array([self._slots.setdefault(mmsi, len(self._slots)) for mmsi in mmsis.tolist()])
             places = np.arange(len(steps)) + np.repeat(self._counts[slots] - firsts, counts)
             self._trails[np.repeat(slots, counts), places % TRAIL_POINTS] = points
             self._counts[slots] += counts
-            self._latest[slots] = take(steps, firsts + counts - 1)
+            newest, shown = take(steps, firsts + counts - 1), self._latest["time"][slots]
+            newer = (newest["time"] >= shown) | (shown > self.now)
+            self._latest[slots[newer]] = take(newest, newer)
 
     def mark_segment(self, mmsi: int, start: str, end: str) -> None:
         with self._lock:

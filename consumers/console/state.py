@@ -8,13 +8,14 @@ from typing import Any
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
 from wakeline.consumers.sinks.forwarder import Forwarder
+from wakeline.consumers.sinks.printer import Printer
 from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.history import History
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 
 STEP_INTERVAL_S = 60.0
-_KEEP_TRACKS_S = 10.0
+_KEEP_TRACKS_S, _SHARE_OF_TIME, _LONGEST_TURN_S = 10.0, 0.05, 0.05
 _BEFORE_S, _AFTER_S = 2 * 3600, 1800
 _MOST_POINTS = 720
 _SETTLE_S = 60.0  # in a cluster, an episode's last steps may come after it has cleared
@@ -25,27 +26,47 @@ def _seconds(text: str) -> float:
 
 
 class ConsoleState:
-    def __init__(self, history: History, activities: Activities, forwarders: Sequence[Forwarder] = ()) -> None:
-        self.history, self.picture, self._forwarders = history, Picture(), forwarders
-        self.activities = activities
+    def __init__(
+        self,
+        history: History,
+        activities: Activities,
+        forwarders: Sequence[Forwarder] = (),
+        history_days: float | None = None,
+    ) -> None:
+        self.history, self.activities, self.picture, self.forwarders = history, activities, Picture(), forwarders
+        self.outputs: list[Forwarder | Printer] = list(forwarders)
         self.layers = encode_layers(None, Zones())
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
-        self._watched = {found["episode"]: float("inf") for found in history.open_episodes()}
-        self._kept = time.monotonic()
+        self._history_days = history_days
+        self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))
+        self._round: list[str] = []
+        self._round_at = self._kept_at = time.monotonic()
+
+    def _keep_track(self, name: str) -> None:
+        if episode := self.history.episode(name):
+            self.history.keep_track(name, self.track_of(episode))
+
+    def _begin_round(self, now: float) -> None:
+        self._round, self._round_at = list(self._watched), now
+        self._watched = {episode: until for episode, until in self._watched.items() if until > now}
+        if self._history_days:
+            self.history.forget_before(min(self.picture.now, time.time()) - self._history_days * 86400)
 
     def keep_tracks(self, alerts: list[Alert]) -> None:
-        """Stores the track around each of these alerts' episodes, and now and then around all that are open."""
-        now, touched = time.monotonic(), {alert["data"]["episode"] for alert in alerts}
+        """Stores the track around each of these alerts' episodes, and in turn around all that are open."""
+        now = time.monotonic()
         for alert in alerts:
-            self._watched[alert["data"]["episode"]] = (
-                now + _SETTLE_S if alert["type"].endswith("cleared") else float("inf")
-            )
-        if now - self._kept > _KEEP_TRACKS_S:
-            self._kept, touched = now, set(self._watched)
-            self._watched = {episode: until for episode, until in self._watched.items() if until > now}
-        for name in touched:
-            if episode := self.history.episode(name):
-                self.history.keep_track(name, self.track_of(episode))
+            cleared = alert["type"].endswith("cleared")
+            self._watched[alert["data"]["episode"]] = now + _SETTLE_S if cleared else float("inf")
+        for name in {alert["data"]["episode"] for alert in alerts}:
+            self._keep_track(name)
+        if not self._round and now - self._round_at > _KEEP_TRACKS_S:
+            self._begin_round(now)
+        # However many are open, a round takes only a small share of the time.
+        deadline = time.monotonic() + min(_LONGEST_TURN_S, (now - self._kept_at) * _SHARE_OF_TIME)
+        while self._round and time.monotonic() < deadline:
+            self._keep_track(self._round.pop())
+            self._kept_at = time.monotonic()
 
     def track_of(self, episode: dict[str, Any]) -> dict[str, Any]:
         """The hours around an episode: what was kept with it, and what the picture still has."""
@@ -60,11 +81,17 @@ class ConsoleState:
             "anomalous_segments": sorted({(first, last) for first, last in spans if start <= _seconds(last) <= end}),
         }
 
+    def output_status(self) -> list[dict[str, Any]]:
+        return [
+            {name: getattr(output, name) for name in ("name", "failing", "waiting", "refused")}
+            | {"can_resend": output in self.forwarders}
+            for output in self.outputs
+        ]
+
     def full_status(self) -> dict[str, Any]:
-        outputs = [{"name": forwarder.name, "failing": forwarder.failing} for forwarder in self._forwarders]
         return self.status | {
             "clock": self.picture.clock(),
-            "outputs": outputs,
+            "outputs": self.output_status(),
             "layers": f"{hash(self.layers):x}",
             "now": time.time(),
         }

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from wakeline.consumers.sinks.forwarder import Forwarder
@@ -13,6 +15,7 @@ if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.stream.output import Alert
 
 _RESEND_S = 60.0
+_SENT_AT_ONCE = 1000
 _PATH = "/api/v2/alerts"
 
 
@@ -26,6 +29,8 @@ class Alertmanager(Forwarder):
                 "labels": {"alertname": "WakelineVessel"}
                 | {name: str(data[name]) for name in ("episode", "mmsi", "kind", "severity")},
                 "annotations": {"summary": data["summary"], "since": data["since"]},
+                # A feed's clock may be ahead of this one, and no alert can end before it starts.
+                "startsAt": iso_time(min(datetime.fromisoformat(data["since"]).timestamp(), time.time() - 1)),
                 "endsAt": iso_time(time.time() + lasts_s),
             }
             for data in episodes
@@ -42,6 +47,7 @@ class Alertmanager(Forwarder):
     def on_caught_up(self) -> None:
         if time.monotonic() - self._resent_at > _RESEND_S:
             active = self.history.open_episodes()
-            if wanted := [episode for episode in active if not episode["silenced"] and episode["verdict"] != "false"]:
-                self._send(wanted, 4 * _RESEND_S)
+            wanted = (episode for episode in active if not episode["silenced"] and episode["verdict"] != "false")
+            while some := list(islice(wanted, _SENT_AT_ONCE)):
+                self._send(some, 4 * _RESEND_S)
             self._resent_at = time.monotonic()

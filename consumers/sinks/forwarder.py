@@ -1,4 +1,4 @@
-"""Sends alerts on from the history, in order, until each is accepted. Scoring never waits for it."""
+"""Sends alerts on from the history until each is accepted or refused. Neither scoring nor another alert waits."""
 
 from __future__ import annotations
 
@@ -17,15 +17,35 @@ from wakeline.stream.errors import WakelineError
 
 if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.consumers.store.history import History
+    from wakeline.consumers.store.outbox import Waiting
     from wakeline.stream.output import Alert
 
 logger = logging.getLogger(__name__)
 
-_LONGEST_PAUSE_S = 60.0
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S, _LONGEST_ASKED_PAUSE_S = 0.5, 5.0, 300.0
+_ATTEMPTS_IN_TURN = 3  # after so many, other episodes go first
+_PUT_OFF_S, _CRITICAL_PUT_OFF_S = 30.0, 5.0
+_REFUSALS = (400, 409, 413, 415, 422)  # of one event. Any other status may be of them all, and may pass
+
+
+class Refused(Exception):
+    """The receiver will never take this alert."""
+
+
+def _reason(error: Exception) -> str:
+    """Not the library's message, which quotes the address."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return f"status {error.response.status_code}"
+    return str(error) if isinstance(error, Refused | WakelineError) else type(error).__name__
+
+
+def _asked_pause_s(error: Exception) -> float:
+    asked = error.response.headers.get("Retry-After", "") if isinstance(error, httpx.HTTPStatusError) else ""
+    return min(float(asked), _LONGEST_ASKED_PAUSE_S) if asked.isdecimal() else 0.0
 
 
 class Forwarder(threading.Thread, ABC):
-    """Its place in the history is stored, so that a restart loses nothing. A new address starts with the next alert."""
+    """A new address starts with the next alert."""
 
     label: ClassVar[str]  # in the log, the status strip, and the name under which its place is stored
     flag: ClassVar[str]  # takes its addresses
@@ -45,46 +65,68 @@ class Forwarder(threading.Thread, ABC):
         self.url, self.history, self.client = url, history, httpx.Client(timeout=10)
         self.failing = False
         self._stopping = stop
-        self._cursor = f"{self.label} {hashlib.sha256(url.encode()).hexdigest()[:16]}"
-        position = history.cursor(self._cursor)
-        self._position = history.last_sequence() if position is None else position
-        history.move_cursor(self._cursor, self._position)
+        from wakeline.consumers.store.outbox import Outbox
+
+        digest = hashlib.sha256(url.encode()).hexdigest()[:16]
+        self.outbox = Outbox(history, f"{self.label} {digest}")
+        self.waiting = self.refused = 0
+        self._reviewed_at = 0.0
 
     @abstractmethod
     def deliver(self, alert: Alert) -> None:
-        """If it raises `httpx.HTTPError`, it is called again with the same alert."""
+        """If it raises anything but `Refused`, it is called again with the same alert."""
 
     def on_caught_up(self) -> None:
         """Called several times a second, once the alerts that were waiting have gone."""
 
     def post(self, url: str, content: object, content_type: str = "application/json") -> None:
-        self.client.post(url, content=json.dumps(content), headers={"Content-Type": content_type}).raise_for_status()
+        response = self.client.post(url, content=json.dumps(content), headers={"Content-Type": content_type})
+        if response.status_code in _REFUSALS:
+            raise Refused(f"status {response.status_code}")
+        response.raise_for_status()
+
+    def _deliver_waiting(self, event: Waiting) -> None:
+        try:
+            self.deliver(event.alert)
+        except Refused as refusal:
+            logger.warning("The %s refused alert %s (%s); it is set aside", self.name, event.alert["id"], refusal)
+            self.outbox.set_aside(event.sequence, str(refusal))
+        except Exception:
+            put_off_s = _CRITICAL_PUT_OFF_S if event.alert["data"]["severity"] == "critical" else _PUT_OFF_S
+            self.outbox.put_off(event, put_off_s if event.attempts + 1 >= _ATTEMPTS_IN_TURN else 0)
+            raise
+        else:
+            self.outbox.remove(event.sequence)
+
+    def _turn(self) -> None:
+        self.outbox.take_news()
+        if time.monotonic() - self._reviewed_at >= 1:
+            self.outbox.release_unsilenced()
+            self.waiting, self.refused = self.outbox.count("waiting"), self.outbox.count("refused")
+            self._reviewed_at = time.monotonic()
+        if event := self.outbox.next():
+            self._deliver_waiting(event)
+            self.failing = False
+        else:
+            self.on_caught_up()
+            self.failing = self.outbox.has_put_off()
+            self._stopping.wait(0.1)
 
     def run(self) -> None:
-        pause = 0.5
+        pause = _FIRST_PAUSE_S
         while not self._stopping.is_set():
             try:
-                for event in self.history.events_after(self._position):
-                    if not event["silenced"]:
-                        self.deliver(json.loads(event["body"]))
-                    self._position = event["sequence"]
-                    self.history.move_cursor(self._cursor, self._position)
-                self.on_caught_up()
-                self.failing, pause = False, 0.5
-                self._stopping.wait(0.2)
-            except (httpx.HTTPError, WakelineError) as error:
-                refused = isinstance(error, httpx.HTTPStatusError) and f"status {error.response.status_code}"
-                refused = str(error) if isinstance(error, WakelineError) else refused
-                logger.warning(
-                    "The %s failed (%s); trying again in %g s", self.name, refused or type(error).__name__, pause
-                )
-                self.failing = True
+                self._turn()
+                pause = _FIRST_PAUSE_S
+            except Exception as error:  # a full disk too: the thread must outlive whatever goes wrong
+                self.failing, pause = True, max(pause, _asked_pause_s(error))
+                logger.warning("The %s failed (%s); trying again in %g s", self.name, _reason(error), pause)
                 self._stopping.wait(pause)
                 pause = min(_LONGEST_PAUSE_S, 2 * pause)
 
     def drain(self, patience_s: float) -> None:
         deadline = time.monotonic() + patience_s
-        while self._position < self.history.last_sequence():
+        while not self.outbox.is_empty():
             if time.monotonic() > deadline:
                 logger.warning("The %s has alerts outstanding; they will be sent after the next start", self.name)
                 return

@@ -14,6 +14,7 @@ from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Output
 
 _DEAD_LETTER_BYTES = 900_000
+_CLOUD_EVENT = [("content-type", b"application/cloudevents+json; charset=UTF-8")]
 
 
 class TopicSink(Sink):
@@ -32,9 +33,11 @@ class TopicSink(Sink):
         for mmsi, value in score_records(output, self._model_id):
             self._send("scores", value, key=None if mmsi is None else b"%d" % mmsi)
         for activity in output.activities:
-            self._send("activities", json.dumps(activity).encode(), key=activity["subject"].encode())
+            self._send(
+                "activities", json.dumps(activity).encode(), key=activity["subject"].encode(), headers=_CLOUD_EVENT
+            )
         for alert in output.alerts:
-            self._send("alerts", json.dumps(alert).encode(), key=alert["subject"].encode())
+            self._send("alerts", json.dumps(alert).encode(), key=alert["subject"].encode(), headers=_CLOUD_EVENT)
 
     def write_dead_letter(self, record: ConsumerRecord, reason: str) -> None:
         origin = f"{record.topic}/{record.partition}/{record.offset}"

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from wakeline.consumers.store.database import open_database
+from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.output import CloudEvent
 
 VERSION = 1
@@ -60,8 +60,9 @@ class Activities:
 
     def add(self, events: Iterable[CloudEvent]) -> None:
         """An opening that comes again after its closing changes nothing."""
-        with self._lock, self._db:
-            self._db.executemany(_UPSERT, (_row(event["data"]) for event in events))
+        rows = [_row(event["data"]) for event in events]
+        with self._lock:
+            transact(self._db, lambda: self._db.executemany(_UPSERT, rows))
 
     def search(self, search: ActivitySearch) -> list[dict[str, Any]]:
         """The latest to start come first."""

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.resources import files
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -20,6 +21,7 @@ class Checkpoint(NamedTuple):
     offset: int
     senders: dict[str, int]  # the last sequence number taken from each ingest
     tracks: list[bytes]
+    stamp: int = 0  # Kafka's timestamp on the record before the offset; 0 if it is not known
 
 
 def connect(url: str, password: str | None) -> redis.Redis:
@@ -30,11 +32,23 @@ def connect(url: str, password: str | None) -> redis.Redis:
         raise WakelineError("--redis must look like redis://HOST:6379/0, or rediss:// for TLS") from None
 
 
+def check_server(client: Any) -> None:
+    client.ping()
+    with suppress(redis.ResponseError):  # a hosted one may forbid the question
+        if (mode := client.info("server").get("redis_mode", "standalone")) != "standalone":
+            raise WakelineError(f"--redis must name a single Redis server, and this one runs in {mode} mode")
+
+
 class CheckpointStore:
     def __init__(self, client: redis.Redis, prefix: str) -> None:
         self._redis: Any = client
         self.prefix = prefix
-        self._commit = client.register_script(files("wakeline.consumers.store").joinpath("checkpoint.lua").read_text())
+        self._take: Any
+        self._commit: Any
+        self._take, self._commit = (
+            self._redis.register_script(files("wakeline.consumers.store").joinpath(name).read_text())
+            for name in ("take.lua", "checkpoint.lua")
+        )
 
     def _keys(self, partition: int) -> list[str]:
         return [f"{self.prefix}:{partition}:facts", f"{self.prefix}:{partition}:tracks"]
@@ -49,13 +63,9 @@ class CheckpointStore:
 
     def take(self, partition: int, topic_id: str) -> Checkpoint:
         """From now on only this owner can write the partition."""
-        (facts_key, tracks_key), owner = self._keys(partition), secrets.token_hex(8)
-        taking = self._redis.pipeline().hset(facts_key, "owner", owner).hgetall(facts_key).hvals(tracks_key)
-        _, facts, tracks = taking.execute()
-        if facts.get(b"topic") != topic_id.encode():  # offsets into another topic of the same name mean nothing
-            facts = {b"offset": b"0", b"senders": b"{}", b"topic": topic_id}
-            self._redis.hset(facts_key, mapping=facts)
-        return Checkpoint(owner, int(facts[b"offset"]), json.loads(facts[b"senders"]), tracks)
+        owner = secrets.token_hex(8)
+        (offset, senders, stamp), tracks = self._take(self._keys(partition), [owner, topic_id])
+        return Checkpoint(owner, int(offset), json.loads(senders), tracks, int(stamp or 0))
 
     def commit(
         self, partition: int, before: Checkpoint, offset: int, changes: Mapping[int, bytes | None]
@@ -63,8 +73,8 @@ class CheckpointStore:
         """Safe to repeat. `taken`: another worker owns the partition. `lost`: Redis has forgotten what it was told."""
         ended = [key for key, state in changes.items() if state is None]
         changed = chain.from_iterable(pair for pair in changes.items() if pair[1] is not None)
-        arguments = [before.owner, before.offset, offset, json.dumps(before.senders), len(ended), *ended, *changed]
-        return self._commit(self._keys(partition), arguments).decode()  # type: ignore[arg-type]
+        arguments = [before.owner, before.offset, offset, json.dumps(before.senders), before.stamp, len(ended)]
+        return self._commit(self._keys(partition), [*arguments, *ended, *changed]).decode()
 
     def announce(self, worker: str, status: Mapping[str, Any]) -> None:
         key = f"{self.prefix}:workers"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.consumers.store.database import open_database
+from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.records import REPORT, Table, joined
 from wakeline.stream.log.wire import Batch, decode_batch, pieces
 
@@ -44,8 +44,7 @@ class StateFolder:
     def save_register(self, arrays: Mapping[str, Table]) -> None:
         packed = io.BytesIO()
         np.savez(packed, allow_pickle=False, **arrays)
-        with self._db:
-            self._db.execute("REPLACE INTO notes VALUES ('register', ?)", (packed.getvalue(),))
+        transact(self._db, lambda: self._db.execute("REPLACE INTO notes VALUES ('register', ?)", (packed.getvalue(),)))
 
     def record(self, reports: Table) -> None:
         self._unrecorded.append(reports)
@@ -67,12 +66,17 @@ class StateFolder:
     def commit(self, changes: Mapping[int, bytes | None]) -> bool:
         ended = [(key,) for key, state in changes.items() if not state]
         changed = [(key, state) for key, state in changes.items() if state]
-        with self._db:
+        recorded_bytes = self.recorded_bytes
+
+        def write() -> None:
+            self.recorded_bytes = recorded_bytes
             self._db.executemany("DELETE FROM tracks WHERE key = ?", ended)
             self._db.executemany("REPLACE INTO tracks VALUES (?, ?)", changed)
             self._db.execute("REPLACE INTO notes VALUES ('progress', ?)", (json.dumps(self.progress),))
             for piece in pieces(joined(self._unrecorded, REPORT)):
                 self._append_to_recording(piece)
+
+        transact(self._db, write)
         self._unrecorded = []
         return True
 

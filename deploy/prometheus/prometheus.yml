@@ -7,3 +7,8 @@ scrape_configs:
     static_configs: [{targets: ["ingest:8651"]}]
   - job_name: wakeline-worker
     dns_sd_configs: [{names: [worker], type: A, port: 8652}]
+  - job_name: wakeline-console
+    authorization: {credentials_file: /run/secrets/console_token}
+    static_configs: [{targets: ["console:8650"]}]
+alerting:
+  alertmanagers: [{static_configs: [{targets: ["alertmanager:9093"]}]}]

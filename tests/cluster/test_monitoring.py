@@ -75,5 +75,17 @@ def test_compose_publishes_on_loopback_only_and_has_no_default_password():
     ports = [port for service in services for port in service.get("ports", ())]
     settings = [pair for service in services for pair in service.get("environment", {}).items()]
     secret = [value for name, value in settings if any(word in name for word in ("PASSWORD", "TOKEN", "AUTH"))]
-    assert ports and all(port.startswith("127.0.0.1:") for port in ports)
-    assert secret and all(value.startswith("${") and ":?" in value for value in secret)
+    assert ports and all(port.startswith(("127.0.0.1:", "${WAKELINE_UDP_ADDRESS:-127.0.0.1}:")) for port in ports)
+    assert secret and all(value.startswith("${") and (":?" in value or value.endswith(":-}")) for value in secret)
+
+
+def test_compose_hands_ingest_each_source_whole(tmp_path):
+    services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
+    (tmp_path / "wakeline").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    (tmp_path / "wakeline").chmod(0o755)
+    sources = ["kafka://kafka:9092/raw?from=earliest&group=a", "udp://0.0.0.0:10110"]
+    command = [word.replace("$$", "$") for word in services["ingest"]["entrypoint"]]
+    settings = {"PATH": f"{tmp_path}:/usr/bin:/bin", "FEEDS": " ".join(sources)}
+    assert subprocess.run(command, env=settings, capture_output=True, text=True).stdout.split()[1:3] == sources
+    tags = [service.get("image", name) for name, service in services.items() if "build" in service]
+    assert len(set(tags)) == len(tags)

@@ -41,7 +41,7 @@ def test_a_checkpoint_is_stored_once_and_only_by_its_owner(cluster):
     assert (new.offset, sorted(new.tracks)) == (5, [b"one", b"two"])
     assert store.commit(0, old._replace(offset=5), 9, {1: b"zombie"}) == "taken"
     assert store.commit(0, new, 7, {2: None}) == "stored"
-    assert store.take(0, "a new topic of the same name")[1:] == (0, {}, [b"one"])
+    assert store.take(0, "a new topic of the same name")[1:] == (0, {}, [b"one"], 0)
 
 
 def test_bad_and_repeated_records_stall_nothing_and_scores_are_published(cluster, eventful_csv, model_folder):

@@ -1,43 +1,51 @@
-import json
+import sqlite3
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
 
 import httpx
 import pytest
 
 from deploy.services import Server, free_port
 from deploy.tools import program
+from tests.consumers.events import event
 from tests.processes import until
 from wakeline.consumers.sinks.alertmanager import Alertmanager
 from wakeline.consumers.sinks.webhook import Webhook
 from wakeline.consumers.store.history import History
+from wakeline.monitoring.metrics import Metrics
+from wakeline.services.watch import WatchSettings, keeping_watch
 
 
 @pytest.fixture
-def hook():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if server.working:
-                server.received.append(body)
-            self.send_response(204 if server.working else 503)
-            self.end_headers()
+def stop():
+    yield (event := threading.Event())
+    event.set()
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received, server.working, server.url = [], False, f"http://127.0.0.1:{server.server_port}/secret-path"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
+
+@pytest.fixture
+def history(tmp_path):
+    return History(tmp_path)
+
+
+@pytest.fixture
+def output(hook, history, stop):
+    (forwarder := Webhook(hook.url, history, stop)).start()
+    return forwarder
+
+
+def ids(hook):
+    return [alert["id"] for alert in hook.received]
 
 
 def test_a_failing_webhook_loses_nothing_even_over_a_restart(hook, hostile_output, tmp_path, caplog):
     history, stop, alerts = History(tmp_path), threading.Event(), hostile_output.alerts
+    hook.status = lambda alert: 503
     (output := Webhook(hook.url, history, stop)).start()
     history.add(alerts)
     until(lambda: output.failing)
     stop.set()
     output.join()
-    hook.working, stop = True, threading.Event()
+    hook.status, stop = lambda alert: 204, threading.Event()
     Webhook(hook.url, History(tmp_path), stop).start()
     until(lambda: len(hook.received) >= len(alerts))
     stop.set()
@@ -46,14 +54,67 @@ def test_a_failing_webhook_loses_nothing_even_over_a_restart(hook, hostile_outpu
 
 
 def test_a_silenced_alert_is_stored_but_not_sent(hook, hostile_output, tmp_path):
-    history, stop, hook.working = History(tmp_path), threading.Event(), True
+    history, stop = History(tmp_path), threading.Event()
     (output := Webhook(hook.url, history, stop)).start()
     history.silence(None, "position-jump", 60)
     history.add(hostile_output.alerts)
     output.drain(30)
     stop.set()
-    (held,) = [alert for alert in hostile_output.alerts if alert not in hook.received]
+    (held, _) = [alert for alert in hostile_output.alerts if alert not in hook.received]
     assert (held["data"]["kind"], history.episode(held["data"]["episode"])["silenced"]) == ("position-jump", True)
+
+
+def test_a_refused_alert_is_set_aside_and_can_be_sent_again(hook, tmp_path):
+    address, metrics = f"127.0.0.1:{free_port()}", Metrics("console")
+    hook.status = lambda alert: 400 if alert["id"] == "1 raised" else 204
+    with keeping_watch(WatchSettings(address, forwarders={"webhook": [hook.url]}), tmp_path, metrics) as console:
+        console.history.add([event(1), event(2), event(1, "cleared")])
+        until(lambda: ids(hook) == ["2 raised", "1 cleared"])
+        until(
+            lambda: 'refused_events{output="webhook at 127.0.0.1"} 1.0' in httpx.get(f"http://{address}/metrics").text
+        )
+        (refused,) = httpx.get(f"http://{address}/api/refused").json()
+        assert (refused["reason"], refused["alert"]) == ("status 400", event(1))
+        hook.status = lambda alert: 204
+        httpx.post(f"http://{address}/api/refused/send").raise_for_status()
+        until(lambda: ids(hook)[2:] == ["1 raised", "1 cleared"])
+        until(lambda: not httpx.get(f"http://{address}/api/status").json()["outputs"][0]["refused"])
+
+
+def test_an_alert_that_breaks_the_receiver_holds_up_only_its_own_episode(hook, history, output):
+    hook.status = lambda alert: 500 if alert["id"] == "1 raised" else 204
+    history.add([event(1), event(1, "cleared"), event(2)])
+    until(lambda: hook.received and output.failing)
+    assert ids(hook) == ["2 raised"]
+
+
+def test_a_critical_episode_goes_first_and_keeps_its_order(hook, history, output):
+    history.add([*map(event, range(50)), event(40, "updated", "critical")])
+    output.drain(30)
+    assert ids(hook)[:3] == ["40 raised", "40 updated", "0 raised"] and len(hook.received) == 51
+
+
+def test_a_silence_hides_a_whole_episode_or_gives_it_up_when_it_ends(hook, history, output):
+    history.add([event(1)])
+    silence = history.silence(None, "drift", 60)
+    history.add([event(2), event(3), event(2, "cleared"), event(1, "cleared")])
+    output.drain(30)
+    assert ids(hook) == ["1 raised", "1 cleared"]
+    history.end_silence(silence)
+    until(lambda: ids(hook)[2:] == ["3 raised"])
+
+
+def test_a_silence_from_version_1_is_given_up_too(hook, tmp_path, stop):
+    history = History(tmp_path)
+    Webhook(hook.url, history, stop)
+    silence = history.silence(None, "drift", 60)
+    history.add([event(1)])
+    with closing(sqlite3.connect(tmp_path / "history.sqlite")) as database:
+        database.executescript("""DROP TABLE outbox; DROP INDEX episodes_in_order; DROP INDEX episodes_in_queue;
+            UPDATE cursors SET position = 1; PRAGMA user_version = 1""")
+    Webhook(hook.url, history := History(tmp_path), stop).start()
+    history.end_silence(silence)
+    until(lambda: ids(hook) == ["1 raised"])
 
 
 def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tmp_path):
@@ -74,6 +135,8 @@ def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tm
         Alertmanager(f"http://127.0.0.1:{port}", history, stop).start()
         history.add(opening)
         until(lambda: active() == ["drift"])
+        (shown,) = httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()
+        assert shown["startsAt"][:19] in {alert["data"]["since"][:19] for alert in opening}
         history.add([cleared])
         until(lambda: active() == [])
     finally:

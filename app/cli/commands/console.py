@@ -37,6 +37,9 @@ def console(
     cluster, metrics, stop = Cluster(kafka, prefix, security), Metrics("console"), stop_on_signal()
     with keeping_watch(watch, state / f"console-{prefix}", metrics) as shown, naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix)
-        follower = Follower(cluster, store, shown, ensure_topics(cluster, with_reports=False))
-        metrics.ready("console")
-        follower.run(stop)
+
+        def on_turn(has_kafka: bool) -> None:
+            metrics.working()
+            metrics.ready("console", has_kafka)
+
+        Follower(cluster, store, shown, ensure_topics(cluster, with_reports=False), on_turn).run(stop)

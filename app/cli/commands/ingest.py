@@ -41,6 +41,7 @@ def ingest(
     from wakeline.monitoring.metrics import Metrics
     from wakeline.producers.feed_status import FeedStatus
     from wakeline.producers.messages import Tally
+    from wakeline.producers.sequencing.lost_contact import LostContact
     from wakeline.producers.sequencing.sequencer import Sequencer
     from wakeline.producers.sources import Sources
     from wakeline.producers.weather import read_weather
@@ -50,7 +51,8 @@ def ingest(
     from wakeline.stream.log.topics import Cluster
 
     tally, feeds, cluster = Tally(), FeedStatus(), Cluster(kafka, prefix, reading.kafka_security)
-    metrics, sequencer = Metrics("ingest", tally, feeds), Sequencer(tally, read_weather(weather, reading))
+    metrics, contact = Metrics("ingest", tally, feeds), LostContact(state / f"feeds-{prefix}")
+    sequencer = Sequencer(tally, read_weather(weather, reading), status=feeds, contact=contact)
     with serving(Site(listen, PORT), metrics):
         job = Ingest(Sources(sources, reading, tally, feeds), cluster, partitions, state, spool_mb << 20, metrics)
         job.run(sequencer, speed, stop_on_signal())

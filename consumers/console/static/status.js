@@ -1,4 +1,4 @@
-import { byId, clock, element, span } from "./page.js";
+import { byId, clock, element, save, span } from "./page.js";
 
 const SILENT_S = 120;
 const LOST_MS = 7000;
@@ -8,7 +8,20 @@ function feedItem(feed, now) {
   if (feed.ended) return ["info", `${feed.name}: ended`];
   if (!feed.heard) return ["critical", `${feed.name}: nothing heard yet`];
   const quiet = now - feed.heard;
-  return quiet > SILENT_S ? ["critical", `${feed.name}: silent for ${span(quiet)}`] : ["good", `${feed.name}: alive`];
+  if (quiet > SILENT_S) return ["critical", `${feed.name}: silent for ${span(quiet)}`];
+  if (feed.misplacing) return ["warning", `${feed.name}: a receiver misplaces ships`];
+  const error = feed.clock_error_s;
+  if (!error) return ["good", `${feed.name}: alive`];
+  return ["warning", `${feed.name}: a clock is ${span(Math.abs(error))} ${error > 0 ? "ahead" : "behind"}, and corrected`];
+}
+
+function outputItems({ name, failing, waiting, refused, can_resend }) {
+  const again = element("button", { type: "button" }, "Send again");
+  again.addEventListener("click", () => save("refused/send", "POST"));
+  return [
+    failing && ["critical", `${name}: failing${waiting ? `, ${waiting} waiting` : ""}`],
+    refused && ["critical", [`${name}: ${refused} set aside `, can_resend && again]],
+  ];
 }
 
 function modelItem({ model, learning, now }) {
@@ -30,7 +43,7 @@ export function showStatus(status) {
     status.trouble && ["critical", status.trouble],
     ...(status.feeds.length ? status.feeds.map((feed) => feedItem(feed, status.now)) : [["critical", "No feed"]]),
     modelItem(status),
-    ...status.outputs.filter((output) => output.failing).map((output) => ["critical", `${output.name}: failing`]),
+    ...status.outputs.flatMap(outputItems),
     status.lag && [null, `Lag ${status.lag}`],
     status.clock && [null, `Latest report ${clock(status.clock)} UTC`],
   ];

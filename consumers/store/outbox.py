@@ -1,0 +1,122 @@
+"""The alerts that one output has yet to accept. It is kept in the history, so a restart loses nothing."""
+
+import json
+import sqlite3
+import time
+from typing import Any, NamedTuple
+
+from wakeline.consumers.store.history import SILENCED, History
+from wakeline.stream.output import Alert
+
+_TAKEN_AT_ONCE = 1000
+_OF_EPISODE = "output = :output AND episode = :episode"
+_BY_EPISODE = "outbox INDEXED BY outbox_by_episode"
+
+
+class Waiting(NamedTuple):
+    sequence: int
+    alert: Alert
+    attempts: int
+
+
+class Outbox:
+    """An event is `waiting`, `silenced` or `refused`. Critical episodes go first; each keeps its own order."""
+
+    def __init__(self, history: History, name: str) -> None:
+        self._history, self.name = history, name
+        position = history.cursor(name)
+        self._position = history.last_sequence() if position is None else position
+        history.move_cursor(name, self._position)
+        self._run("UPDATE outbox SET due = 0, attempts = 0 WHERE output = :output")
+
+    def _execute(self, database: sqlite3.Connection, statement: str, **values: Any) -> list[sqlite3.Row]:
+        return database.execute(statement, {"output": self.name, "now": time.time(), **values}).fetchall()
+
+    def _run(self, statement: str, **values: Any) -> list[sqlite3.Row]:
+        return self._history.transact(lambda database: self._execute(database, statement, **values))
+
+    def _take(self, database: sqlite3.Connection, event: sqlite3.Row) -> None:
+        def run(statement: str, **values: Any) -> list[sqlite3.Row]:
+            return self._execute(database, statement, episode=event["episode"], sequence=event["sequence"], **values)
+
+        alert = json.loads(event["body"])
+        if alert["type"].endswith("cleared"):
+            unsent = run(f"DELETE FROM {_BY_EPISODE} WHERE {_OF_EPISODE} AND state = 'silenced' RETURNING sequence")
+            ((first,),) = run("SELECT min(sequence) FROM events WHERE episode = :episode")
+            if first in (row["sequence"] for row in unsent):
+                return
+        elif not event["silenced"]:
+            run(f"UPDATE {_BY_EPISODE} SET state = 'waiting' WHERE {_OF_EPISODE} AND state = 'silenced'")
+        state = "silenced" if event["silenced"] else "waiting"
+        run(
+            "INSERT INTO outbox (output, sequence, episode, state) VALUES (:output, :sequence, :episode, :state)",
+            state=state,
+        )
+        ((critical, due),) = run(f"SELECT max(critical), max(due) FROM {_BY_EPISODE} WHERE {_OF_EPISODE}")
+        critical = critical or alert["data"]["severity"] == "critical"
+        run(
+            f"UPDATE {_BY_EPISODE} SET critical = :critical, due = :due WHERE {_OF_EPISODE}", critical=critical, due=due
+        )
+
+    def take_news(self) -> None:
+        def take(database: sqlite3.Connection) -> None:
+            for event in events:
+                self._take(database, event)
+            self._execute(database, "REPLACE INTO cursors VALUES (:output, :position)", position=events[-1]["sequence"])
+
+        while events := self._history.events_after(self._position, _TAKEN_AT_ONCE):
+            self._history.transact(take)
+            self._position = events[-1]["sequence"]
+
+    def release_unsilenced(self) -> None:
+        """What is still going on when its silence ends is sent after all."""
+        self._run(f"""UPDATE outbox SET state = 'waiting' WHERE output = :output AND state = 'silenced' AND EXISTS (
+            SELECT 1 FROM episodes e WHERE e.episode = outbox.episode AND cleared IS NULL
+            AND NOT {SILENCED.format("e.mmsi", "e.kind")})""")
+
+    def next(self) -> Waiting | None:
+        rows = self._run("""SELECT sequence, body, attempts FROM outbox JOIN events USING (sequence)
+            WHERE output = :output AND state = 'waiting' AND due <= :now ORDER BY critical DESC, sequence LIMIT 1""")
+        return Waiting(rows[0]["sequence"], json.loads(rows[0]["body"]), rows[0]["attempts"]) if rows else None
+
+    def remove(self, sequence: int) -> None:
+        self._run("DELETE FROM outbox WHERE output = :output AND sequence = :sequence", sequence=sequence)
+
+    def put_off(self, event: Waiting, seconds: float) -> None:
+        """With the rest of its episode."""
+        self._run(
+            f"""UPDATE {_BY_EPISODE} SET due = :now + :seconds, attempts = attempts + (sequence = :sequence)
+            WHERE {_OF_EPISODE}""",
+            **{"episode": event.alert["data"]["episode"], "sequence": event.sequence, "seconds": seconds},
+        )
+
+    def set_aside(self, sequence: int, reason: str) -> None:
+        statement = (
+            "UPDATE outbox SET state = 'refused', reason = :reason WHERE output = :output AND sequence = :sequence"
+        )
+        self._run(statement, sequence=sequence, reason=reason)
+
+    def refused(self, limit: int) -> list[dict[str, Any]]:
+        statement = """SELECT reason, body FROM outbox JOIN events USING (sequence)
+            WHERE output = :output AND state = 'refused' ORDER BY critical DESC, sequence LIMIT :limit"""
+        return [
+            {"reason": row["reason"], "alert": json.loads(row["body"])} for row in self._run(statement, limit=limit)
+        ]
+
+    def send_again(self) -> int:
+        """What was refused, and the later events of its episodes, or an alert that has cleared would seem to stand."""
+        statement = """REPLACE INTO outbox (output, sequence, episode, state, critical)
+            SELECT :output, e.sequence, episode, 'waiting', critical FROM events e JOIN (
+                SELECT episode, min(sequence) AS first, critical FROM outbox
+                WHERE output = :output AND state = 'refused' GROUP BY episode) USING (episode)
+            WHERE e.sequence BETWEEN first AND (SELECT position FROM cursors WHERE name = :output) RETURNING 1"""
+        return len(self._run(statement))
+
+    def count(self, state: str) -> int:
+        return self._run("SELECT count(*) FROM outbox WHERE output = :output AND state = :state", state=state)[0][0]
+
+    def has_put_off(self) -> bool:
+        return bool(self._run("SELECT 1 FROM outbox WHERE output = :output AND state = 'waiting' AND attempts LIMIT 1"))
+
+    def is_empty(self) -> bool:
+        return self._position >= self._history.last_sequence() and not self.count("waiting")

@@ -1,0 +1,146 @@
+"""Ways in which Kafka and Redis could lose reports, or tell old alerts as new."""
+
+import signal
+import time
+from contextlib import closing
+
+import pytest
+from kafka import KafkaAdminClient, KafkaProducer
+from kafka.admin import ConfigResource
+
+from deploy.services import free_port, redis_server
+from tests import traffic
+from tests.app.test_run import nmea
+from tests.app.test_run_faults import beacons
+from tests.processes import json_lines, until
+from tests.stream.scenes import beacon, bystander
+from wakeline.stream.log.records import POSITION, REPORT, joined
+from wakeline.stream.log.wire import decode_batch
+
+
+def logged(cluster):
+    return joined([decode_batch(record.value).reports for record in cluster.records("reports")], REPORT)
+
+
+def raw_topic(cluster):
+    with closing(KafkaAdminClient(bootstrap_servers=cluster.hosts)) as admin:
+        admin.create_topics({f"{cluster.prefix}-raw": {"num_partitions": 1}}, wait_for_metadata=True)
+    return f"{cluster.prefix}-raw", f"kafka://{cluster.hosts}/{cluster.prefix}-raw?from=earliest&group={cluster.prefix}"
+
+
+def test_reports_written_over_a_lost_tail_are_scored(cluster, receiver):
+    worker = cluster.start("worker")
+    cluster.start("ingest", receiver[1], "--partitions", 1)
+    sizes, folder = [], cluster.kafka.folder / "data" / f"{cluster.prefix}.reports-0"
+    with receiver[0].accept()[0] as line:
+
+        def send(number):
+            line.sendall(beacons(number, 1))
+            until(lambda: folder.exists() and 970010001 + number in logged(cluster)["mmsi"])
+            sizes.append(next(folder.glob("*.log")).stat().st_size)
+
+        for number in range(3):
+            send(number)
+        cluster.settle()
+        worker.send_signal(signal.SIGSTOP)
+        cluster.kafka.stop(signal.SIGKILL)
+        with next(folder.glob("*.log")).open("r+b") as segment:
+            segment.truncate(sizes[0])
+        cluster.kafka.start()
+        for number in range(3, 7):
+            send(number)
+        worker.send_signal(signal.SIGCONT)
+        until(lambda: len(cluster.alerts()) == 7)
+    assert "Kafka has lost its latest records" in worker.log
+    assert cluster.records("alerts")[0].headers[0][1].startswith(b"application/cloudevents+json")
+    with closing(KafkaAdminClient(bootstrap_servers=cluster.hosts)) as admin:
+        described = admin.describe_configs([ConfigResource("topic", f"{cluster.prefix}.reports")])
+    settings = described["topic"][f"{cluster.prefix}.reports"]
+    assert (settings["segment.ms"]["value"], settings["flush.messages"]["value"]) == ("86400000", "1")
+
+
+def test_a_rebuild_tells_only_what_is_still_going_on(cluster, receiver):
+    over, going_on = beacon(3), beacon(3, start=traffic.START + 7000)
+    going_on["mmsi"] += 1
+    worker = cluster.start("worker")
+    cluster.start("ingest", receiver[1], "--partitions", 1)
+    with receiver[0].accept()[0] as line:
+        line.sendall(nmea(traffic.together(over, going_on, bystander(2))))
+        until(lambda: "took" in worker.log and len(cluster.alerts()) == 3)
+        cluster.settle()
+        worker.stop()
+        cluster.redis.flushall()
+        cluster.start("worker").says("rebuilding")
+        cluster.settle()
+    assert [record.key for record in cluster.records("alerts")].count(b"970010001") == 2
+    assert [record.key for record in cluster.records("alerts")].count(b"970010002") == 2
+
+
+def test_two_recordings_at_once_keep_their_own_tracks(cluster, tmp_path):
+    days = [traffic.eventful_traffic(3) for _ in range(2)]
+    days[1]["time"] += 30 * 86400
+    for number, day in enumerate(days):
+        (tmp_path / f"{number}.csv").write_text(traffic.csv_text(day))
+    cluster.start("worker")
+    for ingest in [cluster.start("ingest", tmp_path / f"{n}.csv", "--speed", 4000, "--partitions", 2) for n in (0, 1)]:
+        ingest.finish()
+    cluster.settle()
+
+    def told(alerts):
+        return sorted((alert["time"], alert["type"], alert["data"]["summary"]) for alert in alerts)
+
+    assert told(cluster.alerts().values()) == told(alert for day in days for alert in traffic.score(day).alerts)
+
+
+def test_a_topic_is_read_whatever_its_compression_and_dated_by_its_records(cluster, start):
+    topic, source = raw_topic(cluster)
+    sent_at = int(time.time()) - 3600
+    for number, codec in enumerate(("gzip", "lz4", "snappy", "zstd")):
+        untimed = beacons(number, 1).rpartition(b"\\")[2]
+        with closing(KafkaProducer(bootstrap_servers=cluster.hosts, compression_type=codec)) as producer:
+            producer.send(topic, untimed * 20, timestamp_ms=(sent_at + number) * 1000).get(30)
+    run = start("run", source)
+    until(lambda: run.output.count("\n") == 4)
+    run.stop()
+    assert [alert["time"] for alert in json_lines(run.output)] == [traffic.iso_time(sent_at + n) for n in range(4)]
+
+
+@pytest.mark.parametrize("how", ["terminate", "kill"])
+def test_a_topic_is_committed_only_as_far_as_it_is_stored(cluster, how):
+    topic, source = raw_topic(cluster)
+    ship = traffic.sail(219000001, [(200, 10, 90)], every=1)
+    ship["name"], ship["ship_type"], ship["length"] = b"", 0, 0
+    with closing(KafkaProducer(bootstrap_servers=cluster.hosts)) as producer:
+        for number, line in enumerate(nmea(ship).splitlines()):
+            producer.send(topic, line, timestamp_ms=int(time.time() - len(ship) + number) * 1000)
+    ingest = cluster.start("ingest", source, "--partitions", 1)
+    folder = cluster.kafka.folder / "data" / f"{cluster.prefix}.reports-0"
+    until(lambda: any(file.stat().st_size for file in folder.glob("*.log")))
+    getattr(ingest, how)()
+    ingest.wait()
+    cluster.start("ingest", source, "--partitions", 1)
+    log = until(lambda: [rows for rows in [logged(cluster)] if rows["time"].max() == ship["time"][-1]])[0]
+    assert set(log["time"][log["kind"] == POSITION]) == set(ship["time"])
+
+
+def test_ingest_remembers_names_over_a_restart(cluster, receiver):
+    ship = traffic.sail(219000001, [(5, 10, 90)], name="KNOWN")
+    ship["name"][5:], ship["ship_type"][5:], ship["length"][5:] = b"", 0, 0
+    for part in (ship[:5], ship[5:]):
+        ingest = cluster.start("ingest", receiver[1], "--partitions", 1)
+        with receiver[0].accept()[0] as line:
+            line.sendall(nmea(part))
+            time.sleep(1)
+            ingest.stop()
+    log = logged(cluster)
+    assert log["name"][log["kind"] == POSITION].tolist() == [b"KNOWN"] * len(ship)
+
+
+def test_redis_cluster_is_refused_at_the_start(kafka, start, tmp_path):
+    more = "--cluster-enabled", "yes", "--cluster-port", free_port()
+    server = redis_server(tmp_path / "redis", free_port(), *more).start()
+    try:
+        worker = start("worker", "--kafka", f"127.0.0.1:{kafka.port}", "--redis", f"redis://127.0.0.1:{server.port}")
+        assert worker.wait(60) == 1 and "runs in cluster mode" in worker.log
+    finally:
+        server.stop()
