@@ -10,6 +10,7 @@ from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.log.records import NO_STATUS, Table, take
+from wakeline.stream.log.times import iso_times
 from wakeline.stream.output import CloudEvent
 from wakeline.stream.text import name_text
 from wakeline.stream.vessels import vessel_facts
@@ -26,11 +27,7 @@ _IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sig
 
 
 def _times(seconds: Table) -> Table:
-    moments = np.round(np.nan_to_num(seconds) * 1000).astype("datetime64[ms]")
-    whole = np.datetime_as_string(moments, "s", "UTC")
-    fractional = moments.astype(np.int64) % 1000 != 0
-    text = np.where(fractional, np.datetime_as_string(moments, "ms", "UTC"), whole) if fractional.any() else whole
-    return np.ma.array(text, mask=np.isnan(seconds))
+    return np.ma.array(iso_times(seconds), mask=np.isnan(seconds))
 
 
 def rounded(table: Table, **digits: int) -> Columns:

@@ -41,12 +41,14 @@ class Record:
 
     dtype: ClassVar[np.dtype]
     _hints: ClassVar[dict[str, Any]]
+    _nested: ClassVar[dict[str, Any]]
     _defaults: ClassVar[Table]
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         cls._hints = {name: hint for name, hint in hints.items() if get_origin(hint) is not ClassVar}
         cls.dtype = np.dtype([(name, _dtype(hint)) for name, hint in cls._hints.items()])
+        cls._nested = {name: hint for name, hint in cls._hints.items() if _is_record(hint)}
         cls._defaults = np.zeros(1, cls.dtype)
         for name, hint in cls._hints.items():
             if _is_record(hint) or hasattr(cls, name):
@@ -74,10 +76,14 @@ class Record:
     @classmethod
     def read(cls, row: Any) -> Self:
         """A row's values as attributes, for Python."""
+        return cls._of(row.item())
+
+    @classmethod
+    def _of(cls, values: tuple[Any, ...]) -> Self:
         record = cls()
-        for name, hint in cls._hints.items():
-            value = row[name]
-            setattr(record, name, hint.read(value) if _is_record(hint) else value if value.ndim else value.item())
+        vars(record).update(zip(cls._hints, values, strict=True))
+        for name, nested in cls._nested.items():
+            setattr(record, name, nested._of(getattr(record, name)))
         return record
 
 

@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime
+from functools import lru_cache
 
 
 def iso_time(seconds: float) -> str:
@@ -9,6 +10,7 @@ def iso_time(seconds: float) -> str:
     return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds").replace("+00:00", "Z")
 
 
+@lru_cache(1 << 16)
 def name_text(name: bytes) -> str:
     """A stored name, less any character that was cut short or that a terminal would obey."""
     return "".join(filter(str.isprintable, " ".join(name.decode(errors="ignore").split())))

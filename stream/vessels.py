@@ -1,6 +1,6 @@
 """Who a vessel is, as every output gives it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from wakeline.models.ship_types import GROUP_OF, GROUPS
@@ -17,6 +17,7 @@ def countries() -> dict[int, tuple[str, str]]:
     return COUNTRY_MAPPING
 
 
+@lru_cache(1 << 16)
 def flag_of(mmsi: int) -> str | None:
     return countries().get(country_digits(mmsi), (None,))[0]
 

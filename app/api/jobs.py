@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +15,7 @@ from wakeline.consumers.store import state_folder
 from wakeline.learning.libraries import check_training_libraries
 from wakeline.learning.training import learned_or_starter, train_model
 from wakeline.models.model import Model, check_destination
+from wakeline.producers.ahead import made_ahead
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
@@ -82,12 +84,13 @@ def score_on(
     with ExitStack() as stack:
         results = stack.enter_context(ResultFolder(out, steps)) if out else None
         engine = Engine(learned, policy, 0 if steps else TRAIL_S)
-        for reports in archive.log(label="Scoring"):
-            output = engine.process(reports)
-            archive.tally.dropped.update(output.dropped)
+        dropped: Counter[str] = Counter()  # apart from the tally, which the sequencer's thread adds to
+        for output in made_ahead(map(engine.process, made_ahead(archive.log(label="Scoring")))):
+            dropped.update(output.dropped)
             take(output)
             if results:
                 results.add(output)
+        archive.tally.dropped.update(dropped)
         if results and out:
             _finish(results, out, sources, archive.tally, note)
     logger.info("%s", archive.tally)

@@ -9,9 +9,12 @@ from typing import IO
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 
 
-def _cell(value: object) -> object:
-    return _FORMULA_START.sub(r"\1'", value) if isinstance(value, str) else value
+def _cells(row: Sequence[object]) -> list[object]:
+    return [
+        _FORMULA_START.sub(r"\1'", value) if isinstance(value, str) and _FORMULA_START.search(value) else value
+        for value in row
+    ]
 
 
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
-    csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    csv.writer(file, lineterminator="\n").writerows(map(_cells, rows))

@@ -37,6 +37,7 @@ class Drifting(Record):
     heading: f4
     compass_error: f4  # between heading and course, averaged over its last minutes at passage speed
     passage_time: f8  # of its last fix at passage speed
+    passage_cog: f4
     warned_time: f8  # when it was last found drifting, after a warning
 
 
@@ -54,7 +55,7 @@ def _check_compass(track: Track, state: Drifting, seconds: float) -> None:
     error = abs(wrapped(track.cog - track.heading))
     if not np.isnan(error):
         state.compass_error += (error - state.compass_error) * min(0.5, seconds / _COMPASS_S)
-    state.passage_time = track.time
+    state.passage_time, state.passage_cog = track.time, track.cog
 
 
 @compiled
@@ -91,13 +92,14 @@ def _on_fix(context: Context, track: Track, state: Drifting, report: Report) -> 
     if off_heading <= _SIDEWAYS_DEGREES or off_heading >= 180 - _SIDEWAYS_DEGREES:
         state.since = 0
         return
-    if blind:  # with so little to go by, it must be a large ship that was on passage, and is by itself
+    if blind:  # with so little to go by, it must be a large ship by itself, which has left its course
         alone = (
             track.time - state.passage_time <= _LATELY_S
             and not report.local_count
             and is_large(track.ship_type, track.length)
         )
-        adrift = alone and seconds >= _BLIND_S and moved_m >= _BLIND_M
+        off_course = abs(wrapped(bearing(east, north) - state.passage_cog)) > _STEADY_DEGREES
+        adrift = alone and off_course and seconds >= _BLIND_S and moved_m >= _BLIND_M
     else:
         steady = abs(wrapped(track.heading - state.heading)) <= _STEADY_DEGREES
         free = steady or moved_m >= _SWING_M or moved_m >= _COURSE_KN * KNOT * seconds
@@ -133,8 +135,9 @@ BEHAVIOUR = Behaviour(
     "drift",
     KIND,
     "A ship under 5 kn moves over 45° off its heading and its reverse, for 10 minutes and 500 m. With no heading, or "
-    "one that was wrong on passage: a large ship by itself makes 800 m under 2 kn. A note where others stop, beside a "
-    "tug, with a restricted status, within 12 hours of an earlier drift, or under 1 kn if not lately on passage",
+    "one that was wrong on passage: a large ship by itself makes 800 m off its course under 2 kn. A note where "
+    "others stop, beside a tug, with a restricted status, within 12 hours of an earlier drift, or "
+    "under 1 kn if not lately on passage",
     words=_words,
     evidence=Drifted,
     state=Drifting,

@@ -40,11 +40,14 @@ def test_score_writes_its_files_without_torch_or_pgmpy(eventful_csv, model_folde
     modules = imported_by("score", eventful_csv, "--model", model_folder, "--out", tmp_path, "--steps")
     assert "numba" in modules and not {"torch", "pgmpy"} & modules
     assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "activities.csv",
+        "alerts.geojson",
         "alerts.jsonl",
         "report.html",
         "segments.csv",
         "steps.csv",
         "tracks.csv",
+        "tracks.geojson",
     ]
     tracks = rows(tmp_path / "tracks.csv")
     assert {int(track["mmsi"]) for track in tracks[:5]} >= {219800001, 219800002, 219800003}

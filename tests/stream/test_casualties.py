@@ -83,6 +83,7 @@ def adrift(knots, minutes=90, **details):
         (changed(adrift(3), heading=0), None),
         (changed(adrift(3), heading=np.nan), None),
         (sail(A, [(30, 12, 90), (10, (12, 0.6), 90), (90, 0.6, 90)]), None),
+        (changed(sail(A, [(30, 12, 90), (10, (12, 1.5), 90), (90, 1.5, 90)]), heading=0), None),
     ],
     ids=[
         "plain",
@@ -97,6 +98,7 @@ def adrift(knots, minutes=90, **details):
         "stuck",
         "steerage",
         "crawling",
+        "crawling with a stuck compass",
     ],
 )
 def test_drift(ship, severity):

@@ -25,8 +25,8 @@ def decode(sources: tuple[str, ...], reading: "ReadOptions") -> None:
     blocks = read_in_order(sources, reading, tally)
     try:
         for messages in blocks if sys.stdout.isatty() else with_progress(blocks, "Decoding", None, "messages", len):
-            sys.stdout.writelines(lines.of(messages))
-            sys.stdout.flush()
+            sys.stdout.buffer.write(lines.of(messages))
+            sys.stdout.buffer.flush()
     except KeyboardInterrupt:
         logger.info("%s", tally)
         raise
