@@ -29,7 +29,7 @@ def _read_member(member: Member, options: ReadOptions, tally: Tally) -> Iterator
 
 
 def _nothing_usable(name: str, tally: Tally) -> str:
-    if tally.cause:
+    if tally.cause and not tally.dropped["unused message type"]:
         return tally.cause
     if not tally.read.total():
         return f"{name} holds no data"

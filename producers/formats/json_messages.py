@@ -112,7 +112,8 @@ class JsonDecoder:
             sheet = self._sheet(keys, records)
             options, tally = self._options, self._tally
             places = find_places(sheet, options, tally)
-            tally.cause = tally.cause or missing_column(sheet, places, options)
+            if "mmsi" in places or not tally.cause:  # an envelope's header has less to tell than a record
+                tally.cause = missing_column(sheet, places, options) or tally.cause
             self._shapes[keys] = _Shape(
                 {field: keys[place] for field, place in places.items()},
                 TimeReader(sheet, places, options, tally) if "time" in places else None,

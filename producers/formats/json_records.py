@@ -1,5 +1,6 @@
 """The flat records in a JSON document, whatever envelope it has, with what is peculiar to each program undone."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -57,6 +58,8 @@ def _flatten(document: Record, prefix: str, record: Record, lists: list[list[Any
             _flatten(value, prefix if key in _WRAPPERS else f"{prefix}{key}.", record, lists)
         elif value.get("type", "Point") == "Point" and value["coordinates"]:
             record[f"{prefix}lon"], record[f"{prefix}lat"] = value["coordinates"][:2]
+        else:  # it is counted as a report without a position
+            record[f"{prefix}lon"] = record[f"{prefix}lat"] = math.nan
 
 
 @lru_cache(1 << 10)

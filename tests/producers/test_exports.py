@@ -168,6 +168,8 @@ def test_one_vessels_false_speed_is_not_a_unit(read, caplog):
 
 def test_a_snapshot_of_impossible_whole_speeds_is_in_tenths(read):
     assert read(changed(sog=(FRAME["sog"] * 10).round())[:2].to_csv())["sog"].tolist() == pytest.approx([8.4, 14.2])
+    marinetraffic = changed("mmsi sog", MMSI=FRAME["mmsi"], SHIP_ID=7, SPEED=34)[:1]
+    assert read(marinetraffic.to_json(orient="records"))["sog"].tolist() == pytest.approx([3.4])
 
 
 @pytest.mark.parametrize(
@@ -179,6 +181,8 @@ def test_a_snapshot_of_impossible_whole_speeds_is_in_tenths(read):
         (csv(time=clock("%y/%m/%d %T"))[:500], "--date-order year-first", None),
         (csv(time=36000 + 60 * FRAME.index), "no column for time", None),
         (csv(**(FRAME[["lat", "lon"]] * 900_000).round()), "unknown unit", None),
+        (csv(lat=5606, lon=1115, sog=8), "unknown unit", None),
+        (json.dumps([{"ERROR": False}, [{"MMSI": 219000001, "TIME": 1e9, "N": 56}]]), "lat among MMSI", None),
         (parquet(mmsi=FRAME["mmsi"].astype("float32")), "32-bit floats", None),
         (csv().encode("utf-16"), "--encoding", {"encoding": "utf-16"}),
         (

@@ -51,6 +51,13 @@ def _unwrap(messages: Table) -> None:
         messages[field][wrapped] = np.round(values[wrapped] + wrap, 1)
 
 
+def _is_marinetraffics(sheet: Sheet, places: Mapping[str, int]) -> bool:
+    """Its API gives one row for each vessel, so there may be no track to check the speeds against."""
+    if "sog" not in places or sheet.names[places["sog"]] != "SPEED" or not {"SHIP_ID", "DSRC"} & set(sheet.names):
+        return False
+    return "MMSI" in sheet.names and not np.any(cells.numbers(sheet.sample(places["sog"])) % 1 > 0)
+
+
 class RowReader:
     def __init__(
         self, sheet: Sheet, places: Mapping[str, int], options: ReadOptions, tally: Tally, stand_ins: StandIns
@@ -61,6 +68,11 @@ class RowReader:
         self._factors = {field: matching.stated_factor(field, name) for field, name in names.items()}
         if options.speed_unit:
             self._factors["sog"] = units.factor("sog", options.speed_unit) or 1.0
+        elif _is_marinetraffics(sheet, places):
+            tally.warn(
+                f"{sheet.source}: MarineTraffic's speeds were read as tenths of a knot; --speed-unit overrides that"
+            )
+            self._factors["sog"] = 0.1
         plain = set(map(matching.plain, names.values()))
         if plain & _DRAUGHT_IN_TENTHS and self._factors.get("draught") == 1:
             self._factors["draught"] = 0.1

@@ -13,6 +13,7 @@ from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined
 
 _AIS_UNITS = 600_000  # to the degree
+_MOST_AS_NMEA = 18_000  # degrees and minutes, run together
 _FEWEST_LEGS, _ENOUGH_LEGS, _ENOUGH_VESSELS, _MOST_ROWS = 4, 200, 5, 400_000
 _LONGEST_LEG_S, _SLOWEST_KN, _TOO_FAST_KN, _TOO_DEEP_M = 7200.0, 2.0, 50.0, 25.0
 # Each with what turns it into knots, and how far the positions may be from that.
@@ -83,7 +84,7 @@ def _position_factor(messages: Table, source: str) -> float:
     # Millionths of a degree look much the same, but the vessels would then move faster than they say.
     legs = _under_way(trial)
     ratio = np.median(_vessel_ratios(legs)) if len(legs.sog) else 0.1 if _are_whole(messages["sog"]) else np.nan
-    if plausible and min(abs(ratio - 1), abs(ratio * 10 - 1)) < 0.1:
+    if plausible and np.median(sizes[placed]) > _MOST_AS_NMEA and min(abs(ratio - 1), abs(ratio * 10 - 1)) < 0.1:
         return 1 / _AIS_UNITS
     lat, lon = messages[["lat", "lon"]][placed][0].tolist()
     raise WakelineError(f"{source}: positions such as {lat:.10g}, {lon:.10g} are in an unknown unit; give degrees")

@@ -37,7 +37,7 @@ COLUMNS = {
     },
     "station": "typeofmobile mobiletype kind",
     "message": "messagenr messagetype msgtype messageid msgid messagenumber msg type",
-    "second": "utcsecond utcsec second timestampsecond timestampseconds",
+    "second": "utcsecond utcseconds utcsec second timestampsecond timestampseconds",
     "millisecond": "millisecond milliseconds",
     "doubtful": "doubtful",
     "text": "safetytext text",
