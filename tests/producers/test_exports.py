@@ -183,6 +183,7 @@ def test_a_snapshot_of_impossible_whole_speeds_is_in_tenths(read):
         (csv(**(FRAME[["lat", "lon"]] * 900_000).round()), "unknown unit", None),
         (csv(lat=5606, lon=1115, sog=8), "unknown unit", None),
         (json.dumps([{"ERROR": False}, [{"MMSI": 219000001, "TIME": 1e9, "N": 56}]]), "lat among MMSI", None),
+        (csv(lon=211), "32 no position", None),
         (parquet(mmsi=FRAME["mmsi"].astype("float32")), "32-bit floats", None),
         (csv().encode("utf-16"), "--encoding", {"encoding": "utf-16"}),
         (
@@ -206,6 +207,10 @@ def test_a_refusal_names_its_cause_and_the_option(read, text, cause, options):
 
 def test_draughts_and_imo_numbers_as_exports_write_them(read):
     assert set(read(csv(draught=85, imo="9,074,729"))[["draught", "imo"]].tolist()) == {(8.5, 9074729)}
+
+
+def test_a_reports_own_second_is_kept(read):
+    assert read(changed()[:3].assign(utc_second=[7, None, 62]).to_csv())["second"].tolist() == [7, 60, 62]
 
 
 def test_a_stated_speed_unit_is_obeyed(read):

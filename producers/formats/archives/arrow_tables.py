@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from wakeline.producers.formats.archives.sheets import SAMPLE_ROWS, Columns, Sheet
 from wakeline.producers.formats.archives.tables import read_sheet
-from wakeline.producers.messages import Tally
+from wakeline.producers.messages import Tally, informative
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table
@@ -65,7 +65,7 @@ def read_frame(frame: Any, options: ReadOptions, tally: Tally) -> Iterator[Table
     try:
         table = _from_pandas(frame) if hasattr(frame, "iloc") else pa.table(frame)
         for messages in read_sheet(sheet_of(_SOURCE, table.schema, table.to_batches), options, own):
-            count += len(messages)
+            count += len(informative(messages))
             yield messages
     except pa.ArrowException as error:
         raise WakelineError(f"{_SOURCE} cannot be read: {error}") from error

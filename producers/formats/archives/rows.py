@@ -13,6 +13,7 @@ from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.messages import (
     DOUBTFUL_SECONDS,
     KIND_OF_TYPE,
+    NO_SECOND,
     STATIC,
     UNNAMED_RECEIVERS,
     UNUSED,
@@ -92,7 +93,9 @@ class RowReader:
         if self._is_noaas:
             _unwrap(messages)
         if "second" in columns:
-            messages["doubtful"] = np.isin(cells.numbers(columns["second"]), DOUBTFUL_SECONDS)
+            seconds = cells.numbers(columns["second"])
+            messages["second"] = np.where((seconds >= 0) & (seconds <= max(DOUBTFUL_SECONDS)), seconds, NO_SECOND)
+            messages["doubtful"] = np.isin(seconds, DOUBTFUL_SECONDS)
         if "doubtful" in columns:
             messages["doubtful"] |= cells.by_value(columns["doubtful"], lambda text: text.lower() == "true", bool)
 
