@@ -25,7 +25,8 @@ _COURSE_KN, _COURSE_M = 1.0, 60.0  # below this speed a reported course is noise
 _SIDEWAYS_DEGREES, _LEAST_S, _LEAST_M = 45.0, 600.0, 500.0
 _STEADY_DEGREES, _SWING_M = 30.0, 1200.0  # at anchor, a ship moves sideways only as it turns, and no farther than this
 _STEERAGE_KN, _BLIND_S, _BLIND_M = 2.0, 1200.0, 800.0
-_PASSAGE_KN, _COMPASS_DEGREES, _COMPASS_S = 6.0, 20.0, 300.0
+_PASSAGE_KN, _COMPASS_DEGREES = 6.0, 20.0
+_LEAST_COMPASS_S, _COMPASS_S = 240.0, 1200.0  # a ship also slides for a minute or two as it is put hard over
 _LONGEST_GAP_S = 3600.0
 _LATELY_S, _WAITING_S = 3 * 3600.0, 12 * 3600.0
 
@@ -36,6 +37,7 @@ class Drifting(Record):
     lon: f8
     heading: f4
     compass_error: f4  # between heading and course, averaged over its last minutes at passage speed
+    compass_s: f4
     passage_time: f8  # of its last fix at passage speed
     passage_cog: f4
     warned_time: f8  # when it was last found drifting, after a warning
@@ -53,8 +55,10 @@ _evidence = evidence_getter(Drifted)
 @compiled
 def _check_compass(track: Track, state: Drifting, seconds: float) -> None:
     error = abs(wrapped(track.cog - track.heading))
-    if not np.isnan(error):
-        state.compass_error += (error - state.compass_error) * min(0.5, seconds / _COMPASS_S)
+    if seconds > 0 and not np.isnan(error):
+        seconds = min(seconds, _COMPASS_S / 2)
+        state.compass_s = min(_COMPASS_S, state.compass_s + seconds)
+        state.compass_error += (error - state.compass_error) * seconds / state.compass_s
     state.passage_time, state.passage_cog = track.time, track.cog
 
 
@@ -76,7 +80,7 @@ def _on_fix(context: Context, track: Track, state: Drifting, report: Report) -> 
     gap_s, track.adrift = track.time - context.leg.before.time, False
     if min(track.sog, context.leg.before.sog) > _PASSAGE_KN:
         _check_compass(track, state, gap_s)
-    blind = np.isnan(track.heading) or state.compass_error > _COMPASS_DEGREES
+    blind = np.isnan(track.heading) or (state.compass_error > _COMPASS_DEGREES and state.compass_s >= _LEAST_COMPASS_S)
     if not (track.sog <= (_STEERAGE_KN if blind else _FASTEST_KN) and is_trusted(report) and is_ship(track)):
         state.since = 0
         return
