@@ -27,9 +27,11 @@ logger = logging.getLogger(__name__)
 
 FOLDS, STAGES = 4, 4
 _SHORT_VISIT_MINUTES = 120
-_COPIES_AN_HOUR, _MOST_COPIES = 8, 24_000
-_ROUNDS_AN_HOUR, _MOST_ROUNDS, _RATE = 0.5, 1500, 0.003
-_STARTER_COPIES, _STARTER_COURSE = 48_000, Course(rounds=8000, rate=0.01)
+_COPIES_AN_HOUR, _MOST_COPIES = 12, 48_000
+_ROUNDS_AN_HOUR, _FEWEST_ROUNDS, _MOST_ROUNDS = 1.0, 30, 4000
+_RATE, _NOISE = 0.003, 0.15
+_AMPLE_DAYS = 4
+_STARTER_COPIES, _STARTER_COURSE = 48_000, Course(rounds=8000, rate=0.01, noise=0.3)
 
 
 def _fold_of(mmsis: Table) -> Table:
@@ -102,6 +104,12 @@ def _fit_detector(
     return [calibrate_motion(levels, prior) for levels in zip(*held_out, strict=True)]
 
 
+def _rounds(lessons: Lessons) -> int:
+    """Thin traffic stays close to the starter. So does a short period, however busy: a night does not show the day."""
+    days = np.ptp(lessons.minutes["time"]) / 86400
+    return int(np.clip(_ROUNDS_AN_HOUR * lessons.hours * min(1, days / _AMPLE_DAYS), _FEWEST_ROUNDS, _MOST_ROUNDS))
+
+
 def _facts(lessons: Lessons, with_area: bool, seed: int) -> dict[str, Any]:
     minutes = lessons.minutes
     start, end = (datetime.fromtimestamp(time, UTC) for time in (minutes["time"].min(), minutes["time"].max()))
@@ -145,7 +153,7 @@ def fit_model(
         if inland:
             model.traffic, model.chart = counts.traffic(np.empty(0)), fit_chart(lessons.minutes, inland)
             starter, copies = starter_model(), min(_MOST_COPIES, round(_COPIES_AN_HOUR * hours))
-            course = Course(min(_MOST_ROUNDS, round(_ROUNDS_AN_HOUR * hours)), _RATE, starter.classifier)
+            course = Course(_rounds(lessons), _RATE, _NOISE, starter.classifier)
             views, prior = [_examples(model, placed, copies, random)], starter.calibration["motion_with_places"]
             (calibration["motion"],) = _fit_detector(model, views, course, prior, seed)
         else:

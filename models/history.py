@@ -30,6 +30,7 @@ class Averages(Record):
     east: f4
     north: f4
     unsteadiness: f4  # change of speed, in knots a minute
+    net_acceleration: f4
     turning: f4  # degrees a minute, either way
     net_turning: f4  # to starboard
 
@@ -93,6 +94,7 @@ def _average(history: History, averages: Averages, kept: float) -> None:
     averages.east += share * (history.east - averages.east)
     averages.north += share * (history.north - averages.north)
     averages.unsteadiness += share * (abs(history.acceleration) - averages.unsteadiness)
+    averages.net_acceleration += share * (history.acceleration - averages.net_acceleration)
     averages.turning += share * (abs(history.turn) - averages.turning)
     averages.net_turning += share * (history.turn - averages.net_turning)
 

@@ -10,7 +10,15 @@ from wakeline.models.arrays import Table
 from wakeline.models.chart.migration import chart_of_version_1
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.grid import BERTH, BLOCK, level_of
-from wakeline.models.places.traffic import BAND_KN, DIRECTIONS, Place, no_traffic, with_lanes
+from wakeline.models.places.traffic import (
+    BAND_KN,
+    DIRECTIONS,
+    STOPPING_SHARE,
+    Place,
+    no_traffic,
+    with_lanes,
+    with_stops,
+)
 from wakeline.models.records import Record, fields
 from wakeline.models.ship_types import TypeModel
 from wakeline.models.summary.classes import Classes
@@ -23,6 +31,7 @@ _PLACE = np.dtype(
     [*((name, "<f4") for name in _AVERAGES.split()), ("headed", "<f4", DIRECTIONS), ("vessels", "<f4", 2)]
 )
 _PRIOR_ROWS = 2
+_MARGIN = 1.0  # on the levels for a warning, which were never set on this traffic
 _FINER_SHARE = 0.4  # version 1 counted vessels only in the two coarsest grids
 
 
@@ -45,12 +54,14 @@ def _places(keys: Table, values: Table) -> Table:
     middles, variance = np.log1p(BAND_KN), np.maximum(old["speed_squared"] - old["speed"] ** 2, 0) + 0.03
     bell = np.gradient(middles) * np.exp(-((middles - old["speed"][:, None]) ** 2) / (2 * variance[:, None])) + 1e-6
     known["paced"] = bell / bell.sum(axis=1, keepdims=True)
-    return with_lanes(places)
+    blocks = level_of(keys) == BLOCK
+    stops = (old["stopped"] > STOPPING_SHARE) * known["vessels"][:, BLOCK]
+    return with_stops(keys, with_lanes(places), keys[blocks], stops[blocks])
 
 
 def from_version_1(arrays: Mapping[str, Table], facts: dict[str, Any], starter: "Model") -> "Model":
     calibration, keys = starter.calibration.copy(), arrays["places.keys"]
-    calibration["motion"], calibration["track"] = calibration["motion_with_places"], arrays["limits.track"]
+    calibration["motion"], calibration["track"] = calibration["motion_with_places"] + _MARGIN, arrays["limits.track"]
     calibration["usual_summary_bits"] = arrays["limits.track"][-1]
     return replace(
         starter,

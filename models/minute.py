@@ -29,6 +29,7 @@ class Minute(Record):
     with_tug: bool
     at_berth: bool
     at_anchor: bool
+    scattered_legs: u1  # of the last few, those that ended well to one side of the reported course
     close_count: u1
     local_count: u1
     remoteness: f4  # TAD-FM's, of the latest segment, while that is news

@@ -41,5 +41,5 @@ class Scorer(Record):
     tadfm: Tadfm
     types: TypeModel
     unit: f8  # the level that makes a score of 1
-    warning_levels: Annotated[Table, "<f8", CONSEQUENCES]  # these two are for the budget in force
+    warning_levels: Annotated[Table, "<f8", CONSEQUENCES + 1]  # these two are for the budget in force
     segment_limit: f8

@@ -23,7 +23,7 @@ def scorers_of(models: Sequence[Model], budget: float) -> tuple[Table, Table]:
         passed += len(model.steps.table)
         scorer["classifier"], scorer["tadfm"], scorer["types"] = model.classifier, model.tadfm, model.types
         scorer["unit"] = at_budget(calibration["motion"][MAJOR], DEFAULT_BUDGET)
-        scorer["warning_levels"] = [at_budget(levels, budget) for levels in calibration["motion"]]
+        scorer["warning_levels"] = [*(at_budget(levels, budget) for levels in calibration["motion"]), np.inf]
         scorer["segment_limit"] = at_budget(calibration["segment"], budget)
     return scorers, np.concatenate([model.steps.table for model in models])
 

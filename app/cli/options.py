@@ -42,7 +42,7 @@ def policy_options(command: Command) -> Command:
         "--budget",
         type=click.FloatRange(0.01, 20),
         default=1.0,
-        help="The most learned alerts to expect in 100 hours under way of normal traffic.",
+        help="About how many learned warnings to expect in 100 hours under way of normal traffic.",
     )
     @option("--mute", multiple=True, callback=_known_kinds, metavar="KIND", help="Raise no alert of this kind.")
     @option("--exempt", type=int, multiple=True, metavar="MMSI", help="Raise no alert for this vessel.")

@@ -62,7 +62,7 @@ CATALOGUE = (
     Metric("score", "histogram", ("of",), _SCORERS, "Scores of steps and of completed tracks.", _SCORES),
     Metric("recent_score", "gauge", ("q",), _SCORERS, "Quantiles of a sample of the latest step scores."),
     Metric("segments_total", "counter", ("verdict",), _SCORERS, "Completed segments, by what TAD-FM made of them."),
-    Metric("model_loaded", "gauge", (), _SCORERS, "1 if a model is in use, else 0."),
+    Metric("model_loaded", "gauge", (), _SCORERS, "1 if a model is in use, 0 if only the starter is."),
     Metric("model_created_timestamp_seconds", "gauge", ("model",), _SCORERS, "When the model in use was trained."),
     Metric("model_misfit_ratio", "gauge", (), _SCORERS, "Share of moving traffic that is strange or outside the area."),
     Metric("model_drifted", "gauge", (), _SCORERS, "1 if the model no longer fits the traffic, else 0."),

@@ -115,7 +115,7 @@ class _Run:
             logger.warning("Not learning. %s, and the feed is recorded; to learn from it, %s", used, HOW_TO_INSTALL)
         elif not self._loop.model:
             doing = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
-            logger.info("There is no model yet: %s. Meanwhile only the behaviours that need none are reported.", doing)
+            logger.info("There is no model yet: %s. Meanwhile the starter is used.", doing)
         weather, contact = read_weather(settings.weather, settings.reading), LostContact(settings.state / "feeds")
         self._sequencer = Sequencer(sources.tally, weather, status=sources.status, contact=contact)
         if not sources.files and (register := folder.register()):

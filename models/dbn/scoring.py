@@ -14,9 +14,9 @@ from wakeline.models.minute import UNDER_WAY_KN, Minute
 from wakeline.models.network.tables import Layout, variable_bits
 from wakeline.models.network.variables import WEATHER
 from wakeline.models.places.grid import AREA, BLOCK
-from wakeline.models.places.traffic import Place, direction_share, speed_spread
+from wakeline.models.places.traffic import Place, direction_share
 from wakeline.models.records import Record, f4
-from wakeline.models.ship_types import GROUP_OF
+from wakeline.models.ship_types import GROUP_OF, role_of
 from wakeline.models.units import wrapped
 
 _CONDUCT_COUNT, _TYPE = len(CONDUCT), STEP_INDEX["type"]
@@ -26,17 +26,18 @@ class StepValues(Record):
     """In the order of `STEP_VARIABLES`. NaN is unknown."""
 
     speed: f4
-    speed_excess: f4
     off_lane: f4
+    course_share: f4
     turning: f4
     braking: f4
-    travelled: f4
+    scatter: f4
     earlier_speed: f4
     earlier_turning: f4
     earlier_unsteadiness: f4
-    earlier_travelled: f4
     place: f4
     pace: f4
+    travelled: f4
+    role: f4
     type: f4
     length: f4
     hour: f4
@@ -50,7 +51,6 @@ class Situation(StepValues):
     """The variables as of a track's last minute, and what the next steps' motion is compared with."""
 
     lane: f4
-    pace_spread: f4
 
 
 @compiled
@@ -70,16 +70,16 @@ def describe_minute(values: Situation, minute: Minute, history: History, place: 
     """The variables that change only with the minute."""
     earlier, known = habit(history, LAG_MINUTES), place.vessels[AREA] > 0
     values.turning, values.braking = history.spans[HALF_HOUR].turning, history.hardest_braking
-    settled = history.minutes > LAG_MINUTES
+    settled = history.minutes > LAG_MINUTES // 2
     values.earlier_speed = earlier.speed
     values.earlier_turning = earlier.turning if settled else np.nan
     values.earlier_unsteadiness = earlier.unsteadiness if settled else np.nan
     values.travelled = place.vessels[BLOCK] if known else np.nan
-    if history.minutes == 1 or np.isnan(values.earlier_travelled):
-        values.earlier_travelled = values.travelled
-    values.earlier_travelled += (values.travelled - values.earlier_travelled) / LAG_MINUTES
+    steering = known and minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog)
+    values.course_share = 100 * direction_share(place, minute.cog) if steering else np.nan
+    values.scatter, values.role = min(2, minute.scattered_legs // 3), role_of(minute.ship_type, minute.length)
     values.place = _kind_of(place) if known else np.nan
-    values.pace, values.pace_spread = math.expm1(place.speed) if known else np.nan, speed_spread(place)
+    values.pace = math.expm1(place.speed) if known else np.nan
     values.lane = place.lane if known else np.nan
     group = GROUP_OF[minute.ship_type]
     values.type, values.length = group - 1 if group else np.nan, minute.length if minute.length else np.nan
@@ -91,8 +91,7 @@ def describe_minute(values: Situation, minute: Minute, history: History, place: 
 
 @compiled
 def describe_step(values: Situation, sog: float, cog: float) -> None:
-    # The ratio is close to that of the logarithms, in which the spread is kept, and is quicker.
-    values.speed, values.speed_excess = sog, 2 * (sog - values.pace) / (sog + values.pace + 2) / values.pace_spread
+    values.speed = sog
     values.off_lane = abs(wrapped(cog - values.lane)) if sog > UNDER_WAY_KN / 2 else np.nan
 
 

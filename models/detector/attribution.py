@@ -9,11 +9,13 @@ from wakeline.models.records import fields, leaves
 
 # Each topic's features, by their own names, wherever they are nested.
 _TOPICS = {
-    "changes of speed": "below_cruise acceleration hardest_braking hardest_speeding_up speed_change unsteadiness",
-    "changes of course": "turn hardest_turn turning net_turning course_change waste",
+    "changes of speed": "below_cruise acceleration hardest_braking hardest_speeding_up speed_change unsteadiness "
+    "surging",
+    "changes of course": "turn hardest_turn turning net_turning course_change waste weaving",
     "its speed beside others here": "speed_excess speed_rarity",
     "its course and way beside others here": "course_rarity travelled",
-    "what others do here": "place_spread place_stopped place_slowed place_hastened place_turning place_order",
+    "what others do here": "place_spread place_slowed place_hastened place_turning place_order",
+    "where others stop": "place_stopped stops_near stops_around",
     "its own routine": "present_before routine",
     "vessels nearby": "close local crowd",
     "the step network's surprise": "speed_bits route_bits lane_bits",

@@ -9,11 +9,21 @@ from wakeline.models.arrays import Table
 from wakeline.models.compiled import kernel
 from wakeline.models.detector.classifier import Classifier, Layers, log_odds
 from wakeline.models.detector.examples import Examples
-from wakeline.models.detector.verdict import CONSEQUENCES, EPISODE_HOLD_S, Oddness, add_minute, is_still_odd
+from wakeline.models.detector.verdict import (
+    CONSEQUENCES,
+    EPISODE_HOLD_S,
+    Oddness,
+    add_minute,
+    alert_level,
+    calm,
+    is_still_odd,
+)
 from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.scorer import BUDGETS
 
-_SHARES = (0.1, 1.0)  # of the budget, for the hours of minor and of major consequence
+_SHARES = (0.3, 1.0)  # of the budget, for the hours of minor and of major consequence
+# Ships left out meet thinner places than a whole local model has, and are counted even if a rule names their trouble.
+_LOCAL_SHARES = (0.2, 1.5)
 NOTE_SHARE = 0.2  # for the notes on segments, and for those on tracks
 _CANDIDATES = np.arange(16, 1, -0.05)
 _ENOUGH_EPISODES = 10
@@ -35,9 +45,9 @@ def _follow(model: Classifier, layers: Layers, oddness: Oddness, minutes: Table,
     for row in range(len(minutes)):
         before, minute = minutes[row - 1], minutes[row]
         if minute.mmsi != before.mmsi or minute.time - before.time != 60:
-            oddness.quick = 0
+            calm(oddness)
         add_minute(oddness, log_odds(model, layers, inputs[row]), minute.remoteness)
-        levels[row] = oddness.quick
+        levels[row] = alert_level(oddness)
 
 
 def levels_of(classifier: Classifier, examples: Examples) -> Levels:
@@ -67,7 +77,7 @@ def calibrate_motion(held_out: Sequence[Levels], prior: Table | None) -> Table:
     minutes, consequences, levels = (np.concatenate(parts) for parts in zip(*held_out, strict=True))
     mmsis, times = np.ascontiguousarray(minutes["mmsi"]), np.ascontiguousarray(minutes["time"])
     thresholds = np.empty((CONSEQUENCES, len(BUDGETS)))
-    for consequence, share in enumerate(_SHARES):
+    for consequence, share in enumerate(_SHARES if prior is None else _LOCAL_SHARES):
         counted = consequences == consequence
         hours = max(1, np.count_nonzero(counted & (minutes["sog"] > UNDER_WAY_KN)) / 60)
         counts = np.maximum.accumulate([_count_episodes(mmsis, times, levels, counted, at) for at in _CANDIDATES])

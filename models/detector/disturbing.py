@@ -19,7 +19,7 @@ _SPARSE_SHARE = 0.12
 _LEAST_KN = 3.0
 _SLOWER, _FASTER, _SHIFTED, _TURNED, _SLOWER_AND_SHIFTED = range(5)
 _SHARES = (0.25, 0.12, 0.28, 0.15, 0.2)
-_SHOWING_SHARE, _SHOWING_KN, _SHOWING_DEGREES = 0.25, 1.0, 22.0
+_SHOWING_SHARE, _SHOWING_KN, _SHOWING_DEGREES = 0.22, 1.0, 22.0
 
 
 class Copies(NamedTuple):
@@ -34,12 +34,12 @@ def _between(random: Random, low: float, high: float) -> float:
 
 def _shape(random: Random, count: int) -> Table:
     """Starts from 0, and wanders about a random level, between -1 and 1."""
-    minutes, scale = np.arange(1, count + 1), _between(random, 2, 60)
+    minutes, scale = np.arange(1, count + 1), _between(random, 1.5, 40)
     rates = random.normal(1, 0.4, 3) / scale
     waves = random.normal(size=3) @ np.sin(rates[:, None] * minutes + random.uniform(0, 2 * np.pi, (3, 1)))
     squared = np.tanh(waves / np.abs(waves).max() * _between(random, 0.5, 8))
     shape = squared / np.abs(squared).max() + random.normal(0, 3) * (random.random() < 0.6)
-    return shape / np.abs(shape).max() * np.minimum(1, minutes / _between(random, 1, 8))
+    return shape / np.abs(shape).max() * np.minimum(1, minutes / _between(random, 1, 5))
 
 
 def _changes(random: Random, count: int) -> tuple[Table, Table]:
@@ -47,7 +47,7 @@ def _changes(random: Random, count: int) -> tuple[Table, Table]:
     factor, degrees, shape = np.ones(count), np.zeros(count), _shape(random, count)
     way = random.choice(len(_SHARES), p=_SHARES)
     if way in (_SLOWER, _SLOWER_AND_SHIFTED):
-        factor = np.exp(-np.abs(shape) * _between(random, 0.4, 4))
+        factor = np.exp(-np.abs(shape) * _between(random, 0.35, 3.5))
     if way == _FASTER:
         factor = np.exp(np.abs(shape) * _between(random, 0.35, 0.9))
     if way == _SHIFTED:

@@ -10,7 +10,7 @@ from wakeline.models.compiled import compiled
 from wakeline.models.history import SPANS, Averages, History, habit, steerage
 from wakeline.models.minute import UNDER_WAY_KN, Minute
 from wakeline.models.places.grid import AREA, BERTH, BLOCK, LEVELS
-from wakeline.models.places.traffic import Place, direction_share, speed_share, speed_spread
+from wakeline.models.places.traffic import AROUND, NEAR, Place, direction_share, speed_share, speed_spread
 from wakeline.models.record_ops import copy_record
 from wakeline.models.records import Record, f4
 from wakeline.models.ship_types import ROLES, role_of
@@ -32,6 +32,8 @@ class Comparison(Record):
     net_turning: f4
     course_change: f4
     waste: f4
+    surging: f4  # changes of speed that undo one another
+    weaving: f4  # and of course
 
 
 class Fit(Record):
@@ -72,6 +74,8 @@ class Features(Record):
     place_hastened: f4
     place_turning: f4
     place_order: f4
+    stops_near: f4
+    stops_around: f4
     speed_excess: f4
     fit: Fit
     recent_fit: Annotated[Table, Fit, RECENT]
@@ -98,6 +102,8 @@ def _compare(out: Comparison, history: History, past: Averages) -> None:
     out.speed, out.speed_change = past.speed / (past.speed + 8), _change(history.sog, past.speed)
     out.unsteadiness = squashed(past.unsteadiness / (past.speed + 2), 0.015)
     out.turning, out.net_turning = squashed(past.turning, 2.0), squashed(abs(past.net_turning), 2.0)
+    out.surging = squashed((past.unsteadiness - abs(past.net_acceleration)) / (past.speed + 2), 0.007)
+    out.weaving = squashed(past.turning - abs(past.net_turning), 1.0)
     out.waste = squashed(max(0.0, past.speed - made_good) / (past.speed + 1), 0.03)
     cosine = (history.east * past.east + history.north * past.north) / (history.sog * made_good + 1e-6)
     out.course_change = squashed(max(0.0, 1 - cosine), 0.13) * steerage(min(history.sog, made_good) + 1)
@@ -135,6 +141,7 @@ def describe_place(out: Features, minute: Minute, place: Place) -> None:
     out.place_stopped, out.place_turning = squashed(place.stopped, 0.05), squashed(place.turning, 0.4)
     out.place_slowed, out.place_hastened = squashed(place.slowed, 0.05), squashed(place.hastened, 0.05)
     out.place_order = direction_share(place, place.lane)
+    out.stops_near, out.stops_around = squashed(place.stops[NEAR], 4.0), squashed(place.stops[AROUND], 8.0)
     excess = (math.log1p(minute.sog) - place.speed) / spread
     out.speed_excess = excess / (2 + abs(excess)) * known
     out.fit.speed_rarity = (1 - squashed(speed_share(place, minute.sog), 0.05)) * known

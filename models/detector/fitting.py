@@ -15,7 +15,6 @@ from wakeline.models.records import fields
 _REAL, _DISTURBED = 768, 256  # in a batch
 _SPARSE_SHARE = 0.1  # of the real ones
 _MOST_ROWS = 500_000
-_NOISE = 0.25  # added to the inputs, in spreads: there are few real vessels, and it must not learn them by heart
 _WEIGHT_DECAY = 0.05
 _LAYERS = ("first", "second", "last")
 
@@ -23,6 +22,7 @@ _LAYERS = ("first", "second", "last")
 class Course(NamedTuple):
     rounds: int
     rate: float
+    noise: float  # added to the inputs, in spreads: there are few real vessels, and it must not learn them by heart
     start: Classifier | None = None  # whose weights to go on from
 
 
@@ -66,7 +66,7 @@ def fit_classifier(examples: Sequence[Examples], course: Course, seed: int) -> C
     else:
         model["centre"], model["scale"] = fields(course.start)["centre"], fields(course.start)["scale"]
     centre, scale = torch.tensor(model["centre"]), torch.tensor(model["scale"])
-    noise = _NOISE * torch.randn(16 * (_REAL + _DISTURBED), FEATURES)  # drawing it anew would take half the time
+    noise = course.noise * torch.randn(16 * (_REAL + _DISTURBED), FEATURES)  # drawing it anew would take half the time
     answers = torch.cat([torch.zeros(_REAL), torch.ones(_DISTURBED)])
     optimiser = torch.optim.AdamW(network.parameters(), course.rate, weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(

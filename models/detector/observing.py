@@ -19,8 +19,8 @@ from wakeline.models.places.traffic import Place, Traffic, is_routine
 from wakeline.models.record_ops import copy_record
 from wakeline.models.records import Record
 
-_SPEED, _EXCESS, _BRAKING = (STEP_INDEX[name] for name in ("speed", "speed_excess", "braking"))
-_TURNING, _OFF_LANE, _TRAVELLED = (STEP_INDEX[name] for name in ("turning", "off_lane", "travelled"))
+_SPEED, _BRAKING, _TURNING = (STEP_INDEX[name] for name in ("speed", "braking", "turning"))
+_OFF_LANE, _COURSE_SHARE = STEP_INDEX["off_lane"], STEP_INDEX["course_share"]
 
 
 class Memory(Record):
@@ -76,7 +76,7 @@ def weigh_conduct(observation: Observation, layout: Layout, table: Table, usual_
         bits[variable] = variable_bits(layout, table, observation.states, variable) - usual_bits[variable]
     fit.speed_bits = _surprise(bits[_SPEED] + bits[_BRAKING])
     fit.route_bits = _surprise(bits[_TURNING])
-    fit.lane_bits = _surprise(bits[_EXCESS] + bits[_OFF_LANE] + bits[_TRAVELLED])
+    fit.lane_bits = _surprise(bits[_OFF_LANE] + bits[_COURSE_SHARE])
 
 
 @compiled

@@ -4,18 +4,22 @@ import numpy as np
 
 from wakeline.models.compiled import compiled
 from wakeline.models.minute import Minute
-from wakeline.models.places.traffic import Place
+from wakeline.models.places.grid import AREA, DISTRICT
+from wakeline.models.places.traffic import AROUND, Place
 from wakeline.models.records import Record, f4
-from wakeline.models.ship_types import SHIP, role_of
+from wakeline.models.ship_types import FERRY, SHIP, YACHT, role_of
 
 EPISODE_HOLD_S = 1800.0
 REMOTE_FROM_S, REMOTE_UNTIL_S = 480.0, 2280.0  # after a segment ends: when it is judged, and when that is old news
 MINOR, MAJOR = range(CONSEQUENCES := 2)
+SLIGHT = CONSEQUENCES  # has no threshold of its own, and is never more than a note
 _CALM_ODDS, _MOST_ODDS = -2.0, 20.0
-_QUICK_MINUTES, _LASTING_MINUTES = 2.0, 30.0
+_QUICK_MINUTES, _STEADY_MINUTES, _LASTING_MINUTES = 2.0, 8.0, 60.0
+_STEADY_GAIN = 1.3
 _REMOTE_ODDS = 0.5  # for each unit by which TAD-FM's remoteness passes 1, up to two of them
 _STILL_ODD_SHARE = 0.65
-_HARBOUR_STOPPED_SHARE = 0.25
+_CROWD = 4
+_HARBOUR_STOPPED_SHARE, _HARBOUR_STOPS, _HARBOUR_STOPS_SHARE = 0.25, 3, 0.1
 # At anchor, restricted, moored, fishing, under sail, towing astern, pushing.
 _AT_WORK = np.isin(np.arange(256), (1, 3, 5, 7, 8, 11, 12))
 
@@ -23,7 +27,8 @@ _AT_WORK = np.isin(np.arange(256), (1, 3, 5, 7, 8, 11, 12))
 class Oddness(Record):
     """Averages of the log odds, counted from those of a calm minute."""
 
-    quick: f4  # for an alert
+    quick: f4
+    steady: f4
     lasting: f4  # for a track's rank: many ships do something odd for a few minutes, and few for an hour
 
 
@@ -32,15 +37,38 @@ def add_minute(oddness: Oddness, odds: float, remoteness: float) -> None:
     odds += _REMOTE_ODDS * min(2.0, max(0.0, remoteness - 1))
     level = min(_MOST_ODDS, max(_CALM_ODDS, odds)) - _CALM_ODDS
     oddness.quick += (level - oddness.quick) / _QUICK_MINUTES
+    oddness.steady += (level - oddness.steady) / _STEADY_MINUTES
     oddness.lasting += (level - oddness.lasting) / _LASTING_MINUTES
 
 
 @compiled
+def calm(oddness: Oddness) -> None:
+    oddness.quick = oddness.steady = oddness.lasting = 0
+
+
+@compiled
+def alert_level(oddness: Oddness) -> float:
+    """For an alert: something glaring within minutes, or something milder that goes on."""
+    return max(oddness.quick, _STEADY_GAIN * oddness.steady)
+
+
+@compiled
+def _is_harbour(place: Place) -> bool:
+    """Or its approaches, where ships slow down and turn off to anchor."""
+    stops_needed = max(_HARBOUR_STOPS, _HARBOUR_STOPS_SHARE * place.vessels[DISTRICT])
+    return bool(place.stopped >= _HARBOUR_STOPPED_SHARE or place.stops[AROUND] >= stops_needed)
+
+
+@compiled
 def consequence(minute: Minute, place: Place) -> int:
-    """Major for a ship on passage. Small craft, tows, vessels that say they are at work and harbours are minor."""
+    """Major for a ship on passage; minor for one at work or in harbour, and for small craft at sea."""
+    role = role_of(minute.ship_type, minute.length)
+    if role == YACHT or (role == FERRY and not place.vessels[AREA]):  # any stop of a ferry may be at its pier
+        return SLIGHT
+    if role != SHIP:
+        return SLIGHT if _is_harbour(place) or minute.local_count >= _CROWD else MINOR
     at_work = _AT_WORK[minute.status] and (minute.sog < 8 or minute.status == 3)  # a status is often left unchanged
-    on_passage = not (at_work or minute.with_tug) and place.stopped < _HARBOUR_STOPPED_SHARE
-    return MAJOR if on_passage and role_of(minute.ship_type, minute.length) == SHIP else MINOR
+    return MINOR if at_work or minute.with_tug or _is_harbour(place) else MAJOR
 
 
 @compiled

@@ -38,7 +38,7 @@ def _frame(network: Network, values: Table) -> pd.DataFrame:
 
 def _search(network: Network, frame: pd.DataFrame) -> list[tuple[str, str]]:
     present = [variable for variable in network.variables if variable.name in frame]
-    required = [(variable.follows, variable.name) for variable in present if variable.follows in frame]
+    required = [(parent, child.name) for child in present for parent in child.follows if parent in frame]
     forbidden = [
         (parent.name, child.name)
         for parent in present

@@ -19,7 +19,7 @@ class Variable:
     skewed: bool = False  # classes are found on a logarithmic scale
     shares: tuple[float, ...] = ()  # if given, states part at these quantiles; a mixture would lump its tails together
     place: bool = False  # a latitude or longitude, on which only others of its kind may depend
-    follows: str = ""  # a parent that it must have: the same measure, earlier
+    follows: tuple[str, ...] = ()  # parents that it must have
 
 
 TYPE = Variable("type", labels=GROUPS[1:])

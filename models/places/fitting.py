@@ -12,10 +12,11 @@ from wakeline.models.arrays import Table
 from wakeline.models.compiled import kernel
 from wakeline.models.history import HALF_HOUR, MOMENT, History, remember
 from wakeline.models.minute import RESTING_SAMPLE_MINUTES, UNDER_WAY_KN
-from wakeline.models.places.grid import AREA, LEVELS, cell_key
+from wakeline.models.places.grid import AREA, BLOCK, LEVELS, cell_key
 from wakeline.models.places.traffic import (
     BANDS,
     DIRECTIONS,
+    STOPPING_SHARE,
     Occasions,
     Place,
     Traffic,
@@ -23,8 +24,9 @@ from wakeline.models.places.traffic import (
     band_of,
     routine_key,
     with_lanes,
+    with_stops,
 )
-from wakeline.models.records import Record, i8
+from wakeline.models.records import Record, i8, restored
 from wakeline.models.ship_types import is_large
 
 _PRIOR_VESSELS = 3  # a cell counts its parent's averages as so many vessels
@@ -65,6 +67,10 @@ def _sums(groups: Table, values: Table, weights: Table) -> Table:
     return sparse.csr_array((weights.astype(np.float32), (groups, np.arange(len(groups))))) @ values
 
 
+def _usages(values: Table) -> Table:
+    return unstructured_to_structured(values.astype(np.float32), Usage.dtype)
+
+
 class TrafficCounts:
     """Measures the minutes once, to learn from any choice of their vessels."""
 
@@ -74,9 +80,7 @@ class TrafficCounts:
         measures, active = structured_to_unstructured(usages), minutes["active"]
         weights, large = np.where(active, 1, RESTING_SAMPLE_MINUTES), keys["cells"][:, AREA] & 1
         alike = [active & (large == size) for size in (0, 1)]
-        prior = unstructured_to_structured(
-            np.array([measures[rows if rows.any() else active].mean(axis=0) for rows in alike]), Usage.dtype
-        )
+        prior = _usages(np.array([measures[rows if rows.any() else active].mean(axis=0) for rows in alike]))
         prior["headed"] = (1 - prior["stopped"][:, None]) / DIRECTIONS
         self._prior = structured_to_unstructured(prior)
         # A visit is all of one vessel's minutes in one cell.
@@ -104,8 +108,11 @@ class TrafficCounts:
             totals = _sums(cell_of, averages[kept], np.ones(len(cells))) + _PRIOR_VESSELS * parents[parent]
             parents, parent_vessels = totals / (count + _PRIOR_VESSELS)[:, None], parent_vessels[parent]
             parent_keys, parent_vessels[:, level] = keys, count
+            if level == BLOCK:
+                stops = keys, np.bincount(cell_of, _usages(averages[kept])["stopped"] > STOPPING_SHARE)
+            places = restored(_usages(parents), Place)
+            places["vessels"] = parent_vessels
             all_keys.append(keys)
-            all_places.append(np.column_stack([parents, parent_vessels, np.zeros(len(keys))]))
-        values = np.concatenate([*all_places, np.zeros_like(all_places[0], shape=(1, all_places[0].shape[1]))])
-        places = with_lanes(unstructured_to_structured(values.astype(np.float32), Place.dtype))
-        return Traffic(np.concatenate(all_keys), places, self._routine_keys, self._routines)
+            all_places.append(places)
+        keys, places = np.concatenate(all_keys), np.concatenate([*all_places, Place.table(1)])
+        return Traffic(keys, with_stops(keys, with_lanes(places), *stops), self._routine_keys, self._routines)

@@ -25,3 +25,16 @@ def level_of(keys: Table) -> Table:
 def cell_centres(keys: Table) -> tuple[Table, Table]:
     size = CELL_DEGREES[level_of(keys)]
     return ((keys >> 24 & 0xFFFFFF) + 0.5) * size - 96, (((keys & 0xFFFFFF) >> 1) + 0.5) * size - 192
+
+
+def blocks_of(keys: Table) -> Table:
+    """The block at each cell's centre."""
+    rows, columns = (
+        (degrees + edge) // CELL_DEGREES[BLOCK] for degrees, edge in zip(cell_centres(keys), (96, 192), strict=True)
+    )
+    return BLOCK << 48 | rows.astype(np.int64) << 24 | columns.astype(np.int64) << 1 | keys & 1
+
+
+def block_offsets(reach: int) -> Table:
+    steps = np.arange(-reach, reach + 1)
+    return np.add.outer(steps << 24, steps << 1).ravel()

@@ -9,13 +9,17 @@ from wakeline.models.arrays import Table
 from wakeline.models.chart.marks import find_key
 from wakeline.models.compiled import compiled
 from wakeline.models.minute import UNDER_WAY_KN, Minute
-from wakeline.models.places.grid import BLOCK, LEVELS, cell_key
+from wakeline.models.places.grid import AREA, BLOCK, LEVELS, block_offsets, blocks_of, cell_key, level_of
 from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large
 
 DIRECTIONS = 16
 BAND_KN = np.array([0.0, 2.0, 4.0, 6.5, 9.5, 13.0, 17.0, 23.0])  # the middle of each band of speed
 BANDS = len(BAND_KN)
+_STOP_REACHES = (1, 3)  # in blocks
+NEAR, AROUND = range(len(_STOP_REACHES))
+_OFTEN_STOPPED = 0.1
+STOPPING_SHARE = 0.3  # of its time in a block, for a vessel to have stopped there
 _OTHER_OCCASION_S = 3 * 3600.0
 
 
@@ -36,6 +40,7 @@ class Usage(Record):
 class Place(Usage):
     vessels: Annotated[Table, "<f4", LEVELS]  # seen in this cell and the coarser ones; 0 at finer levels
     lane: f4  # the commonest course
+    stops: Annotated[Table, "<f4", len(_STOP_REACHES)]  # made by vessels of its size within about 3 and 7 km
 
 
 class Occasions(Record):
@@ -100,7 +105,12 @@ def speed_spread(place: Place) -> float:
 def usual_speeds(place: Place) -> tuple[float, float]:
     """About the range that four vessels in five keep within."""
     reach = 1.28 * speed_spread(place)
-    return max(0.0, math.expm1(place.speed - reach)), math.expm1(place.speed + reach)
+    low, high, band, faster = math.expm1(place.speed - reach), math.expm1(place.speed + reach), BANDS - 1, 0.0
+    # Where some lie still and the rest pass, a bell curve reaches speeds that nobody makes.
+    while band > 0 and faster + place.paced[band] < 0.1:
+        faster, band = faster + place.paced[band], band - 1
+    high = high if band == BANDS - 1 else min(high, (BAND_KN[band] + BAND_KN[band + 1]) / 2)
+    return 0.0 if place.stopped > _OFTEN_STOPPED else max(0.0, min(low, high - 1)), high
 
 
 @compiled
@@ -130,4 +140,16 @@ def with_lanes(places: Table) -> Table:
     peak = (headed + np.roll(headed, 1, axis=1) / 2 + np.roll(headed, -1, axis=1) / 2).argmax(axis=1)
     before, at, after = (headed[rows, (peak + step) % DIRECTIONS] for step in (-1, 0, 1))
     places["lane"] = (peak + (after - before) / (before + at + after + 1e-9)) * 360 / DIRECTIONS % 360
+    return places
+
+
+def with_stops(keys: Table, places: Table, blocks: Table, stops: Table) -> Table:
+    """Fills in the stops around each place, from the number in each of these blocks, whose keys ascend."""
+    rows = np.flatnonzero(level_of(keys) > AREA)
+    centres, centre_of = np.unique(blocks_of(keys[rows]), return_inverse=True)
+    blocks, stops = np.append(blocks, np.iinfo(np.int64).max), np.append(stops, 0)
+    for index, reach in enumerate(_STOP_REACHES):
+        around = centres[:, None] + block_offsets(reach)
+        found = np.searchsorted(blocks, around)
+        places["stops"][rows, index] = (stops[found] * (blocks[found] == around)).sum(axis=1)[centre_of]
     return places

@@ -23,7 +23,8 @@ class _Words:
         self.evidence: list[Evidence] = []
         known = not np.isnan(seen.usual_low_kn)
         self._speeds = f"{seen.usual_low_kn:.0f} to {seen.usual_high_kn:.0f} kn" if known else expected_speed
-        self._lane = "" if np.isnan(seen.lane) else f"about {round(seen.lane) % 360:03}°"
+        lanes = [] if np.isnan(seen.lane) else [seen.lane, seen.lane + 180][: 1 + seen.two_way]
+        self._lane = " or ".join(f"{round(lane) % 360:03}°" for lane in lanes)
 
     def _quote(self, name: str, value: float, unit: str, sample: Sample, normal: str) -> str:
         self.evidence.append(
@@ -54,7 +55,7 @@ class _Words:
 
     def of_course(self, change: int) -> str:
         seen = self._seen
-        others = f", where most {self._peers} steer {self._lane}" if seen.strengths[changes.ACROSS] >= 1 else ""
+        others = f", where most {self._peers} steer about {self._lane}" if seen.strengths[changes.ACROSS] >= 1 else ""
         if change == changes.WEAVING:
             first, second = sorted((seen.portmost, seen.starboardmost), key=lambda sample: sample.time)
             return f"has swung to and fro, between {self._course(first)} and {self._course(second)}"
@@ -66,7 +67,7 @@ class _Words:
         side = "starboard" if turned > 0 else "port"
         total = measured(f"total turn to {side}", abs(turned), "°", seen.now.time, "a steady course")
         self.evidence.append(total)
-        return f"has turned {total['seen']} to {side} in all, from {self._course(seen.before_turn)}"
+        return f"has turned {total['seen']} to {side} in all while under way, from {self._course(seen.before_turn)}"
 
 
 def change_words(seen: Changes, peers: str, expected_speed: str) -> Wording:

@@ -6,7 +6,7 @@ import numpy as np
 
 from wakeline.models.arrays import Table
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
-from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, consequence, is_still_odd
+from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
 from wakeline.models.model import starter_model
 from wakeline.models.places.traffic import Place
@@ -22,10 +22,10 @@ from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import CLOSE_M, Report
+from wakeline.stream.log.records import CLOSE_M
 from wakeline.stream.tracks import changes
 from wakeline.stream.tracks.changes import CHANGES, Changes, find_changes
-from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, Scatter, count_of, is_scattered, was_clean
+from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, was_clean
 
 KIND = Kind(code=0, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
 # Stored state holds these codes, so they are never changed or used again.
@@ -57,18 +57,18 @@ _REASON_OF = {
     changes.FAST_HERE: "faster than others here",
 }
 _CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in range(CHANGES)])
-_LASTING_WEIGHT, _QUICK_WEIGHT = 1.0, 0.25  # in a track's rank
-_PLAIN_RANK = 1.5  # of scattered fixes and close company
+_LASTING_WEIGHT, _QUICK_WEIGHT = 2.6, 0.2  # in a track's rank
+_PLAIN_RANK = 2.0  # of scattered fixes and close company
 _CALM_SHARE = 0.3
 _LEAD_S, _LEAST_LOOK_S = 600.0, 1200.0
 _ESCORTS, _ESCORTED_KN, _ESCORTED_S, _USUAL_COMPANY = 3, 5.0, 900.0, 0.5
+_SCATTERED_LEGS = 7
 _TELLING_BITS = 7.0
 
 
 class Watching(Record):
     odd_since: f8
     company_since: f8
-    scatter: Scatter
 
 
 class Odd(Record):
@@ -103,6 +103,17 @@ def _watch_company(context: Context, track: Track, state: Watching, minute: Minu
 
 
 @compiled
+def _watch_scatter(context: Context, track: Track, minute: Minute, place: Place) -> None:
+    if minute.scattered_legs >= _SCATTERED_LEGS:
+        # A boat whose set has always been noisy merely has a poor one.
+        matters = was_clean(track.scatter) or consequence(minute, place) == MAJOR
+        note_peak(track, _PLAIN_RANK if matters else _PLAIN_RANK / 2, track.time, _NOISE)
+        if note_finding(context, track, KIND, WARNING if matters else INFO, track.scatter.since, 0):
+            seen = _evidence(context)
+            seen.reason, seen.count = _NOISE, minute.scattered_legs
+
+
+@compiled
 def _give_evidence(context: Context, track: Track, minute: Minute, reason: int) -> None:
     seen = _evidence(context)
     copy_record(seen.changes, context.changes)
@@ -114,7 +125,8 @@ def _give_evidence(context: Context, track: Track, minute: Minute, reason: int) 
 
 @compiled
 def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) -> None:
-    scorer, place, level = scorer_of(context, track), context.traffic.places[context.run.place], track.oddness.quick
+    scorer, place = scorer_of(context, track), context.traffic.places[context.run.place]
+    level = alert_level(track.oddness)
     warning_level = scorer.warning_levels[consequence(minute, place)]
     note_level = min(warning_level, scorer.warning_levels[MAJOR])
     if level < _CALM_SHARE * note_level or not state.odd_since:
@@ -128,21 +140,10 @@ def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) 
         worth_telling = level >= note_level and context.changes.strengths[change] >= 1
         if worth_telling and note_finding(context, track, KIND, severity, state.odd_since, 0):
             _give_evidence(context, track, minute, _CODE_OF_CHANGE[change])
-    if is_still_odd(level, warning_level):
+    if is_still_odd(level, note_level):
         prolong(context, track, KIND)
     _watch_company(context, track, state, minute, place)
-
-
-@compiled
-def _on_fix(context: Context, track: Track, state: Watching, report: Report) -> None:
-    scatter = state.scatter
-    checkable = context.leg.joined and track.measured and not (track.distrusted or track.resting)
-    if checkable and is_scattered(scatter, context.leg.before, track):
-        # A set that has always been noisy is merely a poor one.
-        note_peak(track, _PLAIN_RANK if was_clean(scatter) else _PLAIN_RANK / 2, track.time, _NOISE)
-        if note_finding(context, track, KIND, WARNING if was_clean(scatter) else INFO, scatter.since, 0):
-            seen = _evidence(context)
-            seen.reason, seen.count = _NOISE, count_of(scatter.to_port | scatter.to_starboard)
+    _watch_scatter(context, track, minute, place)
 
 
 def _motion_words(event: Event, seen: Odd, setting: Setting) -> Wording:
@@ -184,13 +185,12 @@ BEHAVIOUR = Behaviour(
     "unusual-motion",
     KIND,
     "The [detector](models.md#the-detector) passes its threshold, and the vessel has plainly changed its speed or "
-    "course, or differs from others there. Small craft and vessels at work get a note, unless it is extreme. "
+    "course, or differs from others there. For small craft, and ships at work or in harbour, it is mostly a note. "
     "Also: fixes scatter to both sides of the course, or three vessels stay within 500 m of a ship on passage",
     words=_words,
     evidence=Odd,
     state=Watching,
     reset=Reset.WITH_WATCH,
     reasons=_REASONS,
-    on_fix=_on_fix,
     on_minute=_on_minute,
 )

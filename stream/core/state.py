@@ -5,7 +5,7 @@ from typing import Annotated
 from wakeline.models.arrays import Table
 from wakeline.models.detector.observing import Memory
 from wakeline.models.detector.verdict import Oddness
-from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u4
+from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u2, u4
 from wakeline.stream.alerts.kinds import Episode
 from wakeline.stream.core.doing import Doing
 from wakeline.stream.log.records import Identity, Motion, Particulars
@@ -80,7 +80,15 @@ class Sample(Record):
     derived: bool  # from positions, and not reported
 
 
+class Scatter(Record):
+    to_port: u2  # a bit for each of the last straight legs
+    to_starboard: u2
+    clean_legs: u1  # on end, until there have been enough
+    since: f8
+
+
 class Samples(Record):
+    scatter: Scatter
     samples: Annotated[Table, Sample, SAMPLES]  # a ring, some two minutes apart
     newest_sample: u1
     turned: f8

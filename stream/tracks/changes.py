@@ -19,6 +19,7 @@ from wakeline.stream.geometry import wrapped
 SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
 _LEAST_SHARE, _LEAST_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
+_LONGEST_GAP_S = 2400.0
 _KNOWN_VESSELS = 5
 _RARE_DIRECTION, _CLEAR_LANE = 0.02, 0.2
 
@@ -34,6 +35,7 @@ class Changes(Record):
     usual_low_kn: f4  # these three are of other vessels here, and NaN if too few were seen
     usual_high_kn: f4
     lane: f4
+    two_way: bool
     strengths: Annotated[Table, "<f4", CHANGES]  # 1 is just worth telling
 
 
@@ -55,8 +57,8 @@ def _look_back(track: Track, since: float, out: Changes) -> None:
         copy_record(extreme, now)
     out.swings, way, turning_point = 0, 0.0, now.turned
     for back in range(1, SAMPLES):
-        earlier = sample(track, back)
-        if not earlier.time or sample(track, back - 1).time < since:
+        earlier, later = sample(track, back), sample(track, back - 1)
+        if later.time < since or later.time - earlier.time > _LONGEST_GAP_S:
             break
         if earlier.sog > out.fastest.sog:
             copy_record(out.fastest, earlier)
@@ -87,7 +89,7 @@ def _compare_with_others(place: Place, out: Changes) -> None:
     out.strengths[SLOW_HERE] = _speed_strength(out.usual_low_kn, now.sog)
     out.strengths[FAST_HERE] = _speed_strength(now.sog, out.usual_high_kn)
     if direction_share(place, place.lane) >= _CLEAR_LANE:
-        out.lane = place.lane
+        out.lane, out.two_way = place.lane, direction_share(place, (place.lane + 180) % 360) >= _CLEAR_LANE / 4
         if now.sog > UNDER_WAY_KN and not np.isnan(now.cog) and direction_share(place, now.cog) < _RARE_DIRECTION:
             out.strengths[ACROSS] = min(1.5, abs(wrapped(now.cog - place.lane)) / _LEAST_TURN)
 
@@ -102,8 +104,10 @@ def find_changes(track: Track, since: float, place: Place, out: Changes) -> int:
     strengths[SPED_UP] = _speed_strength(now.sog, out.slowest.sog)
     strengths[SURGING] = 0.6 * _speed_strength(out.fastest.sog, out.slowest.sog)
     strengths[TURNED] = abs(now.turned - out.before_turn.turned) / _LEAST_TURN
-    swung = (out.starboardmost.turned - out.portmost.turned) / _LEAST_TURN
-    strengths[WEAVING] = swung * (0.2 + 0.3 * min(out.swings, 4)) if out.swings > 1 else 0.0
+    swung = out.starboardmost.turned - out.portmost.turned
+    # The two courses must show it, as they do not after a full circle or a turn while stopped.
+    plain = abs(wrapped(out.starboardmost.cog - out.portmost.cog) - swung) < 1 and now.sog > UNDER_WAY_KN
+    strengths[WEAVING] = swung / _LEAST_TURN * (0.2 + 0.3 * min(out.swings, 4)) if out.swings > 1 and plain else 0.0
     if is_under_sail(track.ship_type, track.status):
         strengths[TURNED] = strengths[WEAVING] = strengths[ACROSS] = strengths[SPED_UP] = strengths[SURGING] = 0
     strongest = 0

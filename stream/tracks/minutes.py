@@ -8,7 +8,7 @@ from wakeline.models.arrays import Table
 from wakeline.models.dbn.scoring import conduct_bits
 from wakeline.models.detector.classifier import log_odds
 from wakeline.models.detector.observing import describe, follow, weigh_conduct
-from wakeline.models.detector.verdict import add_minute
+from wakeline.models.detector.verdict import add_minute, alert_level, calm
 from wakeline.models.minute import ACTIVE_S, RESTING_SAMPLE_MINUTES, UNDER_WAY_KN, Minute
 from wakeline.models.places.traffic import Place, place_row
 from wakeline.models.scorer import Scorer
@@ -19,6 +19,7 @@ from wakeline.stream.core.context import Context, Fix, scorer_of
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
 from wakeline.stream.core.state import PEAK_MINUTES, Track
 from wakeline.stream.log.records import Report
+from wakeline.stream.tracks.scatter import scattered_legs
 
 _SETTLED_MINUTES = 10
 
@@ -44,6 +45,7 @@ def _fill(minute: Minute, track: Track, at: Fix, report: Report) -> None:
     minute.status, minute.with_tug = track.status, report.with_tug
     minute.at_berth, minute.at_anchor = track.lying.how == AT_BERTH, track.lying.how == AT_ANCHOR
     minute.close_count, minute.local_count = report.close_count, report.local_count
+    minute.scattered_legs = scattered_legs(track.scatter) if at.sog > UNDER_WAY_KN else 0
     minute.close_pass, track.close_pass = track.close_pass, False
     minute.remoteness = track.remoteness if at.time < track.remote_until else 0.0
     for index in range(len(minute.weather)):
@@ -65,7 +67,7 @@ def _keep_worst_half_hour(track: Track, bits: float) -> None:
 def _judge(context: Context, track: Track, minute: Minute, place: Place, scorer: Scorer) -> None:
     observation, oddness = context.observation, track.oddness
     add_minute(oddness, log_odds(scorer.classifier, context.layers, observation.inputs), minute.remoteness)
-    track.score = oddness.quick / scorer.unit
+    track.score = alert_level(oddness) / scorer.unit
     _keep_worst_half_hour(track, conduct_bits(scorer.steps, context.step_table, observation.states))
     hooks.on_minute(context, track, minute)
 
@@ -93,7 +95,8 @@ def take_minute(context: Context, track: Track, at: Fix, report: Report, interva
         track.way_turning += abs(memory.history.turn)
     fresh = memory.history.minutes == 1
     if fresh or not active:
-        track.oddness.quick = track.oddness.lasting = track.score = 0
+        calm(track.oddness)
+        track.score = 0
     if run.scoring and (active or fresh):
         weigh_conduct(context.observation, scorer.steps, context.step_table, scorer.usual_conduct_bits)
         describe(context.observation, memory, minute, place, context.traffic)

@@ -6,29 +6,21 @@ Only the error across the course counts, and it must fall both ways: a wrong clo
 import math
 
 from wakeline.models.minute import UNDER_WAY_KN
-from wakeline.models.records import Record, f8, u1, u2
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Fix
-from wakeline.stream.core.state import Track
+from wakeline.stream.core.state import Scatter, Track
 from wakeline.stream.geometry import KNOT, offset, wrapped
 
 LEGS = 12
 SCATTER_M = 25.0
 _SIDEWAYS_SHARE = 0.08  # of a leg's length, besides
 _STRAIGHT_DEGREES, _LONGEST_LEG_S = 15.0, 200.0
-_LEAST_EACH_WAY, _LEAST_IN_ALL = 2, 7
+_LEAST_EACH_WAY = 2
 _CLEAN_LEGS = 20
 
 
-class Scatter(Record):
-    to_port: u2  # a bit for each of the last straight legs
-    to_starboard: u2
-    clean_legs: u1  # on end, until there have been enough
-    since: f8
-
-
 @compiled
-def count_of(legs: int) -> int:
+def _count(legs: int) -> int:
     count = 0
     for leg in range(LEGS):
         count += legs >> leg & 1
@@ -41,10 +33,11 @@ def was_clean(scatter: Scatter) -> bool:
 
 
 @compiled
-def is_scattered(scatter: Scatter, before: Fix, track: Track) -> bool:
+def note_scatter(track: Track, before: Fix) -> None:
+    scatter = track.scatter
     seconds, turn = track.time - before.time, wrapped(track.cog - before.cog)
     if not (min(track.sog, before.sog) > UNDER_WAY_KN and abs(turn) < _STRAIGHT_DEGREES and seconds <= _LONGEST_LEG_S):
-        return False
+        return
     (east, north), course = offset(before.lat, before.lon, track.lat, track.lon), math.radians(before.cog + turn / 2)
     aside_m = east * math.cos(course) - north * math.sin(course)
     off = abs(aside_m) > SCATTER_M + _SIDEWAYS_SHARE * track.sog * KNOT * seconds
@@ -54,7 +47,9 @@ def is_scattered(scatter: Scatter, before: Fix, track: Track) -> bool:
     scatter.to_starboard = (scatter.to_starboard << 1 | (off and aside_m > 0)) & (1 << LEGS) - 1
     if not was_clean(scatter):
         scatter.clean_legs = 0 if off else scatter.clean_legs + 1
-    if not off:
-        return False
-    port, starboard = count_of(scatter.to_port), count_of(scatter.to_starboard)
-    return bool(min(port, starboard) >= _LEAST_EACH_WAY and port + starboard >= _LEAST_IN_ALL)
+
+
+@compiled
+def scattered_legs(scatter: Scatter) -> int:
+    port, starboard = _count(scatter.to_port), _count(scatter.to_starboard)
+    return port + starboard if min(port, starboard) >= _LEAST_EACH_WAY else 0

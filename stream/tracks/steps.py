@@ -18,6 +18,7 @@ from wakeline.stream.log.records import SHIP, Report, Table
 from wakeline.stream.output import Step
 from wakeline.stream.tracks.minutes import is_overdue, take_minute
 from wakeline.stream.tracks.samples import believe_speed
+from wakeline.stream.tracks.scatter import note_scatter
 from wakeline.stream.tracks.segments import add_point
 from wakeline.stream.tracks.summaries import STOPPED_KN, count_step
 
@@ -105,6 +106,8 @@ def make_steps(context: Context, track: Track, report: Report) -> None:
     joined, follows = interval_s <= MAX_GAP_S, interval_s <= MAX_MINUTES_GAP_S
     _doubt(track, report)
     before_kn, knots = believe_speed(track, context.leg, report, follows)
+    if joined and track.measured and not track.distrusted:
+        note_scatter(track, before)
     if knots > track.top_speed:
         track.top_speed = knots
     first = max(math.ceil((before.time if follows else track.time) / STEP_S), int(track.step_time) // STEP_S + 1)

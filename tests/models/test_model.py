@@ -23,7 +23,7 @@ def test_a_saved_model_scores_the_same(model, model_folder):
 
 
 def test_each_variable_of_motion_depends_on_its_past(model):
-    assert {(variable.follows, variable.name) for variable in STEP_VARIABLES if variable.follows} <= set(
+    assert {(parent, variable.name) for variable in STEP_VARIABLES for parent in variable.follows} <= set(
         model.steps.arcs()
     )
 
@@ -116,6 +116,6 @@ def test_weather_that_slows_ships_becomes_their_parent():
     messages, hours = traffic.together(*ships), traffic.START + 3600.0 * np.arange(20)
     values = np.full((20, 5), np.nan)
     values[:, 0] = np.arange(20) % 2 * 30
-    model = train_model([file_log(SortedMessages([messages]), weather=Weather(hours, values))])
+    model = train_model([file_log(SortedMessages([messages]), weather=Weather("wind", hours, values))])
     assert {("wind", "speed"), ("wind", "earlier_speed")} & set(model.steps.arcs())
     assert not [arc for arc in model.steps.arcs() if arc[1] == "wind" and arc[0] != "hour"]

@@ -12,7 +12,7 @@ LABELS = ("a", "b", "c")
 VARIABLES = [
     *(Variable(name, labels=LABELS, tier=0) for name in ("wind", "type")),
     *(Variable(name, labels=LABELS) for name in ("speed", "size", "apart")),
-    Variable("next_speed", labels=LABELS, tier=2, follows="speed"),
+    Variable("next_speed", labels=LABELS, tier=2, follows=("speed",)),
     Variable("never"),
 ]
 

@@ -48,7 +48,7 @@ def sentences(output, severity="warning"):
 
 
 def scattered(minutes_before=30):
-    ship = voyage([(minutes_before + 30, 12, 90)])
+    ship = voyage([(minutes_before + 30, 12, 90)], ship_type=30, length=20)
     ship["lat"][2 * minutes_before :] += np.random.default_rng(0).normal(0, 120, 60) / METRES
     return ship
 

@@ -62,7 +62,7 @@ def worker(
     with serving(Site(listen, PORT), metrics), naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix)
         if not models.model:
-            logger.info("There is no model, so only the behaviours that need none are reported")
+            logger.info("There is no model, so the starter is used")
         warm_up()
         if "reports" not in ensure_topics(cluster, with_reports=False):
             logger.info("Waiting for ingest to create %s", cluster.topic("reports"))

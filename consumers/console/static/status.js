@@ -25,7 +25,7 @@ function outputItems({ name, failing, waiting, refused, can_resend }) {
 }
 
 function modelItem({ model, learning, now }) {
-  if (!model) return ["warning", learning ?? "No model"];
+  if (!model) return [null, `Starter model${learning ? `. ${learning}` : ""}`];
   if (model.drifted) return ["warning", "The model no longer fits"];
   return ["good", `Model ${span(now - model.created)} old${learning ? `. ${learning}` : ""}`];
 }
