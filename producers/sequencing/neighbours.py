@@ -6,9 +6,8 @@ from wakeline.producers.sequencing.register import NONE, Register, Spot, Vessel,
 from wakeline.stream.compiled import compiled
 from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of, wrapped
 from wakeline.stream.log.copying import copy_particulars
-from wakeline.stream.log.records import CLOSE_M, LOCAL_M, MOORED, Neighbour, Report
+from wakeline.stream.log.records import CLOSE_M, LOCAL_M, MOORED, UNDER_WAY_KN, Neighbour, Report
 
-UNDER_WAY_KN = 2.0
 _FRESH_UNDER_WAY_S, _FRESH_STILL_S = 200.0, 600.0
 _SLOW_KN, _REMEMBERED_S = 6.0, 3600.0
 _STALENESS_M_PER_S = 0.1  # what an old fix's age adds to its range, when the nearest is chosen

@@ -5,7 +5,7 @@ from wakeline.models.chart.marks import is_marked
 from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE, is_large, works_alongside
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.episodes import evidence_getter, note_finding, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water, is_trusted
@@ -61,6 +61,7 @@ def _on_fix(context: Context, track: Track, state: Lying, report: Report) -> Non
         state.since = track.time
     if not (state.lat or state.lon) or state.since == track.time:
         state.lat, state.lon = track.lat, track.lon
+    prolong(context, track, KIND)  # even if a tug has come, or it has drifted to where others stop
     group = GROUP_OF[track.ship_type]
     at_work = works_alongside(track.ship_type) or group == FISHING or group == PLEASURE or report.with_tug
     if at_work or track.time - state.since < _LEAST_S or not is_open_water(context, track):

@@ -82,6 +82,8 @@ def _on_fix(context: Context, track: Track, state: Braking, report: Report) -> N
                     copy_record(seen.start, start)
                     seen.run_m, seen.most_kn_a_minute = run_m, rate
                 start.time, state.too_slow = 0, False
+            elif leg.seen_sog > start.sog / 2:  # it sails on, so it is the speed that has failed
+                start.time, state.too_slow = 0, False
             return
         # Farther than it could have run, one of the two fixes is out of time.
         state.too_slow = too_slow and run_m <= start.sog * KNOT * (seconds + _CLOCK_SLACK_S)

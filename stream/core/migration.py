@@ -59,8 +59,8 @@ def _zone_subject(old: Table, subject: int, zones: Zones) -> tuple[int, bool]:
 
 
 def _carry_episodes(old: Table, new: Table, zones: Zones) -> None:
-    for episode, topic in zip(new["episodes"], np.flatnonzero(old["until"]), strict=False):
-        behaviour, subject = BY_CODE[old["alert_kind"][topic]], int(old["subject"][topic])
+    for episode, place in zip(new["episodes"], np.flatnonzero(old["until"]), strict=False):
+        behaviour, subject = BY_CODE[old["alert_kind"][place]], int(old["subject"][place])
         kind = behaviour.kind
         standing = kind == gone_dark.KIND or (kind == loitering.KIND and old["slow_since"] > 0)
         if kind == zone.KIND:
@@ -68,8 +68,8 @@ def _carry_episodes(old: Table, new: Table, zones: Zones) -> None:
         elif not behaviour.names_other:
             subject = 0
         for name in ("since", "until", "related", "severity"):
-            episode[name] = old[name][topic]
-        episode["id"] = list(digest(old["mmsi"], old["track"], old["episode"][topic], float(old["since"][topic])))
+            episode[name] = old[name][place]
+        episode["id"] = list(digest(old["mmsi"], old["track"], old["episode"][place], float(old["since"][place])))
         episode["story"], episode["subject"], episode["kind"] = story_of(kind), subject, kind.code
         episode["track"], episode["events"] = old["track"], old["events"]
         if standing:

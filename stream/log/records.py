@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from wakeline.models.arrays import Table as Table
+from wakeline.models.minute import UNDER_WAY_KN as UNDER_WAY_KN
 from wakeline.models.network.variables import WEATHER as WEATHER
 from wakeline.models.records import Record, f4, f8, u1, u2, u4
 

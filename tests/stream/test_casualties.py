@@ -50,6 +50,7 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
     [
         changed(sail(A, [(30, 12, 0)], every=10), slice(60, 61), sog=0),
         changed(sail(A, [(30, 12, 0)], every=10), slice(60, 120), sog=0),
+        changed(sail(A, [(30, 12, 0), (20, 12, (0, 180)), (30, 12, 180)]), slice(20, None), sog=0),
         changed(sail(A, [(30, 0, 0)], every=60), slice(10, 11), sog=20),
         changed(sail(A, [(30, 0, 0)], every=60), slice(10, 11), sog=102.2),
         changed(stopping(0.2), slice(40, None), doubtful=True),
@@ -57,7 +58,17 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
         stopping(0.5, length=20),
         stopping(0.5, ship_type=52),
     ],
-    ids=["one zero", "a dead log", "one spike", "a wild spike", "a dead sensor", "length in feet", "a boat", "a tug"],
+    ids=[
+        "one zero",
+        "a dead log",
+        "and a turn",
+        "one spike",
+        "a wild spike",
+        "a dead sensor",
+        "length in feet",
+        "a boat",
+        "a tug",
+    ],
 )
 def test_what_only_looks_like_a_sudden_stop(ship):
     assert found(ship) == []

@@ -69,6 +69,12 @@ def test_a_ship_is_loitering_for_as_long_as_it_lies_there(model):
     assert (life[0]["data"]["kind"], life[-1]["time"]) == ("loitering", iso_time(START + 14.5 * 3600 + 1800))
 
 
+def test_loitering_goes_on_when_the_ship_drifts_out_of_the_known_water(model):
+    ship = sail(A, [(20, 10, 90), (10, (10, 0), 90), (14 * 60, 1, 180)], lon=LON + 0.2, every=60)
+    (life,) = lives(score(ship, model=model, policy=rules()).alerts)
+    assert life[-1]["data"]["summary"].endswith("the feed has ended.")
+
+
 def test_two_fixes_hours_apart_are_not_hours_over_land(model):
     fixes = [sail(A, [(0.5, 12, 0)], lat=55.1, lon=14.95, start=START + hours * 3600) for hours in (0, 5)]
     assert raised(score(*fixes, model=model, policy=rules())) == []
