@@ -7,7 +7,7 @@ from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
 from wakeline.producers.sequencing.interference import tell_interference
 from wakeline.producers.sequencing.jumps import is_displaced, is_second_opinion, note_jump, note_no_fix, note_receiver
-from wakeline.producers.sequencing.neighbours import UNDER_WAY_KN, stamp_neighbours
+from wakeline.producers.sequencing.neighbours import stamp_neighbours
 from wakeline.producers.sequencing.particulars import forget_particulars, hear_particulars, name_digest
 from wakeline.producers.sequencing.register import (
     NONE,
@@ -24,7 +24,7 @@ from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.geometry import KNOT, bearing, distance, length_of, offset, velocity
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import ANCHORED, BEACON, MOORED, POSITION, SHIP, TICK, Report, Table
+from wakeline.stream.log.records import ANCHORED, BEACON, MOORED, POSITION, SHIP, TICK, UNDER_WAY_KN, Report, Table
 
 TICK_S = 10
 FORGET_AFTER_S = 86400.0

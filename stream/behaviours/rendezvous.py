@@ -12,6 +12,7 @@ from wakeline.models.ship_types import (
     is_large,
     works_alongside,
 )
+from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
@@ -32,6 +33,7 @@ KIND = Kind(code=6, hold_s=LAPSE_S)
 _LEAST_S = 1800.0
 _ABEAM_M, _AHEAD_M = 150.0, 100.0  # between the aerials of two ships that are alongside
 _CROWD = 2
+_HARBOUR_SHARE = 0.3  # of a port's reach, within which a vessel alongside a ship is helping it
 
 
 class Met(Record):
@@ -66,6 +68,7 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
         return
     afloat = have_moved_together(track)
     alongside = afloat and _is_alongside(track, other) and report.local_count <= _CROWD
+    alongside = alongside and port_at(context.ports, track.lat, track.lon, _HARBOUR_SHARE) == NO_PORT
     moored = not afloat and (track.status == MOORED or other.status == MOORED)
     if alongside or (max(track.sog, other.sog) < SLOW_KN and not moored and is_open_water(context, track)):
         rafted = GROUP_OF[track.ship_type] == PLEASURE and GROUP_OF[other.ship_type] == PLEASURE
@@ -90,7 +93,7 @@ BEHAVIOUR = Behaviour(
     "rendezvous",
     KIND,
     "Two vessels keep within 250 m for 30 minutes: under 2 kn in well-travelled water where few stop or, if they are "
-    "large ships alongside each other and by themselves, at up to 6 kn anywhere",
+    "large ships alongside each other and by themselves, at up to 6 kn anywhere outside a harbour",
     words=_words,
     evidence=Met,
     names_other=True,

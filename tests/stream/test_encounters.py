@@ -12,6 +12,12 @@ def meetings(*ships, model=None):
     return [(mmsi, kind) for mmsi, kind in raised(output) if kind in ("rendezvous", "collision-risk")]
 
 
+def moved(ship, north, east):
+    ship["lat"] += north
+    ship["lon"] += east
+    return ship
+
+
 def pair(legs, abeam_m=70, ahead_m=0, every=(30, 30), **details):
     place = {"lat": LAT + abeam_m / METRES, "start": START + 7, "every": every[1]}
     place["lon"] = details.get("lon", LON) + ahead_m / METRES / np.cos(np.radians(LAT))
@@ -33,8 +39,9 @@ def test_two_ships_alongside_at_sea_meet_with_no_model_however_seldom_one_is_hea
         pair([(30, 5, 90), (5, (5, 0), 90), (60, 0, 90), (30, 5, 90)], abeam_m=0, ahead_m=150),
         pair([(60, 10, 90), (10, (10, 3), 90), (90, 3, 90)]),
         pair([(240, 1, 90)], ship_type=52),
+        [moved(ship, 29.75 - LAT, -95.28 - LON) for ship in pair([(60, 1, 90)])],
     ],
-    ids=["at berths", "in line through a lock", "a tug and barge with ships' types", "tugs"],
+    ids=["at berths", "in line through a lock", "a tug and barge with ships' types", "tugs", "in a harbour"],
 )
 def test_routine_company_is_no_rendezvous(ships):
     assert meetings(*ships) == []
