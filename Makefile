@@ -7,7 +7,7 @@ install: .venv/compiled
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[train,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[train,maps,dev]"
 	touch $@
 
 .venv/compiled: .venv/installed $(shell find models stream producers -name '*.py')

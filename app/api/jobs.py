@@ -23,6 +23,7 @@ from wakeline.stream.engine import Engine
 from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
+from wakeline.stream.zones import Zones
 
 logger = logging.getLogger(__name__)
 
@@ -49,9 +50,9 @@ def train_on(sources: Sequence[Any], reading: ReadOptions, out: Path | None, wea
     return model
 
 
-def _finish(results: ResultFolder, out: Path, sources: Sequence[Any], tally: Tally, note: str) -> None:
+def _finish(results: ResultFolder, out: Path, sources: Sequence[Any], tally: Tally, note: str, zones: Zones) -> None:
     facts = {"read": tally.read.total(), "dropped": (+tally.dropped).most_common(), "model_note": note}
-    tracks = results.finish(facts | {"sources": [Path(name).name or name for name in map(source_name, sources)]})
+    tracks = results.finish(zones, facts | {"sources": [Path(name).name or name for name in map(source_name, sources)]})
     if outside := int((tracks["outside_share"] > 0.5).sum()):
         logger.info("%s tracks lie mostly outside the model's area, and were judged by the starter", f"{outside:,}")
     logger.info(
@@ -92,6 +93,6 @@ def score_on(
                 results.add(output)
         archive.tally.dropped.update(dropped)
         if results and out:
-            _finish(results, out, sources, archive.tally, note)
+            _finish(results, out, sources, archive.tally, note, policy.zones)
     logger.info("%s", archive.tally)
     return learned, archive.tally

@@ -19,6 +19,7 @@ from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined
 from wakeline.stream.output import TRACK, Alert, CloudEvent, Output
+from wakeline.stream.zones import Zones
 
 _BARE = arrow_csv.WriteOptions(include_header=False, quoting_style="none")
 # Each file holds its mark near its start. An empty one holds nothing to lose.
@@ -90,7 +91,7 @@ class ResultFolder:
             if alert["type"] != "wakeline.alert.cleared":
                 self.raised[alert["data"]["mmsi"], alert["data"]["track"]].append(alert)
 
-    def finish(self, facts: dict[str, Any]) -> Table:
+    def finish(self, zones: Zones, facts: dict[str, Any]) -> Table:
         """Gives the tracks, strangest first."""
         tracks = fields.strangest_first(joined(self._tracks, TRACK))
         columns = fields.track_columns(tracks)
@@ -103,7 +104,7 @@ class ResultFolder:
             geojson.write_alerts(file, sorted(chain(*self.raised.values()), key=lambda alert: alert["time"]))
         with self._text("tracks.csv") as file:
             write_rows(file, [list(columns), *zip(*(column.tolist() for column in columns.values()), strict=True)])
-        (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, facts), "utf-8")
+        (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, zones, facts), "utf-8")
         for written in self._files.values():
             written.close()
         if _is_ours(self._folder / "steps.csv"):  # an earlier run's would not match these tracks

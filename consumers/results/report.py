@@ -1,23 +1,30 @@
-"""One offline page: the strangest tracks, with their maps and reasons."""
+"""One offline page: the alerts and the strangest tracks, with their maps and reasons."""
 
 import io
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from importlib.resources import files
+from itertools import chain
 from typing import IO, Any
 
 import jinja2
 import numpy as np
 
 from wakeline.consumers import fields
-from wakeline.consumers.shoreline import shore_rings
+from wakeline.consumers.results.sketch import Sketch, ZoneShapes, coloured, line
+from wakeline.consumers.results.wording import position_text
 from wakeline.stream.log.records import Table, joined, take
 from wakeline.stream.output import Alert, Output
+from wakeline.stream.text import name_text
+from wakeline.stream.zones import Zones
 
 TRAIL_S = 60
 _MAPPED, _LISTED = 20, 200
 _WIDTH, _HEIGHT = 420, 280
+_OVERVIEW = 1080, 480
+_SCENES, _SCENE_S = 100, 2700
 _MOST_POINTS = 1500
 _LOAD_BYTES = 100 << 20
 _POINT = np.dtype(
@@ -56,48 +63,68 @@ class Trails:
         return joined(found, _POINT)
 
 
-def _line(xs: Table, ys: Table) -> str:
-    return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
+def _around(points: Table, mmsi: int | None, moment: float, seconds: float) -> Table:
+    points = points[(points["mmsi"] == mmsi) & ~(np.abs(points["time"] - moment) > seconds)]
+    return points[:: 1 + len(points) // _MOST_POINTS]
 
 
-def _coloured(xs: Table, ys: Table, scores: Table) -> list[tuple[int, str]]:
-    """Stretches of a line, each with its level: 0 calm, 1 rising, 2 past the threshold."""
-    levels = np.digitize(np.nan_to_num(scores), (0.5, 1.0))
-    starts = np.flatnonzero(np.diff(levels, prepend=-1)).tolist()
-    stretches = [(max(0, start - 1), end) for start, end in zip(starts, [*starts[1:], len(levels)], strict=True)]
-    return sorted((int(levels[end - 1]), _line(xs[start:end], ys[start:end])) for start, end in stretches)
-
-
-def _drawing(points: Table, peak_time: float) -> dict[str, Any] | None:
-    """The hours around the track's peak."""
-    points = points[~(np.abs(points["time"] - peak_time) > 3 * 3600)]
-    points = points[:: 1 + len(points) // _MOST_POINTS]
+def _drawing(points: Table, zones: ZoneShapes) -> dict[str, Any] | None:
     if not len(points):
         return None
-    lats, lons, times = points["lat"].astype(float), np.unwrap(points["lon"].astype(float), period=360), points["time"]
-    shrink = max(0.05, math.cos(math.radians(lats.mean())))
-    pixel = 1.25 * max(np.ptp(lats) / _HEIGHT, np.ptp(lons) * shrink / _WIDTH, 0.02 / _HEIGHT)
-    west, north = (
-        (lons.min() + lons.max() - _WIDTH * pixel / shrink) / 2,
-        (lats.min() + lats.max() + _HEIGHT * pixel) / 2,
-    )
-    box = west, north - _HEIGHT * pixel, west + _WIDTH * pixel / shrink, north
-    land = [
-        _line((ring[:, 0] - west) * shrink / pixel, (north - ring[:, 1]) / pixel) for ring in shore_rings(box, pixel)
-    ]
-    xs, ys, speeds = (lons - west) * shrink / pixel, (north - lats) / pixel, np.nan_to_num(points["sog"])
+    sketch = Sketch(points["lat"], points["lon"], zones, _WIDTH, _HEIGHT)
+    times, speeds = points["time"], np.nan_to_num(points["sog"])
     top = max(5, math.ceil(speeds.max()))
     return {
-        "land": " ".join(land),
-        "path": _coloured(xs, ys, points["score"]),
-        "end": (round(xs[-1], 1), round(ys[-1], 1)),
-        "width_nm": f"{_WIDTH * pixel * 60:.1f}",
-        "speed": _coloured(
-            (times - times[0]) / max(1, np.ptp(times)) * _WIDTH, 58 - speeds / top * 44, points["score"]
-        ),
+        "sketch": sketch,
+        "path": coloured(*sketch.project(points["lat"], points["lon"]), points["score"]),
+        "end": sketch.spot(points["lat"][-1], points["lon"][-1]),
+        "speed": coloured((times - times[0]) / max(1, np.ptp(times)) * _WIDTH, 58 - speeds / top * 44, points["score"]),
         "top_speed": top,
         "hours": f"{np.ptp(times) / 3600:.1f}",
     }
+
+
+def _episodes(alerts: Iterable[Alert]) -> list[dict[str, Any]]:
+    """The latest finding of each that is not a note: critical ones first, and then by time."""
+    latest = {alert["data"]["episode"]: alert["data"] | {"time": alert["time"]} for alert in alerts}
+    wanted = (episode for episode in latest.values() if episode["severity"] != "info")
+    return sorted(wanted, key=lambda episode: (episode["severity"] != "critical", episode["time"]))
+
+
+def _scene(episode: dict[str, Any], points: Table, zones: ZoneShapes) -> dict[str, Any]:
+    (lat, lon), moment = _place(episode), datetime.fromisoformat(episode["time"]).timestamp()
+    own, other = (_around(points, episode[name], moment, _SCENE_S) for name in ("mmsi", "other_mmsi"))
+    # An area's outline is one polygon.
+    outline = np.array(episode["outline"]["coordinates"][0] if episode.get("outline") else [[lon, lat]])
+    lats = np.concatenate([[lat], own["lat"], other["lat"], outline[:, 1]])
+    sketch = Sketch(lats, np.concatenate([[lon], own["lon"], other["lon"], outline[:, 0]]), zones, _WIDTH, _HEIGHT)
+    return {
+        "sketch": sketch,
+        "at": sketch.spot(lat, lon),
+        "path": coloured(*sketch.project(own["lat"], own["lon"]), own["score"]),
+        "outline": episode.get("outline") and line(*sketch.project(outline[:, 1], outline[:, 0])),
+        "other": len(other) and line(*sketch.project(other["lat"], other["lon"])),
+        "other_from": len(other) and sketch.spot(other["lat"][0], other["lon"][0]),
+    }
+
+
+def _place(episode: dict[str, Any]) -> tuple[float, float]:
+    return episode["position"]["lat"], episode["position"]["lon"]
+
+
+def _draw_episodes(episodes: list[dict[str, Any]], trails: Trails, zones: ZoneShapes) -> Sketch | None:
+    """Gives the first their own maps, and each its place on the map of all, which it returns."""
+    if not (placed := [episode for episode in episodes if episode["position"]["lat"] is not None]):
+        return None
+    drawn = placed[: max(_SCENES, sum(episode["severity"] == "critical" for episode in placed))]
+    points = trails.of(np.array([episode[name] or 0 for episode in drawn for name in ("mmsi", "other_mmsi")]))
+    for episode in drawn:
+        episode["scene"] = _scene(episode, points, zones)
+    lats, lons = np.array(list(map(_place, placed))).T
+    overview = Sketch(lats, lons, zones, *_OVERVIEW)
+    for episode in placed:
+        episode["at"] = overview.spot(*_place(episode))
+    return overview
 
 
 def _histogram(values: Table) -> dict[str, Any]:
@@ -111,31 +138,35 @@ def _histogram(values: Table) -> dict[str, Any]:
 
 
 def render_report(
-    tracks: Table, trails: Trails, raised: Mapping[tuple[int, int], list[Alert]], facts: dict[str, Any]
+    tracks: Table, trails: Trails, raised: Mapping[tuple[int, int], list[Alert]], zones: Zones, facts: dict[str, Any]
 ) -> str:
     listed, points = fields.records(fields.track_columns(tracks[:_LISTED])), trails.of(tracks["mmsi"][:_MAPPED])
+    shapes = ZoneShapes(zones)
     for rank, (track, record) in enumerate(zip(tracks, listed, strict=False)):
         record["alerts"] = raised.get((record["mmsi"], record["track"]), [])
         if rank < _MAPPED and track["score"] > 0:
-            own = (points["mmsi"] == track["mmsi"]) & (points["track"] == track["track"])
-            record["drawing"] = _drawing(points[own], track["peak_time"])
-    events = [
-        alert["data"] for alerts in raised.values() for alert in alerts if alert["type"] == "wakeline.alert.raised"
-    ]
+            own = _around(points[points["track"] == track["track"]], track["mmsi"], track["peak_time"], 3 * 3600)
+            record["drawing"] = _drawing(own, shapes)
+    episodes = _episodes(chain.from_iterable(raised.values()))
+    overview = _draw_episodes(episodes, trails, shapes)
+    others = tracks[np.isin(tracks["mmsi"], [episode["other_mmsi"] or 0 for episode in episodes])]
     scores = {title: tracks[name][np.isfinite(tracks[name])] for name, title in _SCORES.items()}
     template = files("wakeline.consumers.results").joinpath("report.html.j2").read_text("utf-8")
     return (
         jinja2.Environment(autoescape=True, trim_blocks=True)
         .from_string(template)
         .render(
+            episodes=episodes,
+            overview=overview,
+            names={mmsi: name_text(name) for mmsi, name in others[["mmsi", "name"]].tolist() if name},
+            position=position_text,
             tracks=listed,
             track_count=len(tracks),
             vessel_count=len(np.unique(tracks["mmsi"])),
             outside_count=int(np.count_nonzero(tracks["outside_share"] > 0.5)),
-            alert_counts=Counter(data["kind"] for data in events if data["severity"] != "info").most_common(),
+            alert_counts=Counter(episode["kind"] for episode in episodes).most_common(),
             histograms={title: _histogram(values) for title, values in scores.items() if len(values)},
             width=_WIDTH,
-            height=_HEIGHT,
             **facts,
         )
     )

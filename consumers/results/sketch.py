@@ -1,0 +1,66 @@
+"""A small map, as the paths of an SVG picture."""
+
+import math
+
+import numpy as np
+import shapely
+
+from wakeline.consumers.shoreline import shore_rings
+from wakeline.stream.log.records import Table
+from wakeline.stream.zones import Zones
+
+_LEAST_DEGREES = 0.02
+_MOST_ZONES = 50
+
+
+def line(xs: Table, ys: Table) -> str:
+    return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
+
+
+def coloured(xs: Table, ys: Table, scores: Table) -> list[tuple[int, str]]:
+    """Stretches of a line, each with its level: 0 calm, 1 rising, 2 past the threshold."""
+    levels = np.digitize(np.nan_to_num(scores), (0.5, 1.0))
+    starts = np.flatnonzero(np.diff(levels, prepend=-1)).tolist()
+    stretches = [(max(0, start - 1), end) for start, end in zip(starts, [*starts[1:], len(levels)], strict=False)]
+    return sorted((int(levels[end - 1]), line(xs[start:end], ys[start:end])) for start, end in stretches)
+
+
+class ZoneShapes:
+    def __init__(self, zones: Zones) -> None:
+        self.names = zones.names
+        self.tree = shapely.STRtree([shapely.geometry.shape(geometry) for geometry in zones.geometries])
+
+
+class Sketch:
+    """Frames these places, and has the land and the zones around them."""
+
+    def __init__(self, lats: Table, lons: Table, zones: ZoneShapes, width: int, height: int) -> None:
+        lats, lons = lats.astype(float), lons.astype(float)
+        if np.ptp(lons % 360) < np.ptp(lons) - 1:  # they lie on both sides of 180 degrees
+            lons = lons % 360
+        self.width, self.height = width, height
+        self._middle, self._shrink = (lons.min() + lons.max()) / 2, max(0.05, math.cos(math.radians(lats.mean())))
+        self._pixel = 1.3 * max(max(np.ptp(lats), _LEAST_DEGREES) / height, np.ptp(lons) * self._shrink / width)
+        self._north, half = (lats.min() + lats.max() + height * self._pixel) / 2, width * self._pixel / self._shrink / 2
+        box = self._middle - half, self._north - height * self._pixel, self._middle + half, self._north
+        self.miles = width * self._pixel * 60
+        self.land = " ".join(map(self._ring, shore_rings(box, self._pixel)))
+        self.zones = []
+        for number in sorted(zones.tree.query(shapely.box(*box), "intersects").tolist())[:_MOST_ZONES]:
+            cut = shapely.simplify(shapely.intersection(zones.tree.geometries[number], shapely.box(*box)), self._pixel)
+            rings, inside = shapely.get_rings(shapely.get_parts(cut)), shapely.point_on_surface(cut)
+            outline = " ".join(self._ring(shapely.get_coordinates(ring)) for ring in rings)
+            self.zones.append({"name": zones.names[number], "outline": outline, "at": self.spot(inside.y, inside.x)})
+
+    def _xs(self, lons: Table) -> Table:
+        return (lons - self._middle) * self._shrink / self._pixel + self.width / 2
+
+    def _ring(self, ring: Table) -> str:
+        return line(self._xs(ring[:, 0]), (self._north - ring[:, 1]) / self._pixel)
+
+    def project(self, lats: Table, lons: Table) -> tuple[Table, Table]:
+        return self._xs(self._middle + (lons - self._middle + 180) % 360 - 180), (self._north - lats) / self._pixel
+
+    def spot(self, lat: float, lon: float) -> tuple[float, float]:
+        x, y = self.project(np.array(lat), np.array(lon))
+        return round(float(x), 1), round(float(y), 1)
