@@ -26,7 +26,7 @@ ACTIVITY_COLUMNS = (
 _IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sign", "draught", "destination")
 
 
-def _times(seconds: Table) -> Table:
+def times(seconds: Table) -> Table:
     return np.ma.array(iso_times(seconds), mask=np.isnan(seconds))
 
 
@@ -58,7 +58,7 @@ def _identities(tracks: Table) -> Columns:
 
 def step_columns(steps: Table, named: bool = False) -> Columns:
     return {
-        **{"mmsi": steps["mmsi"], "track": steps["track"], "time": _times(steps["time"])},
+        **{"mmsi": steps["mmsi"], "track": steps["track"], "time": times(steps["time"])},
         **rounded(steps, lat=6, lon=6, sog=2, cog=1, heading=1, dbn_bits=3, score=3),
         "outside_model_area": steps["outside"],
         **({"status": np.ma.masked_equal(steps["status"], NO_STATUS), **_particulars(steps)} if named else {}),
@@ -69,7 +69,7 @@ def segment_columns(segments: Table) -> Columns:
     unscored = segments["cluster"] == NOT_SCORED
     return {
         **{"mmsi": segments["mmsi"], "track": segments["track"]},
-        **{"start": _times(segments["start"]), "end": _times(segments["end"])},
+        **{"start": times(segments["start"]), "end": times(segments["end"])},
         **rounded(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
         **{name: np.ma.array(segments[name], mask=unscored) for name in ("cluster", "anomalous")},
     }
@@ -84,12 +84,12 @@ def track_columns(tracks: Table) -> Columns:
         **{
             "mmsi": tracks["mmsi"],
             **_particulars(tracks),
-            "start": _times(tracks["start"]),
-            "end": _times(tracks["end"]),
+            "start": times(tracks["start"]),
+            "end": times(tracks["end"]),
         },
         **rounded(tracks, score=4, dbn_bits=3, summary_bits=3, tadfm_ratio=4),
         "reason": np.ma.masked_equal(np.array(REASONS, object)[tracks["reason"]], ""),
-        "peak_time": _times(tracks["peak_time"]),
+        "peak_time": times(tracks["peak_time"]),
         **{name: tracks[name] for name in ("track", "reports", "steps")},
         **rounded(tracks, length_m=0, outside_share=3, dbn_peak_bits=3, tadfm_peak=3),
         **_identities(tracks),

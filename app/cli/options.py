@@ -116,6 +116,9 @@ _tile_option = option("--tile-url", metavar="URL", help="Map tiles to show, as i
 _history_option = option(
     "--history-days", type=click.FloatRange(1), help="Delete alerts this long after they cleared.  [default: never]"
 )
+_track_option = option(
+    "--track-days", type=click.FloatRange(0), default=14.0, help="Keep every vessel's track for this long."
+)
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -130,16 +133,21 @@ def console_options(command: Command) -> Command:
 
     @wraps(command)
     def with_watch(
-        listen: str | None, token: str | None, tile_url: str | None, history_days: float | None, **others: Any
+        listen: str | None,
+        token: str | None,
+        tile_url: str | None,
+        history_days: float | None,
+        track_days: float,
+        **others: Any,
     ) -> Any:
         from wakeline.services.watch import WatchSettings
 
         forwarders = {name: others.pop(name) for name in map(setting_name, forwarder_options)}
-        return command(watch=WatchSettings(listen, token, tile_url, forwarders, history_days), **others)
+        return command(watch=WatchSettings(listen, token, tile_url, forwarders, history_days, track_days), **others)
 
     decorated: Command = with_watch
     for add_option in reversed(
-        [listen_option, _token_option, _tile_option, _history_option, *forwarder_options.values()]
+        [listen_option, _token_option, _tile_option, _history_option, _track_option, *forwarder_options.values()]
     ):
         decorated = add_option(decorated)
     return decorated

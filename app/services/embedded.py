@@ -107,7 +107,9 @@ class _Run:
             self._fit,
             ScoringMetrics(metrics, self._fit),
         ]
-        self._loop = ScoringLoop(self._models, settings.policy, STEP_INTERVAL_S, sinks, metrics)
+        self._loop = ScoringLoop(
+            self._models, console.added.joined_to(settings.policy), STEP_INTERVAL_S, sinks, metrics
+        )
         if tracks := self._loop.hold(folder):
             logger.info("Resuming %s tracks from %s", f"{tracks:,}", settings.state)
         if self._learns and not can_train():
@@ -162,13 +164,12 @@ class _Run:
         if self._learns:
             self.retrainer.train_if_due(self._models.given.model is None, self._fit.outdated, self._loop.checkpoint)
         self._metrics["recording_bytes"].set(self._folder.recorded_bytes)
-        self._console.status = {
-            "feeds": self._feeds.as_json(),
-            "model": self._fit.status(),
-            "learning": self.retrainer.status(self._loop.model is not None) if self._learns else None,
-            "lag": lag,
-            "trouble": None,
-        }
+        self._console.set_status(
+            feeds=self._feeds.as_json(),
+            model=self._fit.status(),
+            learning=self.retrainer.status(self._loop.model is not None) if self._learns else None,
+            lag=lag,
+        )
 
     def stop(self) -> None:
         self.score([self._sequencer.drain()], record=True)

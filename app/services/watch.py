@@ -8,8 +8,8 @@ from typing import Any
 
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.sinks.registry import forwarding
-from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.history import History
+from wakeline.consumers.store.tracks import KEPT_DAYS
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.web import Site, serving
 
@@ -23,13 +23,14 @@ class WatchSettings:
     tile_url: str | None = None
     forwarders: Mapping[str, Any] = field(default_factory=dict, repr=False)  # the values of their flags
     history_days: float | None = None
+    track_days: float = KEPT_DAYS
 
 
 @contextmanager
 def keeping_watch(settings: WatchSettings, folder: Path, metrics: Metrics) -> Iterator[ConsoleState]:
     history, site = History(folder), Site(settings.listen, CONSOLE_PORT, settings.token, settings.tile_url)
     with forwarding(settings.forwarders, history) as forwarders:
-        console = ConsoleState(history, Activities(folder), forwarders, settings.history_days)
+        console = ConsoleState(folder, history, forwarders, settings.history_days, settings.track_days)
         metrics.outputs = console.output_status
         with serving(site, metrics, console):
             yield console

@@ -82,7 +82,7 @@ def serving(site: Site, metrics: Metrics, console: "ConsoleState | None" = None)
     if console:
         from wakeline.consumers.console.site import add_console
 
-        add_console(app, console, site.tile_url, lambda: server.should_exit)
+        add_console(app, console, site.tile_url, bool(site.token), lambda: server.should_exit)
         app.middleware("http")(Guard(host, site.token, site.tile_url))
     thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
     thread.start()

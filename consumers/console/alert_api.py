@@ -5,20 +5,22 @@ import json
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
-from wakeline.consumers.console import exports
+from wakeline.consumers.console import exports, scenes
+from wakeline.consumers.console.period import Period
+from wakeline.consumers.console.queue import queue_of
 from wakeline.consumers.console.state import ConsoleState
+from wakeline.consumers.console.typed import Comment, Operator
 from wakeline.consumers.store.history import Search, State
+from wakeline.consumers.store.verdicts import OutdatedError, Said
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.behaviours.registry import KINDS
-from wakeline.stream.text import seconds_of
 
 Kind = Literal[KINDS]  # type: ignore[valid-type]
 Severity = Literal[SEVERITIES]  # type: ignore[valid-type]
@@ -26,25 +28,32 @@ _STATUS_S = 2.0
 
 
 class Verdict(BaseModel):
-    verdict: Literal["acknowledged", "false"] | None
-    comment: str | None = Field(None, max_length=2000)
+    verdict: Literal["acknowledged", "confirmed", "false"] | None
+    comment: Comment | None = None
+    operator: Operator | None = None
+    findings: int | None = Field(None, description="The episode's, as it was read. If it has more by now, 409")
+
+
+class Remark(BaseModel):
+    comment: Comment = Field(min_length=1)
+    operator: Operator | None = None
 
 
 class Silence(BaseModel):
     mmsi: int | None = Field(None, gt=0, lt=2**30)
     kind: Kind | None = None
     minutes: float = Field(gt=0, le=30 * 24 * 60)
+    operator: Operator | None = None
 
 
 def _search(
+    period: Period,
     q: Annotated[str, Query(max_length=100, description="Part of a name or an MMSI")] = "",
     kind: Kind | None = None,
     severity: Annotated[Severity, Query(description="The least severity")] = "info",
     state: State = "all",
-    since: Annotated[datetime | None, Query(description="UTC, unless it has a zone")] = None,
-    until: datetime | None = None,
 ) -> Search:
-    return Search(q, kind, severity, state, seconds_of(since), seconds_of(until))
+    return Search(q, kind, severity, state, period.since, period.until)
 
 
 Searched = Annotated[Search, Depends(_search)]
@@ -67,6 +76,16 @@ async def _stream(console: ConsoleState, sequence: int, closing: Callable[[], bo
 
 def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRouter:
     routes, history = APIRouter(prefix="/api", tags=["alerts"]), console.history
+
+    def known(episode: str) -> dict[str, Any]:
+        if not (found := history.episode(episode)):
+            raise HTTPException(404, "There is no such alert.")
+        return found
+
+    @routes.get("/queue")
+    def get_queue(search: Searched, limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> Response:
+        """For the page: the episodes, what the filters hide, the silences, and the critical alerts that wait."""
+        return JSONResponse(queue_of(history, search, limit))
 
     @routes.get("/alerts")
     def list_alerts(
@@ -92,17 +111,36 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
         return JSONResponse(SCHEMA)
 
     @routes.get("/alerts/{episode}")
-    def get_alert(episode: str) -> dict[str, Any]:
-        """One episode, with its events and the vessel's track around it."""
-        if not (found := history.episode(episode)):
-            raise HTTPException(404, "There is no such alert.")
-        return found | console.track_of(found)
+    def get_alert(episode: str) -> Response:
+        """One episode, with its events, its log, the vessel's track around it, the other ship and those nearby."""
+        found = known(episode)
+        found |= console.track_of(found) | {"log": console.verdicts.of(episode)}
+        return JSONResponse(found | scenes.scene_of(console.tracks, found, found["points"]))
+
+    @routes.get("/alerts/{episode}/replay")
+    def get_replay(episode: str) -> Response:
+        """The vessels around its latest finding, each with `points` of time, lat, lon, speed and course."""
+        return JSONResponse(scenes.replay_of(console.tracks, known(episode)))
 
     @routes.put("/alerts/{episode}/verdict", status_code=204)
     def set_verdict(episode: str, body: Verdict) -> None:
-        """Acknowledge an episode, mark it as false, or with null put it back in the queue."""
-        if not history.set_verdict(episode, body.verdict, body.comment):
-            raise HTTPException(404, "There is no such alert.")
+        """Acknowledge or confirm an episode, mark it as false, or with null put it back in the queue."""
+        said = Said(body.verdict or "reopened", body.comment or None, body.operator or None)
+        try:
+            console.verdicts.add(episode, said, body.findings, console.track_of(known(episode)))
+        except OutdatedError:
+            raise HTTPException(409, "The alert has a new finding; read it first.") from None
+
+    @routes.post("/alerts/{episode}/comments", status_code=204)
+    def add_comment(episode: str, body: Remark) -> None:
+        """Add to its log, and leave its verdict as it is."""
+        console.verdicts.add(known(episode)["episode"], Said("comment", body.comment, body.operator or None))
+
+    @routes.get("/verdicts.jsonl", response_class=Response)
+    def export_verdicts() -> Response:
+        """The whole log. Each line has the alert as the operator saw it and, for a verdict, the track."""
+        lines = (json.dumps(said) + "\n" for said in console.verdicts.since(0, with_tracks=True))
+        return StreamingResponse(lines, media_type="application/jsonl")
 
     @routes.get("/silences")
     def list_silences() -> list[dict[str, Any]]:
@@ -113,7 +151,7 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
         """Keep a vessel's or a kind's alerts out of the queue and the outputs for a time. They are still stored."""
         if body.mmsi is None and body.kind is None:
             raise HTTPException(422, "A silence needs an mmsi, a kind, or both.")
-        return {"id": history.silence(body.mmsi, body.kind, body.minutes * 60)}
+        return {"id": history.silence(body.mmsi, body.kind, body.minutes * 60, body.operator or None)}
 
     @routes.delete("/silences/{number}", status_code=204)
     def end_silence(number: Annotated[int, Path(ge=0, lt=2**62)]) -> None:

@@ -14,6 +14,7 @@ from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
 from wakeline.consumers.cluster.scores import read_steps
+from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.stream.log.topics import CLOCKS_APART_MS, Cluster, TopicFacts
@@ -44,6 +45,7 @@ class Follower:
         self._feeds: dict[str, dict[str, Any]] = {}
         self._layers_of: object = None
         self._checked = 0.0
+        self._reports, console.added = ReportFollower(cluster, console), store.added_vessels()
 
     def _cursor(self, partition: TopicPartition) -> str:
         return f"kafka {self._kept_ids[partition.topic]} {partition.partition}"
@@ -107,13 +109,9 @@ class Follower:
         lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
         if unread_alerts > _FEW_ALERTS:
             trouble = f"The console is {unread_alerts:,} alerts behind"
-        self._console.status = {
-            "feeds": list(self._feeds.values()),
-            "model": model,
-            "learning": None,
-            "lag": lag,
-            "trouble": trouble,
-        }
+        self._console.set_status(
+            feeds=list(self._feeds.values()), model=model, lag=lag, trouble=trouble or self._reports.trouble
+        )
 
     def _follow(self, consumer: KafkaConsumer, stop: threading.Event) -> None:
         self._assign(consumer)
@@ -134,12 +132,13 @@ class Follower:
                 self._on_turn(True)
 
     def run(self, stop: threading.Event) -> None:
+        threading.Thread(target=self._reports.run, args=(stop,), name="tracks", daemon=True).start()
         while not stop.is_set():
             try:
                 with closing(KafkaConsumer(**self._cluster.consumer(fetch_max_wait_ms=200))) as consumer:
                     self._follow(consumer, stop)
             except KafkaError as error:
                 logger.warning("Kafka at %s is away (%s)", self._cluster.hosts, error)
-                self._console.status = self._console.status | {"trouble": "Kafka cannot be reached"}
+                self._console.set_status(trouble="Kafka cannot be reached")
                 self._on_turn(False)
                 stop.wait(2)

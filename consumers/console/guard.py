@@ -1,5 +1,6 @@
 """Who may talk to the console. It shows where ships are, and it can silence alerts."""
 
+import hmac
 import secrets
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
@@ -7,7 +8,6 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-COOKIE = "wakeline-token"
 MAX_BODY_BYTES = 16_384
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 # The page itself holds no data, and it is what asks for the token.
@@ -26,6 +26,11 @@ class Guard:
             "Referrer-Policy": "strict-origin",
         }
 
+    def _cookie(self, request: Request) -> tuple[str, str]:
+        """A browser sends a host's cookies to all its ports. So each console has its own, which is not the token."""
+        digest = hmac.new((self._token or "").encode(), request.headers.get("host", "").encode(), "sha256").hexdigest()
+        return f"wakeline-{digest[:8]}", digest[8:]
+
     def _refusal(self, request: Request) -> tuple[int, str] | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         # A page elsewhere can point its own name at this machine. It cannot know the token.
@@ -38,12 +43,12 @@ class Guard:
         if "transfer-encoding" in request.headers or len(length) > 9 or int(length) > MAX_BODY_BYTES:
             return 413, f"A request must state its length, and be at most {MAX_BODY_BYTES} bytes."
         if self._token and request.scope["path"] != "/" and not request.scope["path"].startswith(_OPEN_PATHS):
-            given = request.headers.get("authorization", "").removeprefix("Bearer ").encode()
-            cookie = request.cookies.get(COOKIE, "").encode()
-            if not (
-                secrets.compare_digest(given, self._token.encode())
-                or secrets.compare_digest(cookie, self._token.encode().hex().encode())
-            ):
+            given = request.headers.get("authorization", "").removeprefix("Bearer ")
+            name, value = self._cookie(request)
+            # A header is read as Latin-1, but most clients send UTF-8.
+            pairs = [(given.encode(coding), self._token) for coding in ("latin-1", "utf-8")]
+            pairs.append((request.cookies.get(name, "").encode(), value))
+            if not any(secrets.compare_digest(one, other.encode()) for one, other in pairs):
                 return 401, "The token is missing or wrong."
         return None
 
@@ -51,6 +56,11 @@ class Guard:
         refusal = self._refusal(request)
         response = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else await call_next(request)
         if self._token and not refusal and request.scope["path"] == "/api/session":
-            response.set_cookie(COOKIE, self._token.encode().hex(), httponly=True, samesite="strict")
+            name, value = self._cookie(request)
+            if request.method == "DELETE":
+                response.delete_cookie(name, httponly=True, samesite="strict")
+            elif "authorization" in request.headers:  # or a request that crossed a sign-out would undo it
+                response.set_cookie(name, value, httponly=True, samesite="strict")
+        response.headers.setdefault("Cache-Control", "no-cache")
         response.headers.update(self._headers)
         return response

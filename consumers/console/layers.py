@@ -7,7 +7,9 @@ import numpy as np
 
 from wakeline.models.model import Model
 from wakeline.models.places.grid import CELL_DEGREES, cell_centres, level_of
+from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.stream.zones import Zones
+from wakeline.stream.zones.records import Zone
 
 _MOST_CELLS = 30_000  # at each scale
 
@@ -26,10 +28,25 @@ def _traffic(model: Model) -> list[dict[str, Any]]:
     return scales
 
 
+def _rules_text(zone: Zone) -> str:
+    alerts = [name for name in ("entry", "exit", "fishing") if getattr(zone, name)]
+    types = sorted({GROUPS[group] for group in GROUP_OF[np.flatnonzero(zone.types)]})
+    rules = [
+        zone.cable and "no stopping, anchoring or fishing",
+        alerts and f"alert on {' and '.join(alerts)}",
+        np.isfinite(zone.max_speed) and f"at most {zone.max_speed:g} kn",
+        zone.min_speed and f"at least {zone.min_speed:g} kn",
+        np.isfinite(zone.max_stay_s) and f"stay under {zone.max_stay_s / 60:g} min",
+    ]
+    whom = "" if np.all(zone.types) else f" ({', '.join(types)})"
+    return (", ".join(rule for rule in rules if isinstance(rule, str)) or "no alerts") + whom
+
+
 def encode_layers(model: Model | None, zones: Zones) -> bytes:
+    rules = {zone.number: _rules_text(zone) for zone in map(Zone.read, zones.index.zones)}
     features = [
-        {"type": "Feature", "properties": {"name": name}, "geometry": geometry}
-        for name, geometry in zip(zones.names, zones.geometries, strict=True)
+        {"type": "Feature", "properties": {"name": name, "rules": rules[number]}, "geometry": geometry}
+        for number, (name, geometry) in enumerate(zip(zones.names, zones.geometries, strict=True))
     ]
     layers = {"zones": {"type": "FeatureCollection", "features": features}, "traffic": _traffic(model) if model else []}
     return json.dumps(layers, separators=(",", ":")).encode()

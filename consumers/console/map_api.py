@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 
+from wakeline.consumers.console.activity_api import ACTIVITY_KINDS
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.stream.behaviours.registry import KINDS
@@ -37,13 +38,18 @@ def _land_tile(zoom: int, column: int, row: int) -> list[list[float]]:
     return rings
 
 
-def map_routes(console: ConsoleState, tile_url: str | None) -> APIRouter:
+def map_routes(console: ConsoleState, tile_url: str | None, has_token: bool) -> APIRouter:
     routes = APIRouter(prefix="/api", tags=["picture"])
 
     @routes.get("/session")
     def start_session() -> dict[str, Any]:
         """What the page needs to start. Given the token, it also sets a cookie."""
-        return {"tile_url": tile_url, "kinds": KINDS, "extent": console.picture.extent()}
+        kinds = {"kinds": KINDS, "activities": ACTIVITY_KINDS}
+        return {"tile_url": tile_url, "has_token": has_token, "extent": console.picture.extent(), **kinds}
+
+    @routes.delete("/session", status_code=204)
+    def end_session() -> None:
+        """Takes the cookie away."""
 
     @routes.get("/status")
     def get_status() -> dict[str, Any]:
@@ -54,13 +60,6 @@ def map_routes(console: ConsoleState, tile_url: str | None) -> APIRouter:
     def list_vessels(west: Degrees = -180, south: Degrees = -90, east: Degrees = 180, north: Degrees = 90) -> Response:
         """The vessels heard in the last hour, as one array for each field."""
         return _json(console.picture.vessels(west, south, east, north))
-
-    @routes.get("/vessels/{mmsi}")
-    def get_vessel(mmsi: int) -> dict[str, Any]:
-        """A vessel, those nearby, and its `points`: time, latitude, longitude, speed, score and bits."""
-        if not (vessel := console.picture.vessel(mmsi)):
-            raise HTTPException(404, "That vessel has not been heard lately.")
-        return vessel | console.picture.track(mmsi)
 
     @routes.get("/layers")
     def get_layers() -> Response:

@@ -9,15 +9,15 @@ import numpy as np
 
 from wakeline.consumers import fields
 from wakeline.models.ship_types import GROUP_OF, GROUPS
-from wakeline.stream.log.records import Table, take
+from wakeline.stream.log.records import BEACON, Table, take
 from wakeline.stream.output import STEP
 from wakeline.stream.text import iso_time, name_text
 
 TRAIL_POINTS = 240
+_BEACON_TRACK = -1
 _SHOWN_S, _KEPT_S = 3600.0, 4 * 3600.0
 _UPHELD_S = 120.0
 _TAIL_POINTS, _MOST_WITH_TAILS = 6, 3000
-_NEARBY_M, _MOST_NEARBY = 5556.0, 8
 _POINT = np.dtype([("time", "<u4"), *((name, "<f4") for name in ("lat", "lon", "sog", "score", "dbn_bits"))])
 
 
@@ -76,6 +76,15 @@ class Picture:
             newer = (newest["time"] >= shown) | (shown > self.now)
             self._latest[slots[newer]] = take(newest, newer)
 
+    def observe_beacons(self, reports: Table) -> None:
+        """The engine makes no steps of a beacon, so its reports are shown as they are."""
+        beacons = take(reports, (reports["kind"] == BEACON) & np.isfinite(reports["lat"]))
+        steps = np.zeros(len(beacons), STEP)
+        for name in ("mmsi", "time", "lat", "lon", "sog", "cog", "heading", "status", "name"):
+            steps[name] = beacons[name]
+        steps["track"], steps["sighting"], steps["score"], steps["dbn_bits"] = _BEACON_TRACK, True, np.nan, np.nan
+        self.observe(steps)
+
     def mark_segment(self, mmsi: int, start: str, end: str) -> None:
         with self._lock:
             self._odd_segments[mmsi].append((start, end))
@@ -97,9 +106,10 @@ class Picture:
                 recent = latest["time"][:, None] - points["time"] < 900
                 axes = [np.where(recent, points[axis], latest[axis][:, None]) for axis in ("lat", "lon")]
                 tails = np.stack(axes, axis=2).reshape(len(slots), 2 * _TAIL_POINTS - 2).round(5).tolist()
+        groups = np.array(GROUPS)[GROUP_OF[latest["ship_type"]]]
         return {
             **{"mmsi": latest["mmsi"].tolist(), "name": list(map(name_text, latest["name"].tolist()))},
-            **{"type": np.array(GROUPS)[GROUP_OF[latest["ship_type"]]].tolist(), "tail": tails},
+            **{"type": np.where(latest["track"] == _BEACON_TRACK, "beacon", groups).tolist(), "tail": tails},
             **_lists(latest, lat=5, lon=5, sog=1, cog=0, heading=0, score=1),
         }
 
@@ -124,18 +134,12 @@ class Picture:
         }
 
     def vessel(self, mmsi: int) -> dict[str, Any] | None:
+        """Its latest step."""
         with self._lock:
             if mmsi not in self._slots:
                 return None
-            own, others = self._latest[[self._slots[mmsi]]], take(self._latest, self._shown())
-        east = ((others["lon"] - own["lon"] + 180) % 360 - 180) * np.cos(np.radians(own["lat"]))
-        ranges = np.hypot(east, others["lat"] - own["lat"]) * 111_195
-        close = np.flatnonzero(
-            (ranges <= _NEARBY_M) & (others["mmsi"] != mmsi) & (np.abs(others["time"] - own["time"]) < 900)
-        )
-        close = close[np.argsort(ranges[close])][:_MOST_NEARBY]
-        nearby = fields.records(fields.step_columns(others[close], named=True) | {"range_m": ranges[close].round()})
-        return fields.records(fields.step_columns(own, named=True))[0] | {"nearby": nearby}
+            own = self._latest[[self._slots[mmsi]]]
+        return fields.records(fields.step_columns(own, named=True))[0]
 
     def clock(self) -> str | None:
         return iso_time(self.now) if self.now else None

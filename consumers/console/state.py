@@ -2,15 +2,21 @@
 
 import time
 from collections.abc import Sequence
-from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
+from wakeline.consumers.console.scenes import seconds
 from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.sinks.printer import Printer
 from wakeline.consumers.store.activities import Activities
+from wakeline.consumers.store.added_vessels import AddedInFolder, AddedVessels
 from wakeline.consumers.store.history import History
+from wakeline.consumers.store.outages import SILENT_S, Outages
+from wakeline.consumers.store.tracks import KEPT_DAYS, Tracks
+from wakeline.consumers.store.verdicts import Verdicts
+from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 
@@ -21,19 +27,19 @@ _MOST_POINTS = 720
 _SETTLE_S = 60.0  # in a cluster, an episode's last steps may come after it has cleared
 
 
-def _seconds(text: str) -> float:
-    return datetime.fromisoformat(text).timestamp()
-
-
 class ConsoleState:
     def __init__(
         self,
+        folder: Path,
         history: History,
-        activities: Activities,
         forwarders: Sequence[Forwarder] = (),
         history_days: float | None = None,
+        track_days: float = KEPT_DAYS,
     ) -> None:
-        self.history, self.activities, self.picture, self.forwarders = history, activities, Picture(), forwarders
+        self.history, self.verdicts, self.outages = history, Verdicts(history), Outages(history)
+        self.activities, self.tracks, self.picture = Activities(folder), Tracks(folder, track_days), Picture()
+        self.added: AddedVessels = AddedInFolder(folder)
+        self.forwarders = forwarders
         self.outputs: list[Forwarder | Printer] = list(forwarders)
         self.layers = encode_layers(None, Zones())
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
@@ -41,6 +47,14 @@ class ConsoleState:
         self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))
         self._round: list[str] = []
         self._round_at = self._kept_at = time.monotonic()
+
+    def hear(self, reports: Table) -> None:
+        self.tracks.add(reports)
+        self.picture.observe_beacons(reports)
+
+    def set_status(self, **status: Any) -> None:
+        self.status = self.status | status
+        self.outages.observe(self.status["feeds"])
 
     def _keep_track(self, name: str) -> None:
         if episode := self.history.episode(name):
@@ -70,15 +84,15 @@ class ConsoleState:
 
     def track_of(self, episode: dict[str, Any]) -> dict[str, Any]:
         """The hours around an episode: what was kept with it, and what the picture still has."""
-        raised = _seconds(episode["raised"])
-        start, end = raised - _BEFORE_S, _seconds(episode["cleared"]) + _AFTER_S if episode["cleared"] else float("inf")
+        raised, found = seconds(episode["raised"]), seconds(episode["found"])
+        start, end = raised - _BEFORE_S, seconds(episode["cleared"]) + _AFTER_S if episode["cleared"] else float("inf")
         live = self.picture.track(episode["mmsi"])
         kept = self.history.track(episode["episode"]) or live
         points = {when: [when, *rest] for when, *rest in (*kept["points"], *live["points"]) if start <= when <= end}
         spans = (*kept["anomalous_segments"], *live["anomalous_segments"])
         return {
-            "points": sorted(points.values())[:_MOST_POINTS],
-            "anomalous_segments": sorted({(first, last) for first, last in spans if start <= _seconds(last) <= end}),
+            "points": [points[when] for when in sorted(sorted(points, key=lambda at: abs(at - found))[:_MOST_POINTS])],
+            "anomalous_segments": sorted({(first, last) for first, last in spans if start <= seconds(last) <= end}),
         }
 
     def output_status(self) -> list[dict[str, Any]]:
@@ -94,4 +108,6 @@ class ConsoleState:
             "outputs": self.output_status(),
             "layers": f"{hash(self.layers):x}",
             "now": time.time(),
+            "revision": self.history.revision,
+            "silent_after_s": SILENT_S,
         }

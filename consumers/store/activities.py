@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -28,22 +28,24 @@ ON CONFLICT DO UPDATE SET ended = :ended, data = :data WHERE :ended IS NOT NULL
 """
 _CONDITIONS = {
     "kind": "kind = :kind",
-    "mmsi": "(mmsi = :mmsi OR other_mmsi = :mmsi)",
+    "mmsis": "(mmsi IN (SELECT value FROM json_each(:mmsis)) OR other_mmsi IN (SELECT value FROM json_each(:mmsis)))",
     "place": "instr(place, :place)",
     "since": "(ended IS NULL OR ended >= :since)",
     "until": "started <= :until",
+    "changed_since": "coalesce(ended, started) >= :changed_since",
 }
 
 
 @dataclass(frozen=True)
 class ActivitySearch:
     kind: str | None = None
-    mmsi: int | None = None  # of either vessel
+    mmsis: Sequence[int] | None = None  # of either vessel
     place: str | None = None  # part of its name or its UN/LOCODE
     since: float | None = None
     until: float | None = None
     limit: int = 200
     offset: int = 0
+    changed_since: float | None = None  # it began or ended since
 
 
 def _row(data: dict[str, Any]) -> dict[str, Any]:
@@ -67,6 +69,7 @@ class Activities:
     def search(self, search: ActivitySearch) -> list[dict[str, Any]]:
         """The latest to start come first."""
         values = vars(search) | {"place": search.place and search.place.strip().casefold()}
+        values["mmsis"] = json.dumps(search.mmsis) if search.mmsis else None
         wanted = " AND ".join(["1", *(test for name, test in _CONDITIONS.items() if values[name] is not None)])
         statement = (
             f"SELECT data FROM activities WHERE {wanted} ORDER BY started DESC, rowid DESC LIMIT :limit OFFSET :offset"

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import redis
 
+from wakeline.consumers.store.added_vessels import AddedInRedis, AddedVessels
 from wakeline.stream.errors import WakelineError
 
 VERSION = 1
@@ -93,6 +94,9 @@ class CheckpointStore:
     def share_layers(self, layers: bytes, replace: bool) -> None:
         if replace or not self._redis.exists(f"{self.prefix}:layers"):
             self._redis.set(f"{self.prefix}:layers", layers)
+
+    def added_vessels(self) -> AddedVessels:
+        return AddedInRedis(self._redis, self.prefix)
 
     def layers(self) -> bytes | None:
         return self._redis.get(f"{self.prefix}:layers")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from wakeline.consumers.store.database import open_database, transact
+from wakeline.consumers.store.history_schema import TO_VERSION_2, VERSION_1
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.output import Alert
 from wakeline.stream.text import iso_time
@@ -21,49 +22,34 @@ FILE = "history.sqlite"
 KEPT_TRACKS = 100_000
 _PAGE = 500
 _Result = TypeVar("_Result")
-_SCHEMA = """
-CREATE TABLE events (
-    sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, episode TEXT, silenced INTEGER, body TEXT);
-CREATE INDEX events_by_episode ON events (episode);
-CREATE TABLE episodes (
-    episode TEXT PRIMARY KEY, mmsi INTEGER, name TEXT, kind TEXT, severity INTEGER, raised REAL, cleared REAL,
-    verdict TEXT, comment TEXT, verdict_time REAL, data TEXT);
-CREATE INDEX episodes_by_vessel ON episodes (mmsi);
-CREATE INDEX episodes_by_time ON episodes (raised);
-CREATE TABLE tracks (episode TEXT PRIMARY KEY, body TEXT);
-CREATE TABLE silences (id INTEGER PRIMARY KEY AUTOINCREMENT, mmsi INTEGER, kind TEXT, until REAL);
-CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER)
-"""
-# What was silenced of an open episode is put in each outbox, to be sent when the silence ends.
-_TO_VERSION_2 = """
-CREATE INDEX episodes_in_order ON episodes (cleared IS NULL, severity, raised, episode);
-CREATE INDEX episodes_in_queue ON episodes (verdict IS NULL, cleared IS NULL, severity, raised, episode);
-CREATE TABLE outbox (
-    output TEXT, sequence INTEGER, episode TEXT, state TEXT, critical INTEGER DEFAULT 0, due REAL DEFAULT 0,
-    attempts INTEGER DEFAULT 0, reason TEXT, PRIMARY KEY (output, sequence));
-CREATE INDEX outbox_in_order ON outbox (output, state, critical DESC, sequence);
-CREATE INDEX outbox_by_episode ON outbox (output, episode);
-INSERT INTO outbox (output, sequence, episode, state)
-    SELECT cursors.name, sequence, episode, 'silenced' FROM cursors, events JOIN episodes USING (episode)
-    WHERE cursors.name NOT LIKE 'kafka %' AND sequence <= position AND silenced AND cleared IS NULL
-"""
+# An update of one of these kinds only follows the beacon or the area, unless it is graver.
+_FOLLOWING = ("distress", "gnss-interference")
+_DOUBLE_CLICK_S = 10.0
 SILENCED = """EXISTS (SELECT 1 FROM silences s
     WHERE s.until > :now AND coalesce(s.mmsi, {0}) = {0} AND coalesce(s.kind, {1}) = {1})"""
 _EPISODES = f"SELECT *, {SILENCED.format('e.mmsi', 'e.kind')} AS silenced FROM episodes e"
-_UPSERT = """
-INSERT INTO episodes (episode, mmsi, name, kind, severity, raised, data)
-VALUES (:episode, :mmsi, :name, :kind, :severity, :time, :data)
-ON CONFLICT DO UPDATE SET name = :name, kind = :kind, severity = :severity, data = :data,
-    verdict = CASE WHEN :severity > severity THEN NULL ELSE verdict END
+_IS_NEW = f"(:severity > severity OR :kind <> kind OR :kind NOT IN {_FOLLOWING})"
+_UPSERT = f"""
+INSERT INTO episodes (episode, mmsi, name, kind, severity, raised, found, data)
+VALUES (:episode, :mmsi, :name, :kind, :severity, :time, :found, :data)
+ON CONFLICT DO UPDATE SET name = :name, kind = :kind, severity = :severity, data = :data, found = :found,
+    findings = findings + {_IS_NEW}, verdict = CASE WHEN {_IS_NEW} THEN NULL ELSE verdict END
 WHERE :news
 """
-State = Literal["waiting", "active", "acknowledged", "false", "all"]
+State = Literal["waiting", "unsilenced", "active", "acknowledged", "confirmed", "false", "all"]
+_VERDICTS = ("acknowledged", "confirmed", "false")
 _STATES = {
     "waiting": "verdict IS NULL AND NOT silenced",
+    "unsilenced": "NOT silenced",
     "active": "cleared IS NULL",
-    "acknowledged": "+verdict = 'acknowledged'",  # the plus keeps SQLite to the index
-    "false": "+verdict = 'false'",
+    **{verdict: f"+verdict = '{verdict}'" for verdict in _VERDICTS},  # the plus keeps SQLite to the index
     "all": "1",
+}
+_FILTERS = {
+    "kind": "kind = :kind",
+    "since": "(cleared IS NULL OR cleared >= :since)",
+    "until": "raised <= :until",
+    "text": "(instr(name, :text) OR (:is_number AND instr(substr(1000000000 + mmsi, 2), :text)))",
 }
 
 
@@ -77,6 +63,7 @@ class Search:
     until: float | None = None
     limit: int | None = None
     offset: int = 0
+    gravest: str = "critical"
 
 
 def _episode(row: sqlite3.Row) -> dict[str, Any]:
@@ -84,7 +71,8 @@ def _episode(row: sqlite3.Row) -> dict[str, Any]:
     return (
         json.loads(row["data"])
         | times
-        | {"verdict": row["verdict"], "comment": row["comment"], "silenced": bool(row["silenced"])}
+        | {name: row[name] for name in ("verdict", "comment", "operator", "found", "findings")}
+        | {"silenced": bool(row["silenced"])}
     )
 
 
@@ -92,7 +80,7 @@ class History:
     """Any thread may use it. `revision` rises with every change."""
 
     def __init__(self, folder: Path) -> None:
-        self._db = open_database(folder / FILE, VERSION, _SCHEMA, [_TO_VERSION_2])
+        self._db = open_database(folder / FILE, VERSION, VERSION_1, [TO_VERSION_2])
         self._db.row_factory = sqlite3.Row
         self._lock = threading.RLock()
         self.revision = 0
@@ -115,11 +103,14 @@ class History:
             **{"id": alert["id"], "body": json.dumps(alert), "data": json.dumps(data), "news": not cleared},
             **{"name": (data["vessel"]["name"] or "").casefold(), "severity": SEVERITIES.index(data["severity"])},
             **{"time": datetime.fromisoformat(alert["time"]).timestamp(), "now": time.time()},
+            "found": alert["time"],
         }
         silenced = f":news AND {SILENCED.format(':mmsi', ':kind')}"
         insert = f"INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, {silenced}, :body)"
         if is_new := bool(self._db.execute(insert, values).rowcount):
             self._db.execute(_UPSERT, values)
+            others = {data.get("other_mmsi"), *(data.get("mmsis") or ())} - {None, data["mmsi"]}
+            self._db.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
             if cleared:
                 self._db.execute("UPDATE episodes SET cleared = :time WHERE episode = :episode", values)
         return is_new
@@ -138,22 +129,37 @@ class History:
             yield from page
             values |= {"raised": page[-1]["raised"], "episode": page[-1]["episode"]}
 
+    def _wanted(self, search: Search) -> tuple[str, dict[str, Any]]:
+        text = search.text.strip().casefold()
+        values = vars(search) | {"text": text or None, "is_number": text.isdigit(), "now": time.time()}
+        return " AND ".join(["1", *(test for name, test in _FILTERS.items() if values[name] is not None)]), values
+
     def _matching(self, search: Search) -> Iterator[sqlite3.Row]:
-        wanted = f"""{_STATES[search.state]} AND coalesce(:kind, kind) = kind
-            AND (instr(name, :text) OR instr(printf('%09d', mmsi), :text))
-            AND (:since IS NULL OR cleared IS NULL OR cleared >= :since) AND (:until IS NULL OR raised <= :until)"""
-        values = vars(search) | {"text": search.text.strip().casefold(), "now": time.time()}
+        wanted, values = self._wanted(search)
         # Written as the indexes are, which SQLite matches by their text.
-        dealt_with = "(verdict IS NOT NULL OR silenced)" if self.silences() else "(verdict IS NULL) = 0"
+        with_silenced = search.state in ("active", "all") and self.silences()
+        dealt_with = "(verdict IS NOT NULL OR silenced)" if with_silenced else "(verdict IS NULL) = 0"
         ranks = product(
-            ["(verdict IS NULL) = 1 AND NOT silenced"] * (search.state not in ("acknowledged", "false"))
+            ["(verdict IS NULL) = 1 AND NOT silenced"] * (search.state not in _VERDICTS)
             + [dealt_with] * (search.state != "waiting"),
             (1,) if search.state == "active" else (1, 0),
-            reversed(range(SEVERITIES.index(search.severity), len(SEVERITIES))),
+            reversed(range(SEVERITIES.index(search.severity), SEVERITIES.index(search.gravest) + 1)),
         )
         for dealt, is_open, severity in ranks:
             rank = f"{dealt} AND (cleared IS NULL) = {is_open} AND severity = {severity}"
-            yield from self._newest_first(f"{rank} AND {wanted}", values)
+            yield from self._newest_first(f"{wanted} AND {rank} AND {_STATES[search.state]}", values)
+
+    def has_silenced(self, search: Search) -> bool:
+        wanted, values = self._wanted(search)
+        statement = f"""SELECT 1 FROM episodes e INDEXED BY episodes_in_order
+            WHERE severity >= :least AND {wanted} AND {SILENCED.format("e.mmsi", "e.kind")} LIMIT 1"""
+        return bool(self._run(statement, values | {"least": SEVERITIES.index(search.severity)}))
+
+    def involving(self, mmsi: int, limit: int) -> list[dict[str, Any]]:
+        """The vessel's own episodes and those that name it, the latest first."""
+        statement = f"""{_EPISODES} WHERE mmsi = :mmsi OR episode IN (SELECT episode FROM others WHERE mmsi = :mmsi)
+            ORDER BY +raised DESC LIMIT :limit"""
+        return list(map(_episode, self._run(statement, {"mmsi": mmsi, "limit": limit, "now": time.time()})))
 
     def found(self, search: Search) -> Iterator[dict[str, Any]]:
         """Worst first: what nobody has dealt with, what is still going on, the most severe, the newest."""
@@ -176,7 +182,7 @@ class History:
             statement = f"""SELECT episode FROM episodes WHERE raised < :moment AND cleared < :moment
                 AND episode NOT IN (SELECT episode FROM outbox) LIMIT {_PAGE}"""
             episodes = [tuple(row) for row in database.execute(statement, {"moment": moment})]
-            for table in ("episodes", "events", "tracks"):
+            for table in ("episodes", "events", "tracks", "others", "verdicts"):
                 database.executemany(f"DELETE FROM {table} WHERE episode = ?", episodes)
             return len(episodes)
 
@@ -186,11 +192,6 @@ class History:
         rows = self._run(f"{_EPISODES} WHERE episode = :episode", {"episode": episode, "now": time.time()})
         events = self._run("SELECT body FROM events WHERE episode = ? ORDER BY sequence", (episode,))
         return _episode(rows[0]) | {"events": [json.loads(event["body"]) for event in events]} if rows else None
-
-    def set_verdict(self, episode: str, verdict: str | None, comment: str | None) -> bool:
-        statement = """UPDATE episodes SET verdict = ?, comment = coalesce(?, comment), verdict_time = ?
-            WHERE episode = ? RETURNING 1"""
-        return bool(self._change(statement, (verdict, comment, time.time(), episode)))
 
     def track(self, episode: str) -> dict[str, Any] | None:
         rows = self._run("SELECT body FROM tracks WHERE episode = ?", (episode,))
@@ -202,13 +203,19 @@ class History:
         (kept,) = self._run(statement, (episode, json.dumps(track, separators=(",", ":"))))
         self._run("DELETE FROM tracks WHERE rowid <= ?", (kept[0] - KEPT_TRACKS,))
 
-    def silence(self, mmsi: int | None, kind: str | None, seconds: float) -> int:
-        statement = "INSERT INTO silences (mmsi, kind, until) VALUES (?, ?, ?) RETURNING id"
-        return self._change(statement, (mmsi, kind, time.time() + seconds))[0]["id"]
+    def silence(self, mmsi: int | None, kind: str | None, seconds: float, operator: str | None = None) -> int:
+        """Asked for twice in a moment, it is made once."""
+        until = time.time() + seconds
+        same = f"SELECT id FROM silences WHERE mmsi IS ? AND kind IS ? AND abs(until - ?) < {_DOUBLE_CLICK_S}"
+        insert = "INSERT INTO silences (mmsi, kind, until, operator) VALUES (?, ?, ?, ?) RETURNING id"
+        with self._lock:
+            return (self._run(same, (mmsi, kind, until)) or self._change(insert, (mmsi, kind, until, operator)))[0][0]
 
     def silences(self) -> list[dict[str, Any]]:
-        rows = self._run("SELECT * FROM silences WHERE until > ? ORDER BY until", (time.time(),))
-        return [dict(row) | {"until": iso_time(round(row["until"]))} for row in rows]
+        statement = """SELECT *, (SELECT json_extract(data, '$.vessel.name') FROM episodes
+            WHERE mmsi = silences.mmsi ORDER BY rowid DESC LIMIT 1) AS name
+            FROM silences WHERE until > ? ORDER BY until"""
+        return [dict(row) | {"until": iso_time(round(row["until"]))} for row in self._run(statement, (time.time(),))]
 
     def end_silence(self, number: int) -> bool:
         return bool(self._change("DELETE FROM silences WHERE id = ? RETURNING 1", (number,)))

@@ -9,6 +9,7 @@ from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.records import Report
 from wakeline.stream.zones import Zones
 
 TOKEN = "a-long-enough-token"
@@ -19,7 +20,7 @@ def console(request, tmp_path, hostile_output):
     address = f"127.0.0.1:{free_port()}"
     with keeping_watch(WatchSettings(address, getattr(request, "param", None)), tmp_path, Metrics("console")) as state:
         state.history.add(hostile_output.alerts)
-        ConsoleSink(state, Zones()).write(None, hostile_output)
+        ConsoleSink(state, Zones()).write(Report.table(0), hostile_output)
         with httpx.Client(base_url=f"http://{address}/api/", timeout=30) as client:
             yield client, state
 

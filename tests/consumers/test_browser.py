@@ -11,24 +11,7 @@ from tests.consumers.conftest import HOSTILE
 from tests.processes import wakeline
 from wakeline.producers.formats.nmea.encode import to_nmea
 
-expect.set_options(timeout=60_000)
 TAG, FORMULA = HOSTILE.values()
-
-
-@pytest.fixture
-def page(browser):
-    """Any request for another machine, script error or dialog fails the test."""
-    page, faults = browser.new_page(viewport={"width": 1440, "height": 900}), []
-    page.on(
-        "request",
-        lambda request: request.url.startswith(("http://127.0.0.1:", "file:", "data:")) or faults.append(request.url),
-    )
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    yield page
-    page.close()
-    assert faults == []
 
 
 @pytest.mark.parametrize("where", ["run", "cluster"])
@@ -56,7 +39,7 @@ def test_an_alert_comes_live_opens_and_stays_acknowledged(where, request, page, 
         page.locator("#alerts a", has_text="SEA HARE").click(timeout=60_000)
         expect(page.locator("#detail .summary")).to_contain_text("Cargo ship SEA HARE")
         expect(page.locator("#findings table").first).to_contain_text("Normal here")
-        expect(page.locator("#map path").nth(50)).to_be_attached()
+        expect(page.locator("#map path.own-track").first).to_be_attached()
         page.keyboard.press("a")
         expect(page.locator("#alerts a")).to_contain_text("acknowledged")
     server.stop()
@@ -65,7 +48,7 @@ def test_an_alert_comes_live_opens_and_stays_acknowledged(where, request, page, 
     expect(page.locator("#offline")).to_be_hidden()
     page.reload()
     expect(page.locator("#about")).to_contain_text("acknowledged")
-    expect(page.locator("#map path").nth(50)).to_be_attached()
+    expect(page.locator("#map path.own-track").first).to_be_attached()
 
 
 def test_hostile_names_stay_text_in_the_console_and_the_report(page, start, hostile_traffic, model_folder, tmp_path):
@@ -86,8 +69,12 @@ def test_hostile_names_stay_text_in_the_console_and_the_report(page, start, host
     page.get_by_role("button", name="Mark false").click()
     expect(page.locator("#about")).to_contain_text("Comment: <img src=y>")
     page.get_by_label("Silence", exact=True).select_option("mmsi 60")
-    page.get_by_role("button", name="Silence").click()
-    expect(page.locator("#silences")).to_contain_text("MMSI 219800001 silenced")
+    page.get_by_role("button", name="Silence", exact=True).click()
+    expect(page.locator("#silences")).to_contain_text(f"{TAG}, MMSI 219800001 silenced")
+    assert page.locator("img").count() == 0
+    page.goto(f"http://127.0.0.1:{port}/handover")
+    expect(page.locator("#verdicts")).to_contain_text(TAG)
+    expect(page.locator("#verdicts")).to_contain_text("<img src=y>")
     assert page.locator("img").count() == 0
 
     wakeline("score", tmp_path / "day.csv", "--model", model_folder, "--out", tmp_path / "out")

@@ -11,7 +11,6 @@ from tests.consumers.events import event
 from tests.traffic import START
 from wakeline.consumers.console import exports, state
 from wakeline.consumers.store import history as stored
-from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.history import History, Search
 from wakeline.stream.errors import WakelineError
 
@@ -55,7 +54,7 @@ def test_an_export_is_streamed(large):
 
 def test_open_episodes_have_their_tracks_kept_a_few_at_a_time(large, tmp_path, monkeypatch):
     monkeypatch.setattr(state, "_KEEP_TRACKS_S", 0)
-    console = state.ConsoleState(large, Activities(tmp_path))
+    console = state.ConsoleState(tmp_path, large)
     time.sleep(0.5)
     console.keep_tracks([])
     assert (

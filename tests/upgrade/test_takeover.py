@@ -51,10 +51,13 @@ def test_a_live_runs_state_folder(left, start, receiver):
     api = f"http://127.0.0.1:{port}/api"
     run = start("run", f"roof={receiver[1]}", "--state", left / "live", "--listen", f":{port}")
     run.says("Resuming 5 tracks")
-    assert httpx.get(f"{api}/alerts").json() == episodes
+    opened = httpx.get(f"{api}/alerts").json()
+    assert [{name: now[name] for name in then} for now, then in zip(opened, episodes, strict=True)] == episodes
     assert {episode["verdict"] for episode in episodes} == {"acknowledged", "false"}
     details = [httpx.get(f"{api}/alerts/{episode['episode']}").json() for episode in episodes]
     assert all(detail["points"] for detail in details)
+    logs = [[(said["action"], said["comment"]) for said in detail["log"]] for detail in details]
+    assert logs == [[(episode["verdict"], episode["comment"])] for episode in episodes]
     with receiver[0].accept()[0] as line:
         line.sendall(b"".join((left / f"part-{n}.nmea").read_bytes() for n in (2, 3, 4)) + NEXT_DAY)
         until(lambda: not httpx.get(f"{api}/alerts?state=active").json())

@@ -58,9 +58,10 @@ def worker(
     from wakeline.stream.log.topics import Cluster
 
     cluster, models, metrics = Cluster(kafka, prefix, security), ModelWatch(model), Metrics("worker")
-    settings, stop = WorkerSettings(cluster, policy, step_interval, session_timeout), stop_on_signal()
+    stop = stop_on_signal()
     with serving(Site(listen, PORT), metrics), naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix)
+        settings = WorkerSettings(cluster, store.added_vessels().joined_to(policy), step_interval, session_timeout)
         if not models.model:
             logger.info("There is no model, so the starter is used")
         warm_up()

@@ -1,138 +1,95 @@
-import { api, byId, clock, coalesced, element, kindName, save, seconds } from "./page.js";
-import { standing } from "./queue.js";
+// The panel: loads what the address selects, and hands it to the map and the forms.
+import { byId, element, fill, query, selection } from "./page.js";
+import { alertPanel, vesselPanel } from "./panels.js";
+import { api, refresher } from "./server.js";
+import { isoTime, seconds } from "./words.js";
 
-const [TIME, , , SPEED, SCORE, BITS] = [0, 1, 2, 3, 4, 5];
-const [WIDTH, HEIGHT, TOP] = [360, 62, 18];
-const GAP_S = 900;
+const USUAL_HOURS = "6";
 
-function chart(track, column, title, least, raised) {
-  const points = track.points.filter((point) => point[column] !== null);
-  if (points.length < 2) return null;
-  const [start, end] = [track.points[0][TIME], track.points.at(-1)[TIME]];
-  const top = Math.max(least, ...points.map((point) => point[column]));
-  const x = (time) => (((time - start) / (end - start || 1)) * WIDTH).toFixed(1);
-  const y = (value) => (HEIGHT - 2 - (value / top) * (HEIGHT - TOP)).toFixed(1);
-  const joined = (index) => index && points[index][TIME] - points[index - 1][TIME] < GAP_S;
-  const line = points.map((point, index) => `${joined(index) ? "L" : "M"}${x(point[TIME])},${y(point[column])}`);
-  return element(
-    "svg",
-    { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
-    track.anomalous_segments.map(([from, to]) => element("rect", { x: x(seconds(from)), width: x(seconds(to)) - x(seconds(from)), height: HEIGHT })),
-    raised && element("line", { x1: x(raised), x2: x(raised), y1: TOP - 2, y2: HEIGHT }),
-    element("path", { d: line.join("") }),
-    element("text", { x: 5, y: 12 }, `${title}, 0 to ${top.toFixed(1)}`),
-  );
+async function loadAlert({ key }) {
+  const alert = await api(`alerts/${key}`);
+  return alert && { alert, alerts: await api(`vessels/${alert.mmsi}/alerts?limit=20`) };
 }
 
-function timeline(track, raised) {
-  if (track.points.length < 2) return [];
-  const [start, end] = [track.points[0], track.points.at(-1)].map((point) => clock(point[TIME] * 1000));
-  const key = [raised && "Dashed: the alert.", track.anomalous_segments.length && "Violet: an odd segment."].filter(Boolean).join(" ");
-  return [
-    element("h3", {}, "Timeline"),
-    chart(track, SPEED, "Speed in knots", 5, raised),
-    chart(track, SCORE, "Score (alert at 1)", 1, raised),
-    chart(track, BITS, "Bits of each step", 10, raised),
-    element("div", { class: "line" }, [start, end].map((text) => element("small", {}, text))),
-    element("small", {}, key),
-  ];
+// A period that the server refuses is the operator's to mend, and no sign that the page is stale.
+function loadTrack(mmsi, period) {
+  return api(`vessels/${mmsi}/track?${period}`).catch((error) => {
+    if (error.status !== 422) throw error;
+    return { points: [], refusal: `${error.message}.` };
+  });
 }
 
-function table(title, headings, rows) {
-  if (!rows.length) return [];
-  const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
-  return [element("h3", {}, title), element("table", {}, row("th", headings), rows.map((cells) => row("td", cells)))];
-}
-
-function position({ lat, lon, sog, cog }) {
-  const degrees = (value, signs) => {
-    const minutes = Math.round(Math.abs(value) * 6000) / 100;
-    return `${Math.floor(minutes / 60)}°${(minutes % 60).toFixed(2).padStart(5, "0")}′${signs[Number(value < 0)]}`;
-  };
-  const place = lat === null ? "no position" : `${degrees(lat, "NS")} ${degrees(lon, "EW")}`;
-  return [place, sog !== null && `${sog.toFixed(1)} kn`, cog !== null && `${cog.toFixed(0).padStart(3, "0")}°`].filter(Boolean).join(", ");
-}
-
-const vesselLink = (mmsi, name) => element("a", { href: `#vessel/${mmsi}` }, name ?? String(mmsi));
-
-function about(alert, vessel) {
-  const { name, type, length } = vessel ?? alert.vessel;
-  const { mmsi, outside_model_area: outside } = alert ?? vessel;
-  const note = (...parts) => element("p", {}, element("small", {}, ...parts));
-  return [
-    element("h2", {}, alert?.vessel.name ?? name ?? `MMSI ${mmsi}`),
-    note([`MMSI ${mmsi}`, type === "unknown" ? "type unknown" : type, length && `${length} m`].filter(Boolean).join(" · ")),
-    note(position(vessel ?? alert.position)),
-    note(vessel ? `Last heard ${clock(vessel.time)} UTC` : "That is where it was at the alert."),
-    alert && element("p", { class: `summary ${alert.severity}` }, alert.summary),
-    alert && note(`${kindName(alert.kind)} · ${alert.severity} · raised ${clock(alert.raised)} UTC · ${standing(alert)}`),
-    alert?.other_mmsi && note("The other vessel: ", vesselLink(alert.other_mmsi)),
-    alert?.comment && note(`Comment: ${alert.comment}`),
-    outside && note("Outside the model's area, so judged by the starter model."),
-  ];
-}
-
-function findings(alert, vessel, others) {
-  const nearby = (vessel?.nearby ?? []).map((other) => [vesselLink(other.mmsi, other.name), other.type, `${(other.range_m / 1852).toFixed(2)} NM`, other.sog === null ? "" : `${other.sog.toFixed(1)} kn`]);
-  const earlier = others.map((other) => [clock(other.raised), element("a", { href: `#alert/${other.episode}` }, kindName(other.kind)), standing(other)]);
-  const news = (alert?.events ?? []).filter((event) => !event.type.endsWith("cleared"));
-  return [
-    ...table("Why", ["", "Seen", "Normal here"], (alert?.evidence ?? []).map((item) => [item.name, item.seen, item.normal])),
-    ...timeline(alert ?? vessel, alert && seconds(alert.raised)),
-    ...table("How it developed", ["UTC", ""], news.length > 1 ? news.map((event) => [clock(event.time, false), event.data.summary]) : []),
-    ...table("Nearby when last heard", ["Vessel", "Type", "Range", "Speed"], nearby),
-    ...table("Its other alerts", ["Raised", "Kind", ""], earlier),
-  ];
+async function loadVessel({ key, hours, since, until, with: partner }) {
+  const vessel = /^\d{1,9}$/.test(key) && (await api(`vessels/${key}`));
+  if (!vessel) return null;
+  const period = query(since || until ? { since, until } : { since: isoTime(seconds(vessel.time) - 3600 * (Number(hours) || USUAL_HOURS)) });
+  const [track, alerts, activities, watchList, other] = await Promise.all([
+    loadTrack(key, period),
+    api(`vessels/${key}/alerts`),
+    api(`activities?mmsi=${key}&limit=50`),
+    api("watch-list").catch(() => []), // the status strip tells when Redis is away
+    /^\d{1,9}$/.test(partner) && Promise.all([api(`vessels/${partner}`), loadTrack(partner, period)]),
+  ]);
+  const listed = watchList.find(({ mmsi }) => mmsi === vessel.mmsi);
+  return { vessel, period: String(period), track, alerts, activities, listed, other: other?.[0] && { ...other[0], points: other[1].points } };
 }
 
 export class Detail {
-  #alert = null;
-  #opened = "";
-  #shown = "";
+  #opened = null;
+  #shown = null;
 
-  constructor(map) {
-    this.map = map;
-    const form = byId("actions");
+  constructor(map, replay, actions) {
+    Object.assign(this, { map, replay, actions });
     byId("close").addEventListener("click", () => (location.hash = ""));
-    form.elements.silence.addEventListener("change", ({ target }) => (form.elements.quiet.hidden = !target.value));
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      const action = event.submitter.name;
-      action === "quiet" ? this.#silence() : this.judge(action === "reopen" ? null : action);
-    });
+    byId("period").addEventListener("submit", (event) => event.preventDefault());
+    byId("period").addEventListener("change", () => this.#choosePeriod());
   }
 
-  async judge(verdict) {
-    const { comment } = byId("actions").elements;
-    if (this.#alert && (await save(`alerts/${this.#alert.episode}/verdict`, "PUT", { verdict, comment: comment.value || null }))) comment.value = "";
+  #choosePeriod() {
+    const { hours, since, until } = byId("period").elements;
+    byId("period").querySelector(".grid").hidden = Boolean(hours.value);
+    const chosen = query(hours.value ? { hours: hours.value } : { since: since.value, until: until.value });
+    if (chosen.size) location.replace(`#vessel/${selection().key}?${chosen}`);
   }
 
-  async #silence() {
-    const { silence, quiet } = byId("actions").elements;
-    const [field, minutes] = silence.value.split(" ");
-    if (await save("silences", "POST", { [field]: this.#alert[field], minutes: Number(minutes) })) [silence.value, quiet.hidden] = ["", true];
+  // At once, so that nothing of the last selection stays under the new one's highlight.
+  open() {
+    if (location.hash === this.#opened) return;
+    const { what, key, hours, since = "", until = "" } = selection();
+    const isSameVessel = what === "vessel" && this.#opened?.split("?")[0] === `#vessel/${key}`;
+    [this.#opened, this.#shown] = [location.hash, null];
+    const fields = byId("period").elements;
+    fields.hours.value = since || until ? "" : (hours ?? USUAL_HOURS);
+    for (const [name, value] of Object.entries({ since, until })) if (fields[name].value !== value) fields[name].value = value;
+    byId("period").querySelector(".grid").hidden = Boolean(fields.hours.value);
+    if (!isSameVessel) {
+      this.actions.clear();
+      this.replay.offer(null);
+      this.map.select(null);
+      fill("about", element("h2", {}, "Loading…"));
+      fill("findings");
+      byId("period").hidden = true;
+      Object.assign(byId("detail"), { hidden: !what, scrollTop: 0 });
+    }
+    this.refresh();
   }
 
-  refresh = coalesced(async () => {
-    const { hash } = location;
-    const [, what, key] = hash.match(/^#(alert|vessel)\/(\w+)$/) ?? [];
-    const alert = what === "alert" ? await api(`alerts/${key}`) : null;
-    const mmsi = what === "vessel" ? key : alert?.mmsi;
-    const [vessel, alerts] = mmsi ? await Promise.all([api(`vessels/${mmsi}`), api(`alerts?q=${mmsi}&limit=20`)]) : [null, []];
-    const content = JSON.stringify([hash, alert, vessel, alerts]);
+  refresh = refresher("The details", async () => {
+    const [{ hash }, selected] = [location, selection()];
+    if (!selected.what || hash !== this.#opened) return;
+    const loaded = await (selected.what === "alert" ? loadAlert : loadVessel)(selected);
+    const content = JSON.stringify(loaded);
     if (hash !== location.hash || content === this.#shown) return;
-    const isNew = hash !== this.#opened;
-    [this.#alert, this.#opened, this.#shown] = [alert, hash, content];
-    const form = byId("actions");
-    if (isNew) form.reset();
-    byId("detail").hidden = !what;
-    form.hidden = !alert;
-    form.elements.reopen.hidden = !alert?.verdict;
-    for (const verdict of ["acknowledged", "false"]) form.elements[verdict].hidden = alert?.verdict === verdict;
-    const found = alert ?? vessel;
-    const others = alerts.filter((other) => other.mmsi === Number(mmsi) && other.episode !== alert?.episode);
-    byId("about").replaceChildren(...(found ? about(alert, vessel).filter(Boolean) : [element("h2", {}, "Not found, or not heard lately")]));
-    byId("findings").replaceChildren(...(found ? findings(alert, vessel, others).filter(Boolean) : []));
-    this.map.showTrack(found, alert, isNew);
+    const isNew = [null, "null"].includes(this.#shown);
+    this.#shown = content;
+    if (!loaded) return fill("about", element("h2", {}, "Not found, or not heard lately"));
+    const { about, findings } = (loaded.alert ? alertPanel : vesselPanel)(loaded);
+    fill("about", about);
+    fill("findings", findings);
+    this.actions.show(loaded);
+    byId("period").hidden = !loaded.vessel;
+    if (loaded.vessel) Object.assign(byId("track-file"), { href: `api/vessels/${selected.key}/track.geojson?${loaded.period}`, download: `${selected.key}.geojson` });
+    this.replay.offer(loaded.alert);
+    this.map.select(loaded, isNew);
   });
 }

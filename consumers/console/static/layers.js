@@ -1,16 +1,26 @@
 // Layers drawn on canvases: thousands of markers in the DOM would not be smooth.
-import { api, colour } from "./page.js";
+import { colour } from "./page.js";
+import { api } from "./server.js";
 
 export const TYPE_COLOURS = {
   cargo: "cargo", tanker: "tanker", passenger: "passenger", towing: "working", tug: "working", pilot: "working",
-  fishing: "small", pleasure: "small",
+  fishing: "small", pleasure: "small", beacon: "critical",
 };
+
+// Two at a time, so that tiles never take the connections that the queue needs.
+const lanes = [Promise.resolve(), Promise.resolve()];
+
+function inTurn(work) {
+  const result = lanes.shift().then(work);
+  lanes.push(result.catch(() => null));
+  return result;
+}
 
 export const LandLayer = L.GridLayer.extend({
   createTile({ x, y, z }, done) {
     const tile = document.createElement("canvas");
     tile.width = tile.height = 256 * devicePixelRatio;
-    api(`land/${z}/${x}/${y}`).then((rings) => {
+    inTurn(() => (tile.isConnected ? api(`land/${z}/${x}/${y}`) : null)).then((rings) => {
       const pen = Object.assign(tile.getContext("2d"), { fillStyle: colour("land"), strokeStyle: colour("shore") });
       pen.scale(devicePixelRatio, devicePixelRatio);
       for (const ring of rings ?? []) {
@@ -20,15 +30,15 @@ export const LandLayer = L.GridLayer.extend({
       pen.fill("evenodd");
       pen.stroke();
       done(null, tile);
-    }, done);
+    }, (error) => done(error, tile));
     return tile;
   },
 });
 
 // One canvas over the view. While the map is dragged it moves with it, and it is painted again afterwards.
-const CanvasLayer = L.Layer.extend({
+export const CanvasLayer = L.Layer.extend({
   onAdd(map) {
-    this.canvas = L.DomUtil.create("canvas", "leaflet-zoom-hide leaflet-layer", map.getPane("overlayPane"));
+    this.canvas = L.DomUtil.create("canvas", "leaflet-zoom-hide leaflet-layer", map.getPane(this.options.pane));
     this.canvas.style.pointerEvents = "none";
     this.redraw();
   },
@@ -59,13 +69,17 @@ function dart(path, { x, y }, degrees, size) {
   path.lineTo(x - 0.7 * dx + 0.5 * dy, y - 0.7 * dy - 0.5 * dx);
 }
 
+function cross(pen, { x, y }) {
+  pen.fillRect(x - 8, y - 2, 16, 4);
+  pen.fillRect(x - 2, y - 8, 4, 16);
+}
+
 export const VesselLayer = CanvasLayer.extend({
   vessels: { mmsi: [] },
-  alerted: new Map(),
   places: [],
 
   paint(pen, project) {
-    const { mmsi, lat, lon, sog, cog, heading, type, tail, name } = this.vessels;
+    const { mmsi, lat, lon, sog, cog, heading, type, tail } = this.vessels;
     const size = mmsi.length > 2000 ? 4 : 7;
     const colours = Object.fromEntries(Object.entries(TYPE_COLOURS).map(([group, tone]) => [group, colour(tone)]));
     const other = colour("other");
@@ -73,6 +87,7 @@ export const VesselLayer = CanvasLayer.extend({
     this.places.forEach((place, index) => {
       const [behind, direction] = [tail[index], heading[index] ?? cog[index]];
       pen.fillStyle = pen.strokeStyle = colours[type[index]] ?? other;
+      if (type[index] === "beacon") return cross(pen, place);
       if (!(sog[index] >= 0.5) || direction === null) return pen.fillRect(place.x - size / 3, place.y - size / 3, size / 1.5, size / 1.5);
       if (behind) {
         pen.beginPath();
@@ -85,16 +100,6 @@ export const VesselLayer = CanvasLayer.extend({
       pen.beginPath();
       dart(pen, place, direction, size);
       pen.fill();
-    });
-    Object.assign(pen, { lineWidth: 2, font: "600 12px system-ui" });
-    this.places.forEach((place, index) => {
-      const alert = this.alerted.get(mmsi[index]);
-      if (!alert) return;
-      pen.fillStyle = pen.strokeStyle = colour(alert.severity);
-      pen.beginPath();
-      pen.arc(place.x, place.y, 12, 0, 2 * Math.PI);
-      pen.stroke();
-      pen.fillText(name[index] || mmsi[index], place.x + 16, place.y + 4);
     });
   },
 

@@ -1,69 +1,89 @@
+import { Actions } from "./actions.js";
+import { Alarm } from "./alarm.js";
 import { Detail } from "./detail.js";
+import { Filters } from "./filters.js";
+import { finder } from "./finder.js";
 import { SeaMap } from "./map.js";
-import { byId } from "./page.js";
+import { banner, byId } from "./page.js";
 import { Queue } from "./queue.js";
-import { showConnection, showStatus } from "./status.js";
+import { Replay } from "./replay.js";
+import { api, refresher, save, trouble } from "./server.js";
+import { checkConnection, showStatus } from "./status.js";
 
-const RETRY_MS = 1500;
+const RETRY_MS = 500;
+const REFRESH_TICKS = 3;
 const root = document.documentElement;
 root.dataset.theme = localStorage.theme ?? (matchMedia("(prefers-color-scheme: light)").matches ? "light" : "dark");
 
 async function openSession() {
-  let response = await fetch("api/session");
-  while (response.status === 401) {
-    const dialog = byId("login");
-    dialog.showModal();
-    await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-    const { token } = dialog.querySelector("form").elements;
-    response = await fetch("api/session", { headers: { Authorization: `Bearer ${token.value}` } });
-    Object.assign(token, { value: "", placeholder: "That token was wrong" });
+  for (;;) {
+    const session = await api("session").catch((error) => trouble("The console", error.status !== 401 && error.message));
+    if (session) return trouble("The console", null), session;
+    do await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    while (byId("login").open);
   }
-  return response.json();
 }
 
 const session = await openSession();
-const map = new SeaMap(session.tile_url);
-const queue = new Queue(session.kinds);
-const detail = new Detail(map);
-let layersOf;
+export const map = new SeaMap(session);
+const alarm = new Alarm();
+const filters = new Filters(session, () => (queue.refresh(), find()));
+const queue = new Queue(filters, ({ critical, ringed }) => (alarm.show(critical), map.ring(ringed)));
+const find = finder(filters);
+const actions = new Actions(queue);
+const replay = new Replay(map);
+const detail = new Detail(map, replay, actions);
+let [ticks, revision] = [0, null];
 
-function listen() {
-  const events = new EventSource("api/events");
-  events.addEventListener("change", () => [queue, detail].forEach((part) => part.refresh()));
-  events.addEventListener("status", ({ data }) => {
-    const status = JSON.parse(data);
-    showStatus(status);
-    if (status.layers !== layersOf) map.loadLayers().then(() => (layersOf = status.layers));
-    for (const part of [queue, detail, map]) part.refresh();
-  });
-  events.addEventListener("error", () => {
-    showConnection(false);
-    events.close();
-    setTimeout(() => openSession().catch(console.warn).then(listen), RETRY_MS);
-  });
+// A tab that is out of sight keeps only its queue, and so its alarm.
+function refreshAll() {
+  for (const refresh of [queue.refresh, ...(document.hidden ? [] : [find, detail.refresh, replay.refresh, map.refresh])]) refresh();
 }
 
+// It asks, and holds no stream open: a browser has only six connections for all of a host's tabs.
+const poll = refresher("The status", async () => {
+  const status = await api("status").catch(() => null);
+  if (!status) return checkConnection(true);
+  showStatus(status);
+  map.useLayers(status.layers);
+  if (status.revision !== revision || ++ticks % REFRESH_TICKS === 0) refreshAll();
+  revision = status.revision;
+});
+
 const KEYS = {
-  j: () => queue.step(1),
-  k: () => queue.step(-1),
-  a: () => detail.judge("acknowledged"),
+  j: () => (queue.step(1), detail.open()),
+  k: () => (queue.step(-1), detail.open()),
+  a: (event) => event.repeat || actions.judge("acknowledged", true),
   "/": () => byId("filters").elements.q.focus(),
   Escape: () => (location.hash = ""),
 };
 
 addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input, select");
+  const typing = event.target.matches("input:not([type=range], [type=radio]), select");
+  if (document.querySelector("dialog[open]")) return;
   if (typing && event.key === "Escape") return event.target.blur();
   if (typing || event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key]) return;
   event.preventDefault();
-  KEYS[event.key]();
+  KEYS[event.key](event);
 });
-addEventListener("hashchange", () => {
-  queue.markSelected();
-  detail.refresh();
-});
+addEventListener("hashchange", () => (queue.show(), detail.open()));
+addEventListener("saved", refreshAll);
+document.addEventListener("visibilitychange", refreshAll);
+byId("failure").addEventListener("click", () => banner("failure"));
 byId("theme").addEventListener("click", () => {
   root.dataset.theme = localStorage.theme = root.dataset.theme === "dark" ? "light" : "dark";
   map.repaint();
 });
-listen();
+byId("menu").addEventListener("click", ({ target }) => (target.ariaExpanded = target.ariaExpanded !== "true"));
+byId("operator").value = localStorage.operator ?? "";
+byId("operator").addEventListener("input", ({ target }) => (localStorage.operator = target.value));
+addEventListener("storage", () => (byId("operator").value = localStorage.operator ?? ""));
+byId("sign-out").hidden = !session.has_token;
+byId("sign-out").addEventListener("click", async () => {
+  if (!(await save("session", "DELETE"))) return;
+  localStorage.removeItem("operator");
+  location.reload();
+});
+new Worker("static/ticker.js").addEventListener("message", () => (checkConnection(), alarm.tick(), poll()));
+detail.open();
+poll();

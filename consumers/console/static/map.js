@@ -1,111 +1,164 @@
+import { Drawing } from "./drawing.js";
+import { LabelLayer } from "./labels.js";
 import { LandLayer, TrafficLayer, VesselLayer } from "./layers.js";
-import { api, coalesced, colour, element, seconds } from "./page.js";
+import { colour, element, query } from "./page.js";
+import { api, refresher, trouble } from "./server.js";
+import { position } from "./words.js";
 
-const GAP_S = 900;
-const LEGEND = { cargo: "cargo", tanker: "tanker", passenger: "passenger", working: "tug, pilot", small: "fishing, pleasure", other: "other" };
-const toneOf = (score) => (score >= 1 ? "critical" : score >= 0.5 ? "warning" : "accent");
+const TILE_RETRY_MS = 4000;
+const KEY = [
+  ...Object.entries({ cargo: "cargo", tanker: "tanker", passenger: "passenger", working: "tug, pilot", small: "fishing, pleasure", other: "other" }).map(([tone, text]) => [tone, `▲ ${text}`]),
+  ["other", "■ lying still"], ["critical", "✚ beacon"], ["warning", "◯ warning"], ["critical", "◯ critical"],
+  ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["zone", "▭ zone, or odd segment"],
+];
 
-function legend() {
-  const entries = Object.entries(LEGEND).map(([tone, text]) => {
-    const entry = element("span", {}, `▲ ${text}`);
+const control = (corner, node) => Object.assign(L.control({ position: corner }), { onAdd: () => node });
+
+function key() {
+  const entries = KEY.map(([tone, text]) => {
+    const entry = element("span", {}, text);
     entry.style.color = `var(--${tone})`;
     return entry;
   });
-  return Object.assign(L.control({ position: "bottomleft" }), { onAdd: () => element("div", { class: "legend" }, entries) });
+  const node = element("details", { class: "legend", open: innerWidth > 1000 ? "" : null }, element("summary", {}, "Key"), element("div", {}, entries));
+  L.DomEvent.disableClickPropagation(node);
+  return node;
+}
+
+// Tiles that failed are told of, and asked for again until they come.
+function retrying(layer, name) {
+  let [failed, timer] = [false, null];
+  layer.on("loading", () => (failed = false));
+  layer.on("load", () => failed || trouble(name, null));
+  layer.on("tileerror", () => {
+    failed = true;
+    trouble(name, "a tile did not load");
+    timer ??= setTimeout(() => ((timer = null), layer.redraw()), TILE_RETRY_MS);
+  });
+  return layer;
+}
+
+// Places along the outline, so that a zone with no corner in view is labelled too.
+function zoneLabel({ properties, geometry }) {
+  const ring = (geometry.type === "Polygon" ? geometry.coordinates : geometry.coordinates[0])[0];
+  const parts = ring.length > 200 ? [0] : [0, 1, 2, 3, 4, 5, 6, 7].map((part) => part / 8);
+  const corners = ring.slice(1).flatMap(([lon, lat], index) => parts.map((part) => [lat + (ring[index][1] - lat) * part, lon + (ring[index][0] - lon) * part]));
+  return { lines: [properties.name, properties.rules].filter(Boolean), corners };
 }
 
 export class SeaMap {
   #placed = false;
-  #selection = [null, null];
+  #selected = null;
+  #layers = { wanted: null, shown: null };
+  #live = { mmsi: [] };
+  #past = null;
+  #ringed = new Map();
+  #zoneLabels = [];
 
-  constructor(tileUrl) {
+  constructor({ tile_url: tileUrl, extent }) {
     const map = L.map("map", { worldCopyJump: true, minZoom: 2, maxZoom: 17, fadeAnimation: false }).setView([30, 0], 2);
     this.map = map;
+    this.#frame(extent);
     map.attributionControl.setPrefix("Leaflet").addAttribution("Shorelines: GSHHG. Not for navigation.");
-    this.land = new LandLayer().addTo(map);
-    if (tileUrl) L.tileLayer(tileUrl).addTo(map);
+    this.land = retrying(new LandLayer(), "The shoreline").addTo(map);
+    if (tileUrl) retrying(L.tileLayer(tileUrl), "The map's tiles").addTo(map);
     this.zones = L.geoJSON(null, { style: () => ({ color: colour("zone"), weight: 1.5, fillOpacity: 0.07 }) }).addTo(map);
-    this.zones.bindTooltip((layer) => element("span", {}, layer.feature.properties.name), { sticky: true });
+    this.zones.bindTooltip(({ feature: { properties } }) => element("span", {}, properties.name, properties.rules && `: ${properties.rules}`), { sticky: true });
     this.traffic = new TrafficLayer();
     this.track = L.featureGroup().addTo(map);
-    this.vessels = new VesselLayer().addTo(map);
+    this.vessels = Object.assign(new VesselLayer(), { options: { pane: "shadowPane" } }).addTo(map);
+    this.labels = new LabelLayer().addTo(map);
     L.control.layers({}, { Zones: this.zones, "Normal traffic": this.traffic }, { collapsed: false }).addTo(map);
-    legend().addTo(map);
+    control("bottomleft", key()).addTo(map);
     L.control.scale({ imperial: false }).addTo(map);
+    this.cursor = element("div", { id: "cursor" });
+    control("topright", this.cursor).addTo(map);
     this.tooltip = L.tooltip({ direction: "top", offset: [0, -8] });
     map.on("moveend", () => this.refresh());
+    map.on("overlayadd overlayremove", () => this.#paint());
     map.on("dragstart", () => (this.#placed = true));
     map.on("mousemove", (event) => this.#hover(event));
-    map.on("click", (event) => this.#select(event));
+    map.on("click", (event) => this.#click(event));
     new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
+  }
+
+  // Shows where the traffic is, once.
+  #frame(extent) {
+    if (!extent || this.#placed) return;
+    this.#placed = true;
+    this.map.fitBounds(extent, { maxZoom: 11, padding: [20, 20], animate: false });
   }
 
   #hover({ containerPoint, latlng }) {
     const index = this.vessels.nearest(containerPoint);
     const { name, mmsi, sog } = this.vessels.vessels;
+    this.cursor.textContent = position({ lat: latlng.lat, lon: latlng.wrap().lng });
     this.map.getContainer().style.cursor = index === null ? "" : "pointer";
     if (index === null) return this.tooltip.remove();
     this.tooltip.setContent(element("span", {}, `${name[index] || mmsi[index]}, ${sog[index] ?? "?"} kn`)).setLatLng(latlng).addTo(this.map);
   }
 
-  #select({ containerPoint }) {
+  #click({ containerPoint }) {
     const index = this.vessels.nearest(containerPoint);
     if (index === null) return;
     const mmsi = this.vessels.vessels.mmsi[index];
-    const alert = this.vessels.alerted.get(mmsi);
+    const alert = this.labels.ringed.get(mmsi);
     location.hash = alert ? `alert/${alert.episode}` : `vessel/${mmsi}`;
   }
 
-  refresh = coalesced(async () => {
-    const extent = !this.#placed && (await api("session")).extent;
-    if (extent && !this.#placed) {
-      this.#placed = true;
-      this.map.fitBounds(extent, { maxZoom: 11, padding: [40, 40], animate: false });
-    }
-    const view = this.map.getBounds().pad(0.05);
-    const box = new URLSearchParams({ west: view.getWest(), south: view.getSouth(), east: view.getEast(), north: view.getNorth() });
-    const [vessels, alerts] = await Promise.all([api(`vessels?${box}`), api("alerts?state=active&severity=warning&limit=500")]);
-    const wanted = alerts.filter((alert) => !alert.silenced && alert.verdict !== "false").reverse();
-    Object.assign(this.vessels, { vessels, alerted: new Map(wanted.map((alert) => [alert.mmsi, alert])) }).redraw();
-  });
-
-  async loadLayers() {
-    const { zones, traffic } = await api("layers");
-    this.zones.clearLayers().addData(zones);
-    Object.assign(this.traffic, { scales: traffic }).redraw();
+  #paint() {
+    const vessels = this.#past ?? this.#live;
+    Object.assign(this.vessels, { vessels }).redraw();
+    Object.assign(this.labels, { vessels, ringed: this.#past ? new Map() : this.#ringed, zones: this.map.hasLayer(this.zones) ? this.#zoneLabels : [] }).redraw();
   }
 
-  showTrack(found, alert, moveThere) {
-    this.#selection = [found, alert];
+  refresh = refresher("The map", async () => {
+    if (!this.#placed) this.#frame((await api("session")).extent);
+    const { wanted, shown } = this.#layers;
+    if (wanted !== shown) {
+      const { zones, traffic } = await api("layers");
+      this.zones.clearLayers().addData(zones);
+      Object.assign(this.traffic, { scales: traffic }).redraw();
+      [this.#zoneLabels, this.#layers.shown] = [zones.features.map(zoneLabel), wanted];
+    }
+    const view = this.map.getBounds().pad(0.05);
+    this.#live = await api(`vessels?${query({ west: `${view.getWest()}`, south: `${view.getSouth()}`, east: `${view.getEast()}`, north: `${view.getNorth()}` })}`);
+    this.#paint();
+  });
+
+  useLayers(version) {
+    this.#layers.wanted = version;
+  }
+
+  ring(alerts) {
+    this.#ringed = new Map(alerts.toReversed().map((alert) => [alert.mmsi, alert]));
+  }
+
+  // With null, the present again.
+  showPast(vessels) {
+    this.#past = vessels;
+    this.#paint();
+  }
+
+  select(selected, moveThere = false) {
+    this.#selected = selected;
     this.track.clearLayers();
-    const points = found?.points ?? [];
-    const middle = alert?.position.lon ?? points.at(-1)?.[2];
-    const place = ([, lat, lon]) => [lat, lon + 360 * Math.round((middle - lon) / 360)];
-    const line = (stretch, tone, style) => L.polyline(stretch.map(place), { color: colour(tone), interactive: false, ...style }).addTo(this.track);
-    for (const [from, to] of found?.anomalous_segments ?? []) {
-      line(points.filter(([time]) => time >= seconds(from) && time <= seconds(to)), "zone", { weight: 11, opacity: 0.3 });
-    }
-    points.slice(1).forEach((point, before) => {
-      const unseen = point[0] - points[before][0] > GAP_S || L.latLng(place(point)).distanceTo(place(points[before])) > 40 * (point[0] - points[before][0]);
-      line([points[before], point], toneOf(point[4]), unseen ? { weight: 1.5, dashArray: "3 6" } : { weight: 3 });
-    });
-    const spot = alert && alert.position.lat !== null && [alert.position.lat, alert.position.lon];
-    if (spot) {
-      const style = { radius: 6, color: colour("text"), weight: 2, fillColor: colour(alert.severity), fillOpacity: 1 };
-      L.circleMarker(spot, style).bindTooltip("Where the alert was raised").addTo(this.track);
-    }
-    if (alert?.outline) L.geoJSON(alert.outline, { interactive: false, style: { color: colour(alert.severity), weight: 2, fillOpacity: 0.08 } }).addTo(this.track);
-    const recent = points.filter(([time]) => Math.abs(time - (alert ? seconds(alert.raised) : points.at(-1)[0])) < 2700);
-    const shown = [...recent.map(place), ...(spot ? [spot] : [])];
-    if (moveThere && shown.length) {
+    const { alert, vessel } = selected ?? {};
+    const drawing = new Drawing(this.track, (alert?.position ?? vessel)?.lon ?? 0);
+    const { marks = [], framed = [] } = alert ? drawing.alert(alert) : vessel ? drawing.vessel(selected) : {};
+    const own = alert ? { ...alert, ...alert.vessel } : vessel && { ...vessel, last: vessel.lat !== null && [vessel.lat, vessel.lon] };
+    const other = alert?.other ?? selected?.other;
+    Object.assign(this.labels, { marks, chosen: [own && { ...own, isSelected: true }, other].filter(Boolean) });
+    if (moveThere && framed.length) {
       this.#placed = true;
-      this.map.invalidateSize().fitBounds(shown, { maxZoom: 13, padding: [50, 50], animate: false });
+      this.map.invalidateSize().fitBounds(framed, { maxZoom: 14, padding: [50, 50], animate: false });
     }
+    this.#paint();
   }
 
   repaint() {
-    for (const layer of [this.land, this.vessels, this.traffic]) layer.redraw();
+    for (const layer of [this.land, this.traffic]) layer.redraw();
     this.zones.resetStyle();
-    this.showTrack(...this.#selection, false);
+    this.select(this.#selected);
   }
 }

@@ -3,65 +3,50 @@
 export const byId = (id) => document.getElementById(id);
 
 const SVG_TAGS = new Set(["svg", "path", "line", "rect", "text"]);
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 export function element(tag, attributes = {}, ...children) {
   const node = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== null && value !== undefined) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child || child === 0));
+  node.append(...present(children));
   return node;
 }
 
+export function button(text, onClick, attributes = {}) {
+  const node = element("button", { type: "button", ...attributes }, text);
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+// Leaves alone what has not changed, so that a click, a selection or the focus on it is not lost.
+export function fill(id, ...children) {
+  const [parent, fresh] = [byId(id), element("div", {}, children)];
+  const [old, nodes] = [[...parent.childNodes], [...fresh.childNodes]];
+  nodes.forEach((node, index) => (old[index] ? old[index].isEqualNode(node) || old[index].replaceWith(node) : parent.append(node)));
+  for (const node of old.slice(nodes.length)) node.remove();
+}
+
+export function banner(id, ...children) {
+  fill(id, children);
+  byId(id).hidden = !present(children).length;
+}
+
+export function table(title, headings, rows) {
+  if (!rows.length) return [];
+  const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
+  return [element("h3", {}, title), element("table", {}, headings && row("th", headings), rows.map((cells) => row("td", cells)))];
+}
+
+export const note = (...parts) => element("p", {}, element("small", {}, parts));
+export const line = (...parts) => element("div", { class: "line" }, parts);
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-export const seconds = (time) => Date.parse(time) / 1000;
-export const kindName = (kind) => kind[0].toUpperCase() + kind.slice(1).replaceAll("-", " ");
+export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+export const operator = () => byId("operator").value.trim() || null;
 
-export function clock(time, withDay = true) {
-  const day = new Date(time).toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
-  return `${withDay ? `${day} ` : ""}${new Date(time).toISOString().slice(11, 16)}`;
-}
-
-export function span(total) {
-  if (total < 90) return `${Math.max(0, Math.round(total))} s`;
-  if (total < 5400) return `${Math.round(total / 60)} min`;
-  return total < 172800 ? `${Math.round(total / 3600)} h` : `${Math.round(total / 86400)} days`;
-}
-
-// Gives null for something that is not there.
-export async function api(path, method = "GET", body = undefined) {
-  const headers = body ? { "Content-Type": "application/json" } : {};
-  const response = await fetch(`api/${path}`, { method, headers, body: body && JSON.stringify(body) });
-  if (response.status === 404 || response.status === 204) return null;
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.json();
-}
-
-// An operator must never think that a change was saved when it was not.
-export async function save(path, method, body) {
-  try {
-    await api(path, method, body);
-    byId("failure").hidden = true;
-    return true;
-  } catch (error) {
-    Object.assign(byId("failure"), { hidden: false, textContent: `That was not saved: ${error.message}.` });
-    return false;
-  }
-}
-
-// Runs a refresh one at a time, and once more if it was asked for meanwhile. The banner tells of failures.
-export function coalesced(refresh) {
-  let running = null;
-  let again = false;
-  return () => {
-    again = true;
-    running ??= (async () => {
-      while (again) {
-        again = false;
-        await refresh().catch(console.warn);
-      }
-      running = null;
-    })();
-    return running;
-  };
+// What the address's fragment selects: #alert/EPISODE, or #vessel/MMSI with a period and another vessel if need be.
+export function selection() {
+  const [, what, key, rest] = location.hash.match(/^#(alert|vessel)\/(\w+)(?:\?(.*))?$/) ?? [];
+  return { what, key, ...Object.fromEntries([...new URLSearchParams(rest)].filter(([name]) => ["hours", "since", "until", "with"].includes(name))) };
 }

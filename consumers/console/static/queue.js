@@ -1,80 +1,93 @@
-import { api, byId, clock, coalesced, element, kindName, save } from "./page.js";
+import { MOST_LISTED } from "./filters.js";
+import { button, byId, element, fill, line, query, selection } from "./page.js";
+import { api, refresher, save } from "./server.js";
+import { clock, kindName, nameOf, standing } from "./words.js";
 
-const LIMIT = 200;
-const isHandled = (alert) => Boolean(alert.verdict || alert.silenced);
-
-export function standing(alert) {
-  const verdict = { acknowledged: "acknowledged", false: "marked false" }[alert.verdict];
-  return [alert.cleared ? "over" : "going on", verdict, alert.silenced && "silenced"].filter(Boolean).join(" · ");
-}
+const isWaiting = (alert) => !alert.verdict && !alert.silenced;
 
 // The card's heading already names the vessel.
-function predicate(alert) {
-  const { name } = alert.vessel;
-  if (!name) return alert.summary;
-  const rest = alert.summary.slice(alert.summary.indexOf(` ${name} `) + name.length + 2);
+function predicate({ summary, vessel: { name } }) {
+  const at = name ? summary.indexOf(` ${name} `) : -1;
+  const rest = at < 0 ? summary : summary.slice(at + name.length + 2);
   return rest[0].toUpperCase() + rest.slice(1);
 }
 
 function card(alert) {
-  const classes = [alert.severity, isHandled(alert) && "handled", alert.cleared && "over"].filter(Boolean).join(" ");
+  const classes = [alert.severity, !isWaiting(alert) && "handled", alert.cleared && "over"].filter(Boolean).join(" ");
   const link = element(
     "a",
-    { href: `#alert/${alert.episode}`, class: classes },
-    element("div", { class: "line" }, element("b", {}, alert.vessel.name ?? `MMSI ${alert.mmsi}`), element("small", {}, clock(alert.raised))),
-    element("div", { class: "line" }, element("span", { class: "tag" }, `${kindName(alert.kind)} · ${alert.severity}`), element("small", {}, standing(alert))),
+    { href: `#alert/${alert.episode}`, class: classes, "aria-current": alert.episode === selection().key },
+    line(element("b", {}, nameOf({ ...alert, ...alert.vessel })), element("small", {}, clock(alert.found))),
+    line(element("span", { class: "tag" }, `${kindName(alert.kind)} · ${alert.severity}`), element("small", {}, standing(alert))),
     element("p", {}, predicate(alert)),
   );
   return element("li", {}, link);
 }
 
-function silenceRow(silence) {
-  const what = [silence.mmsi && `MMSI ${silence.mmsi}`, silence.kind && kindName(silence.kind)].filter(Boolean).join(", ");
-  const end = element("button", { type: "button" }, "End");
-  end.addEventListener("click", () => save(`silences/${silence.id}`, "DELETE"));
-  return element("li", {}, `${what} silenced until ${clock(silence.until, false)} UTC`, end);
+function silenceRow({ id, mmsi, name, kind, until, operator }) {
+  const what = [mmsi && (name ? `${name}, MMSI ${mmsi}` : `MMSI ${mmsi}`), kind && kindName(kind)].filter(Boolean).join(", ");
+  const text = `${what} silenced until ${clock(until)} UTC${operator ? ` by ${operator}` : ""}`;
+  return element("li", { "data-id": id }, text, button("End", () => save(`silences/${id}`, "DELETE")));
 }
 
 export class Queue {
-  #shown = "";
+  #alerts = [];
+  // The order of the list, as it last was with the selected alert in its place: a verdict sends that to the bottom.
+  #anchor = { episode: null, order: [], waiting: false };
 
-  constructor(kinds) {
-    const form = byId("filters");
-    form.elements.kind.append(...kinds.map((kind) => element("option", { value: kind }, kindName(kind))));
-    form.addEventListener("input", () => this.refresh());
-    form.addEventListener("submit", (event) => event.preventDefault());
+  constructor(filters, onUrgent) {
+    Object.assign(this, { filters, onUrgent });
   }
 
-  refresh = coalesced(async () => {
-    const query = new URLSearchParams([...new FormData(byId("filters"))].filter(([, value]) => value));
-    const [alerts, silences] = await Promise.all([api(`alerts?${query}&limit=${LIMIT}`), api("silences")]);
-    byId("csv").href = `api/alerts.csv?${query}`;
-    byId("geojson").href = `api/alerts.geojson?${query}`;
-    const content = JSON.stringify([alerts, silences]);
-    if (content === this.#shown) return;
-    this.#shown = content;
-    const focused = byId("alerts").contains(document.activeElement) && document.activeElement.hash;
-    byId("alerts").replaceChildren(...alerts.map(card));
-    byId("silences").replaceChildren(...silences.map(silenceRow));
-    this.#links().find((link) => link.hash === focused)?.focus({ preventScroll: true });
-    this.markSelected();
-    const waiting = alerts.filter((alert) => !isHandled(alert));
+  refresh = refresher("The queue", async () => {
+    const { list, q, state, kind, severity, since, until } = this.filters.values;
+    const wanted = query(this.filters.isReversed ? {} : { q, state, kind, severity, since, until });
+    const queue = await api(`queue?${wanted}&limit=${this.filters.limit}`);
+    if (!queue) throw new Error("the server answered 404");
+    this.onUrgent(queue);
+    document.title = queue.going_on ? `(${queue.going_on}) Wakeline` : "Wakeline";
+    byId("csv").href = `api/alerts.csv?${wanted}`;
+    byId("geojson").href = `api/alerts.geojson?${wanted}`;
+    this.#alerts = queue.alerts;
+    this.show();
+    fill("silences", queue.silences.map(silenceRow));
+    const waiting = queue.alerts.filter(isWaiting);
     const current = waiting.filter((alert) => !alert.cleared).length;
-    const more = alerts.length === LIMIT ? `; only the worst ${LIMIT} are listed` : "";
-    byId("count").textContent = alerts.length ? `${current} going on, ${waiting.length - current} over and not dealt with${more}` : "No alerts.";
-    document.title = current ? `(${current}) Wakeline` : "Wakeline";
+    const more = queue.more ? `; only the worst ${queue.alerts.length} are listed` : "";
+    fill("count", queue.alerts.length ? `${current} going on, ${waiting.length - current} over and not dealt with${more}` : "No alerts.");
+    const offer = (text, values) => button(text, () => this.filters.set(values), { class: "link" });
+    fill("unlisted", queue.notes_hidden && offer("Notes are hidden", { severity: "info" }), queue.silenced_hidden && offer("Silenced alerts are hidden", { state: "all" }));
+    if (list === "alerts") byId("more").hidden = !queue.more || this.filters.limit >= MOST_LISTED;
   });
 
-  #links = () => [...byId("alerts").querySelectorAll("a")];
+  find = (episode) => this.#alerts.find((alert) => alert.episode === episode);
 
-  markSelected() {
-    for (const link of this.#links()) link.setAttribute("aria-current", link.hash === location.hash);
+  show() {
+    const focused = byId("alerts").contains(document.activeElement) && document.activeElement.hash;
+    fill("alerts", this.#alerts.map(card));
+    if (focused) this.#link(focused)?.focus({ preventScroll: true });
+    const episode = selection().key;
+    const waiting = Boolean(this.find(episode) && isWaiting(this.find(episode)));
+    const hasMoved = episode === this.#anchor.episode && (!this.find(episode) || (this.#anchor.waiting && !waiting));
+    if (!hasMoved) this.#anchor = { episode, waiting, order: this.#alerts.map((alert) => alert.episode) };
+  }
+
+  #link = (hash) => [...byId("alerts").querySelectorAll("a")].find((link) => link.hash === hash);
+
+  #neighbour(by) {
+    const { episode, order, waiting } = this.#anchor;
+    const at = order.indexOf(episode);
+    if (at < 0) return this.#alerts[0];
+    const onward = (by > 0 ? order.slice(at + 1) : order.slice(0, at).reverse()).map(this.find).filter(Boolean);
+    const wasDealtWith = waiting && !(this.find(episode) && isWaiting(this.find(episode)));
+    return (wasDealtWith && (onward.find(isWaiting) ?? this.#alerts.find(isWaiting))) || onward[0];
   }
 
   step(by) {
-    const links = this.#links();
-    const next = links[Math.max(0, links.findIndex((link) => link.hash === location.hash) + by)];
-    next?.focus();
-    next?.click();
+    const next = this.#neighbour(by);
+    if (!next) return;
+    location.hash = `alert/${next.episode}`;
+    this.show();
+    this.#link(location.hash)?.focus();
   }
 }

@@ -13,7 +13,7 @@ from wakeline.stream.text import name_text
 
 _FIELDS = [
     *("time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),
-    *("name", "ship_type", "length", "width"),
+    *("name", "ship_type", "length", "width", "imo", "call_sign"),
 ]
 
 
@@ -32,7 +32,7 @@ def to_nmea(messages: Table) -> Iterator[str]:
     """A position report for each message that has a position, after a static one if its particulars are news."""
     told: dict[int, list[object]] = {}
     for time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
-        name, ship_type, length, width = particulars
+        name, ship_type, length, width, imo, call_sign = particulars
         if any(particulars) and told.get(mmsi) != particulars:
             told[mmsi] = particulars
             size = {
@@ -41,8 +41,11 @@ def to_nmea(messages: Table) -> Iterator[str]:
                 "to_port": min(63, width // 2),
                 "to_starboard": min(63, width - width // 2),
             }
+            identity = {"imo": imo, "callsign": name_text(call_sign)}
             sendable = "".join(letter for letter in name_text(name).upper() if " " <= letter <= "_")[:20]
-            yield from _tagged(time, {"type": 5, "mmsi": mmsi, "shipname": sendable, "ship_type": ship_type, **size})
+            yield from _tagged(
+                time, {"type": 5, "mmsi": mmsi, "shipname": sendable, "ship_type": ship_type, **size, **identity}
+            )
         if not math.isnan(lat):
             motion = {
                 "speed": _given(sog, 102.325, 1),

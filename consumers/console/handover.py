@@ -1,0 +1,71 @@
+"""The page that one watch prints for the next."""
+
+import time
+from datetime import UTC, datetime
+from importlib.resources import files
+from itertools import islice
+from typing import Annotated, Any
+
+import jinja2
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse
+
+from wakeline.consumers.console.scenes import seconds
+from wakeline.consumers.console.state import ConsoleState
+from wakeline.consumers.results.wording import position_text
+from wakeline.consumers.store.activities import ActivitySearch
+from wakeline.consumers.store.history import Search
+
+_MOST_ROWS = 500  # of each table
+
+
+def _clock(moment: float | str) -> str:
+    return f"{datetime.fromtimestamp(seconds(moment) if isinstance(moment, str) else moment, UTC):%d %b %H:%M}"
+
+
+def _movements(console: ConsoleState, since: float) -> list[dict[str, Any]]:
+    """A vessel that was already in port when first heard has not arrived."""
+    calls = console.activities.search(ActivitySearch("port-call", changed_since=since, limit=20 * _MOST_ROWS))
+    arrivals = [call | {"what": "Arrived", "time": call["start"]} for call in calls if call.get("start_seen")]
+    departures = [call | {"what": "Left", "time": call["end"]} for call in calls if call["end"]]
+    return sorted((each for each in arrivals + departures if seconds(each["time"]) >= since), key=lambda e: e["time"])
+
+
+def _open_alerts(console: ConsoleState) -> list[dict[str, Any]]:
+    """What is going on, and what is over but has not been dealt with."""
+    going_on, waiting = (
+        console.history.search(Search(state=state, severity="warning", limit=_MOST_ROWS + 1))
+        for state in ("active", "waiting")
+    )
+    alerts = going_on + [alert for alert in waiting if alert["cleared"]]
+    return sorted(alerts, key=lambda alert: alert["severity"] != "critical")
+
+
+def _render(console: ConsoleState, hours: float) -> str:
+    now = time.time()
+    # In a replay, or after the feeds have died, what happened at sea is by an earlier clock than the operators'.
+    sea_now = min(now, console.picture.now or now)
+    since, sea_since = now - hours * 3600, sea_now - hours * 3600
+    pages = jinja2.Environment(autoescape=True, trim_blocks=True)
+    pages.filters |= {"clock": _clock, "position": position_text}
+    return pages.from_string(files(__package__).joinpath("handover.html.j2").read_text("utf-8")).render(
+        {"hours": hours, "now": now, "since": since, "sea_now": sea_now, "sea_since": sea_since, "most": _MOST_ROWS},
+        trouble=console.status["trouble"],
+        alerts=_open_alerts(console),
+        verdicts=list(islice(console.verdicts.since(since), _MOST_ROWS + 1)),
+        silences=console.history.silences(),
+        movements=_movements(console, sea_since),
+        sightings=console.history.search(Search(kind="watch-list", since=sea_since, limit=_MOST_ROWS + 1)),
+        outages=console.outages.since(since, console.status["feeds"], now),
+    )
+
+
+def handover_routes(console: ConsoleState) -> APIRouter:
+    routes = APIRouter(tags=["reports"])
+
+    @routes.get("/handover", response_class=HTMLResponse)
+    def get_handover(hours: Annotated[float, Query(gt=0, le=7 * 24)] = 8) -> str:
+        """Open alerts, and the shift's verdicts, arrivals, departures, watch-list sightings and feed outages."""
+        return _render(console, hours)
+
+    return routes

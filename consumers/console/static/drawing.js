@@ -1,0 +1,62 @@
+// The selected alert or vessel, drawn on the map.
+import { colour, element } from "./page.js";
+import { clock, kindName, seconds } from "./words.js";
+
+const GAP_S = 900;
+const FASTEST_M_S = 40;
+const FRAMED_S = 1500;
+const toneOf = (score) => (score >= 1 ? "critical" : score >= 0.5 ? "warning" : "accent");
+
+export class Drawing {
+  constructor(group, middle) {
+    this.group = group;
+    this.place = ([, lat, lon]) => [lat, lon + 360 * Math.round((middle - lon) / 360)];
+  }
+
+  #line(points, tone, style) {
+    L.polyline(points.map(this.place), { color: colour(tone), interactive: false, ...style }).addTo(this.group);
+  }
+
+  // One line for each stretch of one colour. What was not seen is dashed.
+  track(points, toneAt, name, every = 1) {
+    const stretches = [];
+    points.slice(1).forEach((point, index) => {
+      const [before, tone] = [points[index], toneAt(point)];
+      const unseen = point[0] - before[0] > GAP_S * every || L.latLng(this.place(point)).distanceTo(this.place(before)) > 200 + FASTEST_M_S * (point[0] - before[0]);
+      const last = stretches.at(-1);
+      last?.tone === tone && last.unseen === unseen ? last.points.push(point) : stretches.push({ tone, unseen, points: [before, point] });
+    });
+    for (const { points: stretch, tone, unseen } of stretches) this.#line(stretch, tone, { className: name, ...(unseen ? { weight: 1.5, dashArray: "3 6" } : { weight: 3 }) });
+  }
+
+  // Each of these two gives the places to frame, and the marks to label.
+  alert(alert) {
+    for (const [from, to] of alert.anomalous_segments) {
+      this.#line(alert.points.filter(([time]) => time >= seconds(from) && time <= seconds(to)), "zone", { weight: 11, opacity: 0.3 });
+    }
+    if (alert.other) this.track(alert.other.points, () => "partner", "other-track");
+    this.track(alert.points, (point) => toneOf(point[4]), "own-track");
+    const style = { color: colour(alert.severity), weight: 2, fillOpacity: 0.08, className: "outline" };
+    const outline = alert.outline && L.geoJSON(alert.outline, { interactive: false, style }).addTo(this.group).getBounds();
+    const found = seconds(alert.found);
+    const latest = alert.moments.findLast(({ what }) => what === "updated");
+    const moments = alert.moments.filter((moment) => moment.lat !== null && (moment.what !== "updated" || moment === latest));
+    const marks = moments.map((moment) => {
+      const text = `${kindName(moment.what)} ${clock(moment.time, false)}`;
+      const fillColor = colour(["began", "ended"].includes(moment.what) ? "sea" : alert.severity);
+      L.circleMarker(this.place([0, moment.lat, moment.lon]), { radius: 5, color: colour("text"), weight: 2, fillColor, fillOpacity: 1 }).bindTooltip(element("span", {}, text)).addTo(this.group);
+      return { ...moment, text };
+    });
+    const recent = [...alert.points, ...(alert.other?.points ?? [])].filter(([time]) => Math.abs(time - found) < (alert.other ? FRAMED_S / 3 : FRAMED_S));
+    const spots = alert.position.lat === null ? [] : [[0, alert.position.lat, alert.position.lon]];
+    return { marks, framed: [...[...recent, ...spots].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
+  }
+
+  vessel({ vessel, track, other }) {
+    if (other) this.track(other.points, () => "partner", "other-track");
+    this.track(track.points, () => "accent", "own-track", track.every);
+    const ends = track.points.length > 1 ? [track.points[0]] : [];
+    const framed = track.points.length ? track.points : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
+    return { marks: ends.map(([time, lat, lon]) => ({ lat, lon, text: `From ${clock(time * 1000)}` })), framed: framed.map(this.place) };
+  }
+}

@@ -1,0 +1,55 @@
+// The vessels that a search finds, and the list of activities.
+import { MOST_LISTED } from "./filters.js";
+import { byId, element, fill, line, query } from "./page.js";
+import { api, refresher } from "./server.js";
+import { clock, isoTime, joined, kindName, nameOf, particulars, position, seconds, span } from "./words.js";
+
+const MOST_VESSELS = 12;
+const MARGIN_S = 3600;
+
+function vesselCard(vessel) {
+  const heading = line(element("b", {}, nameOf(vessel)), element("small", {}, `heard ${clock(vessel.time)}`));
+  return element("li", {}, element("a", { href: `#vessel/${vessel.mmsi}` }, heading, element("small", {}, particulars(vessel))));
+}
+
+// Opens the vessel's page on the hours of the activity.
+export function activityAddress({ mmsi, other_mmsi, start, end }, of = mmsi) {
+  const minute = (time, by) => isoTime(seconds(time) + by).slice(0, 16);
+  return `#vessel/${of}?${query({ since: minute(start, -MARGIN_S), until: end && minute(end, MARGIN_S), with: of === mmsi ? other_mmsi : mmsi })}`;
+}
+
+export function activityText(activity, of = activity.mmsi) {
+  const other = of === activity.mmsi ? { name: activity.other_name, mmsi: activity.other_mmsi } : { ...activity, ...activity.vessel };
+  const place = activity.place ? `${["port-call", "zone-visit"].includes(activity.kind) ? "at" : "near"} ${activity.place}` : position(activity);
+  return joined(other.mmsi && `with ${nameOf(other)}`, place, activity.start_seen === false && "there when first heard");
+}
+
+export const lasting = ({ end, duration_s }) => (end ? `for ${span(duration_s)}` : "going on");
+
+function activityCard(activity) {
+  const link = element(
+    "a",
+    { href: activityAddress(activity) },
+    line(element("b", {}, nameOf({ ...activity, ...activity.vessel })), element("small", {}, clock(activity.start))),
+    line(element("span", { class: "tag" }, kindName(activity.kind)), element("small", {}, lasting(activity))),
+    element("p", {}, activityText(activity)),
+  );
+  return element("li", {}, link);
+}
+
+export function finder(filters) {
+  return refresher("The search", async () => {
+    const { list, q, activity, place, since, until } = filters.values;
+    const vessels = q.trim() ? await api(`search?${query({ q, limit: MOST_VESSELS + 1 })}`) : [];
+    const more = vessels.length > MOST_VESSELS && element("li", { class: "aside" }, "More vessels match; type more of the name or number.");
+    fill("found", q.trim() && element("li", { class: "aside" }, vessels.length ? "Vessels" : "No such vessel has been heard."), vessels.slice(0, MOST_VESSELS).map(vesselCard), more);
+    if (list !== "activities" || filters.isReversed) return;
+    const wanted = query({ kind: activity, place, since, until, limit: filters.limit + 1 });
+    if (q.trim()) for (const { mmsi } of vessels) wanted.append("mmsi", mmsi);
+    const activities = q.trim() && !vessels.length ? [] : await api(`activities?${wanted}`);
+    const cut = activities.length > filters.limit;
+    const count = activities.length ? (cut ? `Only the latest ${filters.limit} are listed` : `${activities.length} found, the latest first`) : "No activities.";
+    fill("activities", element("li", { class: "aside" }, count), activities.slice(0, filters.limit).map(activityCard));
+    byId("more").hidden = !cut || filters.limit >= MOST_LISTED;
+  });
+}

@@ -1,0 +1,95 @@
+"""The API for finding and following a vessel."""
+
+import time
+from typing import Annotated, Any
+
+import redis
+from fastapi import APIRouter, HTTPException, Path, Query, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from wakeline.consumers.console import scenes
+from wakeline.consumers.console.period import Period
+from wakeline.consumers.console.state import ConsoleState
+from wakeline.consumers.console.typed import Note, Operator
+from wakeline.stream.log.records import Table
+from wakeline.stream.text import iso_time, name_text
+
+Mmsi = Annotated[int, Path(ge=0, lt=2**32)]
+_MOST_DRAWN = 4000
+
+
+class Listing(BaseModel):
+    note: Note | None = None
+    operator: Operator | None = None
+
+
+def vessel_routes(console: ConsoleState) -> APIRouter:
+    routes, tracks = APIRouter(prefix="/api", tags=["vessels"]), console.tracks
+
+    def known(mmsi: int) -> dict[str, Any]:
+        if not (vessel := tracks.vessel(mmsi)):
+            raise HTTPException(404, "That vessel has not been heard lately.")
+        return vessel
+
+    def points_of(mmsi: int, period: Period) -> Table:
+        return tracks.points(mmsi, period.since or 0, 2**32 if period.until is None else period.until)
+
+    def put(mmsi: int, facts: dict[str, Any] | None) -> None:
+        try:
+            console.added.put(mmsi, facts)
+        except (redis.RedisError, OSError) as error:
+            raise HTTPException(503, f"The watch list cannot be changed: {error}") from error
+
+    @routes.get("/search")
+    def search_vessels(
+        q: Annotated[str, Query(max_length=100, description="Part of a name, MMSI, IMO number or call sign")] = "",
+        limit: Annotated[int, Query(ge=1, le=500)] = 20,
+    ) -> list[dict[str, Any]]:
+        """Vessels, with or without alerts, and what each last reported."""
+        return tracks.search(q, limit)
+
+    @routes.get("/vessels/{mmsi}")
+    def get_vessel(mmsi: Mmsi) -> Response:
+        """What it last reported, those nearby then, and its scored `points`: time, lat, lon, speed, score and bits."""
+        scored = console.picture.vessel(mmsi) or {}
+        vessel = (tracks.vessel(mmsi) or scored) if scored else known(mmsi)
+        nearby = scenes.nearby(tracks, mmsi, vessel, scenes.seconds(vessel["time"]))
+        return JSONResponse(scored | vessel | console.picture.track(mmsi) | {"nearby": nearby})
+
+    @routes.get("/vessels/{mmsi}/alerts")
+    def list_vessel_alerts(mmsi: Mmsi, limit: Annotated[int, Query(ge=1, le=5000)] = 50) -> Response:
+        """The latest first, with those in which it is the other ship."""
+        return JSONResponse(console.history.involving(mmsi, limit))
+
+    @routes.get("/vessels/{mmsi}/track")
+    def get_track(mmsi: Mmsi, period: Period) -> Response:
+        """For drawing: up to 4,000 `points` of time, latitude, longitude, speed and course, being one in `every`."""
+        points = points_of(mmsi, period)
+        every = 1 + len(points) // _MOST_DRAWN
+        return JSONResponse({"points": scenes.point_lists(points[::-every][::-1]), "every": every})
+
+    @routes.get("/vessels/{mmsi}/track.geojson")
+    def export_track(mmsi: Mmsi, period: Period) -> Response:
+        """Its reported positions, as lines."""
+        lines = scenes.track_geojson(known(mmsi), points_of(mmsi, period))
+        return JSONResponse(lines, media_type="application/geo+json")
+
+    @routes.get("/watch-list")
+    def list_added() -> list[dict[str, Any]]:
+        """The vessels that were put on the watch list from the console."""
+        try:
+            return console.added.all()
+        except (redis.RedisError, OSError) as error:
+            raise HTTPException(503, f"The watch list cannot be read: {error}") from error
+
+    @routes.put("/watch-list/{mmsi}", status_code=204)
+    def add_to_watch_list(mmsi: Annotated[int, Path(gt=0, lt=10**9)], body: Listing) -> None:
+        name, note = (tracks.vessel(mmsi) or {}).get("name"), name_text((body.note or "").encode())
+        put(mmsi, {"name": name, "note": note, "operator": body.operator, "time": iso_time(round(time.time()))})
+
+    @routes.delete("/watch-list/{mmsi}", status_code=204)
+    def take_off_watch_list(mmsi: Mmsi) -> None:
+        put(mmsi, None)
+
+    return routes

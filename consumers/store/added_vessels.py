@@ -1,0 +1,110 @@
+"""The vessels that operators have put on the watch list from the console, beside those of `--watch-list`."""
+
+import json
+import logging
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import redis
+
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.policy import Policy
+from wakeline.stream.watch_list import Entry, WatchList
+
+logger = logging.getLogger(__name__)
+
+VERSION = 1
+FILE = "watch-list.json"
+Listed = list[dict[str, Any]]  # each has mmsi, name, note, operator and time
+
+
+def _decoded(content: bytes | None) -> Listed:
+    try:
+        stored: Any = json.loads(content) if content else {"version": VERSION, "vessels": []}
+        if stored["version"] > VERSION:
+            raise WakelineError(f"the console's watch list has format {stored['version']}: it needs a newer Wakeline")
+        return stored["vessels"]
+    except (ValueError, LookupError, TypeError) as error:
+        raise WakelineError(f"the console's watch list ({FILE}, or in Redis) is damaged: {error!r}") from error
+
+
+class AddedVessels(ABC):
+    @abstractmethod
+    def _read(self) -> bytes | None: ...
+
+    @abstractmethod
+    def _rewrite(self, change: Callable[[bytes | None], bytes]) -> None: ...
+
+    def all(self) -> Listed:
+        return _decoded(self._read())
+
+    def put(self, mmsi: int, facts: dict[str, Any] | None) -> None:
+        """With no facts, takes it off."""
+
+        def change(content: bytes | None) -> bytes:
+            vessels = [each for each in _decoded(content) if each["mmsi"] != mmsi]
+            added = [] if facts is None else [{"mmsi": mmsi, **facts}]
+            return json.dumps({"version": VERSION, "vessels": vessels + added}).encode()
+
+        self._rewrite(change)
+
+    def joined_to(self, policy: Policy) -> Policy:
+        """The policy, with these vessels on its watch list now and as they change."""
+        given, added = policy.watch_list, self.all()
+
+        def both() -> WatchList:
+            return WatchList((*given.entries, *(Entry(each["mmsi"], note=each["note"]) for each in added)))
+
+        def changed() -> WatchList | None:
+            nonlocal given, added
+            try:
+                now_added = self.all()
+            except (redis.RedisError, OSError, WakelineError) as error:
+                logger.debug("Keeping the console's watch list as it was: %s", error)
+                now_added = added
+            now_given = policy.changed_watch_list()
+            if now_given is None and now_added == added:
+                return None
+            given, added = now_given or given, now_added
+            return both()
+
+        return replace(policy, watch_list=both(), changed_watch_list=changed)
+
+
+class AddedInFolder(AddedVessels):
+    def __init__(self, folder: Path) -> None:
+        self._path, self._lock = folder / FILE, threading.Lock()
+
+    def _read(self) -> bytes | None:
+        return self._path.read_bytes() if self._path.exists() else None
+
+    def _rewrite(self, change: Callable[[bytes | None], bytes]) -> None:
+        with self._lock:
+            with (partial := self._path.with_suffix(".partial")).open("wb") as file:
+                file.write(change(self._read()))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(self._path)
+
+
+class AddedInRedis(AddedVessels):
+    """One list for all of a cluster's consoles and workers."""
+
+    def __init__(self, client: Any, prefix: str) -> None:
+        self._redis, self._key = client, f"{prefix}:watch-list"
+
+    def _read(self) -> bytes | None:
+        return self._redis.get(self._key)
+
+    def _rewrite(self, change: Callable[[bytes | None], bytes]) -> None:
+        def rewrite(pipeline: Any) -> None:
+            content = change(pipeline.get(self._key))
+            pipeline.multi()
+            pipeline.set(self._key, content)
+
+        self._redis.transaction(rewrite, self._key)

@@ -1,0 +1,53 @@
+"""The tables of `history.sqlite`, and the way from each version to the next."""
+
+VERSION_1 = """
+CREATE TABLE events (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, episode TEXT, silenced INTEGER, body TEXT);
+CREATE INDEX events_by_episode ON events (episode);
+CREATE TABLE episodes (
+    episode TEXT PRIMARY KEY, mmsi INTEGER, name TEXT, kind TEXT, severity INTEGER, raised REAL, cleared REAL,
+    verdict TEXT, comment TEXT, verdict_time REAL, data TEXT);
+CREATE INDEX episodes_by_vessel ON episodes (mmsi);
+CREATE INDEX episodes_by_time ON episodes (raised);
+CREATE TABLE tracks (episode TEXT PRIMARY KEY, body TEXT);
+CREATE TABLE silences (id INTEGER PRIMARY KEY AUTOINCREMENT, mmsi INTEGER, kind TEXT, until REAL);
+CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER)
+"""
+# The two indexes end with all that a search tests, so that it reads only the rows that it gives.
+# What was silenced of an open episode is put in each outbox, to be sent when the silence ends.
+# The one verdict that version 1 kept of an episode begins its log.
+TO_VERSION_2 = """
+CREATE INDEX episodes_in_order ON episodes (
+    cleared IS NULL, severity, raised, episode, mmsi, name, kind, cleared, verdict);
+CREATE INDEX episodes_in_queue ON episodes (
+    verdict IS NULL, cleared IS NULL, severity, raised, episode, mmsi, name, kind, cleared, verdict);
+CREATE TABLE outbox (
+    output TEXT, sequence INTEGER, episode TEXT, state TEXT, critical INTEGER DEFAULT 0, due REAL DEFAULT 0,
+    attempts INTEGER DEFAULT 0, reason TEXT, PRIMARY KEY (output, sequence));
+CREATE INDEX outbox_in_order ON outbox (output, state, critical DESC, sequence);
+CREATE INDEX outbox_by_episode ON outbox (output, episode);
+INSERT INTO outbox (output, sequence, episode, state)
+    SELECT cursors.name, sequence, episode, 'silenced' FROM cursors, events JOIN episodes USING (episode)
+    WHERE cursors.name NOT LIKE 'kafka %' AND sequence <= position AND silenced AND cleared IS NULL;
+
+ALTER TABLE episodes ADD found TEXT;
+ALTER TABLE episodes ADD findings INTEGER DEFAULT 1;
+ALTER TABLE episodes ADD operator TEXT;
+UPDATE episodes SET found = (
+    SELECT json_extract(body, '$.time') FROM events WHERE events.episode = episodes.episode
+    ORDER BY json_extract(body, '$.type') LIKE '%cleared', sequence DESC LIMIT 1);
+CREATE TABLE others (mmsi INTEGER, episode TEXT, PRIMARY KEY (episode, mmsi)) WITHOUT ROWID;
+CREATE INDEX others_by_vessel ON others (mmsi);
+INSERT INTO others SELECT json_extract(data, '$.other_mmsi') AS other, episode FROM episodes WHERE other;
+
+CREATE TABLE verdicts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, episode TEXT, time REAL, operator TEXT, action TEXT, comment TEXT,
+    alert TEXT, track TEXT);
+CREATE INDEX verdicts_by_episode ON verdicts (episode);
+CREATE INDEX verdicts_by_time ON verdicts (time);
+INSERT INTO verdicts (episode, time, action, comment, alert, track)
+    SELECT episode, verdict_time, coalesce(verdict, 'reopened'), comment, data, body
+    FROM episodes LEFT JOIN tracks USING (episode) WHERE verdict_time ORDER BY verdict_time;
+ALTER TABLE silences ADD operator TEXT;
+CREATE TABLE hearings (feed TEXT, first REAL, last REAL)
+"""

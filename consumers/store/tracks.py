@@ -1,0 +1,200 @@
+"""What every vessel last reported, and where it has been for the last days."""
+
+import threading
+import time
+from collections import defaultdict
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from wakeline.consumers.shoreline import Box
+from wakeline.consumers.store.database import open_database, transact
+from wakeline.stream.log.mmsi import is_beacon
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table, joined, take
+from wakeline.stream.text import iso_time, name_text
+from wakeline.stream.vessels import countries, vessel_facts
+
+VERSION = 1
+FILE = "tracks.sqlite"
+KEPT_DAYS = 14.0
+POINT = np.dtype([("time", "<u4"), ("lat", "<f4"), ("lon", "<f4"), ("sog", "<f2"), ("cog", "<f2")])
+_FIX = np.dtype([("mmsi", "<u4"), ("point", POINT)])
+_HOUR_S, _DAY_S = 3600, 86400
+_VESSEL_DAYS = 90
+_MOST_LOOSE = 300_000
+_LOOSE_PER_WRITE = 30  # a write counts as at least so many fixes, so that a thin feed is filed too
+_STILL_KN, _STILL_DEGREES = 0.5, 0.0005
+_MOVING_S, _TURNING_S, _STILL_S, _TURN_DEGREES = 60, 10, 600, 15
+_MOTION = ("time", "lat", "lon", "sog", "cog", "heading", "status", "craft")
+_IDENTITY = ("name", "call_sign", "destination", "ship_type", "length", "width", "imo", "draught")
+_COLUMNS = ("mmsi", *_MOTION, *_IDENTITY)
+_DIGITS = {"lat": 6, "lon": 6, "sog": 1, "cog": 1, "heading": 0}
+# New fixes are `loose`, in the order they came. From time to time they are thinned and filed by hour and vessel.
+_SCHEMA = """
+CREATE TABLE vessels (
+    mmsi INTEGER PRIMARY KEY, time REAL, lat REAL, lon REAL, sog REAL, cog REAL, heading REAL, status INTEGER,
+    craft INTEGER, name TEXT, call_sign TEXT, destination TEXT, ship_type INTEGER, length INTEGER, width INTEGER,
+    imo INTEGER, draught REAL);
+CREATE TABLE loose (fixes BLOB);
+CREATE TABLE filed (hour INTEGER, mmsi INTEGER, west REAL, south REAL, east REAL, north REAL, points BLOB);
+CREATE UNIQUE INDEX filed_by_hour ON filed (hour, mmsi)
+"""
+_NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
+    {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},
+    {", ".join(f"{name} = coalesce(nullif(nullif(excluded.{name}, 0), ''), {name})" for name in _IDENTITY)}
+    WHERE excluded.time >= time OR time > strftime('%s', 'now') + {_HOUR_S}"""
+_FILE_POINTS = """INSERT INTO filed VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    west = min(west, excluded.west), south = min(south, excluded.south), east = max(east, excluded.east),
+    north = max(north, excluded.north), points = CAST(points || excluded.points AS BLOB)"""
+_SEARCH = """SELECT * FROM vessels
+    WHERE instr(upper(name), :text) OR instr(upper(call_sign), :text) OR name = :typed
+        OR (:digits <> '' AND (instr(printf('%09d', mmsi), :digits) OR (imo AND instr(imo, :digits) = 1)))
+    ORDER BY upper(name) = :text OR upper(call_sign) = :text OR (:digits <> '' AND 0 + :digits IN (mmsi, imo)) DESC,
+        instr(upper(name), :text) = 1 DESC, time DESC LIMIT :limit"""
+
+
+def _changes(values: Table) -> Table:
+    return np.append(True, values[1:] != values[:-1])
+
+
+def _thinned(fixes: Table) -> Table:
+    """By vessel and time: a fix a minute, more in a turn, and one in ten minutes while it lies still."""
+    fixes = take(fixes, np.argsort(fixes["mmsi"].astype(np.uint64) << 32 | fixes["point"]["time"]))
+    point, firsts = fixes["point"], _changes(fixes["mmsi"])
+    moved = sum(np.abs(np.diff(point[axis], prepend=0)) for axis in ("lat", "lon")) > _STILL_DEGREES
+    moving = moved | ~(point["sog"] < _STILL_KN)
+    turning = _changes(np.nan_to_num(point["cog"].astype(np.float32)) // _TURN_DEGREES)
+    wanted = _changes(point["time"] // _MOVING_S) | (turning & _changes(point["time"] // _TURNING_S))
+    return take(fixes, firsts | np.roll(firsts, -1) | _changes(point["time"] // _STILL_S) | (moving & wanted))
+
+
+def _in_order(parts: list[Table], since: float, until: float) -> Table:
+    """A fix that came twice, as after a crash, is given once."""
+    points = joined(parts, POINT)
+    points = take(points, (points["time"] >= since) & (points["time"] <= until))
+    return take(points, np.unique(points["time"], return_index=True)[1])
+
+
+def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
+    stored = dict(zip(_COLUMNS, row, strict=True))
+    sent = {name: stored[name].encode() for name in ("name", "call_sign", "destination")}
+    facts = vessel_facts(SimpleNamespace(**stored | sent | {"draught": stored["draught"] or 0}))
+    return {
+        **{"mmsi": stored["mmsi"], "time": iso_time(stored["time"]), **facts, "width": stored["width"] or None},
+        **{name: stored[name] and round(stored[name], digits) for name, digits in _DIGITS.items()},
+        "status": None if stored["status"] == NO_STATUS else stored["status"],
+        "flag_state": next((name for code, name in countries().values() if code == facts["flag"]), None),
+        **({"type": "beacon"} if is_beacon(stored["mmsi"]) else {}),
+    }
+
+
+class Tracks:
+    """Any thread may use it."""
+
+    def __init__(self, folder: Path, days: float = KEPT_DAYS) -> None:
+        self._db, self._lock, self.days = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock(), days
+        self._loose = [np.frombuffer(fixes, _FIX) for (fixes,) in self._db.execute("SELECT fixes FROM loose")]
+        self._load = sum(max(_LOOSE_PER_WRITE, len(fixes)) for fixes in self._loose)
+
+    def add(self, reports: Table) -> None:
+        """Takes rows of the log, of any kind."""
+        kinds = reports["kind"]
+        rows = np.flatnonzero(((kinds == POSITION) | (kinds == BEACON)) & ~reports["displaced"])
+        if not len(rows):
+            return
+        rows = rows[np.argsort(reports["time"][rows], kind="stable")]
+        latest = take(reports, rows[::-1][np.unique(reports["mmsi"][rows[::-1]], return_index=True)[1]])
+        columns = (latest[name].tolist() for name in _COLUMNS)
+        vessels = list(
+            zip(*(map(name_text, each) if isinstance(each[0], bytes) else each for each in columns), strict=True)
+        )
+        rows = rows[np.isfinite(reports["lat"][rows])]
+        fixes = np.empty(len(rows), _FIX)
+        fixes["mmsi"] = reports["mmsi"][rows]
+        for name in POINT.names or ():
+            fixes["point"][name] = reports[name][rows]
+
+        def write() -> None:
+            self._db.executemany(_NOTE_VESSEL, vessels)
+            self._db.execute("INSERT INTO loose VALUES (?)", (fixes.tobytes(),))
+
+        with self._lock:
+            transact(self._db, write)
+            self._loose.append(fixes)
+            self._load += max(_LOOSE_PER_WRITE, len(fixes))
+            if self._load >= _MOST_LOOSE and len(self._all_loose()):
+                transact(self._db, self._file)
+                self._loose, self._load = [], 0
+
+    def _all_loose(self) -> Table:
+        if len(self._loose) != 1:
+            self._loose = [joined(self._loose, _FIX)]
+        return self._loose[0]
+
+    def _file(self) -> None:
+        fixes = _thinned(self._all_loose())
+        fixes = take(fixes, np.argsort(fixes["point"]["time"] // _HOUR_S, kind="stable"))
+        points, hours = np.ascontiguousarray(fixes["point"]), fixes["point"]["time"] // _HOUR_S
+        starts = np.flatnonzero(_changes(hours) | _changes(fixes["mmsi"]))
+        box = [end.reduceat(points[axis], starts) for end in (np.minimum, np.maximum) for axis in ("lon", "lat")]
+        content, ends = points.tobytes(), np.append(starts, len(points)) * POINT.itemsize
+        blobs = (content[start:end] for start, end in pairwise(ends.tolist()))
+        keys = (column.tolist() for column in (hours[starts], fixes["mmsi"][starts], *box))
+        self._db.executemany(_FILE_POINTS, zip(*keys, blobs, strict=True))
+        self._db.execute("DELETE FROM loose")
+        # By the reports' own clock, so that a replay of old days is kept; and by most of them, not by a wild one.
+        now = min(time.time(), float(np.median(points["time"])))
+        self._db.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // _HOUR_S,))
+        self._db.execute("DELETE FROM vessels WHERE time < ?", (now - max(self.days, _VESSEL_DAYS) * _DAY_S,))
+
+    def _ask(self, statement: str, values: Any) -> list[Any]:
+        with self._lock:
+            return self._db.execute(statement, values).fetchall()
+
+    def vessel(self, mmsi: int) -> dict[str, Any] | None:
+        """Its particulars, and its last reported values."""
+        return next(map(_vessel, self._ask("SELECT * FROM vessels WHERE mmsi = ?", (mmsi,))), None)
+
+    def search(self, text: str, limit: int) -> list[dict[str, Any]]:
+        """By part of a name, a call sign, an MMSI or an IMO number. Whole matches first, then the latest heard."""
+        typed = " ".join(text.split())
+        digits = typed.upper().removeprefix("IMO").removeprefix("MMSI").strip(" :")
+        values = {"typed": typed, "text": typed.upper(), "digits": digits if digits.isdigit() else "", "limit": limit}
+        return list(map(_vessel, self._ask(_SEARCH, values))) if typed else []
+
+    def points(self, mmsi: int, since: float = 0, until: float = 2**32) -> Table:
+        # Goes from each stored hour to the next: an index by vessel would make every filing write all over the file.
+        statement = """WITH RECURSIVE hours(hour) AS (
+                SELECT min(hour) FROM filed WHERE hour >= :first UNION ALL
+                SELECT (SELECT min(hour) FROM filed WHERE hour > hours.hour) FROM hours WHERE hour < :last)
+            SELECT points FROM hours CROSS JOIN filed ON filed.hour = hours.hour AND mmsi = :mmsi"""
+        with self._lock:
+            filed = self._db.execute(statement, {"mmsi": mmsi, "first": since // _HOUR_S, "last": until // _HOUR_S})
+            content, loose = b"".join(points for (points,) in filed), self._all_loose()
+        recent = np.ascontiguousarray(take(loose, loose["mmsi"] == mmsi)["point"])
+        return _in_order([np.frombuffer(content, POINT), recent], since, until)
+
+    def traffic(self, box: Box, since: float, until: float) -> dict[int, Table]:
+        """The points of each vessel that had one in the box, whose edges may lie beyond 180 degrees."""
+        west, south, east, north = box
+        statement = """SELECT mmsi, points FROM filed WHERE hour BETWEEN ? AND ? AND north >= ? AND south <= ?
+            AND ((east >= ?5 AND west <= ?6) OR east - 360 >= ?5 OR west + 360 <= ?6)"""
+
+        def inside(points: Table) -> Table:
+            placed = (points["lat"] >= south) & (points["lat"] <= north) & ((points["lon"] - west) % 360 <= east - west)
+            return placed & (points["time"] >= since) & (points["time"] <= until)
+
+        parts = defaultdict(list)
+        with self._lock:
+            filed = self._db.execute(statement, (since // _HOUR_S, until // _HOUR_S, south, north, west, east))
+            for mmsi, content in filed:
+                parts[mmsi].append(np.frombuffer(content, POINT))
+            loose = self._all_loose()
+        loose = take(loose, inside(loose["point"]))
+        for mmsi in np.unique(loose["mmsi"]).tolist():
+            parts[mmsi].append(np.ascontiguousarray(take(loose, loose["mmsi"] == mmsi)["point"]))
+        found = {mmsi: _in_order(each, since, until) for mmsi, each in parts.items()}
+        return {mmsi: points for mmsi, points in found.items() if inside(points).any()}
