@@ -163,10 +163,10 @@ def _check(cluster: Harness, sent: list[bytes], received: list[dict]) -> bool:
 @click.command()
 @click.option("--faults", default=200)
 @click.option("--seed", default=0)
-@click.option("--pause", default=4.0, help="The mean of the seconds between faults.")
+@click.option("--pause", default=3.0, help="The mean of the seconds between faults.")
 def main(faults: int, seed: int, pause: float) -> None:
     chance, done, folder = random.Random(seed), Counter[str](), Path(tempfile.mkdtemp(prefix="wakeline-chaos-"))
-    receiver = _Receiver(_traffic(2 + round(2 * faults * pause * _SPEED / 3600)))
+    receiver = _Receiver(_traffic(2 + round(4 * faults * pause * _SPEED / 3600)))
     print(f"The logs are in {folder}", flush=True)
     with webhook() as hook:
         parts = _parts(folder, receiver.server.getsockname()[1], hook.url)

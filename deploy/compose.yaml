@@ -102,10 +102,8 @@ services:
     image: prom/alertmanager:v0.28.1
     restart: unless-stopped
     ports: ["127.0.0.1:9093:9093"]
-    volumes:
-      - ./alertmanager:/etc/alertmanager:ro
-      - alertmanager:/alertmanager
-    configs: [operator_webhook]
+    volumes: [alertmanager:/alertmanager]
+    configs: [{source: alertmanager, target: /etc/alertmanager/alertmanager.yml}]
 
   grafana:
     image: grafana/grafana:12.1.0
@@ -123,6 +121,9 @@ secrets:
   console_token: {environment: WAKELINE_TOKEN}
 
 configs:
-  operator_webhook: {content: "${OPERATOR_WEBHOOK:-none}"}
+  alertmanager:
+    content: |
+      route: {receiver: operator, group_by: [alertname]}
+      receivers: [{name: operator, webhook_configs: [${OPERATOR_WEBHOOK:+url: '$OPERATOR_WEBHOOK'}]}]
 
 volumes: {kafka: {}, redis: {}, data: {}, prometheus: {}, alertmanager: {}, grafana: {}}

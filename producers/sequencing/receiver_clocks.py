@@ -18,7 +18,7 @@ _LIVE_FIXES, _FILE_FIXES = 15, 2000
 _MOST_RECEIVERS = 10_000
 _UNTIMED_DOUBT_S = 30.0  # a time of arrival is trusted like a stamp this far from the machine's clock
 _SECONDS_HEARD, _DIFFERENT_SECONDS, _AGREEING_SHARE = 40, 10, 0.7
-_MENDED_S = 60.0
+_MENDED_S, _MOST_DRIFT_S = 60.0, 600.0
 
 
 @dataclass
@@ -47,8 +47,16 @@ class _Receiver:
         best = alike.sum(axis=1).argmax()
         if alike[best].mean() < _AGREEING_SHARE or len(set(seconds[alike[best]])) < _DIFFERENT_SECONDS:
             return None
-        near_s = 27 if self.untimed else self.lead_s if abs(self.lead_s) <= 10 * 60 else self.own_error_s
-        return float(round(near_s + (lags[best] - near_s + 30) % 60 - 30))
+
+        def nearest_to(seconds: float) -> float:
+            return float(round(seconds + (lags[best] - seconds + 30) % 60 - 30))
+
+        if self.untimed:
+            return nearest_to(27)
+        # Stamps that are right may still come whole minutes late.
+        wrong = abs(nearest_to(0)) >= ON_TIME_S and abs(self.lead_s) <= _MOST_DRIFT_S
+        by_lead = wrong and abs(nearest_to(self.lead_s) - self.lead_s) <= ON_TIME_S
+        return nearest_to(self.lead_s if by_lead else self.own_error_s)
 
 
 class ReceiverClocks:
@@ -95,9 +103,7 @@ class ReceiverClocks:
             if abs(error_s - before.get(number, 0)) >= _LEAST_FILE_ERROR_S:
                 moved.add(feed)
                 size = f"{abs(error_s) / 3600:.4g} h" if abs(error_s) >= 900 else f"{abs(error_s):.0f} s"
-                how = (
-                    f"{size} too {'late' if error_s > 0 else 'early'}, and are set right" if error_s else "right again"
-                )
+                how = f"{size} {'ahead' if error_s > 0 else 'behind'}, and are set right" if error_s else "right again"
                 logger.warning("%s: the times of one receiver are %s", feed, how)
         return moved
 

@@ -1,6 +1,7 @@
 """`run`, with the things around it going wrong."""
 
 import fcntl
+import itertools
 import os
 import resource
 import shutil
@@ -65,20 +66,19 @@ def test_a_disk_that_is_full_for_a_moment_loses_no_alert_and_is_named(start, rec
 
 def test_a_receiver_that_is_an_hour_ahead_is_set_right_and_shown(start, receiver):
     address, (server, source) = f"127.0.0.1:{free_port()}", receiver
+    numbers = itertools.count(219000001)
     start("run", f"roof={source}", f"mast={source}", "--listen", address)
     with server.accept()[0] as right, server.accept()[0] as wrong:
-        ships = traffic.together(
-            *(traffic.sail(219000001 + n, [(0.1, 10, 0)], start=int(time.time()), lat=n) for n in range(9))
-        )
-        right.sendall(nmea(ships))
-        ships["time"] += 3600
-        wrong.sendall(nmea(ships))
-        until(
-            lambda: (
-                3600
-                in [feed.get("clock_error_s") for feed in httpx.get(f"http://{address}/api/status").json()["feeds"]]
-            )
-        )
+
+        def is_shown():
+            fix = traffic.sail(next(numbers), [(0.1, 10, 0)], start=int(time.time()))
+            right.sendall(nmea(fix))
+            fix["time"] += 3600
+            wrong.sendall(nmea(fix))
+            feeds = httpx.get(f"http://{address}/api/status").json()["feeds"]
+            return 3600 in [feed.get("clock_error_s") for feed in feeds]
+
+        until(is_shown)
         metrics = httpx.get(f"http://{address}/metrics").text.splitlines()
     assert sorted(line.split()[1] for line in metrics if line.startswith("wakeline_feed_clock_error")) == [
         "0.0",

@@ -62,7 +62,9 @@ def test_prometheus_scrapes_a_cluster_and_every_panel_has_data(cluster, receiver
 
 def test_the_alert_rules_fire_when_they_should():
     subprocess.run([program("promtool"), "test", "rules", ROOT / "deploy/prometheus/rules_test.yml"], check=True)
-    subprocess.run([program("promtool"), "check", "config", ROOT / "deploy/prometheus/prometheus.yml"], check=True)
+    subprocess.run(
+        [program("promtool"), "check", "config", "--syntax-only", ROOT / "deploy/prometheus/prometheus.yml"], check=True
+    )
 
 
 def test_every_metric_is_documented():

@@ -95,10 +95,13 @@ def test_an_untimed_relay_that_is_late(agreeing):
     assert [feed.get("clock_error_s") for feed in played.status.as_json()] == [None, 45]
 
 
-def test_a_lone_relay_is_set_right_by_the_seconds_that_fixes_state():
+@pytest.mark.parametrize(
+    ("error_s", "late_s", "untimed"), [(45, 45, {"lone"}), (-45, 0, ()), (100, 0, ()), (0, 120, ())], ids=str
+)
+def test_a_lone_receiver_is_set_right_by_the_seconds_that_fixes_state(error_s, late_s, untimed):
     messages = traffic(21)
     messages["second"] = messages["time"] % 60
-    played = Played({"relay": stamped(messages, 45, late_s=45)}, untimed={"relay"})
+    played = Played({"lone": stamped(messages, error_s, late_s)}, untimed=untimed)
     assert played.fixes(after=300) == sorted(messages[messages["time"] > START + 300][["mmsi", "time"]].tolist())
 
 
