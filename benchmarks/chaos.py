@@ -31,6 +31,7 @@ from wakeline.stream.log.records import BEACON, REPORT, Table, joined, take
 from wakeline.stream.log.wire import decode_batch
 
 _SPEED, _PARTITIONS = 60, 4
+_STARTING_S, _ENDING_S = 8.0, 3.0  # a new ingest reads for a while before it stores
 _SIGNALS = {"kill": signal.SIGKILL, "restart": signal.SIGTERM, "freeze": signal.SIGSTOP}
 _WEIGHTS = {"ingest": 3, "first worker": 2, "second worker": 2, "console": 3, "kafka": 1, "redis": 2}
 
@@ -54,6 +55,7 @@ class _Receiver(threading.Thread):
     def __init__(self, messages: Table) -> None:
         super().__init__(daemon=True)
         self.server, self.sent, self.ending = socket.create_server(("127.0.0.1", 0)), [], threading.Event()
+        self.sent_at: list[float] = []
         self._lines = [line.encode() for line in to_nmea(messages)]
 
     def run(self) -> None:
@@ -66,6 +68,7 @@ class _Receiver(threading.Thread):
                         return
                     connection.sendall(line)
                     self.sent.append(line)
+                    self.sent_at.append(time.monotonic())
                 return
 
 
@@ -143,8 +146,8 @@ def _fixes(table: Table) -> list[tuple[int, float]]:
     return table[table["kind"] <= BEACON][["mmsi", "time"]].tolist()
 
 
-def _check(cluster: Harness, sent: list[bytes], received: list[dict]) -> bool:
-    logs, messages = _received(cluster), NmeaDecoder("feed", Tally()).decode(b"".join(sent))
+def _check(cluster: Harness, receiver: _Receiver, ingest_ends: list[float], received: list[dict]) -> bool:
+    logs, messages = _received(cluster), NmeaDecoder("feed", Tally()).decode(b"".join(receiver.sent))
     stored, expected = Counter(fix for log in logs for fix in _fixes(log)), _ids(*logs)
     with suppress(AssertionError):
         until(lambda: expected <= {alert["id"] for alert in received}, 120)
@@ -154,10 +157,18 @@ def _check(cluster: Harness, sent: list[bytes], received: list[dict]) -> bool:
     print(
         f"Reports: {len(stored):,} stored, {stored.total() - len(stored)} of them twice; {len(lost):,} never received"
     )
+    # Only lines on their way to an ingest that was being ended may be missing.
+    decoder = NmeaDecoder("feed", Tally())
+    unexplained = sum(
+        not any(-_ENDING_S <= end - moment <= _STARTING_S for end in ingest_ends)
+        for line, moment in zip(receiver.sent, receiver.sent_at, strict=False)
+        if lost.intersection(_fixes(decoder.decode(line)))
+    )
+    print(f"Of those never received, {unexplained} were not sent as an ingest was being ended")
     print(f"Alerts at the webhook: {len(told):,}, and {told.total() - len(told)} repeats")
     for name, ids in (("one engine on the stored log", expected), ("an undisturbed run on those reports", undisturbed)):
         print(f"Against {name}: {len(ids - told.keys())} missing, {len(told.keys() - ids)} extra")
-    return told.keys() == expected == undisturbed and stored.total() == len(stored)
+    return told.keys() == expected == undisturbed and stored.total() == len(stored) and not unexplained
 
 
 @click.command()
@@ -167,6 +178,7 @@ def _check(cluster: Harness, sent: list[bytes], received: list[dict]) -> bool:
 def main(faults: int, seed: int, pause: float) -> None:
     chance, done, folder = random.Random(seed), Counter[str](), Path(tempfile.mkdtemp(prefix="wakeline-chaos-"))
     receiver = _Receiver(_traffic(2 + round(4 * faults * pause * _SPEED / 3600)))
+    ingest_ends: list[float] = []
     print(f"The logs are in {folder}", flush=True)
     with webhook() as hook:
         parts = _parts(folder, receiver.server.getsockname()[1], hook.url)
@@ -179,6 +191,8 @@ def main(faults: int, seed: int, pause: float) -> None:
                 until(lambda name=name: _tend(parts, 0.1) or parts[name].is_up, 600)
                 parts[name].suffer(fault, chance.uniform(0, 12 if fault == "freeze" else 3))
                 done[name] += 1
+                if name == "ingest" and fault != "freeze":
+                    ingest_ends.append(time.monotonic())
                 print(f"{number + 1}: {fault} {name}; {len(hook.received)} alerts so far", file=sys.stderr, flush=True)
             until(lambda: _tend(parts, 20), 600)
             receiver.ending.set()
@@ -189,7 +203,7 @@ def main(faults: int, seed: int, pause: float) -> None:
             print(
                 f"Faults: {dict(done)}; starts that failed or exits unasked: {sum(p.own_exits for p in parts.values())}"
             )
-            sys.exit(not _check(cluster, receiver.sent, hook.received))
+            sys.exit(not _check(cluster, receiver, ingest_ends, hook.received))
         finally:
             for part in parts.values():
                 if part.process:

@@ -171,7 +171,7 @@ class Sources:
                 elif not any(feed.backlog for feed in feeds):
                     stop.wait(began + _GATHER_S - time.monotonic())
             for feed in feeds:  # while they are open, so that they can be told what was stored
-                yield Chunk(feed.name, blank_messages(0), live=True, stopping=True)
+                yield from feed.last_chunks()
         finally:
             for feed in feeds:
                 feed.close()

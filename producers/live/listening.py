@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from urllib.parse import SplitResult
 
@@ -149,6 +149,12 @@ class LiveFeed:
         chunk = Chunk(self.name, messages, live=True, quiet=quiet, ended=self.ended, arrival=arrival, untimed=unstamped)
         chunk.receipt = _in_turn(receipts) if receipts else None
         return chunk
+
+    def last_chunks(self) -> Iterator[Chunk]:
+        """What had arrived by now, which most sources could not give again."""
+        for _ in range(0 if self._scheme == "kafka" else self._reads.qsize() // _READS_PER_CHUNK + 1):
+            yield self.poll()
+        yield Chunk(self.name, np.empty(0, MESSAGE), live=True, stopping=True)
 
     @property
     def backlog(self) -> bool:

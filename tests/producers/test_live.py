@@ -143,3 +143,14 @@ def test_aisstream_outlasts_a_passing_error_and_heeds_too_many_requests(monkeypa
         with opened(f"aisstream://127.0.0.1:{server.socket.getsockname()[1]}") as feed:
             assert times(feed, 1) == [traffic.START]
     assert moments[1] - moments[0] >= 2
+
+
+def test_a_stop_keeps_what_had_arrived(receiver):
+    stop = threading.Event()
+    chunks = Sources([receiver[1]], ReadOptions(), Tally()).follow(stop)
+    next(chunks)
+    with receiver[0].accept()[0] as line:
+        line.sendall(b"".join(LINES))
+        time.sleep(1)
+        stop.set()
+        assert sum(len(chunk.messages[chunk.messages["kind"] == POSITION]) for chunk in chunks) == len(SHIP)
