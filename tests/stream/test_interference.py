@@ -66,7 +66,9 @@ def test_two_ships_have_only_jumped():
 
 
 def test_ships_stay_set_aside_all_round_a_wide_circle():
-    only_life(*spoofed(fleet(30, apart=0.02), north=0.4, radius=0.025))
+    ships = spoofed(fleet(30, apart=0.02), north=0.4, radius=0.025)
+    only_life(*ships)
+    assert len(score(*ships, policy=rules()).tracks) <= 33, "hardly any should have been believed on the circle"
 
 
 def test_moored_ships_that_gather_on_a_spot_within_their_reach():
