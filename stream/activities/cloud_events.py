@@ -17,7 +17,7 @@ def _told(event: ActivityEvent, setting: Setting) -> CloudEvent:
     activity = BY_CODE[event.kind]
     spell = activity.spell.read_bytes(event.spell)
     identity, change = (
-        digest(event.mmsi, activity.name, spell.subject, spell.start).hex(),
+        digest(event.mmsi, activity.name, spell.subject, spell.start, spell.lat, spell.lon).hex(),
         OPENED if spell.open else CLOSED,
     )
     data = {

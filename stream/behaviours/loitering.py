@@ -4,6 +4,7 @@ from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE, is_large, works_alongside
+from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
@@ -46,6 +47,7 @@ def _severity(context: Context, track: Track, report: Report) -> int:
         return INFO
     # Training cannot have seen every anchorage in use.
     anchorage = track.status == ANCHORED or track.status == MOORED or report.local_count > 0
+    anchorage |= port_at(context.ports, track.lat, track.lon, 1.0) != NO_PORT
     return INFO if anchorage and not is_marked(context.chart, marks.ONE_WAY, track.lat, track.lon) else WARNING
 
 
@@ -83,7 +85,7 @@ BEHAVIOUR = Behaviour(
     "loitering",
     KIND,
     "Under 2 kn for 30 minutes in well-travelled water where few stop. A note for a small vessel, and outside "
-    "the lanes for one that is at anchor or among others",
+    "the lanes for one that is at anchor, among others or in a port's waters",
     words=_words,
     evidence=Lain,
     state=Lying,

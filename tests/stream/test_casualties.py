@@ -168,6 +168,12 @@ def test_a_frozen_position_is_a_warning_and_a_stuck_speed_a_note():
     assert found(frozen[25:]) == [("frozen-position", "info")]
 
 
+def test_a_ship_that_winds_inland_may_be_on_a_river(model):
+    inland = {"lat": 55.06, "lon": 14.95}
+    assert found(sail(A, [(3, 12, 0), (3, 12, 30)] * 3, **inland), model=model) == [("over-land", "info")]
+    assert ("over-land", "warning") in found(sail(A, [(20, 12, 0)], **inland), model=model)
+
+
 def test_loitering_counts_in_the_lane_but_not_at_the_anchorage(model):
     def waiting(**place):
         return found(sail(A, [(10, 10, 90), (5, (10, 0), 90), (50, 0, 90)], **place), model=model)
