@@ -1,9 +1,9 @@
 // Verdicts, comments, silences and the watch list. Each acts on what the address selects at that instant.
 import { byId, operator, selection } from "./page.js";
 import { save } from "./server.js";
+import { isBeacon } from "./words.js";
 
-const VERDICTS = ["acknowledged", "confirmed", "false"];
-const isBeacon = (mmsi) => /^97[024]\d{6}$/.test(mmsi);
+const VERDICTS = ["confirmed", "false"];
 
 async function confirmed(question) {
   const dialog = byId("sure");
@@ -46,6 +46,7 @@ export class Actions {
     this.#form.hidden = !alert;
     this.#form.elements.reopen.hidden = !alert?.verdict;
     for (const verdict of VERDICTS) this.#form.elements[verdict].hidden = alert?.verdict === verdict;
+    this.#form.elements.acknowledged.hidden = Boolean(alert?.verdict);
     const listing = byId("listing");
     listing.hidden = !vessel;
     listing.elements.note.hidden = listing.elements.add.hidden = Boolean(listed);

@@ -1,6 +1,6 @@
 // The selected alert or vessel, drawn on the map.
 import { colour, element } from "./page.js";
-import { clock, kindName, seconds } from "./words.js";
+import { clock, kindName, nameOf, seconds } from "./words.js";
 
 const GAP_S = 900;
 const FASTEST_M_S = 40;
@@ -55,8 +55,9 @@ export class Drawing {
   vessel({ vessel, track, other }) {
     if (other) this.track(other.points, () => "partner", "other-track");
     this.track(track.points, () => "accent", "own-track", track.every);
-    const ends = track.points.length > 1 ? [track.points[0]] : [];
-    const framed = track.points.length ? track.points : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
-    return { marks: ends.map(([time, lat, lon]) => ({ lat, lon, text: `From ${clock(time * 1000)}` })), framed: framed.map(this.place) };
+    const start = (points, words) => points.slice(0, Number(points.length > 1)).map(([time, lat, lon]) => ({ lat, lon, text: `${words} ${clock(time * 1000)}` }));
+    const marks = other ? [...start(track.points, `${nameOf(vessel)} from`), ...start(other.points, `${nameOf(other)} from`)] : start(track.points, "From");
+    const framed = track.points.length ? [...track.points, ...(other?.points ?? [])] : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
+    return { marks, framed: framed.map(this.place) };
   }
 }

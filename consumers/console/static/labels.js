@@ -17,6 +17,17 @@ function brackets(pen, { x, y }) {
   pen.stroke();
 }
 
+// Marks that lie on one spot share a label.
+function gathered(marks, project) {
+  const spots = [];
+  for (const { lat, lon, text } of marks) {
+    const place = project(lat, lon);
+    const spot = spots.find((each) => each.place.distanceTo(place) < 12);
+    spot ? spot.lines.push(text) : spots.push({ place, lines: [text] });
+  }
+  return spots;
+}
+
 export const LabelLayer = CanvasLayer.extend({
   options: { pane: "markerPane" },
   vessels: { mmsi: [] },
@@ -69,11 +80,16 @@ export const LabelLayer = CanvasLayer.extend({
     for (const vessel of chosen) this.write(pen, [vessel.name || String(vessel.mmsi)], vessel.place, "text", 19);
     for (const index of ringed.filter(isPlain)) label(index, this.ringed.get(mmsi[index]).severity, 15);
     pen.font = "12px system-ui";
-    for (const mark of this.marks) this.write(pen, [mark.text], project(mark.lat, mark.lon), "text", 19);
-    const view = this._map.getBounds();
+    for (const { place, lines } of gathered(this.marks, project)) {
+      const isCovered = chosen.some((vessel) => vessel.place.distanceTo(place) < 20);
+      this.write(pen, lines, place, "text", isCovered ? 19 : 7);
+    }
+    // Away from the middle, where the selected vessel is.
+    const [view, middle] = [this._map.getBounds().pad(-0.2), this._map.getCenter()];
     for (const { lines, corners } of this.zones) {
-      const seen = corners.filter((corner) => view.contains(corner));
-      if (seen.length) this.write(pen, lines, project(...seen[Math.floor(seen.length / 4)]), "zone", 6);
+      const seen = corners.filter((corner) => view.contains(corner)).sort((one, other) => middle.distanceTo(other) - middle.distanceTo(one));
+      const corner = seen[0] ?? corners.find((each) => view.pad(0.33).contains(each));
+      if (corner) this.write(pen, lines, project(...corner), "zone", 10);
     }
     pen.font = "11px system-ui";
     if (mmsi.length <= MOST_NAMED) mmsi.forEach((each, index) => isPlain(index) && !this.ringed.has(each) && label(index, "faint", 9));

@@ -40,9 +40,10 @@ function retrying(layer, name) {
 
 // Places along the outline, so that a zone with no corner in view is labelled too.
 function zoneLabel({ properties, geometry }) {
-  const ring = (geometry.type === "Polygon" ? geometry.coordinates : geometry.coordinates[0])[0];
-  const parts = ring.length > 200 ? [0] : [0, 1, 2, 3, 4, 5, 6, 7].map((part) => part / 8);
-  const corners = ring.slice(1).flatMap(([lon, lat], index) => parts.map((part) => [lat + (ring[index][1] - lat) * part, lon + (ring[index][0] - lon) * part]));
+  const corners = (geometry.type === "Polygon" ? [geometry.coordinates] : geometry.coordinates).flatMap(([ring]) => {
+    const parts = ring.length > 200 ? [0] : [0, 1, 2, 3, 4, 5, 6, 7].map((part) => part / 8);
+    return ring.slice(1).flatMap(([lon, lat], index) => parts.map((part) => [lat + (ring[index][1] - lat) * part, lon + (ring[index][0] - lon) * part]));
+  });
   return { lines: [properties.name, properties.rules].filter(Boolean), corners };
 }
 
