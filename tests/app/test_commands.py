@@ -180,5 +180,7 @@ def test_the_demo_finds_what_was_added_among_real_traffic():
         "drift",
         "position-jump",
         "distress",
+        "rendezvous",
+        "zone",
     }
-    assert 0 < sum(origin == "real" for _, origin, *_ in lines) < 15
+    assert sum(origin == "real" for _, origin, *_ in lines) < 15

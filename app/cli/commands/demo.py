@@ -29,11 +29,14 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
     """Learn six real days in New York Harbor, then watch the seventh with a few incidents added."""
     from wakeline.archive import file_log
     from wakeline.demo.traffic import demo_traffic, is_added
+    from wakeline.demo.voyages import ZONES
     from wakeline.learning.training import learned_or_starter
     from wakeline.producers.formats.nmea.encode import to_nmea
     from wakeline.producers.sequencing.sorting import SortedMessages
     from wakeline.services.embedded import RunSettings, run_embedded
     from wakeline.services.lifetime import stop_on_signal
+    from wakeline.stream.policy import Policy
+    from wakeline.stream.zones import Zones
 
     def tell(alerts: list[dict[str, Any]]) -> None:
         for alert in alerts:
@@ -53,10 +56,14 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
         if lack:
             logger.info("The starter model is used instead: %s", lack)
         (folder / "day.nmea").write_text("".join(to_nmea(day)))
-        logger.info("Replaying 7 December as NMEA. Four incidents are added, and marked so; the rest is real.")
+        logger.info(
+            "Replaying 7 December as NMEA. The cable, the beacon and the ships named ADDED are made up. "
+            "The rest is real, but a name that begins with DEMO stands in for one that the data lacks."
+        )
         settings = RunSettings(
             [str(folder / "day.nmea")],
             folder / "state",
+            policy=Policy(zones=Zones.parse(ZONES)),
             watch=watch,
             model=folder / "model",
             speed=speed or (_WATCHING_SPEED if in_terminal else None),
