@@ -9,7 +9,19 @@ import click
 
 from benchmarks.bench import Bench
 
-NAMES = ("decode", "engine", "scaling", "cluster", "live", "soak", "tadfm", "silences", "interference", "clocks")
+NAMES = (
+    "decode",
+    "engine",
+    "scaling",
+    "cluster",
+    "live",
+    "soak",
+    "tadfm",
+    "silences",
+    "interference",
+    "clocks",
+    "console",
+)
 
 
 @click.command()
