@@ -244,6 +244,7 @@ def test_ten_tabs_stay_live_and_no_failure_looks_healthy(console, context):
         page.close()
 
     page = pages[-1]
+    page.set_viewport_size({"width": 1100, "height": 500})
     for path, answer, shown, words in [
         ("queue?*", lambda route: route.fulfill(status=500), "#stale", "The queue could not be refreshed"),
         ("alerts/*", lambda route: route.fulfill(status=422), "#stale", "The details could not be refreshed"),

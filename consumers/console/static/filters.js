@@ -21,12 +21,12 @@ export class Filters {
     byId("filters").addEventListener("submit", (event) => event.preventDefault());
     byId("more").addEventListener("click", () => ((this.limit = Math.min(MOST_LISTED, this.limit + PAGE)), onChange()));
     addEventListener("popstate", () => location.search.slice(1) !== String(this.#address()) && (this.#read(), onChange()));
-    this.#read();
+    this.#read({ q: this.#fields.q.value }); // which may have been typed while the page loaded
   }
 
-  #read() {
+  #read(typed = {}) {
     const given = new URLSearchParams(location.search);
-    for (const name of NAMES) this.#put(name, given.get(name));
+    for (const name of NAMES) this.#put(name, typed[name] || given.get(name));
     this.#show();
   }
 
