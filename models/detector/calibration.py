@@ -21,11 +21,11 @@ from wakeline.models.detector.verdict import (
 from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.scorer import BUDGETS
 
-_SHARES = (0.3, 1.0)  # of the budget, for the hours of minor and of major consequence
+_SHARES = (0.25, 0.8)  # of the budget, for the hours of minor and of major consequence
 # Ships left out meet thinner places than a whole local model has, and are counted even if a rule names their trouble.
-_LOCAL_SHARES = (0.2, 1.5)
+_LOCAL_SHARES = (0.12, 1.3)
 NOTE_SHARE = 0.2  # for the notes on segments, and for those on tracks
-_CANDIDATES = np.arange(16, 1, -0.05)
+_CANDIDATES = np.arange(16, 2, -0.05)
 _ENOUGH_EPISODES = 10
 _LEVEL_PER_E = 0.9  # log odds being what they are, episodes become e times rarer with about each unit of level
 _PRIOR_HOURS = 500  # the starter's thresholds count as so many hours of local traffic

@@ -118,11 +118,14 @@ def _prototypes(codes: Table, seed: int) -> Table:
     """Means of several segments each, repeated if need be to fill their table."""
     count = max(1, min(PROTOTYPES, len(codes) // 3))
     centres = MiniBatchKMeans(count, random_state=seed, init="random", n_init=1).fit(codes).cluster_centers_
-    return np.resize(centres, (PROTOTYPES, MIXED))
+    return np.resize(centres, (PROTOTYPES, codes.shape[1]))
 
 
 def fit_remoteness(row: Tadfm, codes: Table, large: Table, held: Table, seed: int) -> None:
-    """From centred codes. The `held` ones are of other vessels, and say what is far."""
+    """From shallow and deep features, which vary less with the seed than mixed codes do.
+
+    The `held` ones are of other vessels, and say what is far.
+    """
     model = fields(row)
     for size in range(SIZES):
         alike = large == size
@@ -137,7 +140,7 @@ def fit_tadfm(features: Table, large: Table, held: Table, seed: int) -> Tadfm:
     row = Tadfm.blank()
     order = np.random.default_rng(seed).permutation(len(features))[: 15 * MAX_CORES]
     model, features = fields(row), features[order]
-    codes = fit_encoders(row, features, seed).mixed
+    shallow, deep, codes = fit_encoders(row, features, seed)
     clusters = find_clusters(codes[:MAX_CORES])
     count = len(clusters.cores)
     model["centre"], model["core_count"] = codes[:MAX_CORES].mean(axis=0), count
@@ -151,7 +154,7 @@ def fit_tadfm(features: Table, large: Table, held: Table, seed: int) -> Tadfm:
         model["cluster_features"][cluster] = np.median(features[:MAX_CORES][members], axis=0)
         model["index_mean"][cluster] = clusters.indices[members].mean()
         model["index_spread"][cluster] = max(clusters.indices[members].std(), 1e-6)
-    fit_remoteness(row, codes - model["centre"], large[order], held[order], seed)
+    fit_remoteness(row, np.hstack([shallow, deep]), large[order], held[order], seed)
     return row
 
 

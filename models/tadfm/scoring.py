@@ -12,6 +12,7 @@ from wakeline.models.records import Record, f8, i8
 SERIES = ("change of speed", "distance per step", "change of direction", "change of acceleration")
 STATISTICS = ("mean", "least", "greatest", "lower quartile", "median", "upper quartile", "spread")
 SHALLOW, DEEP, MIXED = len(SERIES) * len(STATISTICS), 10, 15
+JOINED = SHALLOW + DEEP
 MAX_POINTS = 160
 MAX_CORES = 2000
 MAX_CLUSTERS = 64
@@ -39,7 +40,7 @@ class Tadfm(Record):
     span: Annotated[Table, "<f8", SHALLOW] = 1.0  # type: ignore[assignment]
     deep_weights: Annotated[Table, "<f8", DEEP, SHALLOW]
     deep_bias: Annotated[Table, "<f8", DEEP]
-    mixed_weights: Annotated[Table, "<f8", MIXED, SHALLOW + DEEP]
+    mixed_weights: Annotated[Table, "<f8", MIXED, JOINED]
     mixed_bias: Annotated[Table, "<f8", MIXED]
     centre: Annotated[Table, "<f8", MIXED]  # sigmoid codes are all positive, so only centred ones differ in direction
     epsilon: f8  # DBSCAN's, as a cosine distance
@@ -52,7 +53,7 @@ class Tadfm(Record):
     cluster_features: Annotated[Table, "<f4", MAX_CLUSTERS, SHALLOW]  # medians, to put it into words
     index_mean: Annotated[Table, "<f8", MAX_CLUSTERS]
     index_spread: Annotated[Table, "<f8", MAX_CLUSTERS]
-    prototypes: Annotated[Table, "<f4", SIZES, MIXED, PROTOTYPES]  # centred codes that stand for each size's segments
+    prototypes: Annotated[Table, "<f4", SIZES, JOINED, PROTOTYPES]  # that stand for each size's segments
     far: Annotated[Table, "<f8", SIZES] = np.inf  # type: ignore[assignment]  # 99 in 100 lie nearer to a prototype
 
 
@@ -61,7 +62,7 @@ class Work(Record):
     north: Annotated[Table, "<f8", MAX_POINTS]
     series: Annotated[Table, "<f8", len(SERIES), MAX_POINTS]
     features: Annotated[Table, "<f4", SHALLOW]
-    joined: Annotated[Table, "<f8", SHALLOW + DEEP]
+    joined: Annotated[Table, "<f8", JOINED]
     code: Annotated[Table, "<f8", MIXED]  # centred
     sums: Annotated[Table, "<f4", MAX_CORES]
 
@@ -153,12 +154,12 @@ def find_cluster(model: Tadfm, work: Work) -> tuple[int, float]:
 
 @kernel
 def remoteness(model: Tadfm, work: Work, large: bool) -> float:
-    """How far `work.code` is from what vessels of this size were seen to do. One segment in a hundred passes 1."""
+    """How far `work.joined` is from what vessels of this size were seen to do. One segment in a hundred passes 1."""
     squares, size = work.sums, int(large)
     for prototype in range(PROTOTYPES):
         squares[prototype] = 0
-    for unit in range(MIXED):
-        part, prototypes = np.float32(work.code[unit]), model.prototypes[size, unit]
+    for unit in range(JOINED):
+        part, prototypes = np.float32(work.joined[unit]), model.prototypes[size, unit]
         for prototype in range(PROTOTYPES):
             squares[prototype] += (part - prototypes[prototype]) * (part - prototypes[prototype])
     least = squares[0]

@@ -24,7 +24,7 @@ from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import CLOSE_M
 from wakeline.stream.tracks import changes
-from wakeline.stream.tracks.changes import CHANGES, Changes, find_changes
+from wakeline.stream.tracks.changes import CHANGES, Changes, find_changes, is_everyday, is_grave
 from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, was_clean
 
 KIND = Kind(code=0, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
@@ -59,6 +59,7 @@ _REASON_OF = {
 _CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in range(CHANGES)])
 _LASTING_WEIGHT, _QUICK_WEIGHT = 2.6, 0.2  # in a track's rank
 _PLAIN_RANK = 2.0  # of scattered fixes and close company
+_GRAVE_SHARE, _EVERYDAY_SHARE = 0.88, 1.35  # of the level for a warning
 _CALM_SHARE = 0.3
 _LEAD_S, _LEAST_LOOK_S = 600.0, 1200.0
 _ESCORTS, _ESCORTED_KN, _ESCORTED_S, _USUAL_COMPANY = 3, 5.0, 900.0, 0.5
@@ -132,12 +133,13 @@ def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) 
     if level < _CALM_SHARE * note_level or not state.odd_since:
         state.odd_since = minute.time
     rank = (_LASTING_WEIGHT * track.oddness.lasting + _QUICK_WEIGHT * level) / scorer.unit
-    if level >= note_level or rank > track.learned_peak:
-        look_from = min(state.odd_since - _LEAD_S, minute.time - _LEAST_LOOK_S)
-        change = find_changes(track, look_from, place, context.changes)
+    if level >= _GRAVE_SHARE * note_level or rank > track.learned_peak:
+        look_from, seen = min(state.odd_since - _LEAD_S, minute.time - _LEAST_LOOK_S), context.changes
+        change = find_changes(track, look_from, place, seen)
         note_peak(track, rank, minute.time, _CODE_OF_CHANGE[change])
-        severity = WARNING if level >= warning_level else INFO
-        worth_telling = level >= note_level and context.changes.strengths[change] >= 1
+        share = _GRAVE_SHARE if is_grave(seen) else _EVERYDAY_SHARE if is_everyday(seen) else 1.0
+        severity = WARNING if level >= share * warning_level else INFO
+        worth_telling = level >= min(1.0, share) * note_level and seen.strengths[change] >= 1
         if worth_telling and note_finding(context, track, KIND, severity, state.odd_since, 0):
             _give_evidence(context, track, minute, _CODE_OF_CHANGE[change])
     if is_still_odd(level, note_level):

@@ -68,7 +68,7 @@ class Trail(Record):
     anomalous_m: f8
     remoteness: f4  # of the latest segment
     remote_until: f8  # while that is news
-    stretch_remoteness: f4  # over the last half hour or so of segments
+    stretch_remoteness: f4  # over the last 20 minutes or so of segments
     tadfm_peak: f4
 
 

@@ -19,6 +19,8 @@ from wakeline.stream.geometry import wrapped
 SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
 _LEAST_SHARE, _LEAST_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
+_LOST_WAY_KN, _LOST_WAY_SHARE, _ORDINARY_KN = 5.0, 0.4, 15.0
+_WAYPOINT_TURN, _TURN_ABOUT, _WELL_ACROSS = 70.0, 120.0, 1.5
 _LONGEST_GAP_S = 2400.0
 _KNOWN_VESSELS = 5
 _RARE_DIRECTION, _CLEAR_LANE = 0.02, 0.2
@@ -91,7 +93,28 @@ def _compare_with_others(place: Place, out: Changes) -> None:
     if direction_share(place, place.lane) >= _CLEAR_LANE:
         out.lane, out.two_way = place.lane, direction_share(place, (place.lane + 180) % 360) >= _CLEAR_LANE / 4
         if now.sog > UNDER_WAY_KN and not np.isnan(now.cog) and direction_share(place, now.cog) < _RARE_DIRECTION:
-            out.strengths[ACROSS] = min(1.5, abs(wrapped(now.cog - place.lane)) / _LEAST_TURN)
+            out.strengths[ACROSS] = min(_WELL_ACROSS, abs(wrapped(now.cog - place.lane)) / _LEAST_TURN)
+
+
+@compiled
+def is_grave(seen: Changes) -> bool:
+    """It has lost most of its way, turned about, or is steering across the traffic."""
+    lost_way = seen.now.sog < min(_LOST_WAY_KN, _LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[SLOWED] >= 1
+    return bool(
+        lost_way or seen.strengths[TURNED] >= _TURN_ABOUT / _LEAST_TURN or seen.strengths[ACROSS] >= _WELL_ACROSS
+    )
+
+
+@compiled
+def is_everyday(seen: Changes) -> bool:
+    """No more than one alteration, as at a waypoint, and gathering way to an ordinary speed."""
+    strengths = seen.strengths
+    ordinary = strengths[FAST_HERE] <= 0 and (seen.now.sog <= _ORDINARY_KN or not np.isnan(seen.usual_high_kn))
+    if strengths[SPED_UP] >= 1 and not ordinary:
+        return False
+    other = max(strengths[SLOWED], strengths[WEAVING], strengths[ACROSS], strengths[SLOW_HERE], strengths[FAST_HERE])
+    surging = strengths[SURGING] > max(1, strengths[SPED_UP])
+    return bool(other < 1 and not surging and strengths[TURNED] < _WAYPOINT_TURN / _LEAST_TURN)
 
 
 @compiled

@@ -24,7 +24,7 @@ ARM_M = 200.0  # shorter arms find the noise in positions, not turns
 ARM_POINTS = 10
 NEIGHBOURHOOD = 6
 MAX_LEGS = 60
-_STRETCH_S = 1800.0
+_STRETCH_S = 1200.0
 _UNITS_PER_DEGREE, _UNIT_DEGREES = 1e7, 1e-7
 _STILL_UNITS = 1200  # within this on both axes, two points are less than an arm apart at any latitude
 

@@ -92,7 +92,7 @@ def test_the_budget_counts_hours_under_way_and_holds_on_other_traffic():
     thresholds = calibrate_motion([levels(0, moored_share=0.5)], None)
     other = levels(1, moored_share=0).levels[::60]
     ships, boats = (100 * np.mean(other >= at_budget(thresholds[each], 2)) for each in (MAJOR, MINOR))
-    assert ships == pytest.approx(2, rel=0.3)
+    assert 1.3 < ships < 2.2
     assert boats < ships / 1.5
 
 

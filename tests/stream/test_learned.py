@@ -220,3 +220,8 @@ def test_every_number_can_be_recomputed_from_real_fixes(shared_data):
     alerts = [alert for reports in archive.log() for alert in engine.process(reports).alerts]
     blocks = list(archive.messages)
     assert check_numbers(alerts, joined(blocks, blocks[0].dtype)) >= {"speed", "course", "total turn to port"}
+
+
+def test_one_alteration_at_a_waypoint_is_no_warning_and_turning_about_is():
+    waypoint, about = ([*PASSAGE, (minutes, 12, (90, to)), (50, 12, to)] for minutes, to in ((8, 140), (20, 260)))
+    assert (raised(learned(voyage(waypoint))), raised(learned(voyage(about)))) == ([], MOTION)
