@@ -14,7 +14,6 @@ from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.console.typed import Note, Operator
 from wakeline.stream.log.records import Table
 from wakeline.stream.text import iso_time, name_text
-from wakeline.stream.vessels import countries
 
 Mmsi = Annotated[int, Path(ge=0, lt=2**32)]
 _MOST_DRAWN = 4000
@@ -27,7 +26,6 @@ class Listing(BaseModel):
 
 def vessel_routes(console: ConsoleState) -> APIRouter:
     routes, tracks = APIRouter(prefix="/api", tags=["vessels"]), console.tracks
-    countries()  # now, so that the first search does not wait for them
 
     def known(mmsi: int) -> dict[str, Any]:
         if not (vessel := tracks.vessel(mmsi)):

@@ -15,7 +15,7 @@ from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.mmsi import is_beacon
 from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table, joined, take
 from wakeline.stream.text import iso_time, name_text
-from wakeline.stream.vessels import countries, vessel_facts
+from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
 VERSION = 1
 FILE = "tracks.sqlite"
@@ -96,6 +96,7 @@ class Tracks:
 
     def __init__(self, folder: Path, days: float = KEPT_DAYS) -> None:
         self._db, self._lock, self.days = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock(), days
+        flag_of(0), is_beacon(0)  # loads compiled code, for which the first search would wait
         self._loose = [np.frombuffer(fixes, _FIX) for (fixes,) in self._db.execute("SELECT fixes FROM loose")]
         self._load = sum(max(_LOOSE_PER_WRITE, len(fixes)) for fixes in self._loose)
 
