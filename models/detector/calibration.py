@@ -23,7 +23,7 @@ from wakeline.models.scorer import BUDGETS
 
 _SHARES = (0.25, 0.8)  # of the budget, for the hours of minor and of major consequence
 # Ships left out meet thinner places than a whole local model has, and are counted even if a rule names their trouble.
-_LOCAL_SHARES = (0.12, 1.3)
+_LOCAL_SHARES = (0.07, 1.3)
 NOTE_SHARE = 0.2  # for the notes on segments, and for those on tracks
 _CANDIDATES = np.arange(16, 2, -0.05)
 _ENOUGH_EPISODES = 10
