@@ -39,7 +39,7 @@ def _tell(context: Context, track: Track, episode: Episode, change: int, cause: 
     run = context.run
     event: Event = context.events[run.events]
     run.events += 1
-    episode.events += 1
+    episode.events, episode.told = episode.events + 1, run.now
     _wipe_event(event)
     event.row, event.time, event.change, event.cause = run.row, run.now, change, cause
     event.mmsi, event.fix_time, event.score, event.outside = track.mmsi, track.time, track.score, track.outside
@@ -190,6 +190,16 @@ def note_update(context: Context, track: Track, kind: Kind, subject: int) -> boo
         return False
     _tell(context, track, track.episodes[index], UPDATED, kinds.LAPSED)
     return True
+
+
+@compiled
+def note_lasting(context: Context, track: Track, kind: Kind, severity: int, since: float, subject: int) -> bool:
+    """As `note_finding`, for a kind whose sentence says how long it has lasted. That is news whenever it doubles."""
+    if note_finding(context, track, kind, severity, since, subject):
+        return True
+    index = _find(track, story_of(kind), subject)
+    doubled = index != _NONE and context.run.now - since >= 2 * (track.episodes[index].told - since) > 0
+    return bool(doubled and note_update(context, track, kind, subject))
 
 
 def evidence_getter(record: type[AnyRecord]) -> Callable[[Context], AnyRecord]:

@@ -42,6 +42,7 @@ class Episode(Record):
     standing: bool
     standing_hold_s: f4
     events: u4
+    told: f8  # the time of the last of them
     related: u8  # a bit for the code of each kind found
     kind: u1
     severity: u1

@@ -69,7 +69,8 @@ def _severity(context: Context, track: Track, state: Drifting, report: Report, m
         state.warned_time = track.time
         return INFO
     idling = mean_kn < _COURSE_KN and track.time - state.passage_time > _LATELY_S
-    if idling or track.status == RESTRICTED or report.with_tug or others_stop_here(context, track):
+    attended = report.with_tug or track.company.now
+    if idling or attended or track.status == RESTRICTED or others_stop_here(context, track):
         return INFO
     state.warned_time = track.time
     return WARNING
@@ -140,7 +141,7 @@ BEHAVIOUR = Behaviour(
     KIND,
     "A ship under 5 kn moves over 45° off its heading and its reverse, for 10 minutes and 500 m. With no heading, or "
     "one that was wrong on passage: a large ship by itself makes 800 m off its course under 2 kn. A note where "
-    "others stop, beside a tug, with a restricted status, within 12 hours of an earlier drift, or "
+    "others stop, beside another vessel, with a restricted status, within 12 hours of an earlier drift, or "
     "under 1 kn if not lately on passage",
     words=_words,
     evidence=Drifted,

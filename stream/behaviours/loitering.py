@@ -6,7 +6,7 @@ from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE, is_large, works_alongside
 from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding, prolong
+from wakeline.stream.alerts.episodes import evidence_getter, note_lasting, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water, is_trusted
@@ -68,7 +68,7 @@ def _on_fix(context: Context, track: Track, state: Lying, report: Report) -> Non
     at_work = works_alongside(track.ship_type) or group == FISHING or group == PLEASURE or report.with_tug
     if at_work or track.time - state.since < _LEAST_S or not is_open_water(context, track):
         return
-    if note_finding(context, track, KIND, _severity(context, track, report), state.since, 0):
+    if note_lasting(context, track, KIND, _severity(context, track, report), state.since, 0):
         seen = _evidence(context)
         seen.since, seen.moved_m = state.since, distance(state.lat, state.lon, track.lat, track.lon)
 

@@ -13,7 +13,7 @@ from wakeline.models.ship_types import (
     works_alongside,
 )
 from wakeline.stream.activities.ports import NO_PORT, port_at
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.episodes import evidence_getter, note_lasting
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water
@@ -72,7 +72,7 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
     moored = not afloat and (track.status == MOORED or other.status == MOORED)
     if alongside or (max(track.sog, other.sog) < SLOW_KN and not moored and is_open_water(context, track)):
         rafted = GROUP_OF[track.ship_type] == PLEASURE and GROUP_OF[other.ship_type] == PLEASURE
-        if note_finding(context, track, KIND, INFO if rafted else WARNING, company.since, other.mmsi):
+        if note_lasting(context, track, KIND, INFO if rafted else WARNING, company.since, other.mmsi):
             seen = _evidence(context)
             copy_record(seen.other, other)
             seen.since, seen.until, seen.alongside = company.since, company.latest, alongside

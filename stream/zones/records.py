@@ -31,7 +31,7 @@ class Rules(Record):
     types: Annotated[Table, "u1", 256]
 
 
-class Zone(Rules, Box):
+class Zone(Box, Rules):
     id: u4  # from its name, shape and rules, and not its place in the file. The last bits are left for a rule
     number: i4  # its place in the file
     first_edge: i8

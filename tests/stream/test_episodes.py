@@ -67,6 +67,7 @@ def test_a_ship_is_loitering_for_as_long_as_it_lies_there(model):
     ship = ship[(ship["time"] < START + 3 * 3600) | (ship["time"] > START + 6 * 3600)]
     (life,) = lives(score(ship, bystander(16), model=model, policy=rules()).alerts)
     assert (life[0]["data"]["kind"], life[-1]["time"]) == ("loitering", iso_time(START + 14.5 * 3600 + 1800))
+    assert [alert["data"]["evidence"][0]["seen"] for alert in life[:3]] == ["30 min", "60 min", "2.0 h"]
 
 
 def test_loitering_goes_on_when_the_ship_drifts_out_of_the_known_water(model):

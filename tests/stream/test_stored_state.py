@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
 from wakeline.stream.behaviours.table import kinds_table
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.migration import RENAMED, VERSION_1
+from wakeline.stream.core.stored import STATE_VERSION
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
 
@@ -79,6 +81,11 @@ def test_each_renamed_field_has_a_place(name):
 
 def test_the_table_of_kinds_in_the_docs_is_the_registrys():
     assert kinds_table() in (Path(__file__).parents[2] / "docs/alerts.md").read_text()
+
+
+def test_the_stored_layout_changes_only_with_its_version():
+    """If this fails and the layout has been released: raise the version, and migrate what users have stored."""
+    assert (STATE_VERSION, zlib.crc32(str(TrackRow.dtype.descr).encode())) == (2, 628452053)
 
 
 def test_codes_are_those_that_users_have_stored():
