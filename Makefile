@@ -19,7 +19,7 @@ demo: install
 	$(BIN)/wakeline demo
 
 test: install tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy and import-linter need the folders laid out as the wheel lays them out.
 TREE ?= build/tree

@@ -17,7 +17,7 @@ DYING = (sys.executable, Path(__file__).with_name("dying_worker.py"))
 
 
 def story():
-    dragging = voyage(steaming((40, 12, 90), (10, (12, 0), 90)), riding(150), riding(60, 0, drag_kn=1))
+    dragging = voyage(steaming((40, 12, 90), (10, (12, 0), 90)), riding(150, 10), riding(60, 0, drag_kn=1))
     launch = dragging[110:160].copy()
     launch["mmsi"], launch["length"], launch["ship_type"] = A + 1, 15, 60
     launch["lat"] += 0.0004
