@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.stream.output import Alert
 
 _RESEND_S = 60.0
+_CLOCK_MARGIN_S = 30.0  # Alertmanager passes over an end that is still to come by its own clock
 _SENT_AT_ONCE = 1000
 _PATH = "/api/v2/alerts"
 
@@ -24,14 +25,15 @@ class Alertmanager(Forwarder):
     _resent_at = 0.0
 
     def _send(self, episodes: Sequence[Mapping[str, Any]], lasts_s: float) -> None:
+        now = time.time() - _CLOCK_MARGIN_S
         alerts = [
             {
                 "labels": {"alertname": "WakelineVessel"}
                 | {name: str(data[name]) for name in ("episode", "mmsi", "kind", "severity")},
                 "annotations": {"summary": data["summary"], "since": data["since"]},
                 # A feed's clock may be ahead of this one, and no alert can end before it starts.
-                "startsAt": iso_time(min(datetime.fromisoformat(data["since"]).timestamp(), time.time() - 1)),
-                "endsAt": iso_time(time.time() + lasts_s),
+                "startsAt": iso_time(min(datetime.fromisoformat(data["since"]).timestamp(), now - 1)),
+                "endsAt": iso_time(now + lasts_s),
             }
             for data in episodes
         ]

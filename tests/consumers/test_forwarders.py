@@ -1,6 +1,8 @@
 import sqlite3
 import threading
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -12,6 +14,7 @@ from tests.processes import until
 from wakeline.consumers.sinks.alertmanager import Alertmanager
 from wakeline.consumers.sinks.webhook import Webhook
 from wakeline.consumers.store.history import History
+from wakeline.consumers.store.history_schema import VERSION_1
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 
@@ -105,19 +108,26 @@ def test_a_silence_hides_a_whole_episode_or_gives_it_up_when_it_ends(hook, histo
 
 
 def test_a_silence_from_version_1_is_given_up_too(hook, tmp_path, stop):
-    history = History(tmp_path)
+    history = History(tmp_path / "new")
     Webhook(hook.url, history, stop)
     silence = history.silence(None, "drift", 60)
     history.add([event(1)])
-    with closing(sqlite3.connect(tmp_path / "history.sqlite")) as database:
-        database.executescript("""DROP TABLE outbox; DROP INDEX episodes_in_order; DROP INDEX episodes_in_queue;
-            UPDATE cursors SET position = 1; PRAGMA user_version = 1""")
+    with closing(sqlite3.connect(tmp_path / "history.sqlite")) as old, old:
+        old.executescript(f"{VERSION_1}; PRAGMA user_version = 1")
+        old.execute("ATTACH ? AS new", [str(tmp_path / "new" / "history.sqlite")])
+        for table in ("events", "episodes", "silences", "cursors"):
+            columns = ", ".join(column[1] for column in old.execute(f"PRAGMA main.table_info({table})"))
+            old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
+        old.execute("UPDATE main.cursors SET position = 1")
     Webhook(hook.url, history := History(tmp_path), stop).start()
     history.end_silence(silence)
     until(lambda: ids(hook) == ["1 raised"])
 
 
-def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tmp_path):
+@pytest.mark.parametrize("ahead_s", [0, 3])
+def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tmp_path, monkeypatch, ahead_s):
+    clock = SimpleNamespace(time=lambda: time.time() + ahead_s, monotonic=time.monotonic)
+    monkeypatch.setattr("wakeline.consumers.sinks.alertmanager.time", clock)
     (tmp_path / "settings.yml").write_text("route: {receiver: nobody}\nreceivers: [{name: nobody}]\n")
     port, history, stop = free_port(), History(tmp_path), threading.Event()
     flags = [f"--config.file={tmp_path}/settings.yml", f"--storage.path={tmp_path}", "--cluster.listen-address="]
@@ -138,7 +148,7 @@ def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tm
         (shown,) = httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()
         assert shown["startsAt"][:19] in {alert["data"]["since"][:19] for alert in opening}
         history.add([cleared])
-        until(lambda: active() == [])
+        until(lambda: active() == [], 15)
     finally:
         stop.set()
         server.stop()
