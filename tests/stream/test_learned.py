@@ -194,7 +194,7 @@ def check_numbers(alerts, messages):
         fixes, unexplained = positions[positions["mmsi"] == data["mmsi"]], data["summary"]
         for item in data["evidence"]:
             if "value" in item and (found := recomputed(item, data, fixes)):
-                assert item["value"] == pytest.approx(found[0], abs=found[1]), (data["summary"], item)
+                assert item["value"] == pytest.approx(found[0], abs=float(found[1])), (data["summary"], item)
                 checked.add(item["name"])
         told = " ".join(str(value) for item in data["evidence"] for value in item.values())
         told += f" {data['since']} {data['vessel']['name']} {data['mmsi']}"

@@ -119,7 +119,7 @@ def zone(case):
     if "average speed on passage" in case.items:
         speeds = case.speeds_so_far()
         least, most = speeds[speeds > 5].min(), speeds.max()
-        numbers["average speed on passage"] = pytest.approx((least + most) / 2, abs=(most - least) / 2 + 0.01)
+        numbers["average speed on passage"] = pytest.approx(float(least + most) / 2, abs=float(most - least) / 2 + 0.01)
     return numbers
 
 

@@ -27,7 +27,7 @@ def quoted(data, unit):
     number, found = re.findall(rf" ([\d,.]+) ({'|'.join(scales)})\b", data["summary"])[0]
     rounding = (0.05 if "." in number else 0.5) * scales[found]
     value = float(number.replace(",", "")) * scales[found]
-    return pytest.approx(value, abs=rounding * 1.01 + (0.002 * value if unit == "m" else 0))
+    return pytest.approx(value, abs=float(rounding * 1.01 + (0.002 * value if unit == "m" else 0)))
 
 
 def check_silence(alert, messages):
