@@ -8,12 +8,14 @@ import pytest
 from kafka import KafkaAdminClient, KafkaProducer
 from kafka.admin import ConfigResource
 
-from deploy.services import free_port, redis_server
+from deploy.services import Server, free_port, redis_server
+from deploy.tools import program
 from tests import traffic
 from tests.app.test_run import nmea
 from tests.app.test_run_faults import beacons
 from tests.processes import json_lines, until
 from tests.stream.scenes import beacon, bystander
+from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.stream.log.records import POSITION, REPORT, joined
 from wakeline.stream.log.wire import decode_batch
 
@@ -136,11 +138,32 @@ def test_ingest_remembers_names_over_a_restart(cluster, receiver):
     assert log["name"][log["kind"] == POSITION].tolist() == [b"KNOWN"] * len(ship)
 
 
-def test_redis_cluster_is_refused_at_the_start(kafka, start, tmp_path):
-    more = "--cluster-enabled", "yes", "--cluster-port", free_port()
-    server = redis_server(tmp_path / "redis", free_port(), *more).start()
+def test_only_the_owner_of_a_partition_can_set_its_offset_back(cluster):
+    store = CheckpointStore(cluster.redis, "fenced")
+    old = store.take(0, "topic")
+    assert store.commit(0, old, 50, {1: b"one"}) == "stored"
+    store.take(0, "topic")
+    assert store.commit(0, old._replace(offset=50), 10, {}) == "taken"
+    new = store.take(0, "topic")
+    assert new.offset == 50
+    assert store.commit(0, new, 10, {}) == "stored"
+    assert store.take(0, "topic").offset == 10
+
+
+def cluster_node(folder, port):
+    return redis_server(folder, port, "--cluster-enabled", "yes", "--cluster-port", free_port())
+
+
+def sentinel(folder, port):
+    (settings := folder / "sentinel.conf").write_text(f"bind 127.0.0.1\nport {port}\ndir {folder}\n")
+    return Server([program("redis-server"), settings, "--sentinel"], folder, port)
+
+
+@pytest.mark.parametrize(("mode", "server_at"), [("cluster", cluster_node), ("sentinel", sentinel)])
+def test_redis_cluster_and_sentinel_are_refused_at_the_start(kafka, start, tmp_path, mode, server_at):
+    server = server_at(tmp_path, free_port()).start()
     try:
         worker = start("worker", "--kafka", f"127.0.0.1:{kafka.port}", "--redis", f"redis://127.0.0.1:{server.port}")
-        assert worker.wait(60) == 1 and "runs in cluster mode" in worker.log
+        assert worker.wait(60) == 1 and f"runs in {mode} mode" in worker.log
     finally:
         server.stop()
