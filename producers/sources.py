@@ -170,6 +170,8 @@ class Sources:
                     yield self._noted(chunk)
                 elif not any(feed.backlog for feed in feeds):
                     stop.wait(began + _GATHER_S - time.monotonic())
+            for feed in feeds:
+                feed.stop_listening()
             for feed in feeds:  # while they are open, so that they can be told what was stored
                 yield from feed.last_chunks()
         finally:

@@ -31,7 +31,7 @@ _QUEUED_READS = 2048
 _READS_PER_CHUNK = 256
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
 _STEADY_S = 10.0  # a connection that has lasted this long is made again at once
-_CLOSING_S = 8.0
+_CLOSING_S, _LAST_READ_S = 8.0, 1.0
 _WHOLE_DATAGRAM = re.compile(rb"(\*[0-9A-Fa-f]{2}(,[\w,.+-]*\d{10}[\d.]*)?|\})\s*$")
 _BREAK = -1  # in place of a sender: the connection has ended, and the line with it
 
@@ -54,20 +54,26 @@ class LiveFeed:
         self._options, self._tally = options, tally
         self._follow = follow and url.scheme != "stdin"
         self._reads: queue.Queue[Heard | Exception | None] = queue.Queue(_QUEUED_READS)
-        self._closing = threading.Event()
+        self._stopping, self._closed = threading.Event(), threading.Event()
         self._buffers: dict[int, LineBuffer] = defaultdict(lambda: LineBuffer(tally))
         self._decoder: Decoder | None = None
         self._last_read = time.monotonic()
         self._thread = threading.Thread(target=self._keep_connected, name=name, daemon=True)
         self._thread.start()
 
+    def stop_listening(self) -> None:
+        """A topic stays open, to be told what was stored."""
+        if self._scheme != "kafka":
+            self._stopping.set()
+
     def close(self) -> None:
-        self._closing.set()
+        self._closed.set()
+        self._stopping.set()
         if self._scheme == "kafka":  # it commits as it closes
             self._thread.join(_CLOSING_S)
 
     def _put(self, read: Heard | Exception | None) -> None:
-        while not self._closing.is_set():
+        while not self._closed.is_set():
             with suppress(queue.Full):
                 return self._reads.put(read, timeout=0.2)
 
@@ -76,18 +82,18 @@ class LiveFeed:
         last = time.monotonic()
         with closing(self._link()) as link:
             for item in link:
-                if self._closing.is_set():
-                    break
                 if item:
                     heard, last = Heard(*item), time.monotonic()
                     self._put(heard if heard.arrival else heard._replace(arrival=round(time.time(), 3)))
                 elif self._scheme in ("tcp", "aisstream") and time.monotonic() - last > self._options.idle_timeout_s:
                     logger.warning("%s: nothing heard for %g s", self.name, self._options.idle_timeout_s)
                     break
+                if self._stopping.is_set():
+                    break
 
     def _keep_connected(self) -> None:
         pause = _FIRST_PAUSE_S
-        while not self._closing.is_set():
+        while not self._stopping.is_set():
             trouble, began, asked_s = "the connection ended", time.monotonic(), 0.0
             try:
                 self._listen()
@@ -97,13 +103,14 @@ class LiveFeed:
                     self._put(WakelineError(f"{self.name}: {error}"))
                     return
             self._put(Heard(b"", _BREAK, time.time()))
-            if not self._follow or self._closing.is_set():
+            if not self._follow or self._stopping.is_set():
                 break
             pause = max(asked_s, _FIRST_PAUSE_S if time.monotonic() - began > _STEADY_S else pause)
             logger.warning("%s: %s; trying again in %g s", self.name, trouble, pause)
-            self._closing.wait(pause)
+            self._stopping.wait(pause)
             pause = min(_LONGEST_PAUSE_S, pause * 2)
-        self._put(None)
+        if not self._stopping.is_set():  # or else the feed goes on, and so do its tracks
+            self._put(None)
 
     def _lines(self, read: Heard) -> bytes:
         if read.sender == _BREAK:
@@ -151,8 +158,11 @@ class LiveFeed:
         return chunk
 
     def last_chunks(self) -> Iterator[Chunk]:
-        """What had arrived by now, which most sources could not give again."""
-        for _ in range(0 if self._scheme == "kafka" else self._reads.qsize() // _READS_PER_CHUNK + 1):
+        """After `stop_listening`: all that was read, which only a topic could give again."""
+        waited = self._scheme == "kafka"
+        while not waited:
+            self._thread.join(0 if self.backlog else _LAST_READ_S)
+            waited = not self.backlog
             yield self.poll()
         yield Chunk(self.name, np.empty(0, MESSAGE), live=True, stopping=True)
 

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import socket
+import sys
 import threading
 import time
 from contextlib import closing
@@ -59,6 +60,27 @@ def test_udp_without_times_or_line_ends_uses_arrival():
     port, bare = free_port(), LINES[-1].rpartition(b"\\")[2].strip()
     with opened(f"udp://127.0.0.1:{port}") as feed, socket.socket(type=socket.SOCK_DGRAM) as sender:
         assert times(feed, 1, lambda: sender.sendto(bare, ("127.0.0.1", port)))[0] > traffic.START + 86400 * 365
+
+
+def test_a_stop_gives_every_line_that_was_taken_from_the_source(monkeypatch):
+    lines = [line.encode() for line in to_nmea(traffic.sail(219000001, [(10, 10, 45)], every=1))][2:]  # the fixes
+    (out, into), stop, given = os.pipe(), threading.Event(), 0
+
+    def write():
+        with os.fdopen(into, "wb", buffering=0) as pipe:
+            for line in lines:
+                pipe.write(line)
+                time.sleep(0.002)
+
+    with os.fdopen(out, "rb") as pipe:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        threading.Thread(target=write).start()
+        for chunk in Sources(["-"], ReadOptions(), Tally()).follow(stop):
+            assert not chunk.ended
+            given += len(chunk.messages)
+            stop.set()
+            time.sleep(0.1)
+        assert given + len(pipe.readlines()) == len(lines)
 
 
 def test_a_serial_port():
