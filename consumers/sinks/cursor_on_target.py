@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _UNKNOWN_VESSEL = "a-u-S-X"  # on the sea's surface, no combatant, and neither friend nor foe
 _NO_FIGURE = "9999999"
 _SHOWN_S, _PATIENCE_S = 86400.0, 10.0
+_IN_DOUBT_S = 1200.0  # TAK acknowledges nothing, and TCP can take a quarter of an hour to give a link up
+_CALL_AGAIN_S = 5.0
 
 
 def _moment(seconds: float) -> str:
@@ -65,6 +67,8 @@ class CursorOnTarget(Forwarder):
         super().__init__(url, history, stop)
         self._address = urlsplit(url)
         self._socket: socket.socket | None = None
+        self._in_doubt: dict[str, tuple[float, Alert]] = {}  # when each episode's latest event was sent
+        self._connected_at = 0.0
         try:
             if self._address.port is None:
                 raise ValueError("it needs a port, as in tcp://HOST:8087")
@@ -96,7 +100,7 @@ class CursorOnTarget(Forwarder):
             self._socket.close()
         self._socket = None
 
-    def on_caught_up(self) -> None:
+    def _read_off(self) -> None:
         """A server sends everyone's events to everyone. Reading them off also shows whether it has gone."""
         try:
             while self._socket:
@@ -108,14 +112,30 @@ class CursorOnTarget(Forwarder):
         except OSError:
             self._close()
 
-    def deliver(self, alert: Alert) -> None:
-        if alert["data"]["severity"] == "info" or alert["data"]["position"]["lat"] is None:
-            return
-        self.on_caught_up()
+    def _send(self, alerts: list[Alert]) -> None:
+        """A new link begins with what the last may have lost. An event that comes twice sets the same marker."""
         try:
-            self._socket = self._socket or self._connect()
+            if not self._socket:
+                self._socket, self._connected_at = self._connect(), time.monotonic()
+                alerts = [*(alert for _, alert in self._in_doubt.values()), *alerts]
             self._socket.settimeout(_PATIENCE_S)
-            self._socket.sendall(event_of(alert, time.time()))
+            for alert in alerts:
+                self._socket.sendall(event_of(alert, time.time()))
         except OSError as error:
             self._close()
             raise WakelineError(str(error)) from error
+
+    def on_caught_up(self) -> None:
+        self._read_off()
+        now = time.monotonic()
+        if self._socket:
+            self._in_doubt = {key: sent for key, sent in self._in_doubt.items() if now - sent[0] < _IN_DOUBT_S}
+        elif self._in_doubt and now - self._connected_at > _CALL_AGAIN_S:
+            self._send([])
+
+    def deliver(self, alert: Alert) -> None:
+        if alert["data"]["severity"] == "info" or alert["data"]["position"]["lat"] is None:
+            return
+        self._read_off()
+        self._send([alert])
+        self._in_doubt[alert["data"]["episode"]] = time.monotonic(), alert

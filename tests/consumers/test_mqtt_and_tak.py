@@ -216,12 +216,15 @@ def test_tak_shows_each_warning_until_it_clears(forward, hostile_output, certifi
         assert (event.staleTime > event.sendTime) != alert["type"].endswith("cleared")
 
 
-def test_a_tak_server_that_hung_up_is_called_again(forward, hostile_output):
-    alerts = [alert for alert in hostile_output.alerts if alert["data"]["severity"] != "info"][:2]
+def test_a_tak_server_that_hung_up_is_called_again_and_told_what_it_may_have_missed(forward, hostile_output):
+    warnings = {each["data"]["episode"]: each for each in hostile_output.alerts if each["data"]["severity"] != "info"}
+    alerts = list(warnings.values())[:2]
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(30)
         sink = forward(CursorOnTarget, f"tcp://127.0.0.1:{server.getsockname()[1]}")
-        for alert in alerts:
+        for count, alert in enumerate(alerts, 1):
             sink.history.add([alert])
+            server.accept()[0].close()
             with server.accept()[0] as connection:
-                assert read_events(connection, 1)[0].uid == f"wakeline-{alert['data']['episode']}"
+                told = [event.uid for event in read_events(connection, count)]
+            assert told == [f"wakeline-{each['data']['episode']}" for each in alerts[:count]]
