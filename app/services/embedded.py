@@ -25,6 +25,7 @@ from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
+from wakeline.producers.sequencing.journal import Journal
 from wakeline.producers.sequencing.lost_contact import LostContact
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
@@ -122,11 +123,29 @@ class _Run:
         self._sequencer = Sequencer(sources.tally, weather, status=sources.status, contact=contact)
         if not sources.files and (register := folder.register()):
             self._sequencer.restore(register)
+        self._journal = Journal(settings.state / "journal")
         self.replay = Replay(sources.files, folder)
         self.retrainer = Retrainer(settings.state, settings.seed, folder.progress.get("learner", {}), metrics)
         folder.progress["learner"] = self.retrainer.notes
         self._register_saved_at, self._reviewed_at = time.monotonic(), 0.0
         self.score([self.replay.leftover_marks], record=False)
+        self._recover(sources.tally)
+
+    def _recover(self, tally: Tally) -> None:
+        """Scores what a killed run had heard and not stored."""
+        for number, log in self._journal.left_logs(self._folder.progress.get("journal", 0)):
+            self._folder.progress["journal"] = number
+            self.score([log], record=True)
+        self.score([self._sequencer.push(chunk) for chunk in self._journal.left_held(tally)], record=True)
+        self._loop.checkpoint()
+        self._journal.clear()
+
+    def _keep_in_journal(self, chunk: Chunk, log: Table) -> None:
+        if len(log):
+            number = self._folder.progress["journal"] = self._folder.progress.get("journal", 0) + 1
+            self._journal.keep_log(number, log)
+        if len(log) or len(chunk.messages):
+            self._journal.keep_held(self._sequencer.held_back(chunk))
 
     def score(self, logs: Sequence[Table], record: bool, logged: Sequence[float] = (), lag: str | None = None) -> None:
         self._metrics.working()
@@ -141,6 +160,7 @@ class _Run:
     def take(self, chunk: Chunk) -> None:
         logged, log = [time.time()], self._sequencer.push(chunk)
         if chunk.live:
+            self._keep_in_journal(chunk, log)
             self.score([log], True, logged, lag=f"{time.time() - chunk.arrival:.1f} s")
             if chunk.stopping:
                 self._give_receipts()
@@ -148,8 +168,9 @@ class _Run:
             self.score(self.replay.unplayed(log), not self.replay.is_repeat, logged)
 
     def _give_receipts(self) -> None:
-        if receipts := self._sequencer.take_receipts():
+        if (receipts := self._sequencer.take_receipts()) or self._journal.has_logs:
             self._loop.checkpoint()
+            self._journal.forget_logs()
         for receipt in receipts:
             receipt()
 
@@ -174,6 +195,7 @@ class _Run:
     def stop(self) -> None:
         self.score([self._sequencer.drain()], record=True)
         self._loop.checkpoint()
+        self._journal.clear()
         self._folder.save_register(self._sequencer.snapshot())
 
 

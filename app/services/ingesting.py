@@ -12,11 +12,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from wakeline.monitoring.metrics import Metrics
-from wakeline.producers.kafka.publisher import Publisher
+from wakeline.producers.kafka.publisher import NotYet, Publisher
 from wakeline.producers.kafka.spool import Spool, SpoolError
+from wakeline.producers.sequencing.journal import Journal
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
-from wakeline.services.kafka_topics import ensure_topics, unreachable
+from wakeline.services.kafka_topics import ensure_topics, has_older_workers, unreachable
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.feeds import recording_id
 from wakeline.stream.log.records import POSITION, Table, end_marks
@@ -49,13 +50,16 @@ class Ingest:
             digest = hashlib.sha256(repr(sources.live_names).encode()).hexdigest()[:8]
             self._path = state / f"spool-{cluster.prefix}-{digest}.sqlite"
         self._spool, self._durable = Spool(self._path, spool_bytes), self._path is not None
-        self._publisher = Publisher(
-            cluster,
-            self._spool,
-            lambda: ensure_topics(cluster, partitions)["reports"].partitions,
-            sources.status.as_json,
-        )
+        self._journal = Journal(self._path.with_suffix(".journal")) if self._path else None
+        self._publisher = Publisher(cluster, self._spool, lambda: self._prepare(partitions), sources.status.as_json)
         self._reached, self._refused_at = False, 0.0
+
+    def _prepare(self, partitions: int | None) -> int:
+        if has_older_workers(self._cluster):
+            raise NotYet(
+                "a worker of an older release is running, and could not read these reports; upgrade the workers"
+            )
+        return ensure_topics(self._cluster, partitions)["reports"].partitions
 
     def _check(self) -> None:
         self._metrics.working()
@@ -77,7 +81,8 @@ class Ingest:
                     raise WakelineError("stopped before Kafka had taken all that was read")
                 return
             if now - self._publisher.last_success > (_PATIENCE_S if self._reached else _FIRST_PATIENCE_S):
-                raise unreachable(self._cluster, self._publisher.trouble)
+                trouble = self._publisher.trouble
+                raise trouble if isinstance(trouble, NotYet) else unreachable(self._cluster, trouble)
 
     def _add(self, piece: Table) -> str | None:
         """Gives the reason if it cannot."""
@@ -119,18 +124,27 @@ class Ingest:
                     np.savez(file, allow_pickle=False, **sequencer.snapshot())
                 self._path.with_suffix(".new").replace(self._path.with_suffix(".npz"))
 
+    def _recover(self, sequencer: Sequencer, stop: threading.Event) -> None:
+        if self._journal:
+            for chunk in self._journal.left_held(self._tally):
+                self._queue(sequencer.push(chunk), True, stop)
+            self._journal.clear()
+
     def run(self, sequencer: Sequencer, speed: float | None, stop: threading.Event) -> None:
         self._restore(sequencer)
         self._publisher.start()
         files, reached, saved_at = self._sources.files, None, time.monotonic()
         recording = recording_id(files.digest) if files else 0
         with closing(self._publisher):
+            self._recover(sequencer, stop)
             for chunk in self._sources.follow(stop, speed):
                 log = sequencer.push(chunk if chunk.live else replace(chunk, number=recording))
                 receipts = sequencer.take_receipts()
                 if self._queue(log, chunk.live, stop, can_wait=bool(receipts or chunk.receipt)):
                     for receipt in receipts:
                         receipt()
+                if self._journal and chunk.live and (len(log) or len(chunk.messages)):
+                    self._journal.keep_held(sequencer.held_back(chunk))
                 if len(log) and not chunk.live:
                     reached = None if chunk.ended else log["known"][-1]
                 if time.monotonic() - saved_at > _REGISTER_S and not self._refused_at:

@@ -21,7 +21,8 @@ from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.stream.log.topics import Cluster, TopicFacts, poll_in_group
+from wakeline.stream.log.records import REPORT_VERSION
+from wakeline.stream.log.topics import WORKER_NAME, Cluster, TopicFacts, poll_in_group
 from wakeline.stream.policy import Policy
 
 logger = logging.getLogger(__name__)
@@ -63,7 +64,8 @@ def _join_group(settings: WorkerSettings, listener: _Assignments) -> KafkaConsum
     cluster, timeout_ms = settings.cluster, int(settings.session_timeout_s * 1000)
     consumer = KafkaConsumer(
         **cluster.consumer(
-            group_id=f"{cluster.prefix}.workers",
+            group_id=cluster.worker_group,
+            client_id=f"{WORKER_NAME}{REPORT_VERSION}",
             session_timeout_ms=timeout_ms,
             heartbeat_interval_ms=min(1000, timeout_ms // 3),
             max_partition_fetch_bytes=1 << 21,

@@ -14,9 +14,11 @@ from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
 from wakeline.consumers.cluster.scores import read_steps
+from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
+from wakeline.consumers.store.sent_marks import Mark
 from wakeline.stream.log.topics import CLOCKS_APART_MS, Cluster, TopicFacts
 
 logger = logging.getLogger(__name__)
@@ -46,18 +48,23 @@ class Follower:
         self._layers_of: object = None
         self._checked = 0.0
         self._reports, console.added = ReportFollower(cluster, console), store.added_vessels()
+        self._sent = AlreadySent(store.sent_marks(topics["alerts"].id), [each.outbox for each in console.forwarders])
 
     def _cursor(self, partition: TopicPartition) -> str:
         return f"kafka {self._kept_ids[partition.topic]} {partition.partition}"
 
+    def _left_off(self, partition: TopicPartition) -> Mark:
+        offset, stamp = (self._console.history.cursor(self._cursor(partition) + part) for part in ("", " stamp"))
+        return Mark(offset or 0, stamp or 0)
+
     def _resume_at(self, consumer: KafkaConsumer, partition: TopicPartition) -> int:
         """A little before where it left off, since a broker that has lost records gives their offsets to new ones."""
-        offset, stamp = (self._console.history.cursor(self._cursor(partition) + part) for part in ("", " stamp"))
+        offset, stamp = self._left_off(partition)
         if not stamp:
-            return offset or 0
+            return offset
         end = consumer.end_offsets([partition])[partition]
         found = consumer.offsets_for_times({partition: max(0, stamp - CLOCKS_APART_MS)})[partition]
-        return int(min(offset or 0, found.offset if found else end))
+        return int(min(offset, found.offset if found else end))
 
     def _assign(self, consumer: KafkaConsumer) -> None:
         topics = {name: self._cluster.topic(name) for name in (*_KEPT, *_LOOK_BACK_S)}
@@ -68,14 +75,19 @@ class Follower:
         consumer.assign([partition for partitions in found.values() for partition in partitions])
         for partition in (partition for name in _KEPT for partition in found[name]):
             consumer.seek(partition, self._resume_at(consumer, partition))
+        for partition in found["alerts"]:
+            offset, stamp = self._left_off(partition)  # release 0.1.0 kept no stamp
+            self._sent.note_read(partition.partition, Mark(offset, stamp or int(time.time() * 1000)))
+        self._sent.start_new_outputs(consumer, found["alerts"], has_history=self._console.history.last_sequence() > 0)
         for name, seconds in _LOOK_BACK_S.items():
             ends, since = consumer.end_offsets(found[name]), int((time.time() - seconds) * 1000)
             for partition, start in consumer.offsets_for_times(dict.fromkeys(found[name], since)).items():
                 consumer.seek(partition, start.offset if start else ends[partition])
 
-    def _take(self, topic: str, record: dict[str, Any]) -> None:
+    def _take(self, polled: Any) -> None:
+        topic, record = polled.topic, json.loads(polled.value)
         if topic == self._cluster.topic("alerts"):
-            self._console.history.add([record])
+            self._console.history.add([record], self._sent.to(polled))
             self._console.keep_tracks([record])
         elif topic == self._cluster.topic("activities"):
             self._console.activities.add([record])
@@ -120,14 +132,17 @@ class Follower:
             for partition, records in sorted(consumer.poll(200).items(), reverse=True):
                 for record in records:
                     try:
-                        self._take(partition.topic, json.loads(record.value))
+                        self._take(record)
                     except (ValueError, LookupError, TypeError, AttributeError) as error:
                         logger.warning("Skipped the record at %d of %s: %r", record.offset, partition.topic, error)
                 if partition.topic in self._kept_ids:
                     self._console.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
                     self._console.history.move_cursor(f"{self._cursor(partition)} stamp", records[-1].timestamp)
+                if partition.topic == self._cluster.topic("alerts"):
+                    self._sent.note_read(partition.partition, Mark(records[-1].offset + 1, records[-1].timestamp))
             if time.monotonic() - self._checked > _STATUS_S:
                 self._console.keep_tracks([])
+                self._sent.save()
                 self._refresh_status(self._unread_alerts(consumer))
                 self._on_turn(True)
 
@@ -142,3 +157,4 @@ class Follower:
                 self._console.set_status(trouble="Kafka cannot be reached")
                 self._on_turn(False)
                 stop.wait(2)
+        self._sent.save()

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import redis
 
 from wakeline.consumers.store.added_vessels import AddedInRedis, AddedVessels
+from wakeline.consumers.store.sent_marks import SentMarks
 from wakeline.stream.errors import WakelineError
 
 VERSION = 1
@@ -97,6 +98,9 @@ class CheckpointStore:
 
     def added_vessels(self) -> AddedVessels:
         return AddedInRedis(self._redis, self.prefix)
+
+    def sent_marks(self, alerts_topic_id: str) -> SentMarks:
+        return SentMarks(self._redis, self.prefix, alerts_topic_id)
 
     def layers(self) -> bytes | None:
         return self._redis.get(f"{self.prefix}:layers")

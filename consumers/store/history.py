@@ -97,7 +97,7 @@ class History:
         self.revision += 1
         return rows
 
-    def _add(self, alert: Alert) -> bool:
+    def _add(self, alert: Alert, sent_to: Sequence[str]) -> bool:
         data, cleared = alert["data"], alert["type"] == "wakeline.alert.cleared"
         values = {name: data[name] for name in ("episode", "mmsi", "kind")} | {
             **{"id": alert["id"], "body": json.dumps(alert), "data": json.dumps(data), "news": not cleared},
@@ -107,7 +107,9 @@ class History:
         }
         silenced = f":news AND {SILENCED.format(':mmsi', ':kind')}"
         insert = f"INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, {silenced}, :body)"
-        if is_new := bool(self._db.execute(insert, values).rowcount):
+        if is_new := bool((event := self._db.execute(insert, values)).rowcount):
+            sent = "INSERT INTO outbox (output, sequence, episode, state) VALUES (?, ?, ?, 'sent')"
+            self._db.executemany(sent, [(output, event.lastrowid, data["episode"]) for output in sent_to])
             self._db.execute(_UPSERT, values)
             others = {data.get("other_mmsi"), *(data.get("mmsis") or ())} - {None, data["mmsi"]}
             self._db.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
@@ -115,9 +117,9 @@ class History:
                 self._db.execute("UPDATE episodes SET cleared = :time WHERE episode = :episode", values)
         return is_new
 
-    def add(self, alerts: Sequence[Alert]) -> None:
-        """An alert that is already known changes nothing."""
-        added = self.transact(lambda _: sum(map(self._add, alerts)))
+    def add(self, alerts: Sequence[Alert], sent_to: Sequence[str] = ()) -> None:
+        """An alert that is already known changes nothing. The outputs in `sent_to` have had these from elsewhere."""
+        added = self.transact(lambda _: sum(self._add(alert, sent_to) for alert in alerts))
         self.revision += added
 
     def _newest_first(self, condition: str, values: dict[str, Any]) -> Iterator[sqlite3.Row]:

@@ -20,7 +20,7 @@ class Waiting(NamedTuple):
 
 
 class Outbox:
-    """An event is `waiting`, `silenced` or `refused`. Critical episodes go first; each keeps its own order."""
+    """An event is `waiting`, `silenced` or `refused`, or `sent` already. Critical episodes go first, each in order."""
 
     def __init__(self, history: History, name: str) -> None:
         self._history, self.name = history, name
@@ -39,6 +39,8 @@ class Outbox:
         def run(statement: str, **values: Any) -> list[sqlite3.Row]:
             return self._execute(database, statement, episode=event["episode"], sequence=event["sequence"], **values)
 
+        if run("DELETE FROM outbox WHERE output = :output AND sequence = :sequence AND state = 'sent' RETURNING 1"):
+            return
         alert = json.loads(event["body"])
         if alert["type"].endswith("cleared"):
             unsent = run(f"DELETE FROM {_BY_EPISODE} WHERE {_OF_EPISODE} AND state = 'silenced' RETURNING sequence")

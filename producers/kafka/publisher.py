@@ -11,12 +11,17 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
 from wakeline.producers.kafka.spool import Spool, SpoolError
+from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.topics import Cluster
 from wakeline.stream.log.wire import Batch, split
 
 logger = logging.getLogger(__name__)
 
 _STATUS_S = 3.0
+
+
+class NotYet(WakelineError):
+    """Kafka is there, but nothing should be sent to it for now."""
 
 
 class Publisher(threading.Thread):
@@ -59,7 +64,7 @@ class Publisher(threading.Thread):
                 if self._unsent:
                     self._send(producer, partitions, self._unsent)
                 if self.trouble:
-                    logger.info("Kafka is back")
+                    logger.info("Reports are being sent" if isinstance(self.trouble, NotYet) else "Kafka is back")
                 self._unsent, self.trouble, self.connected, self.last_success = None, None, True, time.monotonic()
         finally:
             producer.close(1)
@@ -68,8 +73,10 @@ class Publisher(threading.Thread):
         while not self._closing.is_set():
             try:
                 self._serve()
-            except KafkaError as error:
-                if not self.trouble:
+            except (KafkaError, NotYet) as error:
+                if isinstance(error, NotYet) and not isinstance(self.trouble, NotYet):
+                    logger.warning("Reports wait, since %s", error)
+                elif not self.trouble:
                     logger.warning(
                         "Kafka at %s is away (%s); reports wait until it is back", self._cluster.hosts, error
                     )

@@ -4,16 +4,30 @@ import zlib
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.producers.messages import REORDER_S, Chunk, Tally, for_engine
+from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally, for_engine
 from wakeline.producers.sequencing.newcomers import Newcomers
 from wakeline.producers.sequencing.ordering import LATEST_S, FeedClock
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
-from wakeline.stream.log.records import Table, take
+from wakeline.stream.log.records import Table, joined, take
 
 Receipt = Callable[[], None]
+
+
+class HeldBack(NamedTuple):
+    """The messages of one feed that are not yet in the log."""
+
+    feed: str
+    messages: Table
+    now: float  # by the feed's clock
+    arrival: float  # by this machine's
+
+
+def _feed_mark(feed: str) -> np.uint32:
+    return np.uint32(zlib.adler32(feed.encode()))
 
 
 class LiveOrder:
@@ -51,9 +65,24 @@ class LiveOrder:
         if self.receivers.is_overgrown and not any(map(self._newcomers.holds, self.feeds)):
             self._forget_receivers()
         messages, clock = take(chunk.messages, for_engine(chunk.messages, self._tally)), self.feeds[chunk.feed]
-        messages["receiver"] ^= np.uint32(zlib.adler32(chunk.feed.encode()))  # each feed is at least one receiver
+        messages["receiver"] ^= _feed_mark(chunk.feed)  # each feed is at least one receiver
         for feed in self.receivers.hear_live(chunk, messages):
             self.feeds[feed].restart()
         messages, known = clock.release(replace(chunk, messages=self._newcomers.admit(chunk, messages)))
         self._note_receipt(chunk, clock)
         return messages, np.maximum(known, self._present(clock)) if clock.is_disordered else known
+
+    def held_back(self, chunk: Chunk) -> HeldBack:
+        """Of this chunk's feed, once the chunk has been through `release`."""
+        clock = self.feeds[chunk.feed]
+        messages = joined([clock.waiting, clock.suspects, self._newcomers.held(chunk.feed)], MESSAGE)
+        messages["receiver"] ^= _feed_mark(chunk.feed)
+        return HeldBack(chunk.feed, messages, clock.now, chunk.arrival)
+
+
+def released_at_once(held: HeldBack, tally: Tally) -> Chunk:
+    """In order of time, and no longer live: it is no sign that the feed is heard, and sets no running clock."""
+    order = LiveOrder(tally)
+    order.feeds[held.feed].now = held.now
+    messages, _ = order.release(Chunk(held.feed, held.messages, live=True, stopping=True, arrival=held.arrival))
+    return Chunk(held.feed, take(messages, np.argsort(messages["time"], kind="stable")))

@@ -33,6 +33,9 @@ class Newcomers:
     def holds(self, feed: str) -> bool:
         return feed in self._held
 
+    def held(self, feed: str) -> Table:
+        return self._held.get(feed, np.empty(0, MESSAGE))
+
     def _known_rows(self, messages: Table) -> Table:
         return np.isin(messages["receiver"], list(self._known))
 

@@ -8,7 +8,7 @@ import numpy as np
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.messages import MESSAGE, Chunk, Tally
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed
-from wakeline.producers.sequencing.live_order import LiveOrder
+from wakeline.producers.sequencing.live_order import HeldBack, LiveOrder
 from wakeline.producers.sequencing.lost_contact import LostContact
 from wakeline.producers.sequencing.register import Area, from_arrays, new_register, refilled, to_arrays
 from wakeline.producers.sequencing.stamping import ESTABLISHED_FIXES, FORGET_AFTER_S, stamp
@@ -95,6 +95,10 @@ class Sequencer:
         """To be called once all that `push` has given is stored."""
         receipts, self._live.receipts = self._live.receipts, []
         return receipts
+
+    def held_back(self, chunk: Chunk) -> HeldBack:
+        """What the feed of a live chunk holds back after `push`."""
+        return self._live.held_back(chunk)
 
     def drain(self) -> Table:
         """What the live feeds still hold back, without ending their tracks."""

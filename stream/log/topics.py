@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+WORKER_NAME = "wakeline-worker-"  # as a client of Kafka, before the newest format of reports that it reads
 CLOCKS_APART_MS = 600_000  # at most, between the machines that write to one partition
 _DAY_MS = 86_400_000
 _FLUSHED = ("reports", "alerts")
@@ -40,6 +41,10 @@ class Cluster:
 
     def topic(self, name: str) -> str:
         return f"{self.prefix}.{name}"
+
+    @property
+    def worker_group(self) -> str:
+        return f"{self.prefix}.workers"
 
     def client(self, **settings: Any) -> dict[str, Any]:
         """The arguments for any of kafka-python's clients."""

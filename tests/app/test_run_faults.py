@@ -6,28 +6,71 @@ import os
 import resource
 import shutil
 import subprocess
+import threading
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
+import pytest
 
 from deploy.services import free_port
 from tests import traffic
 from tests.app.test_run import nmea
 from tests.processes import COMMAND, until, wakeline
 from tests.stream.scenes import beacon
+from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.models.model import MANIFEST, STARTER_FOLDER
 from wakeline.models.watch import ModelWatch
 from wakeline.monitoring import metrics as monitoring
 from wakeline.services.embedded import _NewestModel
 from wakeline.services.web import Site, serving
+from wakeline.stream.log.records import POSITION, REPORT, joined
 
 
 def beacons(first, count):
     messages = np.repeat(beacon(1, start=int(time.time())), count)
     messages["mmsi"] += np.arange(first, first + count, dtype=np.uint32)
     return nmea(messages)
+
+
+@contextmanager
+def keep_talking(line):
+    """A feed that pauses has its last lines released, so this one never does."""
+    done = threading.Event()
+
+    def talk():
+        with suppress(OSError):
+            while not done.wait(0.2):
+                line.sendall(b"\n")
+
+    threading.Thread(target=talk, daemon=True).start()
+    yield
+    done.set()
+
+
+def metrics_at(address):
+    return httpx.get(f"http://{address}/metrics").text
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_killed_run_scores_all_that_it_had_received_once(start, receiver, tmp_path, renamed):
+    ship, address = traffic.sail(219000001, [(1, 10, 90)], every=1), f"127.0.0.1:{free_port()}"
+    run, lines = start("run", f"roof={receiver[1]}", "--listen", address), nmea(ship).splitlines(keepends=True)
+    with receiver[0].accept()[0] as line, keep_talking(line):
+        line.sendall(b"".join(lines[:-20]))
+        until(lambda: "wakeline_active_tracks 1.0" in metrics_at(address))
+        line.sendall(b"".join(lines[-20:]))
+        until(lambda: f"wakeline_reports_total {len(ship) - 4}.0" in metrics_at(address))
+        run.kill()
+        run.wait()
+    for _ in range(2):
+        run = start("run", f"{'mast' if renamed else 'roof'}={receiver[1]}")
+        with receiver[0].accept()[0]:
+            run.stop()
+    log = joined(list(StateFolder(tmp_path / "wakeline-state").recording()), REPORT)
+    assert log["time"][log["kind"] == POSITION].tolist() == ship["time"].tolist()
 
 
 def test_a_stalled_standard_output_holds_up_neither_alerts_nor_a_stop(receiver, hook, tmp_path):

@@ -1,0 +1,54 @@
+"""Keeps a console that reads the topic of alerts again from sending them again."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import redis
+from kafka import KafkaConsumer, TopicPartition
+
+from wakeline.consumers.store.outbox import Outbox
+from wakeline.consumers.store.sent_marks import Mark, Marks, SentMarks
+
+_RECENT_MS = 600_000  # so that it does not matter whether a cluster's workers or its console start first
+
+
+class AlreadySent:
+    def __init__(self, store: SentMarks, outboxes: Sequence[Outbox]) -> None:
+        self._store, self._outboxes = store, outboxes
+        stored = {outbox.name: store.read(outbox.name) for outbox in outboxes}
+        self._marks: dict[str, Marks] = {name: marks for name, marks in stored.items() if marks is not None}
+        self._read: Marks = {}
+
+    def start_new_outputs(self, consumer: KafkaConsumer, partitions: list[TopicPartition], has_history: bool) -> None:
+        """With a history, all that it lacks is owed. Without one, only what is recent."""
+        if not (new := [outbox.name for outbox in self._outboxes if outbox.name not in self._marks]):
+            return
+        marks: Marks = {}
+        if not has_history:
+            ends, now = consumer.end_offsets(partitions), int(time.time() * 1000)
+            recent = consumer.offsets_for_times(dict.fromkeys(partitions, now - _RECENT_MS))
+            marks = {key.partition: Mark(first.offset if first else ends[key], now) for key, first in recent.items()}
+        self._marks |= {name: dict(marks) for name in new}
+        self.save()
+
+    def _has(self, output: str, partition: int, offset: int, stamp: int) -> bool:
+        return partition in self._marks[output] and self._marks[output][partition].covers(offset, stamp)
+
+    def to(self, record: Any) -> list[str]:
+        """The outputs that have had it."""
+        return [name for name in self._marks if self._has(name, record.partition, record.offset, record.timestamp)]
+
+    def note_read(self, partition: int, mark: Mark) -> None:
+        """The history has everything before this mark."""
+        self._read[partition] = mark
+
+    def save(self) -> None:
+        """An output that has nothing waiting has had all that was read."""
+        for outbox in (each for each in self._outboxes if each.name in self._marks):
+            for partition, mark in self._read.items() if outbox.is_empty() else ():
+                if not self._has(outbox.name, partition, mark.offset - 1, mark.stamp):
+                    self._marks[outbox.name][partition] = mark
+            with suppress(redis.RedisError):  # the status strip tells of it, and the next time makes up for it
+                self._store.write(outbox.name, self._marks[outbox.name])
