@@ -1,5 +1,6 @@
 """AIS as JSON. A record's keys are read as the names of a table's columns are."""
 
+import copy
 import math
 import re
 from collections import defaultdict
@@ -7,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
-from typing import Any
+from itertools import repeat, tee
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,7 @@ from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.json_objects import JsonObjects
-from wakeline.producers.formats.json_records import Record, records_in
+from wakeline.producers.formats.json_records import Record, collect_records
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST
@@ -35,19 +35,21 @@ from wakeline.stream.log.records import Table, joined, take
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
 _MOST_SHAPES = 1024
-_FAULTS = (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
 
 
 def _column(records: list[Record], key: str) -> pa.Array:
-    values = [record.get(key) for record in records]
+    values = list(map(dict.get, records, repeat(key)))
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError, UnicodeError):  # of mixed types
         return pa.array([str(value).encode(errors="replace") for value in values], pa.string())
 
 
-def _sentences(record: Record) -> str | None:
-    return next((text for key in _SENTENCE_KEYS if isinstance(text := record.get(key), str) and "VD" in text), None)
+def _sentences(record: Record) -> bytes:
+    for key in _SENTENCE_KEYS:
+        if isinstance(text := record.get(key), str) and "VD" in text:
+            return text.encode(errors="replace")
+    return b""
 
 
 @dataclass(frozen=True)
@@ -74,13 +76,13 @@ class JsonDecoder:
         self._shapes: dict[tuple[str, ...], _Shape] = {}
         self._stand_ins, self._nmea = StandIns(), NmeaDecoder(feed, tally)
         self._gps_time = math.nan
+        self._second_looks: dict[tuple[tuple[str, str], ...], Iterator[Columns]] = {}
 
-    def _records(self, data: bytes, final: bool) -> Iterator[Record]:
-        for document in self._objects.push(data, final):
-            try:
-                yield from records_in(document)
-            except _FAULTS:
-                self._drop("malformed", 1)
+    def _records(self, data: bytes, final: bool) -> list[Record]:
+        records: list[Record] = []
+        if malformed := collect_records(self._objects.push(data, final), records, {}):
+            self._drop("malformed", malformed)
+        return records
 
     def _drop(self, reason: str, count: int) -> None:
         self._tally.read[self._feed] += count
@@ -99,9 +101,12 @@ class JsonDecoder:
 
     def _sheet(self, keys: tuple[str, ...], records: list[Record]) -> Sheet:
         def blocks(places: Mapping[str, int], tally: Tally) -> Iterator[Columns]:
+            wanted = tuple((field, keys[place]) for field, place in places.items())
             fresh = JsonDecoder(self._feed, self._options, tally, self._again)
-            for block in (list(fresh._records(data, not data)) for data in self._again()) if self._again else [records]:
-                yield {field: _column(block, keys[place]) for field, place in places.items()}
+            found = (fresh._records(data, not data) for data in self._again()) if self._again else [records]
+            columns = ({field: _column(block, key) for field, key in wanted} for block in found)
+            # Each shape asks for the file's dates, which are parsed for the first and remembered for the others.
+            return copy.copy(self._second_looks.setdefault(wanted, tee(columns)[0])) if self._again else columns
 
         return Sheet(self._feed, keys, cache(lambda place: _column(records[:SAMPLE_ROWS], keys[place])), blocks)
 
@@ -122,53 +127,64 @@ class JsonDecoder:
             )
         return self._shapes[keys]
 
-    def _by_shape(self, records: list[Record]) -> Iterator[tuple[_Shape, list[int], list[Record]]]:
+    def _by_shape(self, records: list[Record], rows: list[int]) -> Iterator[tuple[_Shape, list[int], list[Record]]]:
         alike = defaultdict(list)
-        for row, record in enumerate(records):
-            alike[tuple(record)].append(row)
-        for keys, rows in alike.items():
-            own = [records[row] for row in rows]
-            yield self._shape(keys, own), rows, own
+        for row in rows:
+            alike[tuple(records[row])].append(row)
+        for keys, own_rows in alike.items():
+            own = [records[row] for row in own_rows]
+            yield self._shape(keys, own), own_rows, own
 
-    def _unstamped_times(self, records: list[Record], arrival: float | None) -> Table:
+    def _gps_times(self, records: list[Record]) -> Table:
         """gpsd tells the time in reports of its own, between the messages."""
-        times = np.empty(len(records))
-        for row, record in enumerate(records):
-            if arrival is None and record.get("class") == "TPV" and "time" in record:
-                self._gps_time = float(cells.times(_column([record], "time"), DAY_FIRST)[0])
-            times[row] = self._gps_time if arrival is None else arrival
-        return times
+        rows = [row for row, record in enumerate(records) if record.get("class") == "TPV" and "time" in record]
+        told = cells.times(_column([records[row] for row in rows], "time"), DAY_FIRST) if rows else np.empty(0)
+        times = np.append(self._gps_time, told)
+        self._gps_time = times[-1]
+        return times[np.searchsorted(rows, np.arange(len(records)), "right")]
 
-    def _from_sentences(self, records: list[Record], arrival: float | None) -> Table:
-        times = self._unstamped_times(records, None)
-        for shape, rows, own in self._by_shape(records):
+    def _time_sentences(self, records: list[Record], rows: list[int], times: Table) -> None:
+        for shape, own_rows, own in self._by_shape(records, rows):
             if shape.time:
                 with self._sparing_a_feed([]):  # the sentences stand without it
                     stated = shape.time.times({key: _column(own, shape.keys[key]) for key in shape.time.fields})
-                    times[rows] = np.where(np.isnan(stated), times[rows], stated)
-        texts = [(_sentences(record) or "").encode(errors="replace") for record in records]
-        return self._nmea.decode_at(times, texts, arrival)
+                    times[own_rows] = np.where(np.isnan(stated), times[own_rows], stated)
 
-    def _from_fields(self, records: list[Record], arrival: float | None) -> Table:
-        messages, times = blank_messages(len(records)), self._unstamped_times(records, arrival)
-        kept = np.zeros(len(records), bool)
-        for shape, rows, own in self._by_shape(records):
+    def _from_fields(self, records: list[Record], rows: list[int]) -> tuple[Table, Table]:
+        """A message for each record, and which of them were read."""
+        messages, read = blank_messages(len(records)), np.zeros(len(records), bool)
+        for shape, own_rows, own in self._by_shape(records, rows):
             if not shape.rows:
-                self._drop("not AIS", len(rows))
+                self._drop("not AIS", len(own))
                 continue
-            with self._sparing_a_feed(rows):
+            with self._sparing_a_feed(own_rows):
                 found = shape.rows.messages(shape.columns(own))
                 if shape.lists_vessels:
                     found["kind"] = LISTED if self._again else STATIC
-                messages[rows], kept[rows] = found, True
-                self._tally.read[self._feed] += len(rows)
-        messages["time"] = np.where(np.isnan(messages["time"]), times, messages["time"])
-        return take(messages, kept)
+                places, plain = np.array(own_rows), f"V{MESSAGE.itemsize}"  # as bytes, rows are copied far faster
+                messages.view(plain)[places], read[places] = found.view(plain), True
+                self._tally.read[self._feed] += len(own)
+        return messages, read
 
     def unchecked(self, data: bytes, arrival: float | None = None, final: bool = False) -> Table:
-        runs = groupby(self._records(data, final), lambda record: _sentences(record) is not None)
-        readers: dict[bool, Any] = {True: self._from_sentences, False: self._from_fields}
-        return joined([readers[raw](list(records), arrival) for raw, records in runs], MESSAGE)
+        records = self._records(data, final)
+        texts = list(map(_sentences, records))
+        raw = np.fromiter(map(bool, texts), bool, len(texts))
+        times = self._gps_times(records) if arrival is None else np.where(raw, np.nan, arrival)
+        self._time_sentences(records, np.flatnonzero(raw).tolist(), times)
+        messages, read = self._from_fields(records, np.flatnonzero(~raw).tolist())
+        messages["time"] = np.where(np.isnan(messages["time"]), times, messages["time"])
+        used = np.flatnonzero(raw | read)
+        runs = np.split(used, np.flatnonzero(np.diff(raw[used])) + 1) if len(used) else []
+        return joined(
+            [
+                self._nmea.decode_at(times[run], [texts[row] for row in run.tolist()], arrival)
+                if raw[run[0]]
+                else take(messages, run)
+                for run in runs
+            ],
+            MESSAGE,
+        )
 
     def decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
         return checked(self.unchecked(lines, arrival), self._tally)

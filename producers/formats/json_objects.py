@@ -7,31 +7,33 @@ from collections.abc import Iterator
 from typing import Any
 
 from wakeline.producers.messages import Tally
+from wakeline.stream.errors import WakelineError
 
 _WINDOW = 1 << 16  # a JSON error takes time in proportion to its offset, so the parser is shown little at first
 _LONGEST_LIVE, _LONGEST_IN_FILE = 1 << 20, 1 << 24  # past these, an envelope's records are taken one by one
-_START = re.compile(r"\{")
+_LONGEST_WHOLE = 1 << 28  # of an object with no list of records to take, such as a table written by columns
 _LINE_START = re.compile(r"^\s{0,4}\{", re.MULTILINE)
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
 _parse = json.JSONDecoder().raw_decode
 
 
-def _attempt(text: str) -> tuple[dict[str, Any] | None, int]:
-    """The object and its length, or else None and the place of the fault, which is the end if it is unfinished."""
+def _attempt(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
+    """The object and its end, or else None and the place of the fault, which is the text's end if it is unfinished."""
     try:
-        return _parse(text)
+        return _parse(text, start)
     except json.JSONDecodeError as error:
         unfinished = error.msg.startswith("Unterminated") or error.pos >= len(text) - len("false")
         return None, len(text) if unfinished else error.pos
     except (ValueError, RecursionError):
-        return None, 0
+        return None, start
 
 
 class JsonObjects:
     def __init__(self, feed: str, tally: Tally, live: bool) -> None:
         self._feed, self._tally, self._live = feed, tally, live
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-        self._rest = ""
+        self._held: list[str] = []
+        self._awaited = 0  # bytes, before an unfinished object is tried again
 
     def _next_after_fault(self, text: str, start: int, fault: int) -> int:
         if records := _LIST_OF_OBJECTS.search(text, start, fault):
@@ -41,24 +43,38 @@ class JsonObjects:
         following = _LINE_START.search(text, start + 1, fault + _WINDOW)
         return following.start() if following else max(start + 1, fault)
 
+    def _waits_for_more(self, unfinished: str) -> bool:
+        if self._live:  # a line that was cut short must not hold up the next
+            return len(unfinished) < _LONGEST_LIVE and "\n{" not in unfinished
+        if len(unfinished) >= _LONGEST_IN_FILE and _LIST_OF_OBJECTS.search(unfinished):
+            return False
+        if len(unfinished) >= _LONGEST_WHOLE:
+            raise WakelineError(
+                f"{self._feed} has a JSON object of more than {_LONGEST_WHOLE >> 20} MB with no list of records in it; "
+                "write one record to a line"
+            )
+        self._awaited = min(len(unfinished), _LONGEST_WHOLE - len(unfinished))
+        return True
+
     def push(self, data: bytes, final: bool = False) -> Iterator[dict[str, Any]]:
-        text, self._rest, at = self._rest + self._decode(data, final), "", 0
+        self._held.append(self._decode(data, final))
+        self._awaited -= len(data)
+        if self._awaited > 0 and not final:
+            return
+        text, self._held, at = "".join(self._held), [], 0
         if "\ufffd" in text:
             self._tally.warn_of_encoding(self._feed)
-        while found := _START.search(text, at):
-            start = found.start()
-            document, length = _attempt(text[start : start + _WINDOW])
-            if document is None and length == _WINDOW:
-                document, length = _attempt(text[start:])
+        offset, window = -_WINDOW, ""
+        while (start := text.find("{", at)) >= 0:
+            if start - offset >= _WINDOW:
+                offset, window = start, text[start : start + 2 * _WINDOW]
+            document, end = _attempt(window, start - offset)
+            at = offset + end
+            if document is None and end == len(window) and at < len(text):
+                document, at = _attempt(text, start)
             if document is not None:
-                at = start + length
                 yield document
-                continue
-            unfinished = start + length == len(text) and not final
-            # On a live feed, a line that was cut short must not hold up the next.
-            if unfinished and (
-                length < _LONGEST_LIVE and "\n{" not in text[start:] if self._live else length < _LONGEST_IN_FILE
-            ):
-                self._rest = text[start:]
-                return
-            at = self._next_after_fault(text, start, start + length)
+            elif at == len(text) and not final and self._waits_for_more(rest := text[start:]):
+                self._held = [rest]
+            else:
+                at = self._next_after_fault(text, start, at)

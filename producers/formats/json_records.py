@@ -1,7 +1,7 @@
 """The flat records in a JSON document, whatever envelope it has, with what is peculiar to each program undone."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +14,12 @@ _WRAPPERS = {"properties", "attributes", "data", "payload", "node", "_source"}
 _OF_RAW_MESSAGES = {"class", "rxtime", "rxuxtime", "scaled", "repeat", "nmea", "shiptype", "channel"}
 _STATION_TIME_TYPES = (4, 11)
 _NOT_INHERITED = ("time", "date", "type", "message", "status", "station", "second", "text")
+_CELLS = frozenset({str, int, float, bool})
+_FAULTS = (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
+
+
+def _is_flat(document: Record) -> bool:
+    return _CELLS.issuperset(map(type, document.values()))
 
 
 def _from_aisstream(document: Record) -> Record:
@@ -23,7 +29,7 @@ def _from_aisstream(document: Record) -> Record:
             body = body | body[part]
     record = body | (body.get("Dimension") or {}) | {"rxtime": document.get("MetaData", {}).get("time_utc")}
     record["second"] = record.pop("Timestamp", None)
-    return {key: value for key, value in record.items() if not isinstance(value, dict | list | None)}
+    return record if _is_flat(record) else {key: value for key, value in record.items() if type(value) in _CELLS}
 
 
 def _from_raw_message(record: Record) -> Record:
@@ -44,15 +50,15 @@ def _flatten(document: Record, prefix: str, record: Record, lists: list[list[Any
     """Inner keys come last, so that a feature's own `type` gives way to that of its properties."""
     nested = []
     for key, value in document.items():
-        if isinstance(value, dict):
+        if type(value) in _CELLS:
+            record[prefix + key] = value
+        elif isinstance(value, dict):
             nested.append((key, value))
         elif isinstance(value, list):
             if value and isinstance(value[0], dict | list):
                 lists.append(value)
             elif value and key == "nmea":
                 record[key] = "\n".join(value)
-        elif value is not None:
-            record[prefix + key] = value
     for key, value in nested:
         if "coordinates" not in value:
             _flatten(value, prefix if key in _WRAPPERS else f"{prefix}{key}.", record, lists)
@@ -72,7 +78,7 @@ def _rows(document: Record) -> list[Any] | None:
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [dict(zip(map(str, document["columns"]), row, strict=True)) for row in document["data"]]
     values = document.values()
-    if not all(isinstance(value, dict | list) for value in values):
+    if not {dict, list}.issuperset(map(type, values)):
         return None
     if all(key.isdigit() for key in document):
         return list(values)
@@ -82,23 +88,38 @@ def _rows(document: Record) -> list[Any] | None:
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def records_in(document: Any, inherited: Record | None = None) -> Iterator[Record]:
-    """`inherited` is what an envelope says of the one vessel whose records it holds."""
-    if isinstance(document, dict) and document.get("source") == "/wakeline":  # our own alerts have positions too
-        return
-    if isinstance(document, dict) and isinstance(document.get("Message"), dict):
-        yield _from_aisstream(document)
-    elif (rows := _rows(document) if isinstance(document, dict) else document) is not None:
-        for row in rows if isinstance(rows, list) else ():
-            yield from records_in(row, inherited)
+def _add_records(document: Record, inherited: Record, found: list[Record]) -> int:
+    if document.get("source") == "/wakeline":  # our own alerts have positions too
+        return 0
+    lists: list[list[Any]] = []
+    if document and _is_flat(document):
+        record = inherited | document if inherited else document
+    elif isinstance(document.get("Message"), dict):
+        found.append(_from_aisstream(document))
+        return 0
+    elif (rows := _rows(document)) is not None:
+        return collect_records(rows, found, inherited)
     else:
-        record: Record = dict(inherited or {})
-        lists: list[list[Any]] = []
-        _flatten(document, "", record, lists)
-        if isinstance(record.get("type"), int) and not _OF_RAW_MESSAGES.isdisjoint(record):
-            yield _from_raw_message(record)
-        elif not lists or ("lat" in (places := _places(keys := tuple(record))) and "mmsi" in places):
-            yield record
-        else:
-            own = [keys[at] for field, at in places.items() if "mmsi" in places and field not in _NOT_INHERITED]
-            yield from records_in(lists, {key: record[key] for key in own})
+        _flatten(document, "", record := dict(inherited), lists)
+    if isinstance(record.get("type"), int) and not _OF_RAW_MESSAGES.isdisjoint(record):
+        found.append(_from_raw_message(record))
+    elif not lists or ("lat" in (places := _places(keys := tuple(record))) and "mmsi" in places):
+        found.append(record)
+    else:
+        own = [keys[at] for field, at in places.items() if "mmsi" in places and field not in _NOT_INHERITED]
+        return collect_records(lists, found, {key: record[key] for key in own})
+    return 0
+
+
+def collect_records(documents: Iterable[Any], found: list[Record], inherited: Record) -> int:
+    """Adds them to `found`, and counts the malformed. `inherited` is what an envelope says of its one vessel."""
+    malformed = 0
+    for document in documents:
+        try:
+            if isinstance(document, dict):
+                malformed += _add_records(document, inherited, found)
+            elif isinstance(document, list):
+                malformed += collect_records(document, found, inherited)
+        except _FAULTS:
+            malformed += 1
+    return malformed

@@ -313,6 +313,41 @@ def test_an_envelope_of_any_size_may_be_cut_anywhere(read, monkeypatch, longest,
     assert not tally.dropped.total()
 
 
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_a_large_object_with_no_list_of_records_is_read_whole_or_refused(read, monkeypatch, orient):
+    monkeypatch.setattr("wakeline.producers.formats.json_messages.BLOCK_BYTES", 97)
+    monkeypatch.setattr(json_objects, "_LONGEST_IN_FILE", 300)
+    assert_right(read(FRAME.to_json(orient=orient), tally := Tally()))
+    assert not tally.dropped.total()
+    monkeypatch.setattr(json_objects, "_LONGEST_WHOLE", 600)
+    with pytest.raises(WakelineError, match="one record to a line"):
+        read(FRAME.to_json(orient=orient))
+
+
+def test_a_malformed_record_costs_its_envelope_nothing_else(read):
+    broken = FEATURES[0] | {"geometry": {"type": "Point", "coordinates": [4.0]}}
+    assert_right(read(json.dumps({"features": [FEATURES[0], broken, *FEATURES[1:]]}), tally := Tally()))
+    assert +tally.dropped == {"malformed": 1}
+
+
+def test_sentences_and_fields_keep_their_order_among_other_records(read):
+    documents = [
+        document
+        for number, (record, line) in enumerate(zip(RECORDS, BARE, strict=True))
+        for document in ({"time": record["time"], "nmea": [line]} if number % 3 else record, {"gain": 3})
+    ]
+    assert_right(read("\n".join(map(json.dumps, documents))))
+
+
+@pytest.mark.parametrize("piece_bytes", [1, 200])
+def test_untidy_rows_are_read_wherever_a_table_is_cut(read, monkeypatch, piece_bytes):
+    monkeypatch.setattr("wakeline.producers.formats.archives.delimited._PIECE_BYTES", piece_bytes)
+    lines = csv(name="TWO\nLINES", last=1).splitlines()
+    found = read("\n".join([*lines[:5], "219000001,17", *lines[5:], ""]), tally := Tally())
+    assert_right(found)
+    assert set(found["name"]) == {b"TWO LINES"} and +tally.dropped == {"wrong number of cells": 1}
+
+
 def test_a_table_of_particulars_is_joined_to_the_positions(tmp_path):
     (tmp_path / "positions.csv").write_text(csv())
     (tmp_path / "register.csv").write_text("mmsi,imo,length\n219000001,IMO9074729,110\n219000003,,50\n")

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -40,17 +41,22 @@ def _floats(column: pa.Array) -> Table:
     return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False, writable=True)
 
 
-def numbers(column: pa.Array) -> Table:
-    try:
-        return _floats(column)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        text = pc.utf8_normalize(as_text(column), "NFKC")
+def _written_numbers(text: pa.Array) -> Table:
     digits = pc.replace_substring_regex(pc.replace_substring_regex(text, r"[.,]0{1,2}$", ""), r"\D", "")
     text = pc.if_else(pc.match_substring_regex(text, _GROUPED), digits, text)
     text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\u2212", "-")
     text = pc.replace_substring_regex(pc.replace_substring_regex(text, " ?°", ""), r"(?i)^([\d.]+) ?[NE]$", r"\1")
     text = pc.replace_substring_regex(text, r"(?i)^([\d.]+) ?[SW]$|^\(([\d.]+)\)$|^([\d.]+)-$", r"-\1\2\3")
     return _floats(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None))
+
+
+def numbers(column: pa.Array) -> Table:
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return _floats(column)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return _floats(pc.replace_substring(column, ",", "."))
+    coded = as_text(column).dictionary_encode()
+    return _written_numbers(pc.utf8_normalize(coded.dictionary, "NFKC"))[coded.indices.to_numpy()]
 
 
 @lru_cache(4096)

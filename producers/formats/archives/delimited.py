@@ -21,6 +21,7 @@ Prepare = Callable[[bytes], bytes]
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 200
+_PIECE_BYTES = 1 << 15
 _LINE = re.compile(rb"[^\r\n]+")
 
 
@@ -101,6 +102,30 @@ def _read_untidy(block: bytes, header: Header, wanted: Sequence[int], needed: in
     return [pa.array([cells[index] or None for cells in kept], pa.string()) for index in wanted], ragged
 
 
+def _pieces(block: bytes) -> Iterator[bytes]:
+    """Whole lines, never parted inside a quoted cell of two."""
+    start = 0
+    while start < len(block):
+        end = block.find(b"\n", start + _PIECE_BYTES) + 1
+        while end and block.count(b'"', block.rfind(b"\n", 0, end - 1) + 1, end) % 2:
+            end = block.find(b"\n", end) + 1
+        end = end or len(block)
+        yield block[start:end]
+        start = end
+
+
+def _read_mended(block: bytes, header: Header, wanted: Sequence[int], needed: int) -> tuple[list[pa.Array], int]:
+    """Only the pieces that hold an untidy row are read the slow way."""
+    parts, ragged = [], 0
+    for piece in _pieces(block):
+        columns = _read_tidy(piece, header, wanted)
+        if columns is None:
+            columns, count = _read_untidy(piece, header, wanted, needed)
+            ragged += count
+        parts.append(columns)
+    return [pa.concat_arrays(column) for column in zip(*parts, strict=True)], ragged
+
+
 def _blocks(
     stream: IO[bytes], source: str, header: Header, places: Mapping[str, int], tally: Tally, prepare: Prepare
 ) -> Iterator[Columns]:
@@ -110,7 +135,7 @@ def _blocks(
     for block in map(prepare, line_blocks(stream, source, tally)):
         columns = _read_tidy(block, header, wanted)
         if columns is None:
-            columns, ragged = _read_untidy(block, header, wanted, needed)
+            columns, ragged = _read_mended(block, header, wanted, needed)
             tally.read[source] += ragged
             tally.dropped["wrong number of cells"] += ragged
             if any(pc.any(pc.match_substring(column, "\ufffd")).as_py() for column in columns):
