@@ -9,7 +9,7 @@ import shapely
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.producers.messages import MESSAGE, POSITION
 from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE
-from wakeline.stream.log.records import Table, joined
+from wakeline.stream.log.records import Table, joined, take
 
 Random = np.random.Generator
 _INTERVAL_S = 30
@@ -43,8 +43,8 @@ def _shifted(messages: Table, metres: Any, seconds: Table | float = 0) -> Table:
 
 def vessels_of(messages: Table) -> dict[int, Table]:
     """Each vessel's positions, from messages in time order."""
-    positions = messages[messages["kind"] == POSITION]
-    positions = positions[np.argsort(positions["mmsi"], kind="stable")]
+    rows = np.flatnonzero(messages["kind"] == POSITION)
+    positions = take(messages, rows[np.argsort(messages["mmsi"][rows], kind="stable")])
     mmsis, firsts = np.unique(positions["mmsi"], return_index=True)
     return dict(zip(mmsis.tolist(), np.split(positions, firsts[1:]), strict=False))
 
@@ -114,9 +114,8 @@ def over_land(vessel: Table, row: int, _: Random) -> Spoiled | None:
         return None
     land = shapely.Polygon(max(rings, key=len))
     target = np.repeat(vessel[row : row + 1], 2)
-    target["lon"][1], target["lat"][1] = shapely.get_coordinates(shapely.shortest_line(land, shapely.Point(lon, lat)))[
-        0
-    ]
+    shore, _ship = shapely.get_coordinates(shapely.shortest_line(land, shapely.Point(lon, lat)))
+    target["lon"][1], target["lat"][1] = shore
     way = _metres(target)[1]
     count = int((abs(way) + 5000) / (knots * KNOT * _INTERVAL_S))
     turn = (90 - np.angle(way, deg=True) - course + 180) % 360 - 180

@@ -1,7 +1,7 @@
 """The Bayesian-network paper's three experiments, on the user's own traffic."""
 
-import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -19,18 +19,18 @@ from wakeline.producers.messages import MESSAGE, POSITION
 from wakeline.producers.progress import with_progress
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.weather import Weather
+from wakeline.stream.behaviours import unusual_motion, unusual_segment, unusual_track
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined
+from wakeline.stream.log.records import END, TICK, Table, joined, take
 from wakeline.stream.output import TRACK
 from wakeline.stream.policy import Policy
 from wakeline.stream.tracks.steps import MAX_GAP_S
 
-logger = logging.getLogger(__name__)
-
 GRACE_S = 900
 _LEAST_VOYAGES, _MOST_PER_KIND = 4, 70
+_AT_ONCE = 2  # experiments, each with its own copy of the traffic
 SCORES: dict[str, Callable[[Table], Table]] = {
     "step network": lambda tracks: tracks["dbn_bits"],
     "summary network": lambda tracks: tracks["summary_bits"],
@@ -40,12 +40,12 @@ SCORES: dict[str, Callable[[Table], Table]] = {
     "TAD-FM peak": lambda tracks: tracks["tadfm_peak"],
     "Wakeline": lambda tracks: tracks["score"],
 }
+_LEARNED = {"motion": unusual_motion, "segment": unusual_segment, "track": unusual_track}
+_OF_MODELS = {title: (module.BEHAVIOUR.name,) for title, module in _LEARNED.items()}
 # A model's notes count as its alerts; in the total, as for an operator, only warnings do.
 ALERTS = {
-    "motion": KINDS[:1],
-    "segment": KINDS[1:2],
-    "track": KINDS[2:3],
-    "behaviours": KINDS[3:],
+    **_OF_MODELS,
+    "behaviours": tuple(kind for kind in KINDS if (kind,) not in _OF_MODELS.values()),
     "all warnings": KINDS,
 }
 
@@ -53,6 +53,11 @@ ALERTS = {
 def _hours_under_way(vessels: Iterable[Table]) -> float:
     legs = map(anomalies.legs_of, vessels)
     return sum(float(seconds[(seconds <= MAX_GAP_S) & (knots > UNDER_WAY_KN)].sum()) for seconds, knots in legs) / 3600
+
+
+def _of_vessels(mmsis: Collection[int], reports: Table) -> Table:
+    """All that the engine needs to score them, as in a partition of their own."""
+    return take(reports, np.isin(reports["mmsi"], list(mmsis)) | np.isin(reports["kind"], (TICK, END)))
 
 
 class _Result(NamedTuple):
@@ -110,9 +115,9 @@ class Evaluation:
         self._untouched = self._score([messages])
         self._types = dict(zip(*(self._untouched.tracks[name].tolist() for name in ("mmsi", "ship_type")), strict=True))
 
-    def _score(self, tables: Iterable[Table]) -> _Result:
-        engine = Engine(self._model, self._policy)
-        outputs = [engine.process(reports) for reports in file_log(SortedMessages(tables), weather=self._weather)]
+    def _score(self, tables: Iterable[Table], only: Collection[int] | None = None) -> _Result:
+        engine, log = Engine(self._model, self._policy), file_log(SortedMessages(tables), weather=self._weather)
+        outputs = [engine.process(reports if only is None else _of_vessels(only, reports)) for reports in log]
         alerts = [alert for output in outputs for alert in output.alerts if not alert["type"].endswith("cleared")]
         raised = {
             name: [
@@ -129,17 +134,20 @@ class Evaluation:
         ways = result.scores, self._untouched.scores, result.delays
         return _Trials(*([way(mmsi, *span) for mmsi, span in spans.items()] for way in ways))
 
-    def _spoil(self, how: Callable[[int, int], Spoiled | None]) -> _Trials:
+    def _spoil(self, how: Callable[[int, int], Spoiled | None]) -> dict[int, Spoiled]:
         hosts = self._random.permutation(list(self._voyages))[:_MOST_PER_KIND].tolist()
-        spoiled = {mmsi: found for mmsi in hosts if (found := how(mmsi, int(self._random.choice(self._voyages[mmsi]))))}
+        return {mmsi: found for mmsi in hosts if (found := how(mmsi, int(self._random.choice(self._voyages[mmsi]))))}
+
+    def _try(self, spoiled: dict[int, Spoiled]) -> _Trials:
         replaced = np.isin(self._messages["mmsi"], list(spoiled)) & (self._messages["kind"] == POSITION)
-        result = self._score([self._messages[~replaced], *(found.messages for found in spoiled.values())])
-        return self._trials(result, {mmsi: (found.start, found.end) for mmsi, found in spoiled.items()})
+        tables = [take(self._messages, ~replaced), *(found.messages for found in spoiled.values())]
+        spans = {mmsi: (found.start, found.end) for mmsi, found in spoiled.items()}
+        return self._trials(self._score(tables, only=spoiled), spans)
 
     def _group(self, mmsi: int) -> int:
         return int(GROUP_OF[self._types.get(mmsi, 0)])
 
-    def false_types(self) -> dict[str, Any] | None:
+    def _false_types(self) -> dict[str, Any] | None:
         """Every vessel of a known type takes the type of another, chosen at random, and keeps its size."""
         typed = {mmsi: code for mmsi, code in self._types.items() if 0 < self._group(mmsi) < OTHER}
         codes = np.array(list(typed.values()), int)
@@ -149,7 +157,7 @@ class Evaluation:
         messages = joined([self._messages], MESSAGE)
         rows = np.isin(messages["mmsi"], list(false)) & (messages["ship_type"] > 0)
         messages["ship_type"][rows] = [false[mmsi] for mmsi in messages["mmsi"][rows].tolist()]
-        result, before = self._score([messages]), self._untouched.tracks
+        result, before = self._score([messages], only=false), self._untouched.tracks
         after = {(track["mmsi"], track["track"]): track for track in result.tracks}
         pairs = [(track, after[key]) for track in before if (key := (track["mmsi"], track["track"])) in after]
         pairs = [(old, new) for old, new in pairs if old["ship_type"] != new["ship_type"] and old["steps"]]
@@ -163,7 +171,7 @@ class Evaluation:
             "share_made_less_probable": effect,
         }
 
-    def _splice(self, same_type: bool) -> _Trials:
+    def _splice(self, same_type: bool) -> dict[int, Spoiled]:
         def how(mmsi: int, row: int) -> Spoiled | None:
             donors = [
                 other
@@ -179,32 +187,26 @@ class Evaluation:
 
         return self._spoil(how)
 
-    def _draw(self, name: str) -> _Trials:
-        logger.info("Adding: %s", name)
+    def _draw(self, name: str) -> dict[int, Spoiled]:
         return self._spoil(lambda mmsi, row: anomalies.DRAWN[name](self._vessels[mmsi], row, self._random))
 
     def _rates(self, hours: float) -> dict[str, float]:
         return {name: round(100 * len(raised) / hours, 2) for name, raised in self._untouched.raised.items()}
 
     def run(self) -> dict[str, Any]:
-        positions = self._messages[self._messages["kind"] == POSITION]
+        positions = take(self._messages, self._messages["kind"] == POSITION)
         hours, under_way = vessel_hours(positions), _hours_under_way(self._vessels.values())
-        drawn = {
-            name: self._draw(name)
-            for name in with_progress(anomalies.DRAWN, "Evaluating", len(anomalies.DRAWN), "kinds")
-        }
-        pooled = _Trials(*([row for trials in drawn.values() for row in trials[part]] for part in range(3)))
-        logger.info("Splicing tracks and swapping types")
-        trials = {
-            "spliced, same type": self._splice(True),
-            "spliced, other type": self._splice(False),
-            **drawn,
-            "all drawn": pooled,
-        }
+        drawn = {name: self._draw(name) for name in anomalies.DRAWN}
+        spoiled = {"spliced, same type": self._splice(True), "spliced, other type": self._splice(False), **drawn}
+        with ThreadPoolExecutor(_AT_ONCE) as workers:
+            swapping = workers.submit(self._false_types)  # the last to draw random numbers, so their order is fixed
+            tried = with_progress(workers.map(self._try, spoiled.values()), "Evaluating", len(spoiled), "experiments")
+            trials, false_types = dict(zip(spoiled, tried, strict=True)), swapping.result()
+        trials["all drawn"] = _Trials(*([row for name in drawn for row in trials[name][part]] for part in range(3)))
         experiments = {name: trial.figures() for name, trial in trials.items() if trial.spoiled}
         return {
             **{"version": 1, "model": self._model.id, "vessel_hours": hours, "hours_under_way": round(under_way, 1)},
             "alerts_per_100_vessel_hours": self._rates(hours),
             "alerts_per_100_hours_under_way": self._rates(under_way),
-            "experiments": ({"false type": false_types} if (false_types := self.false_types()) else {}) | experiments,
+            "experiments": ({"false type": false_types} if false_types else {}) | experiments,
         }
