@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from wakeline.models.arrays import Table
 from wakeline.models.chart.fitting import Inland, fit_chart
 from wakeline.models.dbn.fitting import fit_steps
-from wakeline.models.detector.calibration import calibrate_counts, calibrate_motion, levels_of
+from wakeline.models.detector.calibration import Levels, calibrate_counts, calibrate_motion, levels_of
 from wakeline.models.detector.examples import Examples, Observer, make_examples
 from wakeline.models.detector.fitting import Course, fit_classifier
 from wakeline.models.detector.verdict import REMOTE_FROM_S, REMOTE_UNTIL_S
@@ -31,6 +32,7 @@ _COPIES_AN_HOUR, _MOST_COPIES = 12, 48_000
 _ROUNDS_AN_HOUR, _FEWEST_ROUNDS, _MOST_ROUNDS = 1.0, 30, 4000
 _RATE, _NOISE = 0.003, 0.15
 _AMPLE_DAYS = 4
+_FITS_AT_ONCE = 2
 _STARTER_COPIES, _STARTER_COURSE = 48_000, Course(rounds=8000, rate=0.01, noise=0.3)
 
 
@@ -95,12 +97,15 @@ def _fit_detector(
     model: Model, views: Sequence[Sequence[Examples]], course: Course, prior: Table | None, seed: int
 ) -> list[Table]:
     """Each view has the same folds. Gives the thresholds for each."""
-    model.classifier = fit_classifier([part for view in views for part in view], course, seed)
-    held_out = []
-    for fold in range(len(views[0])):
+
+    def levels_without(fold: int) -> list[Levels]:
         others = [part for view in views for index, part in enumerate(view) if index != fold or len(view) == 1]
         classifier = fit_classifier(others, course, seed)
-        held_out.append([levels_of(classifier, view[fold]) for view in views])
+        return [levels_of(classifier, view[fold]) for view in views]
+
+    with ThreadPoolExecutor(_FITS_AT_ONCE, initializer=torch.set_num_threads, initargs=(1,)) as workers:
+        whole = workers.submit(fit_classifier, [part for view in views for part in view], course, seed)
+        held_out, model.classifier = list(workers.map(levels_without, range(len(views[0])))), whole.result()
     return [calibrate_motion(levels, prior) for levels in zip(*held_out, strict=True)]
 
 

@@ -26,9 +26,8 @@ _SHIP_REACH, _BOAT_REACH = 2, 1  # in cells: ships anchor a mile apart
 _LANE_DEGREES = 45
 _LANE_HOURS = 12  # a channel may be one-way for a tide, and then the other
 _LAND_VESSELS = 3
-_INLAND_DEGREES = (
-    0.02  # half a block; and shorelines are good to a few hundred metres, with ports built out beyond them
-)
+# Half a block; and shorelines are good to a few hundred metres, with ports built out beyond them.
+_INLAND_DEGREES = 0.02
 _DRAGGING_REACH = 4
 
 

@@ -1,5 +1,6 @@
 """What the classifier learns from: the features of real minutes and of disturbed copies."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from wakeline.models.arrays import Table
 from wakeline.models.compiled import kernel
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
-from wakeline.models.detector.disturbing import make_copies
+from wakeline.models.detector.disturbing import Copies, make_copies
 from wakeline.models.detector.features import FEATURES
 from wakeline.models.detector.observing import Memory, Observation, describe, follow, new_observation, weigh_conduct
 from wakeline.models.detector.verdict import consequence
@@ -88,13 +89,18 @@ class Examples(NamedTuple):
 def make_examples(
     observer: Observer, minutes: Table, weights: Table, copies: int, random: np.random.Generator
 ) -> Examples:
-    active, real = minutes["active"], observer.observe(minutes, minutes["active"])
-    sparse, disturbed = [real.inputs[:0]], [real.inputs[:0]]
-    for made in range(0, copies, _COPIES_AT_ONCE):
-        found = make_copies(minutes, weights, min(_COPIES_AT_ONCE, copies - made), random)
-        wanted = (found.disturbed | found.untouched) & (random.random(len(found.minutes)) < _KEPT_SHARE)
-        inputs = observer.observe(found.minutes, wanted).inputs
-        sparse.append(inputs[found.untouched[wanted]])
-        disturbed.append(inputs[found.disturbed[wanted]])
-    halved = (np.concatenate(parts, dtype=np.float16) for parts in ([real.inputs], sparse, disturbed))
-    return Examples(minutes[active], weights[active], real.consequences, *halved)
+    def features_of(copies: Copies, wanted: Table) -> tuple[Table, Table]:
+        inputs = observer.observe(copies.minutes, wanted).inputs.astype(np.float16)
+        return inputs[copies.untouched[wanted]], inputs[copies.disturbed[wanted]]
+
+    active, pending = minutes["active"], []
+    with ThreadPoolExecutor(1) as worker:  # it observes while the next copies are made
+        observing = worker.submit(observer.observe, minutes, active)
+        for made in range(0, copies, _COPIES_AT_ONCE):
+            found = make_copies(minutes, weights, min(_COPIES_AT_ONCE, copies - made), random)
+            wanted = (found.disturbed | found.untouched) & (random.random(len(found.minutes)) < _KEPT_SHARE)
+            pending.append(worker.submit(features_of, found, wanted))
+    real = observing.result()
+    inputs = real.inputs.astype(np.float16)
+    sparse, disturbed = map(np.concatenate, zip((inputs[:0],) * 2, *(each.result() for each in pending), strict=True))
+    return Examples(minutes[active], weights[active], real.consequences, inputs, sparse, disturbed)

@@ -1,5 +1,6 @@
 """Teaches the classifier to tell real minutes from disturbed ones."""
 
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _SPARSE_SHARE = 0.1  # of the real ones
 _MOST_ROWS = 500_000
 _WEIGHT_DECAY = 0.05
 _LAYERS = ("first", "second", "last")
+_SEEDING = threading.Lock()  # torch has one generator for all threads
 
 
 class Course(NamedTuple):
@@ -54,19 +56,21 @@ def as_network(start: Classifier | None) -> torch.nn.Sequential:
 
 
 def fit_classifier(examples: Sequence[Examples], course: Course, seed: int) -> Classifier:
-    torch.manual_seed(seed)
     random, row = np.random.default_rng(seed), Classifier.blank()
     real, disturbed = _samples(examples, min(_MOST_ROWS, course.rounds * _REAL), random)
     if course.start is not None and not len(disturbed):
         return course.start
-    model, network = fields(row), as_network(course.start)
+    with _SEEDING:
+        torch.manual_seed(seed)
+        model, network = fields(row), as_network(course.start)
+        # Drawing it anew for each round would take half the time.
+        noise = course.noise * torch.randn(16 * (_REAL + _DISTURBED), FEATURES)
     if course.start is None:
         some = real[::10].astype(float)
         model["centre"], model["scale"] = some.mean(axis=0), 1 / (np.maximum(some.std(axis=0), 0.05) + 0.1)
     else:
         model["centre"], model["scale"] = fields(course.start)["centre"], fields(course.start)["scale"]
     centre, scale = torch.tensor(model["centre"]), torch.tensor(model["scale"])
-    noise = course.noise * torch.randn(16 * (_REAL + _DISTURBED), FEATURES)  # drawing it anew would take half the time
     answers = torch.cat([torch.zeros(_REAL), torch.ones(_DISTURBED)])
     optimiser = torch.optim.AdamW(network.parameters(), course.rate, weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -78,9 +82,8 @@ def fit_classifier(examples: Sequence[Examples], course: Course, seed: int) -> C
             disturbed[random.integers(len(disturbed), size=_DISTURBED)],
         ]
         first = random.integers(len(noise) - len(answers))
-        inputs = (torch.from_numpy(np.concatenate(batch)).float() - centre) * scale + noise[
-            first : first + len(answers)
-        ]
+        inputs = (torch.from_numpy(np.concatenate(batch)).float() - centre) * scale
+        inputs += noise[first : first + len(answers)]
         optimiser.zero_grad()
         torch.nn.functional.binary_cross_entropy_with_logits(network(inputs)[:, 0], answers).backward()
         optimiser.step()

@@ -12,7 +12,7 @@ _ROUNDS = 40
 
 
 class _Mixture:
-    """Gaussians on a line, or wrapped around a circle."""
+    """Gaussians on a line, or wrapped around a circle. Its tables have a row for each, and a column for each value."""
 
     def __init__(self, values: Table, size: int, period: float, finest: float) -> None:
         self._period, self._finest = period, finest
@@ -25,19 +25,19 @@ class _Mixture:
             self._improve(values)
 
     def _offsets(self, values: Table) -> Table:
-        offsets = values[:, None] - self.mean
+        offsets = values - self.mean[:, None]
         return offsets - self._period * np.round(offsets / self._period) if self._period else offsets
 
     def log_densities(self, values: Table) -> Table:
-        return np.log(self.weight / self.spread) - (self._offsets(values) / self.spread) ** 2 / 2
+        return np.log(self.weight / self.spread)[:, None] - (self._offsets(values) / self.spread[:, None]) ** 2 / 2
 
     def _improve(self, values: Table) -> None:
         densities = self.log_densities(values)
-        shares = np.exp(densities - densities.max(axis=1, keepdims=True))
-        shares /= shares.sum(axis=1, keepdims=True)
-        members, offsets = shares.sum(axis=0) + 1e-9, self._offsets(values)
-        shift = (shares * offsets).sum(axis=0) / members
-        variance = (shares * offsets**2).sum(axis=0) / members - shift**2
+        shares = np.exp(densities - densities.max(axis=0))
+        shares /= shares.sum(axis=0)
+        members, offsets = shares.sum(axis=1) + 1e-9, self._offsets(values)
+        shift = np.einsum("ij,ij->i", shares, offsets) / members
+        variance = np.einsum("ij,ij,ij->i", shares, offsets, offsets) / members - shift**2
         self.mean, self.spread = self.mean + shift, np.sqrt(np.maximum(variance, self._finest**2))
         self.weight = (members + 0.5) / (members + 0.5).sum()
 
@@ -49,7 +49,7 @@ class _Mixture:
         means = np.maximum(0, np.log(extent / self.spread * np.sqrt(members / 12)))
         spreads = np.maximum(0, np.log(np.log(2 + extent / self._finest) * np.sqrt(members / 6)))
         weights = (size - 1) / 2 * np.log(1 + count / 12)
-        data = -np.logaddexp.reduce(self.log_densities(values), axis=1).sum()
+        data = -np.logaddexp.reduce(self.log_densities(values), axis=0).sum()
         return float(means.sum() + spreads.sum() + weights + size * (1.5 + np.log(2)) + data)
 
 
@@ -72,7 +72,7 @@ def find_edges(variable: Variable, values: Table, random: np.random.Generator) -
     mixtures = [_Mixture(scaled, size, variable.period, finest) for size in sizes]
     best = min(mixtures, key=lambda mixture: mixture.message_length(scaled))
     # A broad class can lie on both sides of a narrow one. Each stretch is a state, so that it can be put into words.
-    classes, ordered = best.log_densities(distinct).argmax(axis=1), values[first]
+    classes, ordered = best.log_densities(distinct).argmax(axis=0), values[first]
     changes = np.flatnonzero(np.diff(classes))[:MAX_EDGES]
     edges = (ordered[changes] + ordered[changes + 1]) / 2
     wraps = bool(variable.period) and len(edges) > 0 and classes[0] == classes[-1]
