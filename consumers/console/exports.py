@@ -1,4 +1,4 @@
-"""The alert history as files for other programs."""
+"""The alert history and the log of verdicts as files for other programs."""
 
 import io
 import json
@@ -19,8 +19,9 @@ def _flat(episode: dict[str, Any]) -> dict[str, Any]:
     return {name: merged[name] for name in _COLUMNS}
 
 
-def _pages(episodes: Iterator[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    while page := list(map(_flat, islice(episodes, 500))):
+def _pages(records: Iterator[dict[str, Any]], size: int = 500) -> Iterator[list[dict[str, Any]]]:
+    """The server spends more on sending a piece than on writing a record."""
+    while page := list(islice(records, size)):
         yield page
 
 
@@ -32,7 +33,7 @@ def _csv(rows: list[Any]) -> str:
 
 def as_csv(episodes: Iterator[dict[str, Any]]) -> Iterator[str]:
     yield _csv([_COLUMNS])
-    for page in _pages(episodes):
+    for page in _pages(map(_flat, episodes)):
         yield _csv([list(flat.values()) for flat in page])
 
 
@@ -43,6 +44,10 @@ def _feature(flat: dict[str, Any]) -> str:
 
 def as_geojson(episodes: Iterator[dict[str, Any]]) -> Iterator[str]:
     yield '{"type": "FeatureCollection", "features": ['
-    for number, page in enumerate(_pages(episodes)):
+    for number, page in enumerate(_pages(map(_flat, episodes))):
         yield "," * bool(number) + ",".join(map(_feature, page))
     yield "]}"
+
+
+def as_json_lines(verdicts: Iterator[dict[str, Any]]) -> Iterator[str]:
+    return ("".join(json.dumps(said) + "\n" for said in page) for page in _pages(verdicts, 50))

@@ -55,10 +55,11 @@ def _row(data: dict[str, Any]) -> dict[str, Any]:
 
 
 class Activities:
-    """Any thread may use it."""
+    """Any thread may use it. Searches have their own connection, since scoring must not wait for a long one."""
 
     def __init__(self, folder: Path) -> None:
         self._db, self._lock = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock()
+        self._searched, self._searching = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock()
 
     def add(self, events: Iterable[CloudEvent]) -> None:
         """An opening that comes again after its closing changes nothing."""
@@ -74,5 +75,5 @@ class Activities:
         statement = (
             f"SELECT data FROM activities WHERE {wanted} ORDER BY started DESC, rowid DESC LIMIT :limit OFFSET :offset"
         )
-        with self._lock:
-            return [json.loads(data) for (data,) in self._db.execute(statement, values)]
+        with self._searching:
+            return [json.loads(data) for (data,) in self._searched.execute(statement, values)]

@@ -122,14 +122,14 @@ class History:
         added = self.transact(lambda _: sum(self._add(alert, sent_to) for alert in alerts))
         self.revision += added
 
-    def _newest_first(self, condition: str, values: dict[str, Any]) -> Iterator[sqlite3.Row]:
+    def _newest_first(self, condition: str, values: dict[str, Any], skip: int) -> Iterator[sqlite3.Row]:
         """A page at a time, so that no alert waits long to be stored."""
         statement = f"""{_EPISODES} WHERE {condition} AND (raised, episode) < (:raised, :episode)
-            ORDER BY raised DESC, episode DESC LIMIT {_PAGE}"""
-        values = values | {"raised": float("inf"), "episode": ""}
+            ORDER BY raised DESC, episode DESC LIMIT {_PAGE} OFFSET :skip"""
+        values = values | {"raised": float("inf"), "episode": "", "skip": skip}
         while page := self._run(statement, values):
             yield from page
-            values |= {"raised": page[-1]["raised"], "episode": page[-1]["episode"]}
+            values |= {"raised": page[-1]["raised"], "episode": page[-1]["episode"], "skip": 0}
 
     def _wanted(self, search: Search) -> tuple[str, dict[str, Any]]:
         text = search.text.strip().casefold()
@@ -147,9 +147,16 @@ class History:
             (1,) if search.state == "active" else (1, 0),
             reversed(range(SEVERITIES.index(search.severity), SEVERITIES.index(search.gravest) + 1)),
         )
+        skip = search.offset
         for dealt, is_open, severity in ranks:
             rank = f"{dealt} AND (cleared IS NULL) = {is_open} AND severity = {severity}"
-            yield from self._newest_first(f"{wanted} AND {rank} AND {_STATES[search.state]}", values)
+            condition = f"{wanted} AND {rank} AND {_STATES[search.state]}"
+            counting = f"SELECT count(*) FROM ({_EPISODES} WHERE {condition})"
+            if skip and (count := self._run(counting, values)[0][0]) <= skip:
+                skip -= count
+            else:
+                yield from self._newest_first(condition, values, skip)
+                skip = 0
 
     def has_silenced(self, search: Search) -> bool:
         wanted, values = self._wanted(search)
@@ -165,8 +172,7 @@ class History:
 
     def found(self, search: Search) -> Iterator[dict[str, Any]]:
         """Worst first: what nobody has dealt with, what is still going on, the most severe, the newest."""
-        end = None if search.limit is None else search.offset + search.limit
-        return map(_episode, islice(self._matching(search), search.offset, end))
+        return map(_episode, islice(self._matching(search), search.limit))
 
     def search(self, search: Search) -> list[dict[str, Any]]:
         return list(self.found(search))

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 import time
 import tracemalloc
 
@@ -11,6 +12,7 @@ from tests.consumers.events import event
 from tests.traffic import START
 from wakeline.consumers.console import exports, state
 from wakeline.consumers.store import history as stored
+from wakeline.consumers.store.activities import Activities, ActivitySearch
 from wakeline.consumers.store.history import History, Search
 from wakeline.stream.errors import WakelineError
 
@@ -41,6 +43,32 @@ def test_pages_follow_each_other_worst_first(large):
     pages = [found for offset in (0, 700) for found in large.search(Search(limit=700, offset=offset))]
     worst_first = sorted(range(MANY), key=lambda number: (number % 100 > 0, -number))
     assert [int(found["episode"]) for found in pages] == worst_first[:1400]
+
+
+@pytest.mark.parametrize("offset", [199, 200, 201, MANY - 1, MANY])
+def test_a_page_may_begin_anywhere(large, offset):
+    worst_first = sorted(range(MANY), key=lambda number: (number % 100 > 0, -number))
+    page = large.search(Search(limit=600, offset=offset))
+    assert [int(found["episode"]) for found in page] == worst_first[offset : offset + 600]
+
+
+def test_a_long_search_of_activities_does_not_hold_up_new_ones(tmp_path, monkeypatch):
+    def stay(name):
+        facts = {"kind": "anchored", "mmsi": 1, "other_mmsi": None, "place": None, "end": None}
+        return {"data": facts | {"activity": name, "start": "2024-03-04T10:00:00Z"}}
+
+    def add_meanwhile(text):
+        adding = threading.Thread(target=activities.add, args=([stay("new")],), daemon=True)
+        adding.start()
+        adding.join(10)
+        return not adding.is_alive()
+
+    activities = Activities(tmp_path)
+    activities.add([stay("old")])
+    with monkeypatch.context() as patch:
+        patch.setattr(json, "loads", add_meanwhile)
+        assert activities.search(ActivitySearch()) == [True]
+    assert [found["activity"] for found in activities.search(ActivitySearch())] == ["new", "old"]
 
 
 def test_an_export_is_streamed(large):
