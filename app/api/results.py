@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from wakeline.consumers import fields
 from wakeline.models.model import Model
@@ -37,12 +38,19 @@ class Result:
         return f"<Result of model {self.model.id}: {', '.join(counts)}>"
 
 
-def _series(column: Table) -> Any:
-    values, unknown = np.ma.getdata(column), np.ma.getmaskarray(column)
+def _series(column: Any) -> Any:
     if not np.ma.isMaskedArray(column):
-        return values.astype(np.int64) if values.dtype.kind == "u" else values
+        return column.astype(np.int64) if column.dtype.kind == "u" else column
+    values, unknown = np.ma.getdata(column), np.ma.getmaskarray(column)
     nullable = {"b": "boolean", "i": "Int64", "u": "Int64"}.get(values.dtype.kind)
     return pd.Series(values, dtype=nullable).mask(unknown).infer_objects()
+
+
+def _texts(stored: Table) -> Any:
+    """Many rows of few texts. Arrow finds those without sorting the rows."""
+    coded = pa.array(np.ascontiguousarray(stored), pa.binary(stored.itemsize)).dictionary_encode()
+    distinct = np.array(coded.dictionary.to_pylist(), stored.dtype)
+    return _series(fields.texts(distinct)).array.take(coded.indices.to_numpy())
 
 
 def _typed(frame: pd.DataFrame) -> pd.DataFrame:
@@ -59,17 +67,17 @@ def message_frame(messages: Table) -> pd.DataFrame:
     kinds, kind_of = np.unique(messages["kind"], return_inverse=True)
     return _frame(
         {
-            "kind": np.array([KIND_NAMES[kind] for kind in kinds], object)[kind_of],
+            "kind": pd.Series([KIND_NAMES[kind] for kind in kinds]).array.take(kind_of),
             "mmsi": messages["mmsi"],
             "time": np.round(messages["time"] * 1000).astype("datetime64[ms]"),
             **fields.rounded(messages, lat=7, lon=7, sog=2, cog=2, heading=1),
             "status": np.ma.masked_equal(messages["status"], NO_STATUS),
             "doubtful": messages["doubtful"],
-            "name": fields.texts(messages["name"]),
+            "name": _texts(messages["name"]),
             **{name: np.ma.masked_equal(messages[name], 0) for name in ("ship_type", "length", "width", "imo")},
-            "call_sign": fields.texts(messages["call_sign"]),
+            "call_sign": _texts(messages["call_sign"]),
             "draught": np.ma.masked_equal(messages["draught"].astype(float).round(2), 0),
-            "destination": fields.texts(messages["destination"]),
+            "destination": _texts(messages["destination"]),
         }
     )
 
