@@ -21,6 +21,8 @@ NAMES = (
     "interference",
     "clocks",
     "console",
+    "formats",
+    "interfaces",
 )
 
 

@@ -1,26 +1,32 @@
-"""The console's answers with 10,000 vessels, 14 days of tracks and 200,000 past alerts; and its tracks' size."""
+"""Every route of the console, with 10,000 vessels, 14 days of tracks and 200,000 past alerts; and its tracks' size."""
 
-import json
 import tempfile
 import time
 from pathlib import Path
 
 import httpx
 import numpy as np
+from starlette.routing import compile_path
 
 from benchmarks.bench import Bench
 from deploy.services import free_port
+from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store import tracks
+from wakeline.consumers.store.history import Search
+from wakeline.consumers.store.verdicts import Said
+from wakeline.models.model import Model
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 from wakeline.stream.log.records import Report
+from wakeline.stream.output import STEP
 from wakeline.stream.text import iso_time
+from wakeline.stream.zones import Zones
 
 _VESSELS, _UNDER_WAY, _ALERTS, _DAYS = 10_000, 3000, 200_000, 17
 _FIRST, _START = 219_000_000, 1_709_510_400
 _END = _START + _DAYS * 86400
-_TRIES = 10
+_TRIES, _VERDICTS = 10, 2000
 
 
 def _hear_days(console: ConsoleState, folder: Path) -> None:
@@ -66,35 +72,93 @@ def _add_history(console: ConsoleState) -> None:
         console.activities.add(activities)
 
 
-def _time(client: httpx.Client, title: str, *paths: str) -> None:
-    times = []
-    for number in range(_TRIES):
-        began = time.perf_counter()
-        for path in paths:
-            json.loads(client.get(path.format(mmsi=_FIRST + 97 * number)).raise_for_status().content)
-        times.append(1000 * (time.perf_counter() - began))
-    print(f"  {title}: median {np.median(times):.0f} ms, slowest {max(times):.0f} ms", flush=True)
+def _show_vessels(console: ConsoleState, bench: Bench) -> None:
+    """Four hours of scored steps on the map, the layers of a model, and what operators have said."""
+    steps = np.zeros(_VESSELS, STEP)
+    steps["mmsi"], steps["name"] = _FIRST + np.arange(_VESSELS), np.char.mod("SHIP %d", np.arange(_VESSELS))
+    steps["lat"], steps["lon"] = np.random.default_rng(0).uniform((54, 12), (57, 17), (_VESSELS, 2)).T
+    for steps["time"] in range(_END - 4 * 3600, _END, 60):
+        console.picture.observe(steps)
+    console.layers = encode_layers(Model.load(bench.model), Zones())
+    for episode in console.history.search(Search(severity="warning", limit=_VERDICTS, offset=1000)):
+        console.verdicts.add(episode["episode"], Said("acknowledged"), track=console.picture.track(episode["mmsi"]))
+    console.history.silence(_FIRST + 5, None, 3600)
+
+
+class _Timer:
+    def __init__(self, client: httpx.Client) -> None:
+        self._client, self._asked = client, set[tuple[str, str]]()
+
+    def ask(self, request: str, **body: object) -> None:
+        """`request` is a path, after its method unless that is GET."""
+        method, _, path = request.rpartition(" ")
+        with self._client.stream(method or "GET", path, json=body or None) as answer:
+            next(answer.iter_raw()) if path == "events" else answer.read()
+        self._asked.add((answer.raise_for_status().request.method.lower(), answer.url.path))
+
+    def __call__(self, title: str, *requests: str, tries: int = _TRIES, **body: object) -> None:
+        times = []
+        for number in range(tries):
+            began = time.perf_counter()
+            for request in requests:
+                self.ask(request.format(mmsi=_FIRST + 97 * number, number=number, silence=number + 2), **body)
+            times.append(1000 * (time.perf_counter() - began))
+        print(f"  {title}: median {np.median(times):,.0f} ms, slowest {max(times):,.0f} ms", flush=True)
+
+    def untimed_routes(self) -> list[str]:
+        return [
+            f"{method} {route}"
+            for route, methods in self._client.get("../openapi.json").json()["paths"].items()
+            for method in methods
+            if not any(method == asked and compile_path(route)[0].match(path) for asked, path in self._asked)
+        ]
+
+
+def _time_routes(client: httpx.Client) -> None:
+    timed, queue = _Timer(client), "queue?state=unsilenced&severity=warning"
+    timed("the page, and its session", "../", "session", "DELETE session")
+    timed("status, health and metrics", "status", "../healthz", "../readyz", "../metrics", "alert.schema.json")
+    timed("the first live event", "events")
+    timed("all vessels on the map", "vessels")
+    timed("a tenth of them, with tails", "vessels?west=12&east=12.5")
+    timed("the map's layers", "layers")
+    timed("a new tile of land, from afar", "land/4/{number}/4")
+    timed("a new tile of land, in a harbour", "land/13/438{number}/2563")
+    timed("search by name", "search?q=ship")
+    timed("search by MMSI", "search?q={mmsi}")
+    timed("the queue", queue)
+    timed("the queue for one vessel", queue + "&q={mmsi}")
+    timed("the queue when nothing matches", queue + "&q=nobody")
+    timed("the queue for a day long past", queue + "&since=2024-03-05&until=2024-03-05")
+    timed("5,000 alerts", "alerts?limit=5000")
+    timed("the last page of alerts", f"alerts?offset={_ALERTS - 200}", tries=3)
+    timed("all alerts as CSV", "alerts.csv", tries=1)
+    timed("all alerts as GeoJSON", "alerts.geojson", tries=1)
+    timed("5,000 activities", "activities?limit=5000")
+    timed("activities when nothing matches", "activities?place=nowhere")
+    page = "vessels/{mmsi}", "vessels/{mmsi}/track", "vessels/{mmsi}/alerts", "activities?mmsi={mmsi}&limit=50"
+    timed("a vessel's page, with 14 days of track", *page)
+    timed("its GeoJSON", "vessels/{mmsi}/track.geojson")
+    alert = f"alerts/{client.get('alerts?limit=1&state=active').json()[0]['episode']}"
+    timed("an alert and its replay", alert, f"{alert}/replay")
+    timed("a verdict and a comment", f"PUT {alert}/verdict", f"POST {alert}/comments", verdict="false", comment="Seen")
+    timed(f"the log of {_VERDICTS:,} verdicts", "verdicts.jsonl", tries=3)
+    timed("a silence begun and ended", "POST silences", "silences", "DELETE silences/{silence}", mmsi=1, minutes=5)
+    timed("the watch list changed", "PUT watch-list/{mmsi}", "watch-list", "DELETE watch-list/{mmsi}", note="Watch")
+    timed("what outputs refused", "refused", "POST refused/send")
+    timed("the hand-over", "../handover")
+    assert not (untimed := timed.untimed_routes()), untimed
 
 
 def measure(bench: Bench) -> None:
-    address, queue = f"127.0.0.1:{free_port()}", "queue?state=unsilenced&severity=warning"
+    address, metrics = f"127.0.0.1:{free_port()}", Metrics("console")
     with (
         tempfile.TemporaryDirectory() as folder,
-        keeping_watch(WatchSettings(address), Path(folder), Metrics("console")) as console,
+        keeping_watch(WatchSettings(address), Path(folder), metrics) as console,
         httpx.Client(base_url=f"http://{address}/api/", timeout=60) as client,
     ):
         _hear_days(console, Path(folder))
         _add_history(console)
-        console.history.silence(_FIRST + 5, None, 3600)
-        client.get("session").raise_for_status()  # as the page does first
-        _time(client, "search by name", "search?q=ship")
-        _time(client, "search by MMSI", "search?q={mmsi}")
-        _time(client, "the queue", queue)
-        _time(client, "the queue for one vessel", queue + "&q={mmsi}")
-        _time(client, "the queue when nothing matches", queue + "&q=nobody")
-        _time(client, "the queue for a day long past", queue + "&since=2024-03-05&until=2024-03-05")
-        page = "vessels/{mmsi}", "vessels/{mmsi}/track", "vessels/{mmsi}/alerts", "activities?mmsi={mmsi}&limit=50"
-        _time(client, "a vessel's page, with 14 days of track", *page)
-        _time(client, "its GeoJSON", "vessels/{mmsi}/track.geojson")
-        episode = client.get("alerts?limit=1&state=active").json()[0]["episode"]
-        _time(client, "an alert and its replay", f"alerts/{episode}", f"alerts/{episode}/replay")
+        _show_vessels(console, bench)
+        metrics.ready("console")
+        _time_routes(client)
