@@ -60,6 +60,7 @@ services:
       <<: *settings
       FEEDS: ${WAKELINE_SOURCE:?name a feed, such as tcp://HOST:PORT}
       AISSTREAM_API_KEY: ${AISSTREAM_API_KEY:-}
+      MQTT_PASSWORD: ${MQTT_PASSWORD:-}
 
   worker:
     <<: *wakeline

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 
 import redis
 
+from wakeline.models.files import replace_file
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
 from wakeline.stream.watch_list import Entry, WatchList
@@ -85,11 +85,7 @@ class AddedInFolder(AddedVessels):
 
     def _rewrite(self, change: Callable[[bytes | None], bytes]) -> None:
         with self._lock:
-            with (partial := self._path.with_suffix(".partial")).open("wb") as file:
-                file.write(change(self._read()))
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self._path)
+            replace_file(self._path, change(self._read()))
 
 
 class AddedInRedis(AddedVessels):

@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -90,25 +90,31 @@ def read_raw_topic(cluster: Cluster, topic: str, settings: Mapping[str, str], fo
         raise OSError(str(error)) from error
 
 
-def _read_partition(consumer: KafkaConsumer, partition: TopicPartition, end: int) -> Iterator[Table]:
-    consumer.assign([partition])
-    while consumer.position(partition) < end:
-        tables = []
-        for record in consumer.poll(1000, 64).get(partition, ()):
-            try:
-                tables.append(decode_batch(record.value or b"").reports)
-            except UnreadableBatch as error:
-                logger.warning(
-                    "Skipped the record at %s of partition %s: %s", record.offset, partition.partition, error
-                )
-        yield joined(tables, REPORT)
+@contextmanager
+def _naming_failures(cluster: Cluster, topic: str) -> Iterator[None]:
+    try:
+        yield
+    except (KafkaError, ValueError) as error:
+        raise WakelineError(f"cannot read {topic} at {cluster.hosts}: {error}") from error
+
+
+def _reports_in(records: Iterable[Any]) -> Iterator[Table]:
+    for record in records:
+        try:
+            yield decode_batch(record.value or b"").reports
+        except UnreadableBatch as error:
+            logger.warning("Skipped the record at %s of partition %s: %s", record.offset, record.partition, error)
 
 
 def read_reports(cluster: Cluster, topic: str) -> Iterator[Iterator[Table]]:
     """The log of each partition, which is whole for its own vessels, as far as it goes now."""
-    try:
-        with closing(KafkaConsumer(**cluster.consumer())) as consumer:
-            for partition, end in sorted(consumer.end_offsets(_partitions(consumer, topic)).items()):
-                yield _read_partition(consumer, partition, end)
-    except (KafkaError, ValueError) as error:
-        raise WakelineError(f"cannot read {topic} at {cluster.hosts}: {error}") from error
+
+    def log_of(partition: TopicPartition, end: int) -> Iterator[Table]:
+        with _naming_failures(cluster, topic):  # it runs when the caller reads it, outside the guard below
+            consumer.assign([partition])
+            while consumer.position(partition) < end:
+                yield joined(list(_reports_in(consumer.poll(1000, 64).get(partition, ()))), REPORT)
+
+    with _naming_failures(cluster, topic), closing(KafkaConsumer(**cluster.consumer())) as consumer:
+        for partition, end in sorted(consumer.end_offsets(_partitions(consumer, topic)).items()):
+            yield log_of(partition, end)

@@ -19,4 +19,4 @@ class Busy(OSError):
         self.seconds = seconds
 
 
-Link = Generator[Heard | tuple[bytes, int] | None, None, None]
+Link = Generator[Heard | None, None, None]

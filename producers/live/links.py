@@ -1,4 +1,4 @@
-"""Connections to live sources. Each gives (bytes, sender) until the other side ends or fails, and None while idle."""
+"""Connections to live sources. Each gives what it hears until the other side ends or fails, and None while idle."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable
 from urllib.parse import SplitResult, parse_qsl
 
-from wakeline.producers.live.heard import Busy, Link
+from wakeline.producers.live.heard import Busy, Heard, Link
 from wakeline.producers.live.mqtt import mqtt_link
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
@@ -42,7 +42,7 @@ def _tcp(url: SplitResult) -> Link:
                     return
                 if data.startswith(_GPSD_GREETING):  # it says nothing more until it is asked
                     connection.sendall(_GPSD_WATCH)
-                yield data, 0
+                yield Heard(data)
             except TimeoutError:
                 yield None
 
@@ -60,7 +60,7 @@ def _udp(url: SplitResult) -> Link:
             try:
                 data, sender = listener.recvfrom(_READ_BYTES)
                 # By host alone: some senders use a new port for every datagram.
-                yield data, zlib.crc32(sender[0].encode()) + 1
+                yield Heard(data, zlib.crc32(sender[0].encode()) + 1)
             except TimeoutError:
                 yield None
 
@@ -71,7 +71,7 @@ def _serial(url: SplitResult) -> Link:
     with serial.Serial(url.netloc + url.path, int(_setting(url, "baud", "38400")), timeout=POLL_S) as port:
         while True:
             data = port.read(max(1, port.in_waiting))
-            yield (data, 0) if data else None
+            yield Heard(data) if data else None
 
 
 def _standard_input(_: SplitResult) -> Link:
@@ -79,7 +79,7 @@ def _standard_input(_: SplitResult) -> Link:
         if not select.select([sys.stdin], [], [], POLL_S)[0]:
             yield None
         elif data := os.read(sys.stdin.fileno(), _READ_BYTES):
-            yield data, 0
+            yield Heard(data)
         else:
             return
 
@@ -107,7 +107,7 @@ def _aisstream(url: SplitResult) -> Link:
                     answer = data[:200].decode(errors="replace").replace(key, "...")
                     lasting = re.search("api ?key.*valid|malformed|bounding", answer, re.IGNORECASE)
                     raise (ValueError if lasting else OSError)(f"it answered {answer!r}")
-                yield data + b"\n", 0
+                yield Heard(data + b"\n")
     except ConnectionClosedOK:
         return
     except WebSocketException as error:

@@ -81,9 +81,9 @@ class LiveFeed:
         """One connection's life."""
         last = time.monotonic()
         with closing(self._link()) as link:
-            for item in link:
-                if item:
-                    heard, last = Heard(*item), time.monotonic()
+            for heard in link:
+                if heard:
+                    last = time.monotonic()
                     self._put(heard if heard.arrival else heard._replace(arrival=round(time.time(), 3)))
                 elif self._scheme in ("tcp", "aisstream") and time.monotonic() - last > self._options.idle_timeout_s:
                     logger.warning("%s: nothing heard for %g s", self.name, self._options.idle_timeout_s)

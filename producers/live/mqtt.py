@@ -3,12 +3,12 @@
 import json
 import re
 import time
-from collections.abc import Generator
 from contextlib import closing
 from urllib.parse import SplitResult
 
 from paho.mqtt.client import MQTTMessage
 
+from wakeline.producers.live.heard import Heard, Link
 from wakeline.stream.mqtt import Connection, topic_of
 
 _GATHER_S = 0.05
@@ -27,7 +27,7 @@ def _as_json(message: MQTTMessage) -> bytes:
     return payload + b"\n"
 
 
-def mqtt_link(url: SplitResult) -> Generator[tuple[bytes, int] | None, None, None]:
+def mqtt_link(url: SplitResult) -> Link:
     with closing(Connection(url)) as connection:
         connection.subscribe(topic_of(url) or "#")
         while True:
@@ -39,6 +39,6 @@ def mqtt_link(url: SplitResult) -> Generator[tuple[bytes, int] | None, None, Non
                 lost = error
             lines = b"".join(map(_as_json, connection.received))
             connection.received.clear()
-            yield (lines, 0) if lines else None
+            yield Heard(lines) if lines else None
             if lost:
                 raise lost

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import httpx
 import pytest
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.errors import TopicAuthorizationFailedError
 
 from deploy.services import free_port, kafka_server, redis_server
 from deploy.tools import program
@@ -16,6 +17,9 @@ from tests import traffic
 from tests.processes import json_lines, until, wakeline
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.producers.formats.nmea.encode import to_nmea
+from wakeline.producers.kafka.topic_source import read_reports
+from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.topics import Cluster
 from wakeline.stream.log.wire import decode_batch
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -138,6 +142,17 @@ def test_ingest_reads_a_users_topic_and_train_reads_the_reports(cluster, tmp_pat
     )
     wakeline("train", f"kafka://{cluster.hosts}/{cluster.prefix}.reports", "--out", tmp_path / "model")
     assert json.loads((tmp_path / "model" / "manifest.json").read_text())["traffic"]["vessels"] == 31
+
+
+def test_a_failure_while_the_log_is_read_names_the_topic(cluster, eventful_csv, monkeypatch):
+    def refuse(*_):
+        raise TopicAuthorizationFailedError
+
+    cluster.start("ingest", eventful_csv).finish()
+    monkeypatch.setattr(KafkaConsumer, "poll", refuse)
+    with pytest.raises(WakelineError, match=f"cannot read {cluster.prefix}.reports at"):
+        for log in read_reports(Cluster(cluster.hosts), f"{cluster.prefix}.reports"):
+            list(log)
 
 
 @pytest.fixture

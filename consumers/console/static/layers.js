@@ -2,7 +2,7 @@
 import { colour } from "./page.js";
 import { api } from "./server.js";
 
-export const TYPE_COLOURS = {
+const TYPE_COLOURS = {
   cargo: "cargo", tanker: "tanker", passenger: "passenger", towing: "working", tug: "working", pilot: "working",
   fishing: "small", pleasure: "small", beacon: "critical",
 };

@@ -6,7 +6,7 @@ const PATIENCE_MS = 6000;
 const troubles = new Map();
 let asking = null;
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(status, detail) {
     super(typeof detail === "string" ? detail.replace(/\.$/, "") : `the server answered ${status}`);
     this.status = status;
