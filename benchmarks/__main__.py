@@ -16,6 +16,7 @@ NAMES = (
     "cluster",
     "live",
     "soak",
+    "unseen",
     "tadfm",
     "silences",
     "interference",

@@ -38,13 +38,18 @@ _BIRDS = (
 )
 
 
-def _week() -> Table:
+def read_trajectories(name: str) -> Table:
     """The file has a trajectory to a line: a header, and then MMSI, time, longitude and latitude over and over."""
-    lines = (_DATA / "NYHarbor_2020_12_first_week.traj").read_text().splitlines()
+    lines = (_DATA / name).read_text().splitlines()
     cells = np.array([cell for line in lines for cell in line.rstrip(",").split(",")[_HEADER_CELLS:]]).reshape(-1, 4)
     messages = blank_messages(len(cells))
     messages["mmsi"], messages["time"] = cells[:, 0].astype(int), cells[:, 1].astype("datetime64[s]").astype(float)
     messages["lon"], messages["lat"] = cells[:, 2].astype(float), cells[:, 3].astype(float)
+    return messages
+
+
+def _week() -> Table:
+    messages = read_trajectories("NYHarbor_2020_12_first_week.traj")
     # Names and types come from another day's file, for the vessels that are in both.
     named = joined(list(read_path(str(_DATA / "NYHarbor_2020_06_30_first_hour.csv"), ReadOptions(), Tally())), MESSAGE)
     mmsis, firsts = np.unique(named["mmsi"], return_index=True)
