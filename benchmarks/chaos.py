@@ -31,7 +31,9 @@ from wakeline.stream.log.records import BEACON, REPORT, Table, joined, take
 from wakeline.stream.log.wire import decode_batch
 
 _SPEED, _PARTITIONS = 60, 4
-_STARTING_S, _ENDING_S = 8.0, 3.0  # a new ingest reads for a while before it stores
+_ON_THE_WAY_S, _ENDING_S = 1.0, 3.0  # how long before and after its end a line may miss an ingest
+_STARTING_S = 8.0  # one that has just started or thawed has more lines than that still to read
+_LONGEST_FREEZE_S = 12.0
 _SIGNALS = {"kill": signal.SIGKILL, "restart": signal.SIGTERM, "freeze": signal.SIGSTOP}
 _WEIGHTS = {"ingest": 3, "first worker": 2, "second worker": 2, "console": 3, "kafka": 1, "redis": 2}
 
@@ -78,7 +80,7 @@ class _Part(Server):
     def __init__(self, command: Sequence[object], folder: Path, port: int) -> None:
         super().__init__(command, folder, port)
         self.process, self.frozen, self.hit, self.due = None, False, False, 0.0
-        self.own_exits = 0
+        self.own_exits, self.woken = 0, 0.0
 
     @property
     def is_up(self) -> bool:
@@ -94,11 +96,12 @@ class _Part(Server):
         if self.frozen:
             self.process.send_signal(signal.SIGCONT)
             self.hit = self.frozen = False
+            self.woken = time.monotonic()
         elif may_start and (self.process is None or self.process.poll() is not None):
             self.own_exits += self.process is not None and not self.hit
             with (self.folder / "log").open("ab") as log:
                 self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-            self.hit = False
+            self.hit, self.woken = False, time.monotonic()
 
 
 def _parts(folder: Path, feed_port: int, hook_url: str) -> dict[str, _Part]:
@@ -146,7 +149,7 @@ def _fixes(table: Table) -> list[tuple[int, float]]:
     return table[table["kind"] <= BEACON][["mmsi", "time"]].tolist()
 
 
-def _check(cluster: Harness, receiver: _Receiver, ingest_ends: list[float], received: list[dict]) -> bool:
+def _check(cluster: Harness, receiver: _Receiver, ingest_ends: list[tuple[float, float]], received: list[dict]) -> bool:
     logs, messages = _received(cluster), NmeaDecoder("feed", Tally()).decode(b"".join(receiver.sent))
     stored, expected = Counter(fix for log in logs for fix in _fixes(log)), _ids(*logs)
     with suppress(AssertionError):
@@ -160,7 +163,7 @@ def _check(cluster: Harness, receiver: _Receiver, ingest_ends: list[float], rece
     # Only lines on their way to an ingest that was being ended may be missing.
     decoder = NmeaDecoder("feed", Tally())
     unexplained = sum(
-        not any(-_ENDING_S <= end - moment <= _STARTING_S for end in ingest_ends)
+        not any(since <= moment <= end + _ENDING_S for since, end in ingest_ends)
         for line, moment in zip(receiver.sent, receiver.sent_at, strict=False)
         if lost.intersection(_fixes(decoder.decode(line)))
     )
@@ -178,7 +181,7 @@ def _check(cluster: Harness, receiver: _Receiver, ingest_ends: list[float], rece
 def main(faults: int, seed: int, pause: float) -> None:
     chance, done, folder = random.Random(seed), Counter[str](), Path(tempfile.mkdtemp(prefix="wakeline-chaos-"))
     receiver = _Receiver(_traffic(2 + round(4 * faults * pause * _SPEED / 3600)))
-    ingest_ends: list[float] = []
+    ingest_ends: list[tuple[float, float]] = []  # since when it may have unread lines, and its end
     print(f"The logs are in {folder}", flush=True)
     with webhook() as hook:
         parts = _parts(folder, receiver.server.getsockname()[1], hook.url)
@@ -189,10 +192,14 @@ def main(faults: int, seed: int, pause: float) -> None:
                 _tend(parts, chance.uniform(0, 2 * pause))
                 (name,), fault = chance.choices(list(_WEIGHTS), list(_WEIGHTS.values())), chance.choice(list(_SIGNALS))
                 until(lambda name=name: _tend(parts, 0.1) or parts[name].is_up, 600)
-                parts[name].suffer(fault, chance.uniform(0, 12 if fault == "freeze" else 3))
+                parts[name].suffer(fault, chance.uniform(0, _LONGEST_FREEZE_S if fault == "freeze" else 3))
                 done[name] += 1
                 if name == "ingest" and fault != "freeze":
-                    ingest_ends.append(time.monotonic())
+                    now = time.monotonic()
+                    behind_s = (
+                        _STARTING_S + _LONGEST_FREEZE_S if now - parts[name].woken < _STARTING_S else _ON_THE_WAY_S
+                    )
+                    ingest_ends.append((now - behind_s, now))
                 print(f"{number + 1}: {fault} {name}; {len(hook.received)} alerts so far", file=sys.stderr, flush=True)
             until(lambda: _tend(parts, 20), 600)
             receiver.ending.set()
