@@ -240,6 +240,11 @@ def test_rounded_mmsis_merge_no_ships(read, caplog, rounded):
     assert "rounded" in caplog.text
 
 
+def test_mmsis_with_points_between_their_thousands_may_end_in_zeros(read):
+    text = changed(mmsi="209.445.000")[:1].to_csv(sep=";", decimal=",")
+    assert read(text)["mmsi"].tolist() == [209445000]
+
+
 @pytest.mark.parametrize(("column", "ids"), [("mmsi", ["9f86d08", "a3f1c2e"]), ("vessel_id", [1, 2])])
 def test_other_ids_get_stable_stand_ins(read, column, ids):
     frame = changed("mmsi", **{column: FRAME["mmsi"].map(dict(zip((219000001, 219000002), ids, strict=True)))})

@@ -30,7 +30,7 @@ def _ids(column: pa.Array) -> pa.Array:
     """As text, the same however they were typed."""
     if pa.types.is_floating(column.type):
         column = pa.array([f"{value:.17g}" for value in cells.numbers(column)])
-    return pc.replace_substring_regex(cells.as_text(column), r"\.0+$", "")
+    return pc.replace_substring_regex(cells.as_text(column), r"^([^.]*)\.0+$", r"\1")
 
 
 class StandIns:
