@@ -139,7 +139,7 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
     @routes.get("/verdicts.jsonl", response_class=Response)
     def export_verdicts() -> Response:
         """The whole log. Each line has the alert as the operator saw it and, for a verdict, the track."""
-        lines = exports.as_json_lines(console.verdicts.since(0, with_tracks=True))
+        lines = (json.dumps(said) + "\n" for said in console.verdicts.since(0, with_tracks=True))
         return StreamingResponse(lines, media_type="application/jsonl")
 
     @routes.get("/silences")

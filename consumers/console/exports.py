@@ -1,4 +1,4 @@
-"""The alert history and the log of verdicts as files for other programs."""
+"""The alert history as files for other programs."""
 
 import io
 import json
@@ -19,9 +19,8 @@ def _flat(episode: dict[str, Any]) -> dict[str, Any]:
     return {name: merged[name] for name in _COLUMNS}
 
 
-def _pages(records: Iterator[dict[str, Any]], size: int = 500) -> Iterator[list[dict[str, Any]]]:
-    """The server spends more on sending a piece than on writing a record."""
-    while page := list(islice(records, size)):
+def _pages(episodes: Iterator[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    while page := list(map(_flat, islice(episodes, 500))):
         yield page
 
 
@@ -33,7 +32,7 @@ def _csv(rows: list[Any]) -> str:
 
 def as_csv(episodes: Iterator[dict[str, Any]]) -> Iterator[str]:
     yield _csv([_COLUMNS])
-    for page in _pages(map(_flat, episodes)):
+    for page in _pages(episodes):
         yield _csv([list(flat.values()) for flat in page])
 
 
@@ -44,10 +43,6 @@ def _feature(flat: dict[str, Any]) -> str:
 
 def as_geojson(episodes: Iterator[dict[str, Any]]) -> Iterator[str]:
     yield '{"type": "FeatureCollection", "features": ['
-    for number, page in enumerate(_pages(map(_flat, episodes))):
+    for number, page in enumerate(_pages(episodes)):
         yield "," * bool(number) + ",".join(map(_feature, page))
     yield "]}"
-
-
-def as_json_lines(verdicts: Iterator[dict[str, Any]]) -> Iterator[str]:
-    return ("".join(json.dumps(said) + "\n" for said in page) for page in _pages(verdicts, 50))
