@@ -14,6 +14,7 @@ _LONGEST_LIVE, _LONGEST_IN_FILE = 1 << 20, 1 << 24  # past these, an envelope's 
 _LONGEST_WHOLE = 1 << 28  # of an object with no list of records to take, such as a table written by columns
 _LINE_START = re.compile(r"^\s{0,4}\{", re.MULTILINE)
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
+_BETWEEN_OBJECTS = re.compile(r"\}[\s,]*\{")
 _parse = json.JSONDecoder().raw_decode
 
 
@@ -26,6 +27,19 @@ def _attempt(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
         return None, len(text) if unfinished else error.pos
     except (ValueError, RecursionError):
         return None, start
+
+
+def _many(text: str, start: int) -> tuple[list[Any], int] | None:
+    """About a window of objects and their end, in one call of a faster parser. None unless all is well with them."""
+    if not (last := _BETWEEN_OBJECTS.search(text, start + _WINDOW, start + 2 * _WINDOW)):
+        return None
+    from pydantic_core import from_json  # not at the top, where every command would wait for it
+
+    listed = text[start : last.start() + 1].replace("}\n{", "},{").replace("}\r\n{", "},{")
+    try:
+        return from_json(f"[{listed}]"), last.start() + 1
+    except ValueError:
+        return None
 
 
 class JsonObjects:
@@ -56,7 +70,7 @@ class JsonObjects:
         self._awaited = min(len(unfinished), _LONGEST_WHOLE - len(unfinished))
         return True
 
-    def push(self, data: bytes, final: bool = False) -> Iterator[dict[str, Any]]:
+    def push(self, data: bytes, final: bool = False) -> Iterator[Any]:
         self._held.append(self._decode(data, final))
         self._awaited -= len(data)
         if self._awaited > 0 and not final:
@@ -67,6 +81,10 @@ class JsonObjects:
         offset, window = -_WINDOW, ""
         while (start := text.find("{", at)) >= 0:
             if start - offset >= _WINDOW:
+                if many := _many(text, start):
+                    documents, at = many
+                    yield from documents
+                    continue
                 offset, window = start, text[start : start + 2 * _WINDOW]
             document, end = _attempt(window, start - offset)
             at = offset + end

@@ -329,6 +329,17 @@ def test_a_large_object_with_no_list_of_records_is_read_whole_or_refused(read, m
         read(FRAME.to_json(orient=orient))
 
 
+@pytest.mark.parametrize("between", ["\n", "\r\n", ",", ",\n  ", " "])
+def test_objects_parsed_many_at_once_are_those_parsed_one_by_one(read, monkeypatch, between):
+    texts = [json.dumps(record | {"name": "},{" * (number % 7 == 0)}) for number, record in enumerate(RECORDS)]
+    text = between.join([*texts[:9], '\n{"mmsi": 2190,,}\n' + texts[9], *texts[10:]])
+    one_by_one = read(text, first := Tally())
+    monkeypatch.setattr(json_objects, "_WINDOW", 400)
+    assert read(text, second := Tally()).tobytes() == one_by_one.tobytes()
+    assert_right(one_by_one)
+    assert +first.dropped == +second.dropped == {"malformed": 1}
+
+
 def test_a_malformed_record_costs_its_envelope_nothing_else(read):
     broken = FEATURES[0] | {"geometry": {"type": "Point", "coordinates": [4.0]}}
     assert_right(read(json.dumps({"features": [FEATURES[0], broken, *FEATURES[1:]]}), tally := Tally()))

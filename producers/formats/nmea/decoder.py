@@ -1,5 +1,6 @@
 """Blocks of NMEA lines in, checked messages out."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,7 +33,7 @@ class NmeaDecoder:
 
     def decode_at(self, times: Table, texts: Sequence[bytes], arrival: float | None = None) -> Table:
         """Each text has one or more lines, which were heard at its time, if that is known."""
-        stamps = (b"" if np.isnan(time) else b"%.6f " % time for time in times.tolist())
+        stamps = (b"" if math.isnan(time) else b"%.6f " % time for time in times.tolist())
         lines = (stamp + line for stamp, text in zip(stamps, texts, strict=True) for line in text.splitlines())
         return self._decode(b"\n".join(lines), arrival)
 
