@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -12,6 +13,8 @@ from wakeline.models.arrays import Table
 from wakeline.models.records import Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
+_CACHE_LINE = 64
+_TO_READ, _KEEP_NEAR, _DATA = map(cgutils.int32_t, (0, 2, 1))
 
 
 def wiper(spans: Sequence[range]) -> Callable[[Record], None]:
@@ -27,6 +30,24 @@ def wiper(spans: Sequence[range]) -> Callable[[Record], None]:
         return numba.void(record), generate
 
     return intrinsic(wipe)
+
+
+def prefetcher(spans: Sequence[range]) -> Callable[[Record], None]:
+    """A function with which compiled code asks the processor to start fetching these bytes of a record from memory."""
+
+    def prefetch(_: Any, record: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+            hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            for span in spans:
+                for offset in (*span[::_CACHE_LINE], span[-1]):
+                    start = cgutils.pointer_add(builder, arguments[0], offset, cgutils.voidptr_t)
+                    builder.call(hint, [start, _TO_READ, _KEEP_NEAR, _DATA])
+            return context.get_dummy_value()
+
+        return numba.void(record), generate
+
+    return intrinsic(prefetch)
 
 
 @intrinsic

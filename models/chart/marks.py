@@ -64,14 +64,11 @@ def offsets_within(reach: int) -> Table:
 
 @compiled
 def find_key(keys: Table, key: int) -> int:
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) >> 1
-        if keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < len(keys) and keys[low] == key else NO_CELL
+    low, count = 0, len(keys)
+    while count > 1:  # with no branch on a key, which the processor would guess wrong half the time
+        half = count >> 1
+        low, count = low + half * (keys[np.uint64(low + half)] <= key), count - half
+    return low if count and keys[low] == key else NO_CELL
 
 
 @compiled

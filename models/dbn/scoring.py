@@ -17,7 +17,7 @@ from wakeline.models.places.grid import AREA, BLOCK
 from wakeline.models.places.traffic import Place, direction_share
 from wakeline.models.records import Record, f4
 from wakeline.models.ship_types import GROUP_OF, role_of
-from wakeline.models.units import wrapped
+from wakeline.models.units import compass, wrapped
 
 _CONDUCT_COUNT, _TYPE = len(CONDUCT), STEP_INDEX["type"]
 
@@ -59,7 +59,7 @@ def _kind_of(place: Place) -> int:
         return variables.STOPPING_PLACE
     if place.slowed > 0.1 or place.turning > 1.0:
         return variables.MANOEUVRING_AREA
-    along, against = direction_share(place, place.lane), direction_share(place, (place.lane + 180) % 360)
+    along, against = direction_share(place, place.lane), direction_share(place, compass(place.lane + 180))
     if along + against < 0.4:
         return variables.OPEN_WATER
     return variables.ONE_WAY if against < along / 8 else variables.TWO_WAY
@@ -83,7 +83,7 @@ def describe_minute(values: Situation, minute: Minute, history: History, place: 
     values.lane = place.lane if known else np.nan
     group = GROUP_OF[minute.ship_type]
     values.type, values.length = group - 1 if group else np.nan, minute.length if minute.length else np.nan
-    values.hour, values.day = minute.time % 86400 / 3600, (int(minute.time) // 86400 + 3) % 7 >= 5
+    values.hour, values.day = int(minute.time) % 86400 / 3600, (int(minute.time) // 86400 + 3) % 7 >= 5
     values.close, values.local = min(2, minute.close_count), minute.local_count
     for index in range(len(WEATHER)):
         values.weather[index] = minute.weather[index]

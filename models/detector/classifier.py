@@ -8,6 +8,7 @@ from wakeline.models.arrays import Table
 from wakeline.models.compiled import compiled
 from wakeline.models.detector.features import FEATURES
 from wakeline.models.records import Record, f4
+from wakeline.models.vectors import weigh
 
 FIRST, SECOND = 64, 32  # units in the two hidden layers
 
@@ -24,6 +25,7 @@ class Classifier(Record):
 
 
 class Layers(Record):
+    scaled: Annotated[Table, "<f4", FEATURES]
     first: Annotated[Table, "<f4", FIRST]
     second: Annotated[Table, "<f4", SECOND]
 
@@ -32,18 +34,12 @@ class Layers(Record):
 def log_odds(model: Classifier, layers: Layers, inputs: Table) -> float:
     """That the minute is a disturbed one."""
     first, second = layers.first, layers.second
-    for unit in range(FIRST):
-        first[unit] = model.first_bias[unit]
     for index in range(FEATURES):
-        value, weights = (inputs[index] - model.centre[index]) * model.scale[index], model.first_weights[index]
-        for unit in range(FIRST):
-            first[unit] += value * weights[unit]
-    for unit in range(SECOND):
-        second[unit] = model.second_bias[unit]
-    for index in range(FIRST):
-        value, weights = max(np.float32(0), first[index]), model.second_weights[index]
-        for unit in range(SECOND):
-            second[unit] += value * weights[unit]
+        layers.scaled[index] = (inputs[index] - model.centre[index]) * model.scale[index]
+    weigh(first, model.first_bias, layers.scaled, model.first_weights)
+    for unit in range(FIRST):
+        first[unit] = max(np.float32(0), first[unit])
+    weigh(second, model.second_bias, first, model.second_weights)
     total = model.last_bias
     for unit in range(SECOND):
         total += max(np.float32(0), second[unit]) * model.last_weights[unit]

@@ -11,6 +11,7 @@ from wakeline.models.arrays import Table
 from wakeline.models.compiled import compiled, kernel
 from wakeline.models.network.variables import Variable
 from wakeline.models.records import Record, fields, i8
+from wakeline.models.vectors import count_reached
 
 MAX_VARIABLES = 28
 MAX_EDGES = 23
@@ -35,9 +36,7 @@ def state_of(layout: Layout, variable: int, value: float) -> int:
     period = layout.period[variable]
     if period and not 0 <= value < period:
         value -= period * np.floor(value / period)
-    state = 0
-    for edge in range(MAX_EDGES + 1):  # all of them: without a branch, the processor compares eight at a time
-        state += value >= layout.edges[variable, edge]
+    state = count_reached(layout.edges, variable, value)
     return state if state < unknown else 0  # past its last edge, an angle is back in its first state
 
 

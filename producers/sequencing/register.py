@@ -9,7 +9,7 @@ from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.geometry import METRES_PER_DEGREE
 from wakeline.stream.log.records import NO_STATUS, Identity, Particulars, Table
-from wakeline.stream.records import Record, f4, f8, i4, i8, restored, u1, u4
+from wakeline.stream.records import Record, f4, f8, i4, i8, prefetcher, restored, u1, u4
 
 VERSION = 2
 NONE = -1
@@ -138,7 +138,7 @@ class Vessel(Identity, Particulars):
     flying_legs: u1
     flew: f8
     tug: u4  # that it travels with
-    attached: u4  # the ship that it last kept receiver with, hull to hull
+    attached: u4  # the ship that it last kept station with, hull to hull
     joined_fixes: u1  # in a row, each within reach of the one before
     jump: Jump
     name_claim: Claim
@@ -164,6 +164,9 @@ class Register(NamedTuple):
     jumpers: Table  # the MMSIs that have lately jumped
     areas: Table
     faults: Table  # by the remainder of the receiver's number
+
+
+_prefetch_spot, _prefetch_vessel = (prefetcher([range(row.dtype.itemsize)]) for row in (Spot, Vessel))
 
 
 def new_register(capacity: int) -> Register:
@@ -233,6 +236,19 @@ def next_in_cell(register: Register, cell: int, at: int) -> int:
     while at != NONE and register.spots[at].cell != cell:
         at = register.spots[at].next
     return at
+
+
+@compiled
+def expect_cell(register: Register, cell: int) -> None:
+    """This and the next have rows fetched from memory ahead of their use."""
+    _prefetch_spot(register.spots[max(0, register.by_cell[cell % len(register.by_cell)])])
+
+
+@compiled
+def expect_vessel(register: Register, mmsi: int) -> None:
+    at = max(0, register.by_mmsi[mmsi % len(register.by_mmsi)])
+    _prefetch_spot(register.spots[at])
+    _prefetch_vessel(register.vessels[at])
 
 
 @compiled

@@ -35,7 +35,7 @@ _JAMMED_M = 5000.0  # a ship that is lost this near to an area of interference m
 
 @compiled
 def note_heard(hearing: Hearing, time: float) -> None:
-    passed = int(time // 60) - hearing.minute
+    passed = int(time) // 60 - hearing.minute
     if passed > 0 or passed < -_KEPT_MINUTES:
         hearing.minutes = (hearing.minutes << passed) & (1 << _KEPT_MINUTES) - 1 if 0 < passed < _KEPT_MINUTES else 0
         hearing.minute, passed = hearing.minute + passed, 0

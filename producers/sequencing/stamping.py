@@ -16,6 +16,10 @@ from wakeline.producers.sequencing.register import (
     Register,
     Spot,
     Vessel,
+    expect_cell,
+    expect_vessel,
+    cell_at,
+    grid_row,
     find_or_add_vessel,
     place_in_grid,
 )
@@ -33,6 +37,7 @@ _LONGEST_LEG_S = 600.0
 _STILL_KN, _FASTEST_KN = 0.5, 60.0
 _ELSEWHERE_M = 15_000.0
 _SWEEP_S = 60
+_AHEAD = 2  # messages, whose rows are fetched while this one is stamped
 ESTABLISHED_FIXES = 3
 MOST_STRANGERS, _STRANGER_KEPT_S = 30_000, 6 * 3600.0  # as long as the engine keeps a silent vessel
 
@@ -141,6 +146,15 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
     stamp_neighbours(register, at, report)
 
 
+@compiled
+def _expect(register: Register, message: Message) -> None:
+    expect_vessel(register, message.mmsi)
+    if message.kind == POSITION:
+        for row in range(grid_row(message.lat) - 1, grid_row(message.lat) + 2):
+            for shift in (0, -1, 1):
+                expect_cell(register, cell_at(row, message.lon, shift))
+
+
 @pinned
 @kernel
 def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: int, log: Table, tidy_at: float) -> int:
@@ -156,6 +170,7 @@ def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: 
                 return index
             feed.tick = tick
             append_row(log, feed, TICK, tick, tick)
+        _expect(register, messages[min(index + _AHEAD, len(messages) - 1)])
         note_heard(receiver_hearing(register, message.receiver ^ feed.id), now)
         if message.kind == BEACON:  # it takes no room, so it is never refused
             _append_report(log, feed, message, now)

@@ -51,7 +51,7 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
         visit: Spell = track.visits[at]
         if visit.open and _is_inside(context, visit.subject):
             visit.end = track.time
-        else:
+        elif visit.open:
             _set_open(context, track, visit, False)
     for at in range(context.leg.touched):
         touch: Touch = context.touched[at]

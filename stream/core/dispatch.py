@@ -116,7 +116,7 @@ def _set_aside(context: Context, fleet: Fleet, report: Report) -> int:
 
 
 @compiled
-def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
+def _take_position(context: Context, fleet: Fleet, report: Report, coming: Track) -> int:
     row = latest(fleet, report, REACHING)
     if row == NONE and _is_only_mistimed(context, fleet, report):
         context.run.dropped[MISTIMED] += 1
@@ -143,7 +143,9 @@ def _take_position(context: Context, fleet: Fleet, report: Report) -> int:
     else:
         fleet.tracks[row].confirmed = True
     note_rival(context.leg, fleet, row, report)
+    fleets.prefetch_past(coming)
     tracks.take_fix(context, fleet.tracks[row], report)
+    fleets.prefetch_behaviours(coming)
     return row
 
 
@@ -213,8 +215,12 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, start: i
         context.run.row, context.run.now = index, report.known
         if _lacks_room(context) or fleets.is_full(fleet):
             return index
-        if report.kind == POSITION:
-            row = _set_aside(context, fleet, report) if report.displaced else _take_position(context, fleet, report)
+        coming = fleet.tracks[max(0, following(fleet, reports[min(index + 1, len(reports) - 1)].mmsi, NONE))]
+        fleets.prefetch_watch(coming)
+        if report.kind == POSITION and report.displaced:
+            row = _set_aside(context, fleet, report)
+        elif report.kind == POSITION:
+            row = _take_position(context, fleet, report, coming)
         elif report.kind == BEACON:
             row = _take_beacon(context, fleet, report)
         elif report.kind == SILENCE:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.record_ops import wiper
+from wakeline.models.record_ops import prefetcher, wiper
 from wakeline.models.records import Record, f8, i4, u4
 from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.core.hooks import TrackRow
@@ -12,6 +12,12 @@ from wakeline.stream.log.records import Table
 
 NONE = -1
 _wipe_row = wiper([range(TrackRow.dtype.itemsize)])
+_EPISODES, _SAMPLES, _ANGLES, _SELDOM_USED = map(TrackRow.span, ("episodes", "samples", "angles", "gnss_interference"))
+# The caches cannot hold a fleet, so the next report's row is fetched while this one is scored. It is asked for in
+# three parts, as a processor ignores requests beyond some two dozen lines.
+prefetch_watch = prefetcher([range(_EPISODES.start), range(_EPISODES.stop, _SAMPLES.start)])
+prefetch_past = prefetcher([range(_SAMPLES.start, _ANGLES.start)])
+prefetch_behaviours = prefetcher([range(_ANGLES.start, _SELDOM_USED.start)])
 
 
 class Entry(Record):

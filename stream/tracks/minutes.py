@@ -79,7 +79,7 @@ def take_minute(context: Context, track: Track, at: Fix, report: Report, interva
     if at.sog > UNDER_WAY_KN and not track.distrusted:
         track.way_time = at.time
     active = at.time - track.way_time <= ACTIVE_S and not track.distrusted
-    if not (active or at.time // 60 % RESTING_SAMPLE_MINUTES == 0 or is_overdue(track, at.time)):
+    if not (active or int(at.time) // 60 % RESTING_SAMPLE_MINUTES == 0 or is_overdue(track, at.time)):
         return False
     minute: Minute = context.minutes[run.minutes]
     run.minutes += run.keep_minutes

@@ -41,12 +41,9 @@ def _angle_between(start: float, end: float, share: float) -> float:
 
 
 @compiled
-def _interpolate(at: Fix, before: Fix, fix: Track, before_kn: float, knots: float, time: float) -> None:
-    share = (time - before.time) / (fix.time - before.time) if fix.time > before.time else 1.0
-    at.time, at.lat = time, before.lat + (fix.lat - before.lat) * share
+def _interpolate_place(at: Fix, before: Fix, fix: Track, share: float) -> None:
+    at.lat = before.lat + (fix.lat - before.lat) * share
     at.lon = wrapped(before.lon + wrapped(fix.lon - before.lon) * share)
-    at.sog, at.cog = _between(before_kn, knots, share), _angle_between(before.cog, fix.cog, share)
-    at.heading = _angle_between(before.heading, fix.heading, share)
 
 
 @compiled
@@ -117,10 +114,12 @@ def make_steps(context: Context, track: Track, report: Report) -> None:
         stepping, minute = joined or time == track.time, tick % _STEPS_A_MINUTE == 0
         if not (stepping or minute):
             continue
-        _interpolate(at, before, track, before_kn, knots, time)
+        share = (time - before.time) / (track.time - before.time) if track.time > before.time else 1.0
+        at.sog, at.cog = _between(before_kn, knots, share), _angle_between(before.cog, track.cog, share)
+        _interpolate_place(at, before, track, share)
         track.step_time, renewed = time, False
         if (minute or is_overdue(track, time)) and not np.isnan(at.sog):
-            at.time = time // 60 * 60
+            at.time = tick // _STEPS_A_MINUTE * 60
             renewed = take_minute(context, track, at, report, interval_s if follows else 0.0)
         if not stepping:
             continue
@@ -137,4 +136,5 @@ def make_steps(context: Context, track: Track, report: Report) -> None:
         if tick % (POINT_S // STEP_S) == 0:
             add_point(context, track, time, at.lat, at.lon)
         if time - track.shown_time >= _interval(run, at.sog):
+            at.heading = _angle_between(before.heading, track.heading, share)
             copy_motion(_give_out(run, context.steps, track, time, bits), at)
