@@ -35,16 +35,17 @@ def kernel(function: Function) -> Function:
 
 def pinned(function: Function) -> Function:
     """A kernel that always gets the same types. Numba takes a millisecond to work out those of a tuple of records."""
-    entry = None
+    entry, loading = None, threading.Lock()
 
     def call(*arguments: Any) -> Any:
         nonlocal entry
-        if entry is None:
-            notice = threading.Timer(_SLOW_S, logger.info, ["Compiling, which takes up to a minute, and only once"])
-            notice.daemon = True
-            notice.start()
-            entry = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
-            notice.cancel()
+        with loading:
+            if entry is None:
+                notice = threading.Timer(_SLOW_S, logger.info, ["Compiling, which takes up to a minute, and only once"])
+                notice.daemon = True
+                notice.start()
+                entry = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+                notice.cancel()
         return entry(*arguments)
 
     return cast(Function, call)

@@ -82,3 +82,16 @@ def viewer(record: type[AnyRecord]) -> Callable[[Table], AnyRecord]:
         return record_type(memory), generate
 
     return intrinsic(view)
+
+
+def pointer_to(record: type[AnyRecord]) -> Callable[[int], AnyRecord]:
+    """A function with which compiled code sees the memory at an address as this record."""
+    record_type = numba.from_dtype(without_text(record.dtype))
+
+    def point(_: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(record_type))
+
+        return record_type(address), generate
+
+    return intrinsic(point)

@@ -12,7 +12,7 @@ import numpy as np
 
 from wakeline.models.arrays import Table
 from wakeline.models.minute import Minute
-from wakeline.models.records import Record, f4, f8, i2, i8, u1, u4
+from wakeline.models.records import Record, f4, f8, i2, i4, i8, u1, u4
 from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.scoring import SHALLOW
 from wakeline.stream.log.records import Identity, Motion, Particulars
@@ -39,6 +39,7 @@ class Step(Particulars, _Status, Motion, _Timed):
     score: f4
     outside: bool  # beyond the model's area, so judged by the starter
     sighting: bool  # not a step but a fix that made none, for displays
+    row: i4  # of the batch, which brought it about
 
 
 class Segment(_OfTrack):

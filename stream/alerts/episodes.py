@@ -12,7 +12,7 @@ from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, INFO, RAISED, UPDATED, Episode, Event, Kind
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.state import MAX_EPISODES, Track
+from wakeline.stream.core.state import MAX_EPISODES, Track, episode_of
 from wakeline.stream.log.copying import copy_identity, copy_motion, copy_particulars
 
 _NONE = -1
@@ -29,7 +29,7 @@ def story_of(kind: Kind) -> int:
 @compiled
 def _find(track: Track, story: int, subject: int) -> int:
     for index in range(track.open_episodes):
-        if track.episodes[index].story == story and track.episodes[index].subject == subject:
+        if episode_of(track, index).story == story and episode_of(track, index).subject == subject:
             return index
     return _NONE
 
@@ -52,11 +52,11 @@ def _tell(context: Context, track: Track, episode: Episode, change: int, cause: 
 
 @compiled
 def _clear(context: Context, track: Track, index: int, cause: int) -> None:
-    _tell(context, track, track.episodes[index], CLEARED, cause)
+    _tell(context, track, episode_of(track, index), CLEARED, cause)
     track.open_episodes -= 1
     for later in range(index, track.open_episodes):
-        copy_record(track.episodes[later], track.episodes[later + 1])
-    _wipe_episode(track.episodes[track.open_episodes])
+        copy_record(episode_of(track, later), episode_of(track, later + 1))
+    _wipe_episode(episode_of(track, track.open_episodes))
 
 
 @compiled
@@ -69,7 +69,7 @@ def clear_lapsed(context: Context, track: Track, before: float, cause: int) -> N
     """An episode that stands is cleared only for another cause than lapsing."""
     index = 0
     while index < track.open_episodes:
-        episode: Episode = track.episodes[index]
+        episode: Episode = episode_of(track, index)
         if not is_lapse(cause) or (episode.until <= before and not episode.standing):
             _clear(context, track, index, cause)
         else:
@@ -80,8 +80,8 @@ def clear_lapsed(context: Context, track: Track, before: float, cause: int) -> N
 def next_lapse(track: Track) -> float:
     time = np.inf
     for index in range(track.open_episodes):
-        if not track.episodes[index].standing:
-            time = min(time, track.episodes[index].until)
+        if not episode_of(track, index).standing:
+            time = min(time, episode_of(track, index).until)
     return time
 
 
@@ -89,7 +89,7 @@ def next_lapse(track: Track) -> float:
 def start_holds(track: Track, now: float) -> None:
     """At each fix. What still stands will be found again."""
     for index in range(track.open_episodes):
-        episode: Episode = track.episodes[index]
+        episode: Episode = episode_of(track, index)
         if episode.standing:
             episode.standing, episode.until = False, max(episode.until, now + episode.standing_hold_s)
 
@@ -105,8 +105,8 @@ def _hold(episode: Episode, kind: Kind, now: float) -> None:
 def prolong(context: Context, track: Track, kind: Kind) -> None:
     """Keeps open an episode in which this kind was found, with evidence that would be too weak to raise one."""
     index = _find(track, story_of(kind), 0)
-    if index != _NONE and track.episodes[index].related >> kind.code & 1:
-        _hold(track.episodes[index], kind, context.run.now)
+    if index != _NONE and episode_of(track, index).related >> kind.code & 1:
+        _hold(episode_of(track, index), kind, context.run.now)
 
 
 @compiled
@@ -130,10 +130,10 @@ def _mixed(digest: int, part: int) -> int:
 def _open(track: Track, kind: Kind, severity: int, since: float, subject: int, now: float) -> int:
     story, alike = story_of(kind), 0
     for index in range(track.open_episodes):
-        alike += track.episodes[index].story == story
+        alike += episode_of(track, index).story == story
     if alike >= kind.most_open or track.open_episodes == MAX_EPISODES:
         return _NONE
-    episode: Episode = track.episodes[track.open_episodes]
+    episode: Episode = episode_of(track, track.open_episodes)
     track.open_episodes += 1
     episode.story, episode.subject, episode.track, episode.since = story, subject, track.track, min(since, now)
     digest = _mixed(_mixed(track.mmsi, track.track), subject << 16 | kind.code << 8 | severity)
@@ -162,14 +162,14 @@ def note_finding(context: Context, track: Track, kind: Kind, severity: int, sinc
     if track.listed and kind.lifted:
         severity = min(severity + 1, kinds.CRITICAL)
     # Those who follow only warnings never saw the note, so for them this must be a new episode.
-    if index != _NONE and track.episodes[index].severity == INFO and severity > INFO:
+    if index != _NONE and episode_of(track, index).severity == INFO and severity > INFO:
         _clear(context, track, index, kinds.OUTGROWN)
         index = _NONE
     if index == _NONE:
         index, change = _open(track, kind, severity, since, subject, now), RAISED
         if index == _NONE:
             return False
-    episode: Episode = track.episodes[index]
+    episode: Episode = episode_of(track, index)
     if severity == INFO and episode.severity > INFO:  # a note neither takes over a warning nor keeps it open
         return False
     newly_named = not (kind.learned or episode.related >> kind.code & 1)
@@ -186,9 +186,9 @@ def note_finding(context: Context, track: Track, kind: Kind, severity: int, sinc
 def note_update(context: Context, track: Track, kind: Kind, subject: int) -> bool:
     """Tells again of an open episode of this kind. True if there is one; the caller then fills in the evidence."""
     index = _find(track, story_of(kind), subject)
-    if index == _NONE or track.episodes[index].kind != kind.code or _is_silenced(context, track, kind):
+    if index == _NONE or episode_of(track, index).kind != kind.code or _is_silenced(context, track, kind):
         return False
-    _tell(context, track, track.episodes[index], UPDATED, kinds.LAPSED)
+    _tell(context, track, episode_of(track, index), UPDATED, kinds.LAPSED)
     return True
 
 
@@ -198,7 +198,7 @@ def note_lasting(context: Context, track: Track, kind: Kind, severity: int, sinc
     if note_finding(context, track, kind, severity, since, subject):
         return True
     index = _find(track, story_of(kind), subject)
-    doubled = index != _NONE and context.run.now - since >= 2 * (track.episodes[index].told - since) > 0
+    doubled = index != _NONE and context.run.now - since >= 2 * (episode_of(track, index).told - since) > 0
     return bool(doubled and note_update(context, track, kind, subject))
 
 

@@ -4,7 +4,7 @@ from wakeline.stream.alerts import kinds
 from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
-from wakeline.stream.core.state import Track
+from wakeline.stream.core.state import Track, episode_of
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.feeds import share_tracks
 from wakeline.stream.log.records import AIRCRAFT, Report
@@ -76,7 +76,7 @@ def _is_elder(track: Track, other: Track) -> bool:
 def _has_identity_alert(track: Track) -> bool:
     found = False
     for index in range(track.open_episodes):
-        found |= track.episodes[index].story == kinds.IDENTITY
+        found |= episode_of(track, index).story == kinds.IDENTITY
     return found
 
 

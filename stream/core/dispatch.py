@@ -206,16 +206,16 @@ def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
 
 @pinned
 @kernel
-def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, start: int) -> int:
-    """Gives the row at which it stopped: the end, unless the outputs or the fleet need more room."""
+def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, rows: Table, start: int) -> int:
+    """Takes those rows of the reports. Gives where it stopped: the end, unless the outputs or the fleet are full."""
     context: Context = by_reference(whole_context)
     fleet: Fleet = by_reference(whole_fleet)
-    for index in range(start, len(reports)):
-        report, row = reports[index], NONE
-        context.run.row, context.run.now = index, report.known
+    for index in range(start, len(rows)):
+        report, row = reports[rows[index]], NONE
+        context.run.row, context.run.now = rows[index], report.known
         if _lacks_room(context) or fleets.is_full(fleet):
             return index
-        coming = fleet.tracks[max(0, following(fleet, reports[min(index + 1, len(reports) - 1)].mmsi, NONE))]
+        coming = fleet.tracks[max(0, following(fleet, reports[rows[min(index + 1, len(rows) - 1)]].mmsi, NONE))]
         fleets.prefetch_watch(coming)
         if report.kind == POSITION and report.displaced:
             row = _set_aside(context, fleet, report)
@@ -235,7 +235,7 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, start: i
             return index
         if row != NONE:
             _reschedule(fleet, row)
-    return len(reports)
+    return len(rows)
 
 
 @kernel

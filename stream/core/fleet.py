@@ -1,5 +1,6 @@
 """The table of open tracks, found by MMSI."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,15 @@ from wakeline.models.record_ops import prefetcher, wiper
 from wakeline.models.records import Record, f8, i4, u4
 from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.core.hooks import TrackRow
+from wakeline.stream.core.state import EpisodeList
 from wakeline.stream.log.records import Table
 
 NONE = -1
 _wipe_row = wiper([range(TrackRow.dtype.itemsize)])
-_EPISODES, _SAMPLES, _ANGLES, _SELDOM_USED = map(TrackRow.span, ("episodes", "samples", "angles", "gnss_interference"))
+_SAMPLES, _ANGLES, _SELDOM_USED = map(TrackRow.span, ("samples", "angles", "gnss_interference"))
 # The caches cannot hold a fleet, so the next report's row is fetched while this one is scored. It is asked for in
 # three parts, as a processor ignores requests beyond some two dozen lines.
-prefetch_watch = prefetcher([range(_EPISODES.start), range(_EPISODES.stop, _SAMPLES.start)])
+prefetch_watch = prefetcher([range(_SAMPLES.start)])
 prefetch_past = prefetcher([range(_SAMPLES.start, _ANGLES.start)])
 prefetch_behaviours = prefetcher([range(_ANGLES.start, _SELDOM_USED.start)])
 
@@ -40,15 +42,22 @@ class Rows(Record):
 class Fleet(NamedTuple):
     tracks: Table
     memory: Table  # the same rows, as bytes
+    episodes: Table  # the `EpisodeList` of each
     entries: Table
     buckets: Table  # each holds the first row of a chain
     rows: Rows
 
 
+def _episode_lists(capacity: int) -> Table:
+    """NumPy would ask for huge pages, and then one list in use would take the memory of five hundred."""
+    pages = mmap.mmap(-1, capacity * EpisodeList.dtype.itemsize, mmap.MAP_PRIVATE)
+    return np.frombuffer(pages, np.uint8).reshape(capacity, -1)
+
+
 def new_fleet(capacity: int) -> Fleet:
     states = np.zeros(capacity, TrackRow.dtype)
     memory, buckets = states.view(np.uint8).reshape(capacity, -1), np.full(2 * capacity + 1, NONE, np.int32)
-    return Fleet(raw(states), memory, Entry.table(capacity), buckets, Rows.blank())
+    return Fleet(raw(states), memory, _episode_lists(capacity), Entry.table(capacity), buckets, Rows.blank())
 
 
 @compiled
@@ -69,7 +78,7 @@ def following(fleet: Fleet, mmsi: int, row: int) -> int:
 def _link(fleet: Fleet, row: int, mmsi: int) -> None:
     entry, bucket = fleet.entries[row], mmsi % len(fleet.buckets)
     entry.mmsi, entry.open, entry.next = mmsi, True, fleet.buckets[bucket]
-    fleet.buckets[bucket] = row
+    fleet.buckets[bucket], fleet.tracks[row].episodes_at = row, fleet.episodes[row].ctypes.data
 
 
 @compiled
@@ -80,8 +89,8 @@ def add(fleet: Fleet, mmsi: int) -> int:
         fleet.rows.used += 1
     else:
         fleet.rows.first_free = fleet.entries[row].next
-    _link(fleet, row, mmsi)
     _wipe_row(fleet.tracks[row])
+    _link(fleet, row, mmsi)
     return row
 
 
@@ -113,5 +122,7 @@ def grown(fleet: Fleet) -> Fleet:
     count = len(fleet.entries)
     larger = new_fleet(2 * count)
     larger.memory[:count], larger.entries[:count] = fleet.memory, fleet.entries
+    alerted = np.flatnonzero(fleet.tracks["open_episodes"])
+    larger.episodes[alerted] = fleet.episodes[alerted]
     adopt(larger, count)
     return larger

@@ -6,7 +6,7 @@ from wakeline.models.arrays import Table
 from wakeline.models.records import restored
 from wakeline.stream.alerts.cloud_events import digest
 from wakeline.stream.alerts.episodes import story_of
-from wakeline.stream.alerts.kinds import FIRST_KIND_REASON
+from wakeline.stream.alerts.kinds import FIRST_KIND_REASON, Episode
 from wakeline.stream.behaviours import gone_dark, loitering, zone
 from wakeline.stream.behaviours.registry import BY_CODE
 from wakeline.stream.core.hooks import TrackRow
@@ -58,8 +58,8 @@ def _zone_subject(old: Table, subject: int, zones: Zones) -> tuple[int, bool]:
     return int(found["id"][0]) + rule, bool(inside) and rule == zone.ENTRY
 
 
-def _carry_episodes(old: Table, new: Table, zones: Zones) -> None:
-    for episode, place in zip(new["episodes"], np.flatnonzero(old["until"]), strict=False):
+def _carry_episodes(old: Table, new: Table, episodes: Table, zones: Zones) -> None:
+    for episode, place in zip(episodes, np.flatnonzero(old["until"]), strict=False):
         behaviour, subject = BY_CODE[old["alert_kind"][place]], int(old["subject"][place])
         kind = behaviour.kind
         standing = kind == gone_dark.KIND or (kind == loitering.KIND and old["slow_since"] > 0)
@@ -77,7 +77,8 @@ def _carry_episodes(old: Table, new: Table, zones: Zones) -> None:
         new["open_episodes"] += 1
 
 
-def from_version_1(row: bytes, zones: Zones) -> bytes:
+def from_version_1(row: bytes, zones: Zones) -> tuple[Table, Table]:
+    """A table of one row, and its episodes."""
     stored = np.frombuffer(row, VERSION_1)
     table = restored(stored, TrackRow, RENAMED)
     old, new = stored[0], table[0]
@@ -86,5 +87,6 @@ def from_version_1(row: bytes, zones: Zones) -> bytes:
     company["latest"], company["lat"], company["lon"] = old["time"], old["lat"], old["lon"]
     if old["reason"] >= _FIRST_KIND_REASON:
         new["reason"] = old["reason"] - _FIRST_KIND_REASON + FIRST_KIND_REASON
-    _carry_episodes(old, new, zones)
-    return table.tobytes()
+    episodes = Episode.table(len(old["until"]))
+    _carry_episodes(old, new, episodes, zones)
+    return table, episodes

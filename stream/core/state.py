@@ -5,8 +5,10 @@ from typing import Annotated
 from wakeline.models.arrays import Table
 from wakeline.models.detector.observing import Memory
 from wakeline.models.detector.verdict import Oddness
-from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u2, u4
+from wakeline.models.record_ops import pointer_to
+from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u2, u4, u8
 from wakeline.stream.alerts.kinds import Episode
+from wakeline.stream.compiled import compiled
 from wakeline.stream.core.doing import Doing
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
@@ -18,9 +20,23 @@ SAMPLES = 32
 PEAK_MINUTES = 30
 
 
+class EpisodeList(Record):
+    """Few vessels have any, so it lies apart from the row, in memory that is not taken until it is used."""
+
+    episodes: Annotated[Table, Episode, MAX_EPISODES]  # in the order in which they were raised
+
+
 class Episodes(Record):
     open_episodes: i1
-    episodes: Annotated[Table, Episode, MAX_EPISODES]  # in the order in which they were raised
+    episodes_at: u8  # the address of its list, which the fleet gives it
+
+
+_list_at = pointer_to(EpisodeList)
+
+
+@compiled
+def episode_of(track: Episodes, index: int) -> Episode:
+    return _list_at(track.episodes_at).episodes[index]
 
 
 class Lasting(Episodes, Doing):

@@ -130,6 +130,11 @@ def take(table: Table, rows: Table) -> Table:
     return table.view(f"V{table.itemsize}").take(indices, axis=0).view(table.dtype)
 
 
+def only(table: Table, wanted: Table) -> Table:
+    """The wanted rows. If that is all of them it is the same table, and no copy."""
+    return table if wanted.all() else take(table, wanted)
+
+
 def joined(tables: Sequence[Table], dtype: np.dtype) -> Table:
     """`np.concatenate`, copied as plain bytes."""
     plain = f"V{dtype.itemsize}"

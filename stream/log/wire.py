@@ -8,7 +8,8 @@ import numpy as np
 
 from wakeline.models.records import restored
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import END, INTERFERENCE, POSITION, REPORT, REPORT_VERSION, TICK, Report, Table, take
+from wakeline.stream.log.partitions import rows_by_partition
+from wakeline.stream.log.records import INTERFERENCE, POSITION, REPORT, REPORT_VERSION, Report, Table, take
 from wakeline.stream.log.version_1 import REPORT_1
 
 MAX_BATCH_ROWS = 900_000 // REPORT.itemsize  # within Kafka's default limit for a record, however badly they compress
@@ -74,12 +75,5 @@ def pieces(reports: Table) -> list[Table]:
     return [reports[start : start + MAX_BATCH_ROWS] for start in range(0, len(reports), MAX_BATCH_ROWS)]
 
 
-def partition_of(mmsis: Table, partitions: int) -> Table:
-    """Mixed first, because most large ships' MMSIs end in 000."""
-    return (mmsis.astype(np.uint64) * 2654435761 % 2**32 * partitions >> 32).astype(np.int64)
-
-
 def split(reports: Table, partitions: int) -> list[Table]:
-    """Each partition's rows: those of its vessels, and every tick and end mark."""
-    home, everywhere = partition_of(reports["mmsi"], partitions), np.isin(reports["kind"], (TICK, END))
-    return [take(reports, everywhere | (home == partition)) for partition in range(partitions)]
+    return [take(reports, rows) for rows in rows_by_partition(reports, partitions)]

@@ -69,7 +69,7 @@ def _give_out(run: Run, steps: Table, track: Track, time: float, bits: float) ->
     run.steps += 1
     track.shown_time = time
     step.mmsi, step.track, step.time, step.status = track.mmsi, track.track, time, track.status
-    step.dbn_bits, step.score = bits, track.score
+    step.dbn_bits, step.score, step.row = bits, track.score, run.row
     step.outside, step.sighting = track.outside, False
     copy_particulars(step, track)
     return step

@@ -157,7 +157,7 @@ def test_a_silent_feed_ends_its_alerts_as_contact_lost_and_frees_its_vessels():
     played = Played({"roof": stamped(together(beacon(5), traffic(21)[:100]))}, until=START + 7 * 3600, step=30)
     ((summary, time),) = cleared(played)
     assert "contact lost" in summary and 34 * 60 <= time - START <= 36 * 60
-    assert played.engine.snapshot() == []
+    assert not any(played.engine.take_changes().values())
 
 
 def test_so_does_a_feed_that_is_no_longer_read(tmp_path):
@@ -179,8 +179,8 @@ def test_a_backfill_of_the_same_vessels_leaves_live_alerts_alone(ago_s):
     live = Played({"roof": stamped(together(traffic(), beacon(60)))})
     backfill = log_of(stamped(together(traffic(), beacon(60)), -ago_s)[0])
     backfill["feed"] = recording_id(1)
-    before, alerts = live.engine.snapshot(), live.engine.process(backfill).alerts
-    assert live.engine.snapshot() == before
+    before, alerts = live.engine.take_changes(), live.engine.process(backfill).alerts
+    assert before and not any(key in before or state for key, state in live.engine.take_changes().items())
     assert sorted(life[0]["data"]["kind"] for life in lives(alerts)) == ["distress", "drift"]
 
 

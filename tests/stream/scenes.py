@@ -112,7 +112,7 @@ def told(outputs):
         name: joined([getattr(out, name) for out in outputs], getattr(outputs[0], name).dtype)
         for name in ("steps", "minutes", "segments", "tracks")
     }
-    tables["segments"]["row"] = tables["tracks"]["row"] = 0
+    tables["steps"]["row"] = tables["segments"]["row"] = tables["tracks"]["row"] = 0
     return {name: table.tobytes() for name, table in tables.items()}, [
         event for name in ("alerts", "activities") for out in outputs for event in getattr(out, name)
     ]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numba
 import numpy as np
@@ -13,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.stream.generated import LOGS, POLICIES, ZONES
-from tests.stream.scenes import A, box, changes, geojson, lives, told
-from tests.traffic import log_of, sail
+from tests.stream.scenes import A, beacon, box, changes, geojson, lives, told
+from tests.traffic import START, log_of, sail, together
 from wakeline.models.compiled import kernel
 from wakeline.models.model import Model
 from wakeline.stream.engine import ALL_STEPS, Engine
@@ -65,6 +66,24 @@ def test_output_is_the_same_for_any_batches_and_restarts(learned, log, policy, c
 
 
 @settings(max_examples=60)
+@given(LOGS, POLICIES, st.lists(st.floats(0, 1), max_size=6), st.integers(1, 3), st.integers(2, 4))
+def test_output_is_the_same_on_any_cores(learned, log, policy, cuts, cores_before, cores_after):
+    first, *rest = np.split(log, sorted(int(cut * len(log)) for cut in cuts))
+    before, after = (Engine(learned, policy, ALL_STEPS, cores=cores) for cores in (cores_before, cores_after))
+    outputs = [before.process(first)]
+    after.restore(filter(None, before.take_changes().values()))
+    with patch("wakeline.stream.engine._WORTH_THREADS", 0):
+        outputs += after.process_all(rest)
+    assert told(outputs) == told([Engine(learned, policy, ALL_STEPS).process(log)])
+
+
+def test_open_alerts_outlast_the_growth_of_the_fleet():
+    crowd = [sail(A + n, [(3, 12, 90)], lat=n / 10 - 30, start=START + 120) for n in range(1, 600)]
+    (life,) = lives(Engine().process(log_of(together(beacon(10), *crowd))).alerts)
+    assert changes(life)[-1] == "cleared" and {alert["data"]["kind"] for alert in life} == {"distress"}
+
+
+@settings(max_examples=60)
 @given(LOGS, POLICIES)
 def test_an_activity_opens_once_and_closes_under_the_same_id(learned, log, policy):
     changes_of = {}
@@ -79,7 +98,7 @@ def test_a_zone_added_at_a_restart_leaves_the_open_alerts_alone():
     before = Engine(None, replace(policy, zones=Zones.parse(geojson(reef))))
     after = Engine(None, replace(policy, zones=Zones.parse(geojson(box(5, 6), reef))))
     before.process(log[: len(log) // 2])
-    after.restore(before.snapshot())
+    after.restore(before.take_changes().values())
     rest = before.process(log[len(log) // 2 :]).alerts
     assert rest == after.process(log[len(log) // 2 :]).alerts != []
 

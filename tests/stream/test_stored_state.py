@@ -12,6 +12,7 @@ import pytest
 from tests.stream.scenes import A, beacon, box, changes, lives, rules
 from tests.traffic import LAT, START, log_of, sail, together
 from wakeline.models.records import restored
+from wakeline.stream.alerts.kinds import Episode
 from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
 from wakeline.stream.behaviours.table import kinds_table
 from wakeline.stream.core.hooks import TrackRow
@@ -85,7 +86,7 @@ def test_the_table_of_kinds_in_the_docs_is_the_registrys():
 
 def test_the_stored_layout_changes_only_with_its_version():
     """If this fails and the layout has been released: raise the version, and migrate what users have stored."""
-    assert (STATE_VERSION, zlib.crc32(str(TrackRow.dtype.descr).encode())) == (2, 628452053)
+    assert (STATE_VERSION, zlib.crc32(str([TrackRow.dtype.descr, Episode.dtype.descr]).encode())) == (2, 1548729213)
 
 
 def test_codes_are_those_that_users_have_stored():

@@ -1,0 +1,108 @@
+"""The vessels that one core follows: their rows, and the room for what they give."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wakeline.models.detector.classifier import Layers
+from wakeline.models.detector.observing import new_observation
+from wakeline.models.minute import Minute
+from wakeline.models.records import fields
+from wakeline.models.tadfm.scoring import Work
+from wakeline.stream.alerts.kinds import Event
+from wakeline.stream.compiled import raw
+from wakeline.stream.core.activity import ActivityEvent
+from wakeline.stream.core.context import Context, Fix, Leg, Run
+from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
+from wakeline.stream.core.fleet import adopt, grown, new_fleet
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
+from wakeline.stream.core.stored import decode_states, encode_states
+from wakeline.stream.log.records import Table, joined
+from wakeline.stream.output import SEGMENT, STEP, TRACK
+from wakeline.stream.tracks.changes import Changes
+from wakeline.stream.zones.records import MAX_TOUCHED, Touch
+
+_FIRST_CAPACITY = 256
+# Each table that the engine fills, and how many times ROOM it holds.
+OUTPUTS = {
+    "steps": (STEP, 32),
+    "minutes": (Minute.dtype, 16),
+    "segments": (SEGMENT, 4),
+    "tracks": (TRACK, 4),
+    "events": (Event.dtype, 4),
+    "activities": (ActivityEvent.dtype, 4),
+}
+
+
+class Found(NamedTuple):
+    pieces: dict[str, list[Table]]  # of each of the OUTPUTS
+    dropped: Table  # counts, by reason
+
+
+class Share:
+    def __init__(self) -> None:
+        self._fleet = new_fleet(_FIRST_CAPACITY)
+        self._stored_keys = np.zeros(_FIRST_CAPACITY, np.int64)
+        self._buffers = {name: np.zeros(rooms * ROOM, dtype) for name, (dtype, rooms) in OUTPUTS.items()}
+        self.run = fields(Run.blank())
+
+    def use(self, **knowledge: Any) -> None:
+        """Takes the parts of a `Context` that are only read, which all shares have in common."""
+        knowledge |= {name: raw(buffer) for name, buffer in self._buffers.items()}
+        self._context = Context(
+            run=self.run,
+            leg=Leg.blank(),
+            observation=new_observation(),
+            layers=Layers.blank(),
+            tadfm_work=Work.blank(),
+            changes=Changes.blank(),
+            step=Fix.blank(),
+            touched=Touch.table(MAX_TOUCHED),
+            ahead=Fix.blank(),
+            **knowledge,
+        )
+
+    @property
+    def active_tracks(self) -> int:
+        return int(np.count_nonzero(self._fleet.entries["open"] & ~self._fleet.entries["lost"]))
+
+    def follow(self, reports: Table, rows: Table) -> Found:
+        """Takes only those rows of the reports."""
+        pieces: dict[str, list[Table]] = {name: [] for name in OUTPUTS}
+        done = 0
+        while done < len(rows):
+            done = advance(self._context, self._fleet, reports, rows, done)
+            for name, buffer in self._buffers.items():
+                if filled := self.run[name]:
+                    pieces[name].append(joined([buffer[:filled]], buffer.dtype))
+                    self.run[name] = 0
+            if done < len(rows) and self._fleet.entries["open"].all():
+                self._fleet = grown(self._fleet)
+                self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
+        dropped, self.run["dropped"] = self.run["dropped"].copy(), 0
+        return Found(pieces, dropped)
+
+    def _keys(self, rows: Table) -> Table:
+        tracks = self._fleet.tracks
+        return tracks["mmsi"][rows].astype(np.int64) * MAX_TRACKS_PER_MMSI + tracks["slot"][rows]
+
+    def take_changes(self) -> dict[int, bytes | None]:
+        entries = self._fleet.entries
+        rows = np.flatnonzero(entries["changed"])
+        entries["changed"][rows] = False
+        changes: dict[int, bytes | None] = dict.fromkeys(filter(None, self._stored_keys[rows].tolist()))
+        self._stored_keys[rows] = 0
+        rows = rows[entries["open"][rows]]
+        self._stored_keys[rows] = self._keys(rows)
+        states = encode_states(self._fleet.memory, self._fleet.episodes, rows)
+        return changes | dict(zip(self._stored_keys[rows].tolist(), states, strict=True))
+
+    def restore(self, states: Sequence[bytes]) -> None:
+        """They are of today's version."""
+        fleet = new_fleet(max(_FIRST_CAPACITY, len(states) * 5 // 4))
+        decode_states(states, fleet.memory, fleet.episodes)
+        adopt(fleet, len(states))
+        schedule_all(fleet)
+        self._fleet, self._stored_keys = fleet, np.zeros(len(fleet.entries), np.int64)
+        self._stored_keys[: len(states)] = self._keys(np.arange(len(states)))

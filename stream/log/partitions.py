@@ -1,0 +1,19 @@
+"""Shares the log out by vessel, among Kafka's partitions or among cores."""
+
+import numpy as np
+
+from wakeline.stream.log.records import END, TICK, Table
+
+
+def partition_of(mmsis: Table, partitions: int) -> Table:
+    """Mixed first, because most large ships' MMSIs end in 000."""
+    return (mmsis.astype(np.uint64) * 2654435761 % 2**32 * partitions >> 32).astype(np.int64)
+
+
+def rows_by_partition(reports: Table, partitions: int) -> list[Table]:
+    """Each partition's: those of its vessels, and every tick and end mark."""
+    if partitions == 1:
+        return [np.arange(len(reports))]
+    kinds = np.ascontiguousarray(reports["kind"])
+    home, everywhere = partition_of(reports["mmsi"], partitions), (kinds == TICK) | (kinds == END)
+    return [np.flatnonzero(everywhere | (home == partition)) for partition in range(partitions)]
