@@ -3,11 +3,13 @@
 import pyarrow as pa
 
 from wakeline.producers.formats.archives import cells
+from wakeline.producers.formats.json_lines import JsonLines
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import Chunk, Tally, blank_messages
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import warm_up
+from wakeline.stream.writing import iso_times
 
 if __name__ == "__main__":
     NmeaDecoder("", Tally()).decode(b"\n")
@@ -15,4 +17,6 @@ if __name__ == "__main__":
     messages = blank_messages(1)
     messages[["mmsi", "time", "lat", "lon"]] = 1, 1e9, 1, 1
     Sequencer(Tally()).push(Chunk("", messages))
+    JsonLines().of(messages)
+    iso_times(messages["time"])
     warm_up()

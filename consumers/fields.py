@@ -10,12 +10,13 @@ from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.log.records import NO_STATUS, Table, take
-from wakeline.stream.log.times import iso_times
 from wakeline.stream.output import CloudEvent
 from wakeline.stream.text import name_text
 from wakeline.stream.vessels import vessel_facts
+from wakeline.stream.writing import TIME, TRUTH, WHOLE, Column, iso_times
 
 Columns = dict[str, Table]  # unknown values are masked
+Fields = dict[str, Column]  # as the engine gave them, each with the way to write it
 
 IDENTITY = ("flag", "imo", "call_sign", "draught", "destination")
 ACTIVITY_COLUMNS = (
@@ -27,11 +28,29 @@ _IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sig
 
 
 def times(seconds: Table) -> Table:
-    return np.ma.array(iso_times(seconds), mask=np.isnan(seconds))
+    return np.ma.array(iso_times(seconds), object, mask=np.isnan(seconds))
+
+
+def styled(table: Table, **styles: int) -> Fields:
+    return {name: Column(table[name], style) for name, style in styles.items()}
+
+
+def _shown(values: Table, style: int) -> Table:
+    if style == TIME:
+        return times(values)
+    if style >= 0:
+        return np.ma.masked_invalid(np.round(values.astype(float), style))
+    if values.dtype.kind != "f":
+        return values
+    return np.ma.array(np.nan_to_num(values).astype(bool if style == TRUTH else int), mask=np.isnan(values))
+
+
+def columns_of(fields: Fields) -> Columns:
+    return {name: _shown(*column) for name, column in fields.items()}
 
 
 def rounded(table: Table, **digits: int) -> Columns:
-    return {name: np.ma.masked_invalid(np.round(table[name].astype(float), places)) for name, places in digits.items()}
+    return columns_of(styled(table, **digits))
 
 
 def texts(stored: Table) -> Table:
@@ -56,23 +75,28 @@ def _identities(tracks: Table) -> Columns:
     return {name: np.ma.array(column, mask=np.equal(column, None)) for name, column in columns.items()}  # type: ignore[call-overload]
 
 
+def step_fields(steps: Table) -> Fields:
+    fields = styled(steps, mmsi=WHOLE, track=WHOLE, time=TIME, lat=6, lon=6, sog=2, cog=1, heading=1)
+    return fields | styled(steps, dbn_bits=3, score=3) | {"outside_model_area": Column(steps["outside"], TRUTH)}
+
+
 def step_columns(steps: Table, named: bool = False) -> Columns:
+    own = {"status": np.ma.masked_equal(steps["status"], NO_STATUS), **_particulars(steps)} if named else {}
+    return columns_of(step_fields(steps)) | own
+
+
+def segment_fields(segments: Table) -> Fields:
+    unscored = segments["cluster"] == NOT_SCORED
     return {
-        **{"mmsi": steps["mmsi"], "track": steps["track"], "time": times(steps["time"])},
-        **rounded(steps, lat=6, lon=6, sog=2, cog=1, heading=1, dbn_bits=3, score=3),
-        "outside_model_area": steps["outside"],
-        **({"status": np.ma.masked_equal(steps["status"], NO_STATUS), **_particulars(steps)} if named else {}),
+        **styled(segments, mmsi=WHOLE, track=WHOLE, start=TIME, end=TIME),
+        **styled(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
+        "cluster": Column(np.where(unscored, np.nan, segments["cluster"]), WHOLE),
+        "anomalous": Column(np.where(unscored, np.nan, segments["anomalous"]), TRUTH),
     }
 
 
 def segment_columns(segments: Table) -> Columns:
-    unscored = segments["cluster"] == NOT_SCORED
-    return {
-        **{"mmsi": segments["mmsi"], "track": segments["track"]},
-        **{"start": times(segments["start"]), "end": times(segments["end"])},
-        **rounded(segments, start_lat=6, start_lon=6, end_lat=6, end_lon=6, length_m=0, similarity_z=3),
-        **{name: np.ma.array(segments[name], mask=unscored) for name in ("cluster", "anomalous")},
-    }
+    return columns_of(segment_fields(segments))
 
 
 def strangest_first(tracks: Table) -> Table:

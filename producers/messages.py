@@ -9,7 +9,7 @@ import numpy as np
 
 from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars, Table, take
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars, Table, only, take
 from wakeline.stream.records import f8, u1, u4
 
 logger = logging.getLogger(__name__)
@@ -149,13 +149,14 @@ def checked(messages: Table, tally: Tally) -> Table:
     tally.dropped["unused message type"] += int(np.count_nonzero(kinds == UNUSED))
     tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
     tally.dropped["no position"] += int(np.count_nonzero(positions & (kinds == STATIC)))
-    return take(messages, kinds < UNUSED)
+    return only(messages, kinds < UNUSED)
 
 
 def informative(messages: Table) -> Table:
     """Without those that tell only that a vessel has no fix."""
-    empty = messages["no_fix"] & (messages["name"] == b"")
-    return take(messages, ~empty) if empty.any() else messages
+    wanted = ~messages["no_fix"]
+    wanted[~wanted] = messages["name"][~wanted] != b""
+    return only(messages, wanted)
 
 
 def for_engine(messages: Table, tally: Tally) -> Table:

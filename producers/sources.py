@@ -34,7 +34,7 @@ from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.feeds import FILES
-from wakeline.stream.log.records import Table, take
+from wakeline.stream.log.records import Table, only, take
 
 _GATHER_S = 0.05
 _ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z+]+://.*)")
@@ -90,7 +90,7 @@ def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> S
             wanted, timed = for_engine(messages, tally), ~np.isnan(messages["time"])
             untimed += int(np.count_nonzero(wanted & ~timed))
             positions += int(np.count_nonzero(wanted & timed & (kinds != STATIC)))
-            clocks.hear_file(kept := take(messages, wanted & timed))
+            clocks.hear_file(kept := only(messages, wanted & timed))
             yield kept
 
     messages = SortedMessages(with_progress(usable(), "Reading", None, "messages", len))

@@ -10,7 +10,7 @@ from typing import Any
 
 from wakeline.archive import Archive
 from wakeline.consumers.results.folder import ResultFolder, check_results_folder
-from wakeline.consumers.results.report import TRAIL_S
+from wakeline.consumers.results.trails import TRAIL_S
 from wakeline.consumers.store import state_folder
 from wakeline.learning.libraries import check_training_libraries
 from wakeline.learning.training import learned_or_starter, train_model
@@ -19,7 +19,7 @@ from wakeline.producers.ahead import made_ahead
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
-from wakeline.stream.engine import Engine
+from wakeline.stream.engine import ALL_CORES, Engine
 from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
@@ -70,10 +70,12 @@ def score_on(
     weather: Path | None,
     seed: int,
     take: Callable[[Output], None] = lambda _: None,
+    steps_format: str = "csv",
 ) -> tuple[Model, Tally]:
     """Each piece of output goes to the folder, if there is one, and to `take`."""
+    steps_file = f"steps.{steps_format}" if steps else None
     if out:
-        check_results_folder(out, steps)
+        check_results_folder(out, steps_file)
     learned = Model.load(model) if isinstance(model, Path) else model
     archive = Archive(sources, reading, weather)
     if learned:
@@ -83,10 +85,10 @@ def score_on(
         note = f"Scored with the starter model: {lack}." if lack else "Normal was learned from the same traffic."
         logger.info(note)
     with ExitStack() as stack:
-        results = stack.enter_context(ResultFolder(out, steps)) if out else None
-        engine = Engine(learned, policy, 0 if steps else TRAIL_S)
+        results = stack.enter_context(ResultFolder(out, steps_file)) if out else None
+        engine = Engine(learned, policy, 0 if steps else TRAIL_S, cores=ALL_CORES)
         dropped: Counter[str] = Counter()  # apart from the tally, which the sequencer's thread adds to
-        for output in made_ahead(map(engine.process, made_ahead(archive.log(label="Scoring")))):
+        for output in engine.process_all(made_ahead(archive.log(label="Scoring"))):
             dropped.update(output.dropped)
             take(output)
             if results:

@@ -1,5 +1,6 @@
 """The `wakeline` command: finds the subcommand, reads the settings file, and turns a failure into one line."""
 
+import atexit
 import gc
 import logging
 import os
@@ -94,6 +95,9 @@ class _AboveTheBar(logging.Handler):
 
 def main() -> None:
     gc.set_threshold(100_000)  # at the default, collecting takes a third of the time spent importing Numba
+    sys.setswitchinterval(0.0005)  # or a thread that is back from compiled code waits 5 ms for its turn
+    atexit.register(gc.freeze)  # or Python would look through all of it once more as it exits
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin on the other cores
     handler = _AboveTheBar() if os.isatty(2) else logging.StreamHandler()
     logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[handler])
     logging.getLogger("wakeline").setLevel(logging.INFO)

@@ -2,19 +2,24 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
 import shapely
 
 from wakeline.consumers import fields
-from wakeline.consumers.results.report import Trails
-from wakeline.stream.log.records import Table
+from wakeline.consumers.results.trails import Trails
+from wakeline.stream.log.records import Table, take
 from wakeline.stream.output import Alert
 
 MARK = b'"generator": "wakeline"'
 _TOLERANCE_DEGREES = 0.0001
 _GAP_S = 3600
+_TRACK_BITS = 40
+_PARTS = 16  # of a load, each of which fits in the processor's cache
 _ALERT_FIELDS = ("episode", "mmsi", "other_mmsi", "kind", "severity", "since", "summary")
 
 
@@ -27,23 +32,34 @@ def _write(file: IO[str], features: Iterable[tuple[Mapping[str, Any], str]]) -> 
     file.write("\n]}\n")
 
 
-def _geometries(points: Table) -> Iterator[tuple[tuple[int, int], str]]:
+def _by_track(points: Table) -> Table:
+    """They are by vessel and time already, but two tracks of one MMSI may be mingled."""
+    new_vessel = np.diff(points["mmsi"], prepend=0) != 0
+    keys = np.cumsum(new_vessel) << _TRACK_BITS | points["track"]
+    return take(points, np.argsort(keys, kind="stable")) if (np.diff(keys) < 0).any() else points
+
+
+def _geometries(trails: Trails, mmsis: Table) -> list[tuple[tuple[int, int], str]]:
     """A track's line is cut at long silences and at 180 degrees."""
-    points = points[np.lexsort((points["time"], points["track"], points["mmsi"]))]
+    if not len(points := _by_track(trails.of(mmsis))):
+        return []
     new_track = np.append(True, (np.diff(points["mmsi"]) != 0) | (np.diff(points["track"]) != 0))
     new_line = new_track | np.append(True, (np.diff(points["time"]) > _GAP_S) | (np.abs(np.diff(points["lon"])) > 180))
-    rows = np.repeat(np.arange(len(points)), 1 + (new_line & np.append(new_line[1:], True)))  # a line needs two points
     corners = np.column_stack([points["lon"], points["lat"]]).astype(float).round(5)
+    line_ends, places = np.append(new_line[1:], True), corners.view(complex)[:, 0]
+    moved = np.append(True, places[1:] != places[:-1])
+    rows = np.repeat(np.arange(len(points)), np.add(new_line | (moved & ~line_ends), line_ends, dtype=int))
     lines = shapely.linestrings(corners[rows], indices=(np.cumsum(new_line) - 1)[rows])
     lines = shapely.simplify(lines, _TOLERANCE_DEGREES, preserve_topology=False)
     shapes = shapely.multilinestrings(lines, indices=(np.cumsum(new_track) - 1)[new_line])
-    return zip(points[["mmsi", "track"]][new_track].tolist(), shapely.to_geojson(shapes).tolist(), strict=True)
+    return list(zip(take(points, new_track)[["mmsi", "track"]].tolist(), shapely.to_geojson(shapes), strict=True))
 
 
 def _track_features(tracks: Table, trails: Trails) -> Iterator[tuple[Mapping[str, Any], str]]:
     for mmsis in np.array_split(np.unique(tracks["mmsi"]), trails.loads):
-        points = trails.of(mmsis)
-        geometries = dict(_geometries(points)) if len(points) else {}
+        with ThreadPoolExecutor(2) as cores:
+            parts = cores.map(partial(_geometries, trails), np.array_split(mmsis, _PARTS))
+            geometries = dict(chain.from_iterable(parts))
         for record in fields.records(fields.track_columns(tracks[np.isin(tracks["mmsi"], mmsis)])):
             yield record, geometries.get((record["mmsi"], record["track"]), "null")
 

@@ -1,35 +1,30 @@
 """One offline page: the alerts and the strangest tracks, with their maps and reasons."""
 
-import io
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from importlib.resources import files
 from itertools import chain
-from typing import IO, Any
+from typing import Any
 
 import jinja2
 import numpy as np
 
 from wakeline.consumers import fields
 from wakeline.consumers.results.sketch import Sketch, ZoneShapes, coloured, line
+from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.results.wording import position_text
-from wakeline.stream.log.records import Table, joined, take
-from wakeline.stream.output import Alert, Output
+from wakeline.stream.log.records import Table, take
+from wakeline.stream.output import Alert
 from wakeline.stream.text import name_text
 from wakeline.stream.zones import Zones
 
-TRAIL_S = 60
 _MAPPED, _LISTED = 20, 200
 _WIDTH, _HEIGHT = 420, 280
 _OVERVIEW = 1080, 480
 _SCENES, _SCENE_S = 100, 2700
 _MOST_POINTS = 1500
-_LOAD_BYTES = 100 << 20
-_POINT = np.dtype(
-    [("mmsi", "<u4"), ("track", "<i8"), ("time", "<f8"), *((name, "<f4") for name in ("lat", "lon", "sog", "score"))]
-)
 _SCORES = {
     "score": "Score",
     "dbn_bits": "Step network, bits",
@@ -38,33 +33,9 @@ _SCORES = {
 }
 
 
-class Trails:
-    """Every track's path, on disk until it is known which are worth drawing."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-
-    def add(self, output: Output) -> None:
-        points = np.empty(len(output.steps), _POINT)
-        for name in _POINT.names or ():
-            points[name] = output.steps[name]
-        self._file.write(points.view(np.uint8).data)
-
-    @property
-    def loads(self) -> int:
-        """In how many parts all the paths can be held."""
-        return 1 + self._file.seek(0, io.SEEK_END) // _LOAD_BYTES
-
-    def of(self, mmsis: Table) -> Table:
-        self._file.seek(0)
-        found = []
-        while len(points := np.frombuffer(self._file.read(_POINT.itemsize << 20), _POINT)):
-            found.append(take(points, np.isin(points["mmsi"], mmsis)))
-        return joined(found, _POINT)
-
-
 def _around(points: Table, mmsi: int | None, moment: float, seconds: float) -> Table:
-    points = points[(points["mmsi"] == mmsi) & ~(np.abs(points["time"] - moment) > seconds)]
+    points = take(points, points["mmsi"] == mmsi)
+    points = take(points, ~(np.abs(points["time"] - moment) > seconds))
     return points[:: 1 + len(points) // _MOST_POINTS]
 
 

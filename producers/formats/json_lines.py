@@ -2,77 +2,99 @@
 
 import json
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.lib.recfunctions import repack_fields
 
-from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC
+from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC, Message
+from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
 from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table, take
-from wakeline.stream.log.times import iso_times
 from wakeline.stream.text import name_text
+from wakeline.stream.writing import TIME, WHOLE, letters, put_text, put_value, put_whole
 
 KIND_NAMES = {
     **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},
     **{BASE_STATION: "base-station", AID: "aid", RESCUE_AIRCRAFT: "aircraft"},
 }
-_FIX_DIGITS = {"lat": 7, "lon": 7, "sog": 2, "cog": 2, "heading": 1}
 _PARTICULARS = ["name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination"]
-_KINDS = pa.array([KIND_NAMES.get(kind, "") for kind in range(max(KIND_NAMES) + 1)])
-_STATUSES = pa.array(["null" if status == NO_STATUS else str(status) for status in range(256)])
 _REMEMBERED_VESSELS = 500_000
+_LONGEST_LINE = 320  # less what Python has written of it
+_KINDS = [KIND_NAMES.get(kind, "") for kind in range(max(KIND_NAMES) + 1)]
+_KIND_LETTERS, _KIND_STARTS = letters("".join(_KINDS)), np.cumsum([0, *map(len, _KINDS)])
+_KIND, _MMSI, _SURE, _DOUBTFUL = map(
+    letters, ('{"kind": "', '", "mmsi": ', ', "doubtful": false}\n', ', "doubtful": true}\n')
+)
+_TIME, _LAT, _LON, _SOG, _COG, _HEADING, _STATUS = (
+    letters(f', "{name}": ') for name in ("time", "lat", "lon", "sog", "cog", "heading", "status")
+)
 
 
-def _joined(*parts: pa.Array | str) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, "")
+@compiled
+def _put_field(out: Table, at: int, label: Table, value: float, style: int) -> int:
+    return put_value(out, put_text(out, at, label), value, style, True)
 
 
-def _numbers(values: Table, digits: int) -> pa.Array:
-    """Each distinct value is written once where there are few, as there are of speeds."""
-    rounded = np.round(values.astype(float), digits)
-    coded = pa.array(rounded, mask=~np.isfinite(rounded)).dictionary_encode() if digits < 3 else None
-    numbers = pa.array(rounded, mask=~np.isfinite(rounded)) if coded is None else coded.dictionary
-    text = numbers.cast(pa.string())
-    text = pc.if_else(pc.equal(numbers, pc.floor(numbers)), _joined(text, ".0"), text)
-    return (text if coded is None else text.take(coded.indices)).fill_null("null")
+@compiled
+def _put_start(out: Table, at: int, kind: int, message: Message) -> int:
+    at = put_text(out, put_text(out, at, _KIND), _KIND_LETTERS[_KIND_STARTS[kind] : _KIND_STARTS[kind + 1]])
+    return _put_field(out, put_whole(out, put_text(out, at, _MMSI), message.mmsi), _TIME, message.time, TIME)
 
 
-def _times(seconds: Table) -> pa.Array:
-    distinct, rows = np.unique(seconds, return_inverse=True)
-    return _joined('"', pa.array(iso_times(distinct), mask=np.isnan(distinct)), '"').fill_null("null").take(rows)
+@compiled
+def _put_fix(out: Table, at: int, message: Message) -> int:
+    at = _put_field(out, _put_start(out, at, message.kind, message), _LAT, message.lat, 7)
+    at = _put_field(out, at, _LON, message.lon, 7)
+    at = _put_field(out, at, _SOG, message.sog, 2)
+    at = _put_field(out, at, _COG, message.cog, 2)
+    at = _put_field(out, at, _HEADING, message.heading, 1)
+    return _put_field(out, at, _STATUS, np.nan if message.status == NO_STATUS else message.status, WHOLE)
+
+
+@kernel
+def _put_lines(messages: Table, endings: Table, ending_starts: Table, out: Table) -> int:
+    """A position's ending, if it has one, is that of a line of particulars after it."""
+    at = 0
+    for row in range(len(messages)):
+        message: Message = messages[row]
+        ending = endings[ending_starts[row] : ending_starts[row + 1]]
+        static = message.kind == STATIC or message.kind == LISTED
+        if not static:
+            at = _put_fix(out, at, message)
+        if message.kind == POSITION:
+            at = put_text(out, at, _DOUBTFUL if message.doubtful else _SURE)
+        if len(ending) and (static or message.kind == POSITION):
+            at = _put_start(out, at, STATIC, message)
+        at = put_text(out, at, ending)
+    return at
+
+
+@kernel
+def _find_particulars(messages: Table, found: Table) -> None:
+    for row in range(len(messages)):
+        message: Message = messages[row]
+        named = message.name[0] | message.call_sign[0] | message.destination[0]
+        sized = message.ship_type | message.length | message.width | message.imo
+        found[row] = message.kind == POSITION and (named | sized != 0 or message.draught != 0)
+
+
+def _ending(values: dict[str, Any]) -> bytes:
+    return f", {json.dumps(values)[1:]}\n".encode()
 
 
 @lru_cache(1 << 16)
-def _static_fields(particulars: tuple[Any, ...]) -> str:
-    name, ship_type, length, width, imo, call_sign, draught, destination = particulars
-    values = (
-        name_text(name),
-        ship_type,
-        length,
-        width,
-        imo,
-        name_text(call_sign),
-        round(draught, 2),
-        name_text(destination),
-    )
-    return json.dumps({field: value or None for field, value in zip(_PARTICULARS, values, strict=True)})[1:]
+def _static_ending(particulars: tuple[Any, ...]) -> bytes:
+    values = dict(zip(_PARTICULARS, particulars, strict=True))
+    values |= {field: name_text(values[field]) for field in ("name", "call_sign", "destination")}
+    values["draught"] = round(values["draught"], 2)
+    return _ending({field: value or None for field, value in values.items()})
 
 
-def _endings(fixes: Table) -> pa.Array:
-    """What follows the status, which depends on the kind."""
-    endings = pc.if_else(pa.array(fixes["doubtful"]), '"doubtful": true}\n', '"doubtful": false}\n')
-    others = ~np.isin(fixes["kind"], (POSITION, STATIC, LISTED))
-    texts = [
-        json.dumps({"name": name_text(name) or None} | ({"active": status == BEACON_ACTIVE} if kind == BEACON else {}))[
-            1:
-        ]
-        + "\n"
-        for kind, name, status in take(fixes, others)[["kind", "name", "status"]].tolist()
-    ]
-    return pc.replace_with_mask(endings, pa.array(others), pa.array(texts, pa.string()))
+@lru_cache(1 << 16)
+def _station_ending(kind: int, name: bytes, status: int) -> bytes:
+    return _ending({"name": name_text(name) or None} | ({"active": status == BEACON_ACTIVE} if kind == BEACON else {}))
 
 
 class JsonLines:
@@ -81,42 +103,34 @@ class JsonLines:
     def __init__(self) -> None:
         self._particulars: dict[int, tuple[Any, ...]] = {}
 
-    def _news(self, messages: Table, static: Table) -> dict[int, str]:
+    def _news(self, messages: Table, static: Table) -> dict[int, bytes]:
         """The particulars to print, by row."""
         if len(self._particulars) > _REMEMBERED_VESSELS:
             self._particulars.clear()
-        plain = repack_fields(messages[_PARTICULARS])
-        plain = plain.view(f"V{plain.itemsize}")
-        rows = np.flatnonzero(static | ((messages["kind"] == POSITION) & (plain != np.zeros(1, plain.dtype))))
+        telling = np.zeros(len(messages), bool)
+        _find_particulars(raw(messages), telling)
+        rows = np.flatnonzero(static | telling)
         rows = rows[np.argsort(messages["mmsi"][rows], kind="stable")]
-        repeats = np.append(False, (np.diff(messages["mmsi"][rows]) == 0) & (plain[rows[1:]] == plain[rows[:-1]]))
-        rows, news = np.sort(rows[static[rows] | ~repeats[: len(rows)]]), {}
+        plain = repack_fields(take(messages, rows)[["mmsi", *_PARTICULARS]])
+        plain = plain.view(f"V{plain.itemsize}")
+        repeats = np.append(False, plain[1:] == plain[:-1])[: len(rows)]
+        rows, news = np.sort(rows[static[rows] | ~repeats]), {}
         chosen = take(messages, rows)
-        for row, mmsi, particulars in zip(
-            rows.tolist(), chosen["mmsi"].tolist(), chosen[_PARTICULARS].tolist(), strict=True
-        ):
-            if static[row] or self._particulars.get(mmsi) != particulars:
-                self._particulars[mmsi], news[row] = particulars, _static_fields(particulars) + "\n"
+        columns = rows, static[rows], chosen["mmsi"], chosen[_PARTICULARS]
+        for row, is_static, mmsi, particulars in zip(*(column.tolist() for column in columns), strict=True):
+            if is_static or self._particulars.get(mmsi) != particulars:
+                self._particulars[mmsi], news[row] = particulars, _static_ending(particulars)
         return news
 
-    def of(self, messages: Table) -> pa.Buffer:
-        static = np.isin(messages["kind"], (STATIC, LISTED))
-        who = _joined(
-            '", "mmsi": ', pa.array(messages["mmsi"]).cast(pa.string()), ', "time": ', _times(messages["time"]), ", "
-        )
-        fix = [
-            part
-            for name, digits in _FIX_DIGITS.items()
-            for part in (f'"{name}": ', _numbers(messages[name], digits), ", ")
-        ]
-        status = _STATUSES.take(messages["status"])
-        fixes = _joined(
-            '{"kind": "', _KINDS.take(messages["kind"]), who, *fix, '"status": ', status, ", ", _endings(messages)
-        )
-        news = self._news(messages, static)
-        told = np.isin(np.arange(len(messages)), list(news))
-        statics = _joined('{"kind": "static', who.filter(told), pa.array(list(news.values()), pa.string()))
-        lines = _joined(
-            pc.if_else(static, "", fixes), pc.replace_with_mask(pa.repeat("", len(messages)), pa.array(told), statics)
-        )
-        return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+    def of(self, messages: Table) -> memoryview:
+        kinds = np.ascontiguousarray(messages["kind"])
+        static = (kinds == STATIC) | (kinds == LISTED)
+        stations, endings = np.flatnonzero(~static & (kinds != POSITION)), self._news(messages, static)
+        described = take(messages, stations)[["kind", "name", "status"]].tolist()
+        endings.update(zip(stations.tolist(), starmap(_station_ending, described), strict=True))
+        rows, sizes = sorted(endings), np.zeros(len(messages) + 1, np.int64)
+        texts = [endings[row] for row in rows]
+        sizes[1:][rows] = list(map(len, texts))
+        text = np.frombuffer(b"".join(texts), np.uint8)
+        out = np.empty((len(messages) + len(rows)) * _LONGEST_LINE + len(text), np.uint8)
+        return out[: _put_lines(raw(messages), text, np.cumsum(sizes), out)].data

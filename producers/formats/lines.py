@@ -20,10 +20,10 @@ class LineBuffer:
         self.skipped = 0
 
     def push(self, data: bytes) -> bytes:
-        cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+        cut = max(newline := data.rfind(b"\n"), data.rfind(b"\r", newline + 1)) + 1
         lines = b""
         if cut:
-            lines, self.skipped = bytes(self._rest) + data[:cut], 0
+            lines, self.skipped = b"".join((self._rest, memoryview(data)[:cut])), 0
             self._rest.clear()
         self._rest += data[cut:]
         if len(self._rest) > MAX_UNBROKEN_BYTES:

@@ -17,6 +17,7 @@ _STILL_ALLOWANCE_M, _ROUTINE_ALLOWANCE_M = 50.0, 250.0
 _STATION_KN, _STATION_SHARE = 1.0, 0.1
 _HULL_SLACK_M = 50.0
 _MOST_VISITED = 2000
+_SURELY_FAR_M = LOCAL_M + 1  # spares most ships the square root
 
 
 @compiled
@@ -105,6 +106,8 @@ def stamp_neighbours(register: Register, own_row: int, report: Report) -> None:
                 if at == own_row or (overdue_s > 0 and (spot.sog > _SLOW_KN or age > _REMEMBERED_S)):
                     continue
                 east, north = _relative(spot, report, scale)
+                if east * east + north * north > _SURELY_FAR_M**2:
+                    continue
                 range_m = length_of(east, north)
                 if range_m > LOCAL_M:
                     continue

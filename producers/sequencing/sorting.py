@@ -4,6 +4,7 @@ import os
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,20 +13,40 @@ from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, joined, take
 
 RUN_ROWS = 1 << 20
-_BLOCK_ROWS = 1 << 15
+_BLOCK_ROWS = 1 << 14
+
+
+def _ranked(times: Table, mmsis: Table) -> Table:
+    """One number that sorts as the pair does, which is several times faster than `lexsort`."""
+    return np.unique(times, return_inverse=True)[1].astype(np.uint64) << 32 | mmsis
+
+
+def _time_order(messages: Table) -> Table:
+    """Ties are settled by content, so the order in which the messages were written changes nothing."""
+    ranks = _ranked(messages["time"], messages["mmsi"])
+    order = np.argsort(ranks)
+    tied = np.diff(ranks[order]) == 0
+    if tied.any():
+        places = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
+        numbers = np.sort(order[places])
+        rows = take(messages, numbers)
+        keys = ("receiver", "doubtful", "name", "heading", "cog", "sog", "lon", "lat", "coarse", "kind", "mmsi", "time")
+        order[places] = numbers[np.lexsort([rows[key] for key in keys])]
+    return order
 
 
 def in_time_order(messages: Table) -> Table:
-    """Ties are settled by content, so the order in which the messages were written changes nothing."""
-    times, mmsis = np.ascontiguousarray(messages["time"]), np.ascontiguousarray(messages["mmsi"])
-    order = np.lexsort((mmsis, times))
-    tied = (np.diff(times[order]) == 0) & (np.diff(mmsis[order]) == 0)
-    if tied.any():
-        places = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
-        rows = take(messages, order[places])
-        keys = ("receiver", "doubtful", "name", "heading", "cog", "sog", "lon", "lat", "coarse", "kind", "mmsi", "time")
-        order[places] = order[places][np.lexsort([rows[key] for key in keys])]
-    return take(messages, order)
+    return take(messages, _time_order(messages))
+
+
+def _runs(tables: Iterable[Table], run_rows: int) -> Iterator[list[Table]]:
+    held, rows = [], 0
+    for table in tables:
+        held.append(table)
+        if (rows := rows + len(table)) >= run_rows:
+            yield held
+            held, rows = [], 0
+    yield held
 
 
 class SortedMessages:
@@ -35,23 +56,25 @@ class SortedMessages:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as this object
         self._runs: list[range] = []
         self.count = self.digest = 0
-        held: list[Table] = []
-        for table in tables:
-            held.append(table)
-            if sum(map(len, held)) >= run_rows:
-                self._write(held)
-        self._write(held)
+        with ThreadPoolExecutor(1) as sorter:
+            written = sorter.submit(self._write, [])
+            for held in _runs(tables, run_rows):
+                written.result()
+                written = sorter.submit(self._write, held)
+            written.result()
 
     def _write(self, held: list[Table]) -> None:
-        run = in_time_order(joined(held, MESSAGE))
+        run = joined(held, MESSAGE)
         held.clear()
+        order = _time_order(run)
         try:
-            self._file.write(run.view(np.uint8).data)
+            for start in range(0, len(run), _BLOCK_ROWS):
+                self._file.write(take(run, order[start : start + _BLOCK_ROWS]).view(np.uint8).data)
             self._file.flush()
         except OSError as error:
             raise WakelineError(f"cannot sort in {tempfile.gettempdir()}, which TMPDIR can change: {error}") from error
         for name in ("time", "mmsi", "lat"):  # not whole rows, so that it outlasts a change to their layout
-            self.digest = zlib.crc32(np.ascontiguousarray(run[name]).data, self.digest)
+            self.digest = zlib.crc32(run[name][order].data, self.digest)
         self._runs.append(range(self.count, self.count + len(run)))
         self.count += len(run)
 
@@ -75,7 +98,7 @@ class SortedMessages:
                 del unread[behind], reached[behind]
             if fresh >= _BLOCK_ROWS or not unread:
                 pool = joined(held, MESSAGE)
-                ready = pool["time"] < min(reached, default=np.inf)
-                held, fresh = [take(pool, ~ready)], 0
-                if ready.any():
-                    yield in_time_order(take(pool, ready)) if len(self._runs) > 1 else take(pool, ready)
+                order, ready = _time_order(pool), np.count_nonzero(pool["time"] < min(reached, default=np.inf))
+                held, fresh = [take(pool, order[ready:])], 0
+                if ready:
+                    yield take(pool, order[:ready])

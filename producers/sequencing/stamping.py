@@ -16,11 +16,11 @@ from wakeline.producers.sequencing.register import (
     Register,
     Spot,
     Vessel,
+    cell_at,
     expect_cell,
     expect_vessel,
-    cell_at,
-    grid_row,
     find_or_add_vessel,
+    grid_row,
     place_in_grid,
 )
 from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences

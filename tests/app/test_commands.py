@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 
+import pandas as pd
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
@@ -184,3 +185,15 @@ def test_the_demo_finds_what_was_added_among_real_traffic():
         "zone",
     }
     assert sum(origin == "real" for _, origin, *_ in lines) < 15
+
+
+def test_steps_in_parquet_are_those_of_the_csv_file_and_replace_it(eventful_csv, model_folder, tmp_path):
+    arguments = "score", eventful_csv, "--model", model_folder, "--out", tmp_path
+    wakeline(*arguments, "--steps")
+    as_text = pd.read_csv(tmp_path / "steps.csv", parse_dates=["time"], float_precision="round_trip")
+    for _ in range(2):
+        wakeline(*arguments, "--steps-format", "Parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "steps.parquet"), as_text, check_dtype=False)
+    assert not (tmp_path / "steps.csv").exists()
+    as_text[["mmsi", "time"]].to_parquet(tmp_path / "steps.parquet")
+    assert "not an earlier result" in wakeline(*arguments, "--steps-format", "parquet", fails=True).stderr

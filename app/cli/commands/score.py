@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 @option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The folder for the results.")
 @model_option
 @option("--steps", is_flag=True, help="Also write steps.csv, with the scores of every 10-second step.")
+@option("--steps-format", type=click.Choice(["csv", "parquet"], False), help="Write the steps, in this format.")
 @policy_options
 @weather_option
 @seed_option
@@ -24,6 +25,7 @@ def score(
     out: Path,
     model: Path | None,
     steps: bool,
+    steps_format: str | None,
     policy: "Policy",
     weather: Path | None,
     seed: int,
@@ -31,4 +33,5 @@ def score(
     """Score recorded traffic. Without a model, learn one from the same files."""
     from wakeline.api.jobs import score_on
 
-    score_on(sources, reading, out, model, steps, policy, weather, seed)
+    steps = steps or steps_format is not None
+    score_on(sources, reading, out, model, steps, policy, weather, seed, steps_format=steps_format or "csv")

@@ -26,6 +26,11 @@ def _rounded(column: pa.Array) -> Table:
     return rounded & (rounded.any() and not pc.any(pc.match_substring_regex(text, _WHOLE)).as_py())
 
 
+def _may_be_rounded(column: pa.Array, mmsis: Table) -> bool:
+    """A quick look, as most files have nothing but digits."""
+    return bool(np.any(mmsis % 10 == 0)) and not pc.all(pc.ascii_is_decimal(column.cast(pa.string()))).as_py()
+
+
 def _ids(column: pa.Array) -> pa.Array:
     """As text, the same however they were typed."""
     if pa.types.is_floating(column.type):
@@ -68,7 +73,7 @@ def read_mmsis(column: pa.Array, stand_ins: StandIns | None, source: str, tally:
     else:
         values, names = cells.numbers(column), None
         mmsis = np.where((values > 0) & (values < _LIMIT) & (np.floor(values) == values), values, 0)
-    if cells.is_text(column) and (stand_ins or np.any(mmsis % 10 == 0)) and (rounded := _rounded(column)).any():
+    if cells.is_text(column) and (stand_ins or _may_be_rounded(column, mmsis)) and (rounded := _rounded(column)).any():
         tally.cause = f"{source}: a spreadsheet has rounded the MMSIs, as in 2.19E+08; export them whole"
         tally.warn(f"{source}: rows whose MMSI was rounded are left out, lest ships be merged")
         mmsis[rounded] = 0

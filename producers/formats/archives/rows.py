@@ -2,17 +2,18 @@
 
 import zlib
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
 from wakeline.producers.formats.archives import cells, geometries, matching, units, vocabulary
+from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.mmsis import StandIns, are_other_ids, read_mmsis
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.messages import (
     DOUBTFUL_SECONDS,
     KIND_OF_TYPE,
+    MESSAGE,
     NO_SECOND,
     STATIC,
     UNNAMED_RECEIVERS,
@@ -30,7 +31,6 @@ _LARGEST_SIZE = 1023
 _DRAUGHT_IN_TENTHS = {"refa", "referencepointa", "msgtime"}
 
 
-@lru_cache(1 << 16)
 def _text(text: str) -> bytes:
     return (
         b""
@@ -41,6 +41,19 @@ def _text(text: str) -> bytes:
 
 def _receiver(text: str) -> int:
     return zlib.crc32(text.encode()) % UNNAMED_RECEIVERS
+
+
+# Each field that is read as text, with the field of a message that it fills.
+_TEXTS = {
+    "name": ("name", _text),
+    "call_sign": ("call_sign", _text),
+    "destination": ("destination", _text),
+    "imo": ("imo", vocabulary.imo_number),
+    "type": ("ship_type", vocabulary.ship_type_code),
+    "status": ("status", vocabulary.status_code),
+    "station": ("kind", vocabulary.station_kind),
+    "receiver": ("receiver", _receiver),
+}
 
 
 def _unwrap(messages: Table) -> None:
@@ -77,6 +90,11 @@ class RowReader:
         plain = set(map(matching.plain, names.values()))
         if plain & _DRAUGHT_IN_TENTHS and self._factors.get("draught") == 1:
             self._factors["draught"] = 0.1
+        self._lookups = [
+            (field, target, Lookup(read, MESSAGE[target]))
+            for field, (target, read) in _TEXTS.items()
+            if field in places
+        ]
         self._is_noaas = {"basedatetime", "sog", "cog"} <= plain
         self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
         if self._stand_ins:
@@ -136,18 +154,8 @@ class RowReader:
         with np.errstate(over="ignore", invalid="ignore"):
             self._read_motion(columns, messages)
             self._read_size(columns, messages)
-        for field, target, read in (
-            ("name", "name", _text),
-            ("call_sign", "call_sign", _text),
-            ("destination", "destination", _text),
-            ("imo", "imo", vocabulary.imo_number),
-            ("type", "ship_type", vocabulary.ship_type_code),
-            ("status", "status", vocabulary.status_code),
-            ("station", "kind", vocabulary.station_kind),
-            ("receiver", "receiver", _receiver),
-        ):
-            if field in columns:
-                messages[target] = cells.by_value(columns[field], read, messages.dtype[target])
+        for field, target, lookup in self._lookups:
+            messages[target] = lookup(columns[field])
         if ids is not None and "name" not in columns:
             messages["name"] = ids
         if "message" in columns:

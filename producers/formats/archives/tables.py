@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wakeline.producers.ahead import made_ahead
 from wakeline.producers.formats.archives.layouts import find_places, lists_vessels, missing_column
 from wakeline.producers.formats.archives.mmsis import StandIns
 from wakeline.producers.formats.archives.rows import RowReader
@@ -12,7 +13,7 @@ from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.messages import LISTED, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, take
+from wakeline.stream.log.records import Table, only
 
 
 def _unchecked(sheet: Sheet, options: ReadOptions, tally: Tally) -> Iterator[Table]:
@@ -22,13 +23,18 @@ def _unchecked(sheet: Sheet, options: ReadOptions, tally: Tally) -> Iterator[Tab
     if listing := lists_vessels(places):
         tally.warn(f"{sheet.source} has no column for lat or lon, so it is read as a list of vessels")
     reader = RowReader(sheet, places, options, tally, StandIns())
-    for columns in sheet.blocks(places, tally):
-        messages = reader.messages(columns)
-        if listing:
-            messages["kind"] = LISTED
-        blank = (messages["mmsi"] == 0) & np.isnan(messages["time"]) & np.isnan(messages["lat"])
-        tally.read[sheet.source] += int(np.count_nonzero(~blank))
-        yield take(messages, ~blank) if blank.any() else messages
+    parsing = Tally(warnings=tally.warnings, muted=tally.muted)  # its thread counts apart from this one
+    try:
+        for columns in made_ahead(sheet.blocks(places, parsing)):
+            messages = reader.messages(columns)
+            if listing:
+                messages["kind"] = LISTED
+            blank = (messages["mmsi"] == 0) & np.isnan(messages["time"]) & np.isnan(messages["lat"])
+            tally.read[sheet.source] += int(np.count_nonzero(~blank))
+            yield only(messages, ~blank)
+    finally:
+        tally.read.update(parsing.read)
+        tally.dropped.update(parsing.dropped)
 
 
 def read_sheet(sheet: Sheet, options: ReadOptions, tally: Tally) -> Iterator[Table]:

@@ -12,7 +12,7 @@ from wakeline.producers.formats.nmea.scan import GPS_CLOCK, REASONS, SHORTEST_SE
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import MESSAGE, Tally, checked
 from wakeline.stream.compiled import raw
-from wakeline.stream.log.records import Table, take
+from wakeline.stream.log.records import Table, only
 
 
 class NmeaDecoder:
@@ -54,7 +54,7 @@ class NmeaDecoder:
         elif self._unstamped_lead >= 0:
             messages["time"][untimed] = self._clock.times(messages["mmsi"], hints)[untimed]
             self._rollover.doubt(messages["time"][untimed])
-        return checked(take(messages, ~clocks) if clocks.any() else messages, self._tally)
+        return checked(only(messages, ~clocks), self._tally)
 
     def _count(self) -> None:
         outcomes = self._scanner.outcomes

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from wakeline.producers.ahead import made_ahead
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.format import Format
@@ -23,7 +24,7 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
             order = settle_date_order(line_blocks(stream, member.name, Tally()), member.name, tally)
     decoder = NmeaDecoder(member.name, tally, order)
     with member.open() as stream:
-        yield from map(decoder.decode, line_blocks(stream, member.name, tally))
+        yield from made_ahead(map(decoder.decode, line_blocks(stream, member.name, tally)))
     decoder.close()
 
 
