@@ -4,18 +4,21 @@ In that order a crash loses nothing and applies nothing twice, though a sink may
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import Table
-from wakeline.stream.output import Alert
+from wakeline.stream.output import Alert, Output
 from wakeline.stream.policy import Policy
 
 CHECKPOINT_S = 1.0
+_BEHIND_CHECKPOINT_S = 5.0  # with a backlog, all tracks change many times a second, and writing them holds it up
 _IDLE_CHECKPOINT_S = 5.0  # with nothing to write, it still shows whether the store has been lost
 
 
@@ -59,8 +62,10 @@ class _Running:
     alerted: bool = False
     withheld: dict[str, list[Alert]] = field(default_factory=dict)  # the open episodes of replayed rows
 
-    def is_due(self, now: float) -> bool:
+    def is_due(self, now: float, behind: bool) -> bool:
         """At once after an alert, so that a crash seldom repeats one."""
+        if behind:
+            return now - self.saved_at >= _BEHIND_CHECKPOINT_S
         return self.alerted or now - self.saved_at >= (CHECKPOINT_S if self.unsaved else _IDLE_CHECKPOINT_S)
 
     def news(self, alerts: list[Alert], replayed: bool) -> list[Alert]:
@@ -75,14 +80,26 @@ class _Running:
         return []
 
 
+def _reports_of(deliveries: Iterable[Delivery], taken: deque[Delivery]) -> Iterator[Table]:
+    for delivery in deliveries:
+        taken.append(delivery)
+        yield delivery.reports
+
+
 class ScoringLoop:
     """One engine for each store that it holds. Its owner calls `turn` several times a second, with or without rows."""
 
     def __init__(
-        self, models: ModelSource, policy: Policy, step_interval_s: float, sinks: Sequence[Sink], meter: Meter
+        self,
+        models: ModelSource,
+        policy: Policy,
+        step_interval_s: float,
+        sinks: Sequence[Sink],
+        meter: Meter,
+        cores: int = 1,
     ) -> None:
         self._models, self._policy, self._step_interval_s = models, policy, step_interval_s
-        self._sinks, self._meter = sinks, meter
+        self._sinks, self._meter, self._cores = sinks, meter, cores
         self._running: dict[Store, _Running] = {}
         self._refreshed_at = time.monotonic()
         self._use_model()
@@ -100,7 +117,7 @@ class ScoringLoop:
 
     def hold(self, store: Store) -> int:
         """Carries on from the store's checkpoint. Gives the number of its tracks."""
-        engine = Engine(self.model, self._policy, self._step_interval_s)
+        engine = Engine(self.model, self._policy, self._step_interval_s, cores=self._cores)
         engine.restore(store.load_tracks())
         self._running[store] = _Running(engine, time.monotonic())
         return engine.active_tracks
@@ -109,11 +126,17 @@ class ScoringLoop:
         """Forgets whatever was scored since the store's checkpoint."""
         self._running.pop(store, None)
 
-    def turn(self, deliveries: Iterable[Delivery]) -> None:
+    def _scored(self, deliveries: Iterable[Delivery]) -> Iterator[tuple[Delivery, Output]]:
+        for store, alike in groupby(deliveries, lambda delivery: delivery.store):
+            waiting: deque[Delivery] = deque()  # the engine takes them ahead of its output
+            for output in self._running[store].engine.process_all(_reports_of(alike, waiting)):
+                yield waiting.popleft(), output
+
+    def turn(self, deliveries: Iterable[Delivery], behind: bool = False) -> None:
+        """It is `behind` if many more rows are waiting."""
         logged: list[float] = []
-        for delivery in deliveries:
+        for delivery, output in self._scored(deliveries):
             running = self._running[delivery.store]
-            output = running.engine.process(delivery.reports)
             output.alerts = running.news(output.alerts, delivery.replayed)
             running.unsaved, running.alerted = True, running.alerted or bool(output.alerts)
             for sink in self._sinks:
@@ -124,7 +147,7 @@ class ScoringLoop:
         for moment in logged:
             self._meter["latency_seconds"].observe(time.time() - moment)
         now = time.monotonic()
-        if due := [store for store, running in self._running.items() if running.is_due(now)]:
+        if due := [store for store, running in self._running.items() if running.is_due(now, behind)]:
             self._checkpoint(due)
         if now - self._refreshed_at >= CHECKPOINT_S:
             self._refreshed_at = now

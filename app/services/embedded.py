@@ -5,9 +5,10 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.watch import ModelWatch
 from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
+from wakeline.producers.ahead import made_ahead
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.journal import Journal
@@ -33,6 +35,7 @@ from wakeline.producers.weather import read_weather
 from wakeline.services.replay import Replay
 from wakeline.services.retraining import Retrainer
 from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.stream.engine import ALL_CORES
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert
@@ -70,6 +73,14 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
 
 
+def _for_a_while(logs: Iterator[Table]) -> Iterator[Table]:
+    until = time.monotonic() + CHECKPOINT_S
+    for log in logs:
+        yield log
+        if time.monotonic() > until:
+            return
+
+
 class _NewestModel:
     """The model that was given, or else the state folder's own; and from then on whichever of them changes."""
 
@@ -99,7 +110,7 @@ class _Run:
         teller: Sink,
     ) -> None:
         self._folder, self._console, self._metrics = folder, console, metrics
-        self._feeds, self._learns = sources.status, settings.record_mb > 0
+        self._feeds, self._learns, self._is_live = sources.status, settings.record_mb > 0, bool(sources.live_names)
         self._models, self._fit = _NewestModel(settings.model, settings.state / "model", folder.progress), ModelFit()
         sinks = [
             AlertSink(console.history.add),
@@ -109,7 +120,7 @@ class _Run:
             ScoringMetrics(metrics, self._fit),
         ]
         self._loop = ScoringLoop(
-            self._models, console.added.joined_to(settings.policy), STEP_INTERVAL_S, sinks, metrics
+            self._models, console.added.joined_to(settings.policy), STEP_INTERVAL_S, sinks, metrics, ALL_CORES
         )
         if tracks := self._loop.hold(folder):
             logger.info("Resuming %s tracks from %s", f"{tracks:,}", settings.state)
@@ -147,13 +158,16 @@ class _Run:
         if len(log) or len(chunk.messages):
             self._journal.keep_held(self._sequencer.held_back(chunk))
 
-    def score(self, logs: Sequence[Table], record: bool, logged: Sequence[float] = (), lag: str | None = None) -> None:
+    def _delivered(self, logs: Iterable[Table], record: bool, logged: Sequence[float]) -> Iterator[Delivery]:
+        for log in filter(len, logs):
+            if record and self._learns:
+                self._folder.record(log)
+                self.retrainer.hear(log)
+            yield Delivery(self._folder, log, logged)
+
+    def score(self, logs: Iterable[Table], record: bool, logged: Sequence[float] = (), lag: str | None = None) -> None:
         self._metrics.working()
-        logs = [log for log in logs if len(log)]
-        for log in logs if record and self._learns else ():
-            self._folder.record(log)
-            self.retrainer.hear(log)
-        self._loop.turn(Delivery(self._folder, log, logged) for log in logs)
+        self._loop.turn(self._delivered(logs, record, logged))
         if time.monotonic() - self._reviewed_at >= CHECKPOINT_S:
             self._review(lag)
 
@@ -167,6 +181,15 @@ class _Run:
         else:
             self.score(self.replay.unplayed(log), not self.replay.is_repeat, logged)
 
+    def play_through(self, chunks: Iterator[Chunk]) -> None:
+        """Files alone, at full speed. For a second at a time the sequencer, the engine and the sinks work abreast."""
+        logs = made_ahead(map(self._sequencer.push, chunks))
+        for first in logs:
+            self._metrics.working()
+            slices = chain.from_iterable(map(self.replay.unplayed, _for_a_while(chain([first], logs))))
+            self._loop.turn(self._delivered(slices, not self.replay.is_repeat, [time.time()]), behind=True)
+            self._review(None)
+
     def _give_receipts(self) -> None:
         if (receipts := self._sequencer.take_receipts()) or self._journal.has_logs:
             self._loop.checkpoint()
@@ -178,7 +201,7 @@ class _Run:
         """Starts a training that is due, and brings the status strip up to date."""
         self._reviewed_at = time.monotonic()
         self._give_receipts()
-        if self._reviewed_at - self._register_saved_at > _REGISTER_S:
+        if self._is_live and self._reviewed_at - self._register_saved_at > _REGISTER_S:
             self._register_saved_at = self._reviewed_at
             self._loop.checkpoint()  # or after a crash it would take fixes that were never stored for repeats
             self._folder.save_register(self._sequencer.snapshot())
@@ -213,8 +236,12 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
         run = _Run(settings, sources, folder, console, metrics, AlertSink(settings.tell) if settings.tell else printer)
         with closing(run.retrainer):
             metrics.ready("engine")
-            for chunk in sources.follow(stop, settings.speed, run.replay.resume_from):
-                run.take(chunk)
+            chunks = sources.follow(stop, settings.speed, run.replay.resume_from)
+            if settings.speed or sources.live_names:
+                for chunk in chunks:
+                    run.take(chunk)
+            else:
+                run.play_through(chunks)
             run.stop()
             printer.finish()
             if settings.stay and not stop.is_set():

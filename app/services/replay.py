@@ -7,7 +7,7 @@ import numpy as np
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.log.feeds import FILES, feed_id
-from wakeline.stream.log.records import END, POSITION, REPORT, Table, end_marks, take
+from wakeline.stream.log.records import END, POSITION, REPORT, Table, end_marks, only
 
 _SLICE_S = 900  # of event time: the console must see an alert while it still has the track that led to it
 
@@ -46,7 +46,7 @@ class Replay:
 
     def unplayed(self, log: Table) -> list[Table]:
         """The rows that are still to be scored, in slices. A chunk of a file never ends in the middle of an instant."""
-        log = take(log, (log["known"] > self.resume_from) | (log["kind"] == END))
+        log = only(log, (log["known"] > self.resume_from) | (log["kind"] == END))
         if not len(log):
             return []
         self._notes |= {"time": float(log["known"][-1]), "ended": bool(log["kind"][-1] == END)}

@@ -28,6 +28,7 @@ from wakeline.stream.policy import Policy
 logger = logging.getLogger(__name__)
 
 _POLL_RECORDS = 128
+_BACKLOG_BYTES = 1 << 18  # some 3,000 reports in one poll, which is more than a live feed brings
 
 
 class WorkerMeter(Meter, Protocol):
@@ -195,7 +196,9 @@ class Worker:
             self._follow_assignment()
             polled = {}  # it seeks, so what was just polled will come again
         held = self._held()
-        self._loop.turn(each for key in polled if key in held for each in self._read(key, held[key], polled[key]))
+        deliveries = (each for key in polled if key in held for each in self._read(key, held[key], polled[key]))
+        polled_bytes = sum(record.serialized_value_size for records in polled.values() for record in records)
+        self._loop.turn(deliveries, behind=polled_bytes > _BACKLOG_BYTES)
         if now - self._announced_at >= CHECKPOINT_S:
             self._announced_at = now
             self._commit_offsets()

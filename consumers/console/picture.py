@@ -9,7 +9,7 @@ import numpy as np
 
 from wakeline.consumers import fields
 from wakeline.models.ship_types import GROUP_OF, GROUPS
-from wakeline.stream.log.records import BEACON, Table, take
+from wakeline.stream.log.records import BEACON, Table, put, take
 from wakeline.stream.output import STEP
 from wakeline.stream.text import iso_time, name_text
 
@@ -37,16 +37,16 @@ class Picture:
         self._counts = np.zeros(0, np.int64)
         self._odd_segments: dict[int, deque[tuple[str, str]]] = defaultdict(lambda: deque(maxlen=20))
 
-    def _make_room(self, more: int) -> None:
-        used = len(self._slots)
-        if used + more <= len(self._latest):
+    def _make_room(self, mmsis: list[int]) -> None:
+        used, more = len(self._slots), len(mmsis)
+        if used + len(set(mmsis).difference(self._slots)) <= len(self._latest):
             return
         kept = np.flatnonzero(np.abs(self._latest["time"][:used] - self.now) < _KEPT_S)
         size = (len(kept) + more) * 3 // 2 + 256
         tables = self._latest, self._trails, self._counts
         self._latest, self._trails, self._counts = (np.zeros((size, *old.shape[1:]), old.dtype) for old in tables)
         for new, old in zip((self._latest, self._trails, self._counts), tables, strict=True):
-            new[: len(kept)] = take(old, kept)
+            put(new, np.arange(len(kept)), take(old, kept))
         self._slots = {mmsi: slot for slot, mmsi in enumerate(self._latest["mmsi"][: len(kept)].tolist())}
         for mmsi in self._odd_segments.keys() - self._slots.keys():
             del self._odd_segments[mmsi]
@@ -67,14 +67,14 @@ class Picture:
             points[name] = steps[name]
         with self._lock:
             self._move_clock(float(steps["time"].max()))
-            self._make_room(len(mmsis))
+            self._make_room(mmsis.tolist())
             slots = np.array([self._slots.setdefault(mmsi, len(self._slots)) for mmsi in mmsis.tolist()])
             places = np.arange(len(steps)) + np.repeat(self._counts[slots] - firsts, counts)
-            self._trails[np.repeat(slots, counts), places % TRAIL_POINTS] = points
+            put(self._trails.reshape(-1), np.repeat(slots, counts) * TRAIL_POINTS + places % TRAIL_POINTS, points)
             self._counts[slots] += counts
             newest, shown = take(steps, firsts + counts - 1), self._latest["time"][slots]
             newer = (newest["time"] >= shown) | (shown > self.now)
-            self._latest[slots[newer]] = take(newest, newer)
+            put(self._latest, slots[newer], take(newest, newer))
 
     def observe_beacons(self, reports: Table) -> None:
         """The engine makes no steps of a beacon, so its reports are shown as they are."""

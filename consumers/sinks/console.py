@@ -21,10 +21,14 @@ class ConsoleSink(Sink):
 
     def write(self, reports: Table, output: Output) -> None:
         picture, odd = self._console.picture, output.segments[output.segments["anomalous"]]
-        self._console.hear(reports)
+        self._console.tracks.gather(reports)
+        picture.observe_beacons(reports)
         picture.observe(output.steps)
         for segment in fields.records(fields.segment_columns(odd)) if len(odd) else ():
             picture.mark_segment(segment["mmsi"], segment["start"], segment["end"])
         self._console.keep_tracks(output.alerts)
         if output.activities:
             self._console.activities.add(output.activities)
+
+    def flush(self) -> None:
+        self._console.tracks.store()

@@ -10,7 +10,7 @@ import numpy as np
 
 from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.records import REPORT, Table, joined
-from wakeline.stream.log.wire import Batch, decode_batch, pieces
+from wakeline.stream.log.wire import MAX_BATCH_ROWS, Batch, decode_batch, pieces
 
 VERSION = 1
 FILE = "engine.sqlite"
@@ -30,7 +30,8 @@ class StateFolder:
         (size,) = self._db.execute("SELECT coalesce(sum(length(data)), 0) FROM recording").fetchone()
         self.recorded_bytes: int = size
         self.progress: dict[str, Any] = json.loads(self._note("progress") or "{}")
-        self._unrecorded: list[Table] = []
+        self._unpacked: list[Table] = []
+        self._unrecorded: list[tuple[float, bytes]] = []
 
     def load_tracks(self) -> list[bytes]:
         return [state for (state,) in self._db.execute("SELECT state FROM tracks")]
@@ -47,10 +48,16 @@ class StateFolder:
         transact(self._db, lambda: self._db.execute("REPLACE INTO notes VALUES ('register', ?)", (packed.getvalue(),)))
 
     def record(self, reports: Table) -> None:
-        self._unrecorded.append(reports)
+        self._unpacked.append(reports)
+        if sum(map(len, self._unpacked)) >= MAX_BATCH_ROWS:
+            self._pack()
 
-    def _append_to_recording(self, piece: Table) -> None:
-        data, now = Batch(piece).encode(), float(piece["known"][-1])
+    def _pack(self) -> None:
+        reports = self._unpacked[0] if len(self._unpacked) == 1 else joined(self._unpacked, REPORT)
+        self._unrecorded += [(float(piece["known"][-1]), Batch(piece).encode()) for piece in pieces(reports)]
+        self._unpacked = []
+
+    def _append_to_recording(self, now: float, data: bytes) -> None:
         self._db.execute("INSERT INTO recording (time, data) VALUES (?, ?)", (now, data))
         self.recorded_bytes += len(data)
         freed = 0
@@ -67,14 +74,15 @@ class StateFolder:
         ended = [(key,) for key, state in changes.items() if not state]
         changed = [(key, state) for key, state in changes.items() if state]
         recorded_bytes = self.recorded_bytes
+        self._pack()
 
         def write() -> None:
             self.recorded_bytes = recorded_bytes
             self._db.executemany("DELETE FROM tracks WHERE key = ?", ended)
             self._db.executemany("REPLACE INTO tracks VALUES (?, ?)", changed)
             self._db.execute("REPLACE INTO notes VALUES ('progress', ?)", (json.dumps(self.progress),))
-            for piece in pieces(joined(self._unrecorded, REPORT)):
-                self._append_to_recording(piece)
+            for batch in self._unrecorded:
+                self._append_to_recording(*batch)
 
         transact(self._db, write)
         self._unrecorded = []

@@ -13,7 +13,7 @@ import numpy as np
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.mmsi import is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table, joined, take
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, REPORT, Table, joined, take
 from wakeline.stream.text import iso_time, name_text
 from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
@@ -71,6 +71,11 @@ def _thinned(fixes: Table) -> Table:
     return take(fixes, firsts | np.roll(firsts, -1) | _changes(point["time"] // _STILL_S) | (moving & wanted))
 
 
+def _latest_of(reports: Table, rows: Table) -> Table:
+    """Each vessel's, among those rows, which are in time order."""
+    return take(reports, rows[::-1][np.unique(reports["mmsi"][rows[::-1]], return_index=True)[1]])
+
+
 def _in_order(parts: list[Table], since: float, until: float) -> Table:
     """A fix that came twice, as after a crash, is given once."""
     points = joined(parts, POINT)
@@ -98,25 +103,39 @@ class Tracks:
         self._db, self._lock, self.days = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock(), days
         flag_of(0), is_beacon(0)  # loads compiled code, for which the first search would wait
         self._loose = [np.frombuffer(fixes, _FIX) for (fixes,) in self._db.execute("SELECT fixes FROM loose")]
+        self._gathered: list[tuple[Table, Table]] = []
         self._load = sum(max(_LOOSE_PER_WRITE, len(fixes)) for fixes in self._loose)
 
     def add(self, reports: Table) -> None:
         """Takes rows of the log, of any kind."""
+        self.gather(reports)
+        self.store()
+
+    def gather(self, reports: Table) -> None:
+        """Leaves the writing to `store`, so that a vessel in many batches is written once. One thread does both."""
         kinds = reports["kind"]
         rows = np.flatnonzero(((kinds == POSITION) | (kinds == BEACON)) & ~reports["displaced"])
         if not len(rows):
             return
         rows = rows[np.argsort(reports["time"][rows], kind="stable")]
-        latest = take(reports, rows[::-1][np.unique(reports["mmsi"][rows[::-1]], return_index=True)[1]])
-        columns = (latest[name].tolist() for name in _COLUMNS)
-        vessels = list(
-            zip(*(map(name_text, each) if isinstance(each[0], bytes) else each for each in columns), strict=True)
-        )
+        latest = _latest_of(reports, rows)
         rows = rows[np.isfinite(reports["lat"][rows])]
         fixes = np.empty(len(rows), _FIX)
         fixes["mmsi"] = reports["mmsi"][rows]
         for name in POINT.names or ():
             fixes["point"][name] = reports[name][rows]
+        self._gathered.append((latest, fixes))
+
+    def store(self) -> None:
+        if not self._gathered:
+            return
+        (latests, all_fixes), self._gathered = zip(*self._gathered, strict=True), []
+        latest, fixes = joined(latests, REPORT), joined(all_fixes, _FIX)
+        latest = _latest_of(latest, np.argsort(latest["time"], kind="stable"))
+        columns = (latest[name].tolist() for name in _COLUMNS)
+        vessels = list(
+            zip(*(map(name_text, each) if isinstance(each[0], bytes) else each for each in columns), strict=True)
+        )
 
         def write() -> None:
             self._db.executemany(_NOTE_VESSEL, vessels)

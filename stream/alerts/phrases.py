@@ -9,7 +9,6 @@ from wakeline.stream.text import iso_time, name_text
 
 Evidence = dict[str, Any]
 
-MOST_EVIDENCE = 5
 _BEACONS = {970: "Search and rescue transmitter", 972: "Man-overboard beacon", 974: "Emergency beacon"}
 
 

@@ -130,6 +130,12 @@ def take(table: Table, rows: Table) -> Table:
     return table.view(f"V{table.itemsize}").take(indices, axis=0).view(table.dtype)
 
 
+def put(table: Table, rows: Table, values: Table) -> None:
+    """`table[rows] = values`, copied as plain bytes."""
+    plain = f"V{table.itemsize}"
+    table.view(plain)[rows] = values.view(plain)
+
+
 def only(table: Table, wanted: Table) -> Table:
     """The wanted rows. If that is all of them it is the same table, and no copy."""
     return table if wanted.all() else take(table, wanted)

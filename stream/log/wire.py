@@ -5,6 +5,7 @@ import zlib
 from typing import NamedTuple
 
 import numpy as np
+import zstandard
 
 from wakeline.models.records import restored
 from wakeline.stream.errors import WakelineError
@@ -39,7 +40,7 @@ class Batch(NamedTuple):
         header = _HEADER.pack(
             _MAGIC, REPORT_VERSION, self.partitions, len(self.reports), self.sender, self.sequence, self.logged
         )
-        return header + zlib.compress(self.reports.view(np.uint8).data, 1)
+        return header + zstandard.ZstdCompressor(1, write_checksum=True).compress(self.reports.view(np.uint8).data)
 
 
 def _is_sound(reports: Table) -> bool:
@@ -51,6 +52,15 @@ def _is_sound(reports: Table) -> bool:
     return bool(np.all([reports["kind"] <= INTERFERENCE, placed | unplaced, *timed]) and not np.any(wild))
 
 
+def _unpacked(packed: bytes, size: int) -> bytes | None:
+    """None unless it has just that size. Version 1 used zlib, which takes four times as long."""
+    if packed.startswith(zstandard.FRAME_HEADER):
+        return zstandard.decompress(packed) if zstandard.frame_content_size(packed) == size else None
+    unpacker = zlib.decompressobj()
+    rows = unpacker.decompress(packed, size + 1)
+    return rows if len(rows) == size and unpacker.eof else None
+
+
 def decode_batch(data: bytes) -> Batch:
     if len(data) < _HEADER.size or not data.startswith(_MAGIC):
         raise UnreadableBatch("it is not a batch of Wakeline reports")
@@ -59,12 +69,11 @@ def decode_batch(data: bytes) -> Batch:
         raise NewerBatch(f"a batch of reports has format {version}, which needs a newer Wakeline")
     if version not in _LAYOUTS:
         raise UnreadableBatch("it is damaged")
-    unpacker, size = zlib.decompressobj(), min(count, _MOST_ROWS_READ) * _LAYOUTS[version].itemsize
     try:
-        rows = unpacker.decompress(data[_HEADER.size :], size + 1)
-    except zlib.error as error:
+        rows = _unpacked(data[_HEADER.size :], min(count, _MOST_ROWS_READ) * _LAYOUTS[version].itemsize)
+    except (zlib.error, zstandard.ZstdError) as error:
         raise UnreadableBatch(f"it is damaged: {error}") from error
-    if len(rows) != size or not unpacker.eof or not _is_sound(reports := np.frombuffer(rows, _LAYOUTS[version])):
+    if rows is None or not _is_sound(reports := np.frombuffer(rows, _LAYOUTS[version])):
         raise UnreadableBatch("it is damaged")
     return Batch(
         reports if version == REPORT_VERSION else restored(reports, Report), partitions, sender, sequence, logged

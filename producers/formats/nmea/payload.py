@@ -101,7 +101,7 @@ def _read_long_range(sextets: Table, message: Message) -> None:
 
 @compiled
 def _says_active(message: Message) -> bool:
-    for start in range(len(message.name) - len(_ACTIVE)):
+    for start in range(len(message.name) - len(_ACTIVE) + 1):
         matched = 0
         while matched < len(_ACTIVE) and message.name[start + matched] == _ACTIVE[matched]:
             matched += 1
