@@ -10,26 +10,31 @@ from wakeline.consumers import fields
 from wakeline.stream.log.records import Table
 from wakeline.stream.output import STEP, Output
 from wakeline.stream.text import name_text
+from wakeline.stream.writing import TRUTH, WHOLE, json_array
 
 VERSION = 1
 _ROWS_PER_RECORD = 1000
 _DIGITS = {"lat": 6, "lon": 6, "sog": 1, "cog": 1, "heading": 0, "dbn_bits": 2, "score": 2}
-_EXACT = ("mmsi", "track", "time", "ship_type", "length", "outside", "sighting")
+_EXACT = {"ship_type": WHOLE, "length": WHOLE, "outside": TRUTH, "sighting": TRUTH}
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
-def _steps(steps: Table) -> dict[str, Any]:
-    columns = {name: column.tolist() for name, column in fields.rounded(steps, **_DIGITS).items()}
+def _arrays(columns: fields.Fields) -> dict[str, bytes]:
+    return {name: json_array(column) for name, column in columns.items()}
+
+
+def _steps(steps: Table) -> dict[str, bytes]:
     names = dict(zip(steps["mmsi"].tolist(), steps["name"].tolist(), strict=True))
     return {
-        **{name: steps[name].tolist() for name in _EXACT},
-        **columns,
-        "names": {mmsi: name_text(name) for mmsi, name in names.items() if name},
+        **_arrays(fields.styled(steps, mmsi=WHOLE, track=WHOLE)),
+        "time": _encode(steps["time"].tolist()).encode(),
+        **_arrays(fields.styled(steps, **_EXACT, **_DIGITS)),
+        "names": _encode({mmsi: name_text(name) for mmsi, name in names.items() if name}).encode(),
     }
 
 
-def _segments(segments: Table) -> dict[str, Any]:
-    return {name: column.tolist() for name, column in fields.segment_columns(segments).items()}
+def _segments(segments: Table) -> dict[str, bytes]:
+    return _arrays(fields.segment_fields(segments))
 
 
 def score_records(output: Output, model_id: str | None) -> Iterator[tuple[int | None, bytes]]:
@@ -39,15 +44,17 @@ def score_records(output: Output, model_id: str | None) -> Iterator[tuple[int | 
     """
     common = {"version": VERSION, "model": model_id}
     for name, table, columns in (("steps", output.steps, _steps), ("segments", output.segments, _segments)):
+        head = _encode({"record": name, **common}).encode().removesuffix(b"}")
         for start in range(0, len(table), _ROWS_PER_RECORD):
-            yield None, _encode({"record": name, **common, **columns(table[start : start + _ROWS_PER_RECORD])}).encode()
+            members = columns(table[start : start + _ROWS_PER_RECORD]).items()
+            yield None, b",".join([head, *(b'"%b":%b' % (key.encode(), value) for key, value in members)]) + b"}"
     for track in fields.records(fields.track_columns(output.tracks)) if len(output.tracks) else ():
         yield track["mmsi"], _encode({"record": "track", **common, **track}).encode()
 
 
 def read_steps(record: dict[str, Any]) -> Table:
     steps = np.zeros(len(record["mmsi"]), STEP)
-    for name in (*_EXACT, *_DIGITS):
+    for name in ("mmsi", "track", "time", *_EXACT, *_DIGITS):
         steps[name] = np.array(record[name], STEP[name])
     steps["name"] = [record["names"].get(str(mmsi), "").encode() for mmsi in record["mmsi"]]
     return steps

@@ -60,7 +60,7 @@ class Publisher(threading.Thread):
                 if time.monotonic() - told > _STATUS_S:
                     told, status = time.monotonic(), json.dumps({"version": 1, "feeds": self._feeds()})
                     producer.send(self._cluster.topic("feeds"), status.encode()).get(20)
-                self._unsent = self._unsent or self._spool.oldest(0.2)
+                self._unsent = self._unsent or self._spool.oldest(0.2, partitions)
                 if self._unsent:
                     self._send(producer, partitions, self._unsent)
                 if self.trouble:

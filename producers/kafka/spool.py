@@ -7,12 +7,16 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from wakeline.stream.errors import WakelineError
+from wakeline.stream.log.partitions import rows_by_partition
 from wakeline.stream.log.records import REPORT, Table, joined
 from wakeline.stream.log.wire import MAX_BATCH_ROWS, Batch, decode_batch
 from wakeline.stream.sqlite import check_sqlite
 
 VERSION = 1
+_MOST_AT_ONCE = 1 << 15  # rows
 _SCHEMA = f"""
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS batches (id INTEGER PRIMARY KEY AUTOINCREMENT, rows INTEGER, data BLOB);
@@ -59,22 +63,23 @@ class Spool:
             self._ready.notify_all()
         return True
 
-    def oldest(self, wait_s: float) -> Batch | None:
-        """As many of the oldest batches as make one record. They stay until they are removed.
+    def oldest(self, wait_s: float, partitions: int = 1) -> Batch | None:
+        """As many of the oldest batches as make one record for each partition. They stay until they are removed.
 
         Until then it is the same ones, even after a crash, since a worker knows a repeat by the last one's number.
         """
         found: list[Batch] = []
         with self._ready:
             self._ready.wait_for(lambda: self.bytes, wait_s)
-            room = MAX_BATCH_ROWS
+            filled = np.zeros(partitions, int)
             (sending,) = self._db.execute("SELECT max(id) FROM sending").fetchone()
-            cursor = self._db.execute("SELECT id, rows, data FROM batches ORDER BY id")
-            for number, rows, data in cursor:
-                if (room := room - rows) < 0 and found:  # an earlier release's batches may have more rows
-                    break
+            cursor = self._db.execute("SELECT id, data FROM batches ORDER BY id")
+            for number, data in cursor:
                 batch = decode_batch(data)._replace(sequence=number)
-                if found and batch.sender != found[0].sender:
+                filled += list(map(len, rows_by_partition(batch.reports, partitions)))
+                # An earlier release's batches may have more rows than a record should.
+                too_many = filled.max() > MAX_BATCH_ROWS or filled.sum() > _MOST_AT_ONCE
+                if found and (too_many or batch.sender != found[0].sender):
                     break
                 found.append(batch)
                 if number == sending:
