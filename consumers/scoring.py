@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
+from wakeline.stream.ahead import made_ahead
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert, Output
@@ -133,9 +134,10 @@ class ScoringLoop:
                 yield waiting.popleft(), output
 
     def turn(self, deliveries: Iterable[Delivery], behind: bool = False) -> None:
-        """It is `behind` if many more rows are waiting."""
+        """It is `behind` if many more rows are waiting. Then another thread takes the deliveries, and scores them."""
         logged: list[float] = []
-        for delivery, output in self._scored(deliveries):
+        scored = self._scored(deliveries)
+        for delivery, output in made_ahead(scored) if behind else scored:
             running = self._running[delivery.store]
             output.alerts = running.news(output.alerts, delivery.replayed)
             running.unsaved, running.alerted = True, running.alerted or bool(output.alerts)

@@ -15,10 +15,10 @@ from wakeline.consumers.store import state_folder
 from wakeline.learning.libraries import check_training_libraries
 from wakeline.learning.training import learned_or_starter, train_model
 from wakeline.models.model import Model, check_destination
-from wakeline.producers.ahead import made_ahead
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
+from wakeline.stream.ahead import made_ahead
 from wakeline.stream.engine import ALL_CORES, Engine
 from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Output

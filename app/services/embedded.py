@@ -24,7 +24,6 @@ from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.watch import ModelWatch
 from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
-from wakeline.producers.ahead import made_ahead
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.journal import Journal
@@ -35,6 +34,7 @@ from wakeline.producers.weather import read_weather
 from wakeline.services.replay import Replay
 from wakeline.services.retraining import Retrainer
 from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.stream.ahead import made_ahead
 from wakeline.stream.engine import ALL_CORES
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table

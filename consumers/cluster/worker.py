@@ -196,7 +196,7 @@ class Worker:
             self._follow_assignment()
             polled = {}  # it seeks, so what was just polled will come again
         held = self._held()
-        deliveries = (each for key in polled if key in held for each in self._read(key, held[key], polled[key]))
+        deliveries = [each for key in polled if key in held for each in self._read(key, held[key], polled[key])]
         polled_bytes = sum(record.serialized_value_size for records in polled.values() for record in records)
         self._loop.turn(deliveries, behind=polled_bytes > _BACKLOG_BYTES)
         if now - self._announced_at >= CHECKPOINT_S:

@@ -65,12 +65,13 @@ def worker(
         if not models.model:
             logger.info("There is no model, so the starter is used")
         warm_up()
+        fit = ModelFit()
+        fit.use_model(models.model)  # which takes a while the first time
         if "reports" not in ensure_topics(cluster, with_reports=False):
             logger.info("Waiting for ingest to create %s", cluster.topic("reports"))
         while "reports" not in ensure_topics(cluster, with_reports=False):
             if stop.wait(0.5):
                 return
-        fit = ModelFit()
         sinks = [ScoringMetrics(metrics, fit)]
         Worker(settings, store, models, fit, sinks, metrics, lambda: ensure_topics(cluster)["reports"]).run(stop)
     logger.info("Stopped")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wakeline.producers.ahead import made_ahead
 from wakeline.producers.formats.archives.layouts import find_places, lists_vessels, missing_column
 from wakeline.producers.formats.archives.mmsis import StandIns
 from wakeline.producers.formats.archives.rows import RowReader
@@ -12,6 +11,7 @@ from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.messages import LISTED, Tally
 from wakeline.producers.reading import ReadOptions
+from wakeline.stream.ahead import made_ahead
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Table, only
 

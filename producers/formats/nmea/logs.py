@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from wakeline.producers.ahead import made_ahead
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.format import Format
@@ -12,6 +11,7 @@ from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
+from wakeline.stream.ahead import made_ahead
 from wakeline.stream.log.records import Table
 
 _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400}?[!$]..VD[MO],', re.MULTILINE)
