@@ -123,6 +123,9 @@ class ScoringLoop:
         self._running[store] = _Running(engine, time.monotonic())
         return engine.active_tracks
 
+    def open_episodes(self, store: Store) -> set[str]:
+        return self._running[store].engine.open_episodes()
+
     def release(self, store: Store) -> None:
         """Forgets whatever was scored since the store's checkpoint."""
         self._running.pop(store, None)

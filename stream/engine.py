@@ -123,6 +123,10 @@ class Engine:
         dropped = zip(DROP_REASONS, np.sum([each.dropped for each in found], axis=0).tolist(), strict=True)
         return Output(steps, segments, tracks, minutes, *told, +Counter(dict(dropped)))
 
+    def open_episodes(self) -> set[str]:
+        """Their ids."""
+        return {episode for share in self._shares for episode in share.open_episodes()}
+
     def take_changes(self) -> dict[int, bytes | None]:
         """The state of each track that has changed since the last call, by a lasting key; None if it has ended."""
         return {key: state for share in self._shares for key, state in share.take_changes().items()}

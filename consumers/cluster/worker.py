@@ -14,6 +14,7 @@ from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, T
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 
+from wakeline.consumers.cluster.orphans import Orphans, standing_alerts
 from wakeline.consumers.cluster.partition import Continuity, Partition, Place
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, Meter, ModelSource, ScoringLoop
@@ -93,8 +94,9 @@ class Worker:
         self._checkpoints, self._fit, self._meter = checkpoints, fit, meter
         self._zones, self._describe_reports_topic = settings.policy.zones, describe_reports_topic
         self._name = secrets.token_hex(4)
-        self._topics = TopicSink(settings.cluster)
-        self._loop = ScoringLoop(models, settings.policy, settings.step_interval_s, [self._topics, fit, *sinks], meter)
+        self._cluster, self._topics, self._orphans = settings.cluster, TopicSink(settings.cluster), Orphans()
+        sinks = [self._topics, self._orphans, fit, *sinks]
+        self._loop = ScoringLoop(models, settings.policy, settings.step_interval_s, sinks, meter)
         self._partitions: dict[TopicPartition, Partition] = {}
         self._announced_at = 0.0
         self._layers, self._layers_model = b"", models.model
@@ -107,6 +109,7 @@ class Worker:
     def _keep_only(self, kept: Collection[TopicPartition]) -> None:
         for key in self._partitions.keys() - kept:
             self._loop.release(self._partitions.pop(key))
+            self._orphans.forget(key.partition)
 
     def _take(self, key: TopicPartition, topic: TopicFacts, stored_before: Place) -> None:
         began, partition = time.monotonic(), Partition(key.partition, topic, self._checkpoints)
@@ -133,11 +136,22 @@ class Worker:
         self._loop.checkpoint()  # also shows whether another worker has had a partition meanwhile
         stored = {key: partition.stored for key, partition in self._partitions.items()}
         self._keep_only(self._held().keys() & assigned)
+        new = assigned - self._partitions.keys()
         for key in sorted(assigned):
-            if key not in self._partitions:
+            if key in new:
                 self._take(key, topic, stored.get(key, Place()))
             self._seek(key, self._partitions[key].resume())
+        if rebuilt := [key for key in new if self._partitions[key].published.offset]:
+            standing, ends = standing_alerts(self._cluster), self._consumer.end_offsets(rebuilt, 10_000)
+            self._orphans.suspect(standing, {key.partition: end for key, end in ends.items()}, topic.partitions)
         self._meter.ready("partitions")
+
+    def _close_orphans(self) -> None:
+        for partition in self._held().values():
+            if self._orphans.is_due(partition.number, partition.offset):
+                held = self._loop.open_episodes(partition)
+                self._topics.write_alerts(self._orphans.closing_events(partition.number, held))
+                self._topics.flush()
 
     def _seek(self, key: TopicPartition, offset: int) -> None:
         try:
@@ -199,6 +213,7 @@ class Worker:
         deliveries = [each for key in polled if key in held for each in self._read(key, held[key], polled[key])]
         polled_bytes = sum(record.serialized_value_size for records in polled.values() for record in records)
         self._loop.turn(deliveries, behind=polled_bytes > _BACKLOG_BYTES)
+        self._close_orphans()
         if now - self._announced_at >= CHECKPOINT_S:
             self._announced_at = now
             self._commit_offsets()

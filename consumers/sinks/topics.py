@@ -11,7 +11,7 @@ from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.stream.log.records import Table
 from wakeline.stream.log.topics import Cluster
-from wakeline.stream.output import Output
+from wakeline.stream.output import Alert, Output
 
 _DEAD_LETTER_BYTES = 900_000
 _CLOUD_EVENT = [("content-type", b"application/cloudevents+json; charset=UTF-8")]
@@ -36,7 +36,10 @@ class TopicSink(Sink):
             self._send(
                 "activities", json.dumps(activity).encode(), key=activity["subject"].encode(), headers=_CLOUD_EVENT
             )
-        for alert in output.alerts:
+        self.write_alerts(output.alerts)
+
+    def write_alerts(self, alerts: list[Alert]) -> None:
+        for alert in alerts:
             self._send("alerts", json.dumps(alert).encode(), key=alert["subject"].encode(), headers=_CLOUD_EVENT)
 
     def write_dead_letter(self, record: ConsumerRecord, reason: str) -> None:

@@ -16,7 +16,7 @@ from wakeline.stream.core.activity import ActivityEvent
 from wakeline.stream.core.context import Context, Fix, Leg, Run
 from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
 from wakeline.stream.core.fleet import adopt, grown, new_fleet
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, EpisodeList
 from wakeline.stream.core.stored import decode_states, encode_states
 from wakeline.stream.log.records import Table, joined
 from wakeline.stream.output import SEGMENT, STEP, TRACK
@@ -82,6 +82,11 @@ class Share:
                 self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
         dropped, self.run["dropped"] = self.run["dropped"].copy(), 0
         return Found(pieces, dropped)
+
+    def open_episodes(self) -> list[str]:
+        counts = self._fleet.tracks["open_episodes"] * self._fleet.entries["open"]
+        ids = self._fleet.episodes.view(EpisodeList.dtype)[:, 0]["episodes"]["id"]
+        return [each.tobytes().hex() for row in np.flatnonzero(counts) for each in ids[row, : counts[row]]]
 
     def _keys(self, rows: Table) -> Table:
         tracks = self._fleet.tracks

@@ -6,6 +6,7 @@ import time
 from contextlib import closing, suppress
 
 import httpx
+import jsonschema
 import numpy as np
 import pytest
 from kafka import KafkaConsumer, KafkaProducer
@@ -19,6 +20,7 @@ from tests.processes import until
 from tests.stream.scenes import beacon
 from tests.webhook import webhook
 from wakeline.services.kafka_topics import ensure_topics
+from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.log.records import POSITION
 from wakeline.stream.log.topics import Cluster, poll_in_group
 
@@ -126,3 +128,26 @@ def test_a_file_is_not_sent_to_an_older_worker(cluster, eventful_csv, old_worker
     ingest = cluster.start("ingest", eventful_csv)
     assert ingest.wait(120) == 1 and "upgrade the workers" in ingest.log.splitlines()[-1]
     assert not cluster.records("reports")
+
+
+def test_a_rebuild_closes_the_alerts_that_it_does_not_raise_again(cluster, receiver):
+    def changes(mmsi):
+        told = sorted(cluster.alerts().values(), key=lambda alert: alert["type"], reverse=True)
+        return [alert["type"].rpartition(".")[2] for alert in told if alert["data"]["mmsi"] == mmsi]
+
+    worker, (forgotten, *kept) = cluster.start("worker"), range(970010001, 970010005)
+    cluster.start("ingest", receiver[1], "--partitions", 2)
+    with receiver[0].accept()[0] as line:
+        line.sendall(beacons(0, 4))
+        until(lambda: "took" in worker.log and len(cluster.alerts()) == 4)
+        cluster.settle()
+        worker.stop()
+        cluster.redis.flushall()
+        worker = cluster.start("worker", "--exempt", forgotten).says("rebuilding")
+        cluster.settle()
+        until(lambda: len(cluster.alerts()) > 4, 30)
+        worker.stop()
+    assert changes(forgotten) == ["raised", "cleared"]
+    assert all(changes(mmsi) == ["raised"] for mmsi in kept)
+    for alert in cluster.alerts().values():
+        jsonschema.validate(alert, SCHEMA)
