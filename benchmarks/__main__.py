@@ -11,7 +11,7 @@ from benchmarks.bench import Bench
 
 NAMES = (
     "decode",
-    "engine",
+    "commands",
     "scaling",
     "cluster",
     "live",

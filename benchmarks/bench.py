@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -31,12 +31,13 @@ def fastest(work: Callable[[], object], runs: int = 3) -> float:
     return min(seconds)
 
 
-def run(*arguments: object, one_core: bool = False) -> tuple[float, int]:
+def run(*arguments: object, one_core: bool = False, environment: Mapping[str, str] | None = None) -> tuple[float, int]:
     """The seconds that a command takes, start-up included, and its peak memory in MB."""
     began, peak = time.perf_counter(), 0
-    process = psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    if one_core:
-        process.cpu_affinity([0])
+    pinned = ["taskset", "--cpu-list", "0"] if one_core else []
+    process = psutil.Popen(
+        [*pinned, *COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment
+    )
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.02)

@@ -1,4 +1,4 @@
-"""Ten times the vessels, and ten times the training rows."""
+"""Ten times the vessels in the same waters, for ten minutes."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,25 +12,18 @@ from wakeline.stream.engine import Engine
 
 
 def measure(bench: Bench) -> None:
-    model, times = Model.load(bench.model), []
+    model, file, times = Model.load(bench.model), bench.folder / "fleet.parquet", []
     for vessels in (10_000, 100_000):
-        batches = np.split(bench.fleet(vessels, np.arange(30 * vessels) * 20 / vessels, 1.7e9), 600)
+        fleet = bench.fleet(vessels, np.arange(30 * vessels) * 20 / vessels, 1.7e9)
 
-        def score(batches: list = batches) -> None:
+        def follow(fleet: np.ndarray = fleet) -> None:
             engine, sequencer = Engine(model), Sequencer(Tally())
-            for batch in batches:
+            for batch in np.split(fleet, 600):
                 engine.process(sequencer.push(Chunk("feed", batch)))
 
-        times.append(fastest(score, 2))
-        print(f"  ten minutes of {vessels:,} vessels, a second at a time: {times[-1]:.1f} s")
-    for share in (10, 1):
-        rows = bench.messages[bench.messages["mmsi"] // 10 % share == 0]
-        columns = {
-            name: np.ascontiguousarray(rows[name])
-            for name in ("mmsi", "time", "lat", "lon", "sog", "cog", "heading", "ship_type")
-        }
-        parquet.write_table(pa.table(columns), bench.folder / "rows.parquet")
-        seconds, peak = run("train", bench.folder / "rows.parquet", "--out", bench.folder / "scaled")
-        times.append(seconds)
-        print(f"  training on {len(rows):,} rows: {seconds:.0f} s, {peak} MB")
-    print(f"  ratios: {times[1] / times[0]:.1f} for vessels, {times[3] / times[2]:.1f} for training")
+        columns = {name: np.ascontiguousarray(fleet[name]) for name in ("mmsi", "time", "lat", "lon", "sog", "cog")}
+        parquet.write_table(pa.table(columns), file)
+        whole = min(run("score", file, "--model", bench.model, "--out", bench.folder / "out")[0] for _ in range(2))
+        times.append((whole, alone := fastest(follow, 2)))
+        print(f"  {vessels:,} vessels: score {whole:.1f} s; the sequencer and the engine on one core {alone:.2f} s")
+    print("  ratios: {:.1f} and {:.1f}".format(*np.divide(times[1], times[0])))
