@@ -97,7 +97,10 @@ class ResultFolder:
         with self._text("tracks.geojson") as file:
             geojson.write_tracks(file, tracks, self._trails)
 
-    def _write_others(self, tracks: Table, zones: Zones, facts: dict[str, Any]) -> None:
+    def _write_report(self, tracks: Table, zones: Zones, facts: dict[str, Any]) -> None:
+        (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, zones, facts), "utf-8")
+
+    def _write_lists(self, tracks: Table) -> None:
         columns = fields.track_columns(tracks)
         with self._text("activities.csv") as file:
             rows = fields.activity_rows(self._activities.values())
@@ -106,16 +109,16 @@ class ResultFolder:
             geojson.write_alerts(file, sorted(chain(*self.raised.values()), key=lambda alert: alert["time"]))
         with self._text("tracks.csv") as file:
             write_rows(file, [list(columns), *zip(*(column.tolist() for column in columns.values()), strict=True)])
-        (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, zones, facts), "utf-8")
 
     def finish(self, zones: Zones, facts: dict[str, Any]) -> Table:
         """Gives the tracks, strangest first."""
         tracks = fields.strangest_first(joined(self._tracks, TRACK))
         self._trails.flush()
-        with ThreadPoolExecutor(1) as other_core:
-            paths = other_core.submit(self._write_paths, tracks)
-            self._write_others(tracks, zones, facts)
-            paths.result()
+        with ThreadPoolExecutor(2) as threads:
+            writing = threads.submit(self._write_paths, tracks), threads.submit(self._write_lists, tracks)
+            self._write_report(tracks, zones, facts)
+        for each in writing:
+            each.result()
         self._files.close()
         for name in _STEP_FILES:  # an earlier run's would not match these tracks
             if _is_ours(self._folder / name):

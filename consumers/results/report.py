@@ -1,6 +1,7 @@
 """One offline page: the alerts and the strangest tracks, with their maps and reasons."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -34,7 +35,9 @@ _SCORES = {
 
 
 def _around(points: Table, mmsi: int | None, moment: float, seconds: float) -> Table:
-    points = take(points, points["mmsi"] == mmsi)
+    """The points are in order of vessel."""
+    mmsis = points["mmsi"]
+    points = points[bisect_left(mmsis, mmsi or 0) : bisect_right(mmsis, mmsi or 0)]
     points = take(points, ~(np.abs(points["time"] - moment) > seconds))
     return points[:: 1 + len(points) // _MOST_POINTS]
 
@@ -116,7 +119,7 @@ def render_report(
     for rank, (track, record) in enumerate(zip(tracks, listed, strict=False)):
         record["alerts"] = raised.get((record["mmsi"], record["track"]), [])
         if rank < _MAPPED and track["score"] > 0:
-            own = _around(points[points["track"] == track["track"]], track["mmsi"], track["peak_time"], 3 * 3600)
+            own = _around(take(points, points["track"] == track["track"]), track["mmsi"], track["peak_time"], 3 * 3600)
             record["drawing"] = _drawing(own, shapes)
     episodes = _episodes(chain.from_iterable(raised.values()))
     overview = _draw_episodes(episodes, trails, shapes)

@@ -10,6 +10,7 @@ from wakeline.models.chart.marks import find_key
 from wakeline.models.compiled import compiled
 from wakeline.models.minute import UNDER_WAY_KN, Minute
 from wakeline.models.places.grid import AREA, BLOCK, LEVELS, block_offsets, blocks_of, cell_key, level_of
+from wakeline.models.record_ops import prefetcher
 from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large
 
@@ -43,6 +44,9 @@ class Place(Usage):
     stops: Annotated[Table, "<f4", len(_STOP_REACHES)]  # made by vessels of its size within about 3 and 7 km
 
 
+_prefetch_place = prefetcher([range(Place.dtype.itemsize)])
+
+
 class Occasions(Record):
     first: f8
     last: f8
@@ -66,6 +70,7 @@ def place_row(traffic: Traffic, minute: Minute) -> int:
     for level in range(LEVELS - 1, -1, -1):
         row = find_key(traffic.keys, cell_key(level, minute.lat, minute.lon, large))
         if row >= 0:
+            _prefetch_place(traffic.places[row])
             return row
     return len(traffic.keys)
 

@@ -5,12 +5,13 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
 
 from wakeline.producers.messages import MESSAGE
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined, take
+from wakeline.stream.log.records import Table, joined, put, take
 
 RUN_ROWS = 1 << 20
 _BLOCK_ROWS = 1 << 14
@@ -39,14 +40,18 @@ def in_time_order(messages: Table) -> Table:
     return take(messages, _time_order(messages))
 
 
-def _runs(tables: Iterable[Table], run_rows: int) -> Iterator[list[Table]]:
-    held, rows = [], 0
+def _runs(tables: Iterable[Table], run_rows: int) -> Iterator[Table]:
+    """A run is written over by the one after the next, since fresh memory costs more than the copying."""
+    rooms, filled = cycle([np.empty(run_rows, MESSAGE), np.empty(run_rows, MESSAGE)]), 0
+    room = next(rooms)
     for table in tables:
-        held.append(table)
-        if (rows := rows + len(table)) >= run_rows:
-            yield held
-            held, rows = [], 0
-    yield held
+        while len(table):
+            part, table = table[: run_rows - filled], table[run_rows - filled :]
+            put(room, slice(filled, filled + len(part)), part)
+            if (filled := filled + len(part)) == run_rows:
+                yield room
+                room, filled = next(rooms), 0
+    yield room[:filled]
 
 
 class SortedMessages:
@@ -57,15 +62,13 @@ class SortedMessages:
         self._runs: list[range] = []
         self.count = self.digest = 0
         with ThreadPoolExecutor(1) as sorter:
-            written = sorter.submit(self._write, [])
-            for held in _runs(tables, run_rows):
+            written = sorter.submit(self._file.flush)
+            for run in _runs(tables, run_rows):
                 written.result()
-                written = sorter.submit(self._write, held)
+                written = sorter.submit(self._write, run)
             written.result()
 
-    def _write(self, held: list[Table]) -> None:
-        run = joined(held, MESSAGE)
-        held.clear()
+    def _write(self, run: Table) -> None:
         order = _time_order(run)
         try:
             for start in range(0, len(run), _BLOCK_ROWS):

@@ -38,6 +38,7 @@ _STILL_KN, _FASTEST_KN = 0.5, 60.0
 _ELSEWHERE_M = 15_000.0
 _SWEEP_S = 60
 _AHEAD = 2  # messages, whose rows are fetched while this one is stamped
+_CACHED_SPOTS = 20_000  # so many stay in the processor's cache anyway
 ESTABLISHED_FIXES = 3
 MOST_STRANGERS, _STRANGER_KEPT_S = 30_000, 6 * 3600.0  # as long as the engine keeps a silent vessel
 
@@ -149,7 +150,7 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
 @compiled
 def _expect(register: Register, message: Message) -> None:
     expect_vessel(register, message.mmsi)
-    if message.kind == POSITION:
+    if message.kind == POSITION and register.used[0] > _CACHED_SPOTS:
         for row in range(grid_row(message.lat) - 1, grid_row(message.lat) + 2):
             for shift in (0, -1, 1):
                 expect_cell(register, cell_at(row, message.lon, shift))

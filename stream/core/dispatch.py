@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wakeline.models.record_ops import prefetcher
 from wakeline.models.references import by_reference
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import clear_lapsed, is_lapse
@@ -21,6 +22,8 @@ from wakeline.stream.tracks.steps import MAX_GAP_S
 from wakeline.stream.tracks.summaries import has_moved_off
 
 ROOM = 512  # more rows of any output than one report can fill
+_REPORTS_AHEAD = 3
+_prefetch_report = prefetcher([range(Report.dtype.itemsize)])
 
 
 @compiled
@@ -215,6 +218,7 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, rows: Ta
         context.run.row, context.run.now = rows[index], report.known
         if _lacks_room(context) or fleets.is_full(fleet):
             return index
+        _prefetch_report(reports[rows[min(index + _REPORTS_AHEAD, len(rows) - 1)]])
         coming = fleet.tracks[max(0, following(fleet, reports[rows[min(index + 1, len(rows) - 1)]].mmsi, NONE))]
         fleets.prefetch_watch(coming)
         if report.kind == POSITION and report.displaced:

@@ -130,7 +130,7 @@ def take(table: Table, rows: Table) -> Table:
     return table.view(f"V{table.itemsize}").take(indices, axis=0).view(table.dtype)
 
 
-def put(table: Table, rows: Table, values: Table) -> None:
+def put(table: Table, rows: Table | slice, values: Table) -> None:
     """`table[rows] = values`, copied as plain bytes."""
     plain = f"V{table.itemsize}"
     table.view(plain)[rows] = values.view(plain)
