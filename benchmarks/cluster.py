@@ -62,14 +62,17 @@ def rig(bench: Bench) -> Iterator[Rig]:
         yield Rig(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=bench.folder))), stack)
 
 
-def measure(bench: Bench) -> None:
-    pyais_rate = bench.pyais_rate
+def _seconds(bench: Bench) -> float:
     with rig(bench) as cluster:
         cluster.start("worker", "--model", bench.model)
         wait_for(lambda: "Waiting for ingest" in cluster.log("worker"))
         began = time.perf_counter()
         assert cluster.start("ingest", bench.traffic, stdout=subprocess.DEVNULL).wait() == 0
         cluster.settle()
-        seconds = time.perf_counter() - began
+        return time.perf_counter() - began
+
+
+def measure(bench: Bench) -> None:
+    pyais_rate, seconds = bench.pyais_rate, min(_seconds(bench) for _ in range(3))
     rate = len(bench.messages) / seconds
     print(f"  {seconds:.1f} s to the last checkpoint: {rate:,.0f} a second, {rate / pyais_rate:.2f} times pyais")

@@ -17,6 +17,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 # Each may import only those before it, so a kernel cannot depend on a later one.
 _LAYERS = ("wakeline.models", "wakeline.stream", "wakeline.producers", "wakeline.consumers", "wakeline")
@@ -95,6 +96,11 @@ class KernelCache(FunctionCache):
         self._name, self._py_func, self._cache_path = repr(function), function, None
         self._impl, self._cache_file = _Serialiser(function), _Files(function)
         self.enable()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports everything that it could compile with, which takes a fifth of a second."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def _save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:

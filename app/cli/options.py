@@ -114,7 +114,9 @@ _token_option = option(
 )
 _tile_option = option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
 _history_option = option(
-    "--history-days", type=click.FloatRange(1), help="Delete alerts this long after they cleared.  [default: never]"
+    "--history-days",
+    type=click.FloatRange(1),
+    help="Delete alerts and activities this long after they ended.  [default: never]",
 )
 _track_option = option(
     "--track-days", type=click.FloatRange(0), default=14.0, help="Keep every vessel's track for this long."

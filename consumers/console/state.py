@@ -64,7 +64,9 @@ class ConsoleState:
         self._round, self._round_at = list(self._watched), now
         self._watched = {episode: until for episode, until in self._watched.items() if until > now}
         if self._history_days:
-            self.history.forget_before(min(self.picture.now, time.time()) - self._history_days * 86400)
+            moment = min(self.picture.now, time.time()) - self._history_days * 86400
+            self.history.forget_before(moment)
+            self.activities.forget_before(moment)
 
     def keep_tracks(self, alerts: list[Alert]) -> None:
         """Stores the track around each of these alerts' episodes, and in turn around all that are open."""

@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from itertools import chain
 from pathlib import Path
@@ -59,6 +59,7 @@ def check_results_folder(folder: Path, steps_file: str | None) -> None:
 class ResultFolder:
     def __init__(self, folder: Path, steps_file: str | None) -> None:
         self._folder, self._steps_file = folder, steps_file
+        self._writing: Future[None] | None = None
         self._tracks: list[Table] = []
         self._activities: dict[str, CloudEvent] = {}
         self.raised: dict[tuple[int, int], list[Alert]] = defaultdict(list)
@@ -72,6 +73,7 @@ class ResultFolder:
         self._segments = self._files.enter_context(closing(CsvFile(self._work / "segments.csv")))
         if name := self._steps_file:
             self._steps = self._files.enter_context(closing(_STEP_FILES[name](self._work / name)))
+            self._step_writer = self._files.enter_context(ThreadPoolExecutor(1))
         self._trails = Trails(self._stack.enter_context(tempfile.TemporaryFile(dir=self._folder)))
         return self
 
@@ -81,13 +83,18 @@ class ResultFolder:
     def _text(self, name: str) -> IO[str]:
         return (self._work / name).open("w", encoding="utf-8", newline="")
 
+    def _await_steps(self) -> None:
+        if self._writing:
+            self._writing.result()
+
     def add(self, output: Output) -> None:
         self._tracks.append(output.tracks)
         self._trails.add(output)
         self._activities |= {event["data"]["activity"]: event for event in output.activities}
         self._segments.append(fields.segment_fields(output.segments))
         if self._steps_file:
-            self._steps.append(fields.step_fields(output.steps))
+            self._await_steps()
+            self._writing = self._step_writer.submit(self._steps.append, fields.step_fields(output.steps))
         for alert in output.alerts:
             self._alerts.write(json.dumps(alert).encode() + b"\n")
             if alert["type"] != "wakeline.alert.cleared":
@@ -119,6 +126,7 @@ class ResultFolder:
             self._write_report(tracks, zones, facts)
         for each in writing:
             each.result()
+        self._await_steps()
         self._files.close()
         for name in _STEP_FILES:  # an earlier run's would not match these tracks
             if _is_ours(self._folder / name):

@@ -30,7 +30,7 @@ class FitWatch:
     """
 
     def __init__(self) -> None:
-        from river.drift import ADWIN  # river takes a second to import
+        from river.drift import ADWIN  # river is slow to import
         from river.stats import RollingQuantile
 
         self.outdated = False
@@ -91,7 +91,8 @@ class ModelFit(Sink):
         self.use_model(None)
 
     def use_model(self, model: Model | None) -> None:
-        self._model, self._watch = model, FitWatch() if model else None
+        self._model = model
+        self._watch: FitWatch | None = None  # until the first steps, as the first one takes a while to make
 
     @property
     def outdated(self) -> bool:
@@ -110,7 +111,8 @@ class ModelFit(Sink):
         return {"id": model.id, "created": model.created, "drifted": self.outdated} if model else None
 
     def write(self, reports: Table, output: Output) -> None:
-        if self._watch and len(output.steps):
+        if self._model and len(output.steps):
+            self._watch = self._watch or FitWatch()
             was_outdated = self.outdated
             self._watch.observe(output.steps)
             if self.outdated and not was_outdated:

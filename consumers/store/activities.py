@@ -13,6 +13,7 @@ from wakeline.stream.output import CloudEvent
 
 VERSION = 1
 FILE = "activities.sqlite"
+_MOST_FORGOTTEN = 2000  # at a time, so that scoring does not wait
 _SCHEMA = """
 CREATE TABLE activities (
     activity TEXT PRIMARY KEY, kind TEXT, mmsi INTEGER, other_mmsi INTEGER, place TEXT,
@@ -66,6 +67,13 @@ class Activities:
         rows = [_row(event["data"]) for event in events]
         with self._lock:
             transact(self._db, lambda: self._db.executemany(_UPSERT, rows))
+
+    def forget_before(self, moment: float) -> None:
+        """Deletes some of those that had ended by then."""
+        statement = f"""DELETE FROM activities WHERE rowid IN (
+            SELECT rowid FROM activities WHERE started < :moment AND ended < :moment LIMIT {_MOST_FORGOTTEN})"""
+        with self._lock:
+            transact(self._db, lambda: self._db.execute(statement, {"moment": moment}))
 
     def search(self, search: ActivitySearch) -> list[dict[str, Any]]:
         """The latest to start come first."""

@@ -59,10 +59,10 @@ def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally) -> int:
     if len(set(days.values())) == 1:
         return min(days)
     year_last = {order: found for order, found in days.items() if order != YEAR_FIRST}
-    # With slashes or dots it is usual to put the year last.
+    # With slashes or dots it is usual to put the year last, and hardly any AIS is as old as it would otherwise be.
     if len(set(year_last.values())) == 1 and "-" not in example:
         order = min(year_last)
-        if min(year_last[order]).year >= _FIRST_ARCHIVES:
+        if min(year_last[order]).year >= _FIRST_ARCHIVES > max(days[YEAR_FIRST]).year:
             tally.warn(f"{source}: dates such as {example} were read with the year last; if not, give --date-order")
             return order
     raise WakelineError(

@@ -34,6 +34,7 @@ from wakeline.stream.log.records import Table, joined, take
 
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
+_TIME_LINES = ("$PGHP", "\\")  # Gatehouse's, and a tag block by itself, which date the sentence in the next record
 _MOST_SHAPES = 1024
 
 
@@ -47,7 +48,7 @@ def _column(records: list[Record], key: str) -> pa.Array:
 
 def _sentences(record: Record) -> bytes:
     for key in _SENTENCE_KEYS:
-        if isinstance(text := record.get(key), str) and "VD" in text:
+        if isinstance(text := record.get(key), str) and ("VD" in text or text.startswith(_TIME_LINES)):
             return text.encode(errors="replace")
     return b""
 

@@ -28,8 +28,8 @@ def other_vessel(other: Neighbour) -> str:
     return f"{noun} {name} (MMSI {other.mmsi})" if name else f"{noun} {other.mmsi}"
 
 
-def observed(name: str, seen: str, normal: str, bits: float | None = None) -> Evidence:
-    return {"name": name, "seen": seen, "normal": normal, "bits": None if bits is None else round(float(bits), 1)}
+def observed(name: str, seen: str, normal: str) -> Evidence:
+    return {"name": name, "seen": seen, "normal": normal, "bits": None}
 
 
 def duration_text(seconds: float) -> str:

@@ -10,8 +10,10 @@ from tests.traffic import START, log_of, sail, together
 from wakeline.consumers.console import scenes
 from wakeline.consumers.console.period import _span
 from wakeline.consumers.console.queue import queue_of
+from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.consumers.store import tracks as stored
+from wakeline.consumers.store.activities import ActivitySearch
 from wakeline.consumers.store.added_vessels import AddedInFolder
 from wakeline.consumers.store.history import History, Search
 from wakeline.consumers.store.outages import Outages
@@ -19,6 +21,7 @@ from wakeline.consumers.store.tracks import Tracks
 from wakeline.consumers.store.verdicts import OutdatedError, Said, Verdicts
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
+from wakeline.stream.text import iso_time
 from wakeline.stream.watch_list import Entry, WatchList
 
 A, B = 219_000_001, 219_000_002
@@ -125,3 +128,15 @@ def test_the_shoreline_is_the_full_one_when_close():
     assert sum(map(len, fine)) > 4 * sum(map(len, coarse))
     for lon, lat, is_land in ((-73.95, 40.65, True), (-74.05, 40.66, False)):
         assert sum(shapely.Polygon(ring).contains(shapely.Point(lon, lat)) for ring in fine) % 2 == is_land
+
+
+def test_activities_that_ended_before_the_kept_days_are_forgotten(tmp_path):
+    def stay(name, end):
+        facts = {"kind": "anchored", "mmsi": A, "other_mmsi": None, "place": None}
+        return {"data": facts | {"activity": name, "start": iso_time(START), "end": end and iso_time(end)}}
+
+    console = ConsoleState(tmp_path, History(tmp_path), history_days=1)
+    console.activities.add([stay("old", START + 60), stay("recent", START + 2 * 86400), stay("open", None)])
+    console.picture.now, console._round_at = START + 2.5 * 86400, -np.inf
+    console.keep_tracks([])
+    assert {found["activity"] for found in console.activities.search(ActivitySearch())} == {"recent", "open"}

@@ -58,7 +58,7 @@ SAVED = {
     "header repeated": "\n".join([HEADER, *ROWS[:3], HEADER, *ROWS[3:]]),
     "day first": dated(r"14/03/2024 10:\1:\2"),
     "month first": dated(r"3/14/2024 10:\1:\2 AM"),
-    "dots": dated(r"14.03.24 10:\1:\2"),
+    "dots": dated(r"14.03.2024 10:\1:\2"),
     "month as a word": dated(r"14-Mar-2024 10:\1:\2"),
     "with a zone": dated(r"2024-03-14 05:\1:\2-05:00"),
     "date apart": dated(r"2024-03-14,10:\1:\2").replace("BaseDateTime", "Date,Time (UTC)"),

@@ -416,3 +416,27 @@ def test_weather_that_misses_the_traffic_is_told_once(tmp_path, caplog):
     assert not caplog.text
     weather.at(FRAME["time"].to_numpy()), weather.at(FRAME["time"].to_numpy())
     assert caplog.text.count("does not cover the traffic at 2024-03-04T23:56:00Z") == 1
+
+
+@pytest.mark.parametrize("spelling", ["%d.%m.%y %T", "%y.%m.%d %T", "%d/%m/%y %T"])
+def test_one_date_with_a_likely_year_at_both_ends_is_asked_about(read, spelling):
+    with pytest.raises(WakelineError, match=r"--date-order day-first or --date-order year-first"):
+        read(csv(time=clock(spelling, hours=11 * 24 + 6)))
+
+
+@pytest.mark.parametrize("block_bytes", range(60, 260, 7))
+def test_a_cell_of_two_lines_is_whole_wherever_a_block_ends(read, monkeypatch, block_bytes):
+    monkeypatch.setattr("wakeline.producers.formats.lines.BLOCK_BYTES", block_bytes)
+    messages = read(changed(name="NORTH\nSTAR")[["name", *FRAME]].to_csv(index=False))
+    assert_right(messages)
+    assert set(messages["name"].tolist()) == {b"NORTH STAR"}
+
+
+@pytest.mark.parametrize(
+    "dating", ["$" + summed("PGHP,1,2024,3,4,10,0,0,0,219,,2190047,1,"), "\\" + summed("c:1709546400") + "\\"]
+)
+def test_a_time_in_a_record_of_its_own_dates_the_next_sentence(dating):
+    decoder = JsonDecoder("broker", ReadOptions(), tally := Tally())
+    records = (json.dumps({"nmea": [line]}).encode() + b"\n" for line in (dating, BARE[0]))
+    assert [time for record in records for time in decoder.decode(record, 2e9)["time"]] == [1709546400]
+    assert not +tally.dropped

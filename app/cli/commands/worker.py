@@ -46,7 +46,7 @@ def worker(
 ) -> None:
     """Score reports from Kafka, as one of any number of workers."""
     from wakeline.consumers.cluster.worker import Worker, WorkerSettings
-    from wakeline.consumers.sinks.model_fit import ModelFit
+    from wakeline.consumers.sinks.model_fit import FitWatch, ModelFit
     from wakeline.models.watch import ModelWatch
     from wakeline.monitoring.metrics import Metrics
     from wakeline.monitoring.scoring_metrics import ScoringMetrics
@@ -65,13 +65,13 @@ def worker(
         if not models.model:
             logger.info("There is no model, so the starter is used")
         warm_up()
-        fit = ModelFit()
-        fit.use_model(models.model)  # which takes a while the first time
+        FitWatch()  # loads its library, for which the first reports would wait
         if "reports" not in ensure_topics(cluster, with_reports=False):
             logger.info("Waiting for ingest to create %s", cluster.topic("reports"))
         while "reports" not in ensure_topics(cluster, with_reports=False):
             if stop.wait(0.5):
                 return
+        fit = ModelFit()
         sinks = [ScoringMetrics(metrics, fit)]
         Worker(settings, store, models, fit, sinks, metrics, lambda: ensure_topics(cluster)["reports"]).run(stop)
     logger.info("Stopped")

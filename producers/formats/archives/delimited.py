@@ -3,8 +3,9 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import IO
 
 import pyarrow as pa
@@ -126,13 +127,28 @@ def _read_mended(block: bytes, header: Header, wanted: Sequence[int], needed: in
     return [pa.concat_arrays(column) for column in zip(*parts, strict=True)], ragged
 
 
+def _whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """The first line of a quoted cell of two waits for the block that has the second."""
+    held = b""
+    for block in blocks:
+        block = held + block
+        lines = block.splitlines(keepends=True) if block.count(b'"', block.rfind(b"\n", 0, -1) + 1) % 2 else []
+        unpaired = sum(1 for _ in takewhile(lambda line: line.count(b'"') % 2, reversed(lines))) % 2
+        cut = len(block) - (len(lines[-1]) if unpaired else 0)
+        held = block[cut:]
+        if cut:
+            yield block[:cut]
+    if held:
+        yield held
+
+
 def _blocks(
     stream: IO[bytes], source: str, header: Header, places: Mapping[str, int], tally: Tally, prepare: Prepare
 ) -> Iterator[Columns]:
     wanted = list(places.values())
     needed = max((place for field, place in places.items() if field in vocabulary.REQUIRED), default=-1)
     stream.read(header.end)
-    for block in map(prepare, line_blocks(stream, source, tally)):
+    for block in map(prepare, _whole_rows(line_blocks(stream, source, tally))):
         columns = _read_tidy(block, header, wanted)
         if columns is None:
             columns, ragged = _read_mended(block, header, wanted, needed)
