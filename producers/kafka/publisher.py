@@ -4,7 +4,9 @@ import json
 import logging
 import threading
 import time
+from bisect import bisect_right
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 from kafka import KafkaProducer
@@ -13,11 +15,13 @@ from kafka.errors import KafkaError
 from wakeline.producers.kafka.spool import Spool, SpoolError
 from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.topics import Cluster
-from wakeline.stream.log.wire import Batch, split
+from wakeline.stream.log.wire import split
 
 logger = logging.getLogger(__name__)
 
 _STATUS_S = 3.0
+_LEAST_BYTES = 1 << 17  # sent at once
+_QUICK_S = 2.0  # well within the producer's patience
 
 
 class NotYet(WakelineError):
@@ -33,39 +37,51 @@ class Publisher(threading.Thread):
         super().__init__(name="publisher", daemon=True)
         self._cluster, self._spool, self._prepare, self._feeds = cluster, spool, prepare, feeds
         self._closing = threading.Event()
-        self._unsent: Batch | None = None
+        self._unsent: list[tuple[int, bytes]] = []  # of one batch: each partition, and its record
+        self._sequence = 0
         self.connected = False
         self.last_success = time.monotonic()
         self.trouble: Exception | None = None
         self.fatal: Exception | None = None
 
-    def _send(self, producer: KafkaProducer, partitions: int, batch: Batch) -> None:
+    def _take_batch(self, partitions: int) -> None:
         """One batch at a time, so that a failure cannot change their order. A worker knows a batch sent twice."""
+        if batch := self._spool.oldest(0.2, partitions):
+            self._sequence = batch.sequence
+            self._unsent = [
+                (partition, batch._replace(reports=rows, partitions=partitions).encode())
+                for partition, rows in enumerate(split(batch.reports, partitions))
+                if len(rows)
+            ]
+
+    def _send(self, producer: KafkaProducer, count: int) -> None:
         topic = self._cluster.topic("reports")
-        sent = [
-            producer.send(topic, batch._replace(reports=rows, partitions=partitions).encode(), partition=partition)
-            for partition, rows in enumerate(split(batch.reports, partitions))
-            if len(rows)
-        ]
+        sent = [producer.send(topic, record, partition=partition) for partition, record in self._unsent[:count]]
         producer.flush(20)
         for future in sent:
             future.get(1)
-        self._spool.remove(batch.sequence)
+        if count >= len(self._unsent):
+            self._spool.remove(self._sequence)
+        del self._unsent[:count]
 
     def _serve(self) -> None:
-        partitions, told = self._prepare(), 0.0
+        partitions, told, allowance = self._prepare(), 0.0, _LEAST_BYTES
         producer = KafkaProducer(**self._cluster.producer())
         try:
             while not self._closing.is_set():
                 if time.monotonic() - told > _STATUS_S:
                     told, status = time.monotonic(), json.dumps({"version": 1, "feeds": self._feeds()})
                     producer.send(self._cluster.topic("feeds"), status.encode()).get(20)
-                self._unsent = self._unsent or self._spool.oldest(0.2, partitions)
+                if not self._unsent:
+                    self._take_batch(partitions)
                 if self._unsent:
-                    self._send(producer, partitions, self._unsent)
+                    sizes, began = list(accumulate(len(record) for _, record in self._unsent)), time.monotonic()
+                    self._send(producer, count := max(1, bisect_right(sizes, allowance)))
+                    # As much as the link has just shown that it can carry quickly, lest a slow one time out for ever.
+                    allowance = max(_LEAST_BYTES, int(sizes[count - 1] * _QUICK_S / (time.monotonic() - began)))
                 if self.trouble:
                     logger.info("Reports are being sent" if isinstance(self.trouble, NotYet) else "Kafka is back")
-                self._unsent, self.trouble, self.connected, self.last_success = None, None, True, time.monotonic()
+                self.trouble, self.connected, self.last_success = None, True, time.monotonic()
         finally:
             producer.close(1)
 
