@@ -75,6 +75,7 @@ def _application(metrics: Metrics) -> FastAPI:
 @contextmanager
 def serving(site: Site, metrics: Metrics, console: "ConsoleState | None" = None) -> Iterator[None]:
     listener, app = _bind(site, needs_token=console is not None), _application(metrics)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a short answer waits 40 ms for an ACK
     host, port = listener.getsockname()[:2]
     server = uvicorn.Server(
         uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2)
