@@ -43,7 +43,8 @@ def _hear_days(console: ConsoleState, folder: Path) -> None:
         angles = moving * (hour["time"] / 5000 + numbers)
         hour["lat"], hour["lon"] = homes[numbers, 0] + 0.28 * np.sin(angles), homes[numbers, 1] + 0.5 * np.cos(angles)
         hour["cog"] = -np.degrees(angles) % 360
-        console.tracks.add(hour)
+        console.tracks.gather(hour)
+        console.tracks.store()
         if (days := (start + 3600 - _START) / 86400) in (7, 14, 15, 16, 17):
             print(f"  tracks after {days:.0f} days: {(folder / tracks.FILE).stat().st_size / 1e6:,.0f} MB", flush=True)
 

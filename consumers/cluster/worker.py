@@ -118,6 +118,7 @@ class Worker:
         reached = max(stored_before, Place(committed.offset if committed else 0, stamp))
         if partition.offset < reached.offset:
             partition.published = reached
+            self._checkpoints.note_rebuild(key.partition, unfinished=True)
             self._meter["rebuilds_total"].inc()
             logger.warning(
                 "Partition %d: Redis has offset %d, but the group had reached %d; rebuilding from the retained log",
@@ -141,7 +142,7 @@ class Worker:
             if key in new:
                 self._take(key, topic, stored.get(key, Place()))
             self._seek(key, self._partitions[key].resume())
-        if rebuilt := [key for key in new if self._partitions[key].published.offset]:
+        if rebuilt := [key for key in new if self._checkpoints.is_rebuilding(key.partition)]:
             standing, ends = standing_alerts(self._cluster), self._consumer.end_offsets(rebuilt, 10_000)
             self._orphans.suspect(standing, {key.partition: end for key, end in ends.items()}, topic.partitions)
         self._meter.ready("partitions")
@@ -152,6 +153,7 @@ class Worker:
                 held = self._loop.open_episodes(partition)
                 self._topics.write_alerts(self._orphans.closing_events(partition.number, held))
                 self._topics.flush()
+                self._checkpoints.note_rebuild(partition.number, unfinished=False)
 
     def _seek(self, key: TopicPartition, offset: int) -> None:
         try:

@@ -42,7 +42,11 @@ class AlreadySent:
 
     def note_read(self, partition: int, mark: Mark) -> None:
         """The history has everything before this mark."""
-        self._read[partition] = mark
+        if mark.stamp:
+            self._read[partition] = mark
+        # An empty history has no stamp, nor has one of release 0.1.0. Neither shows that Kafka has lost records.
+        elif mark.offset > max((own[partition].offset for own in self._marks.values() if partition in own), default=0):
+            self._read[partition] = Mark(mark.offset, int(time.time() * 1000))
 
     def save(self) -> None:
         """An output that has nothing waiting has had all that was read."""

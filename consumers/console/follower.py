@@ -76,8 +76,7 @@ class Follower:
         for partition in (partition for name in _KEPT for partition in found[name]):
             consumer.seek(partition, self._resume_at(consumer, partition))
         for partition in found["alerts"]:
-            offset, stamp = self._left_off(partition)  # release 0.1.0 kept no stamp
-            self._sent.note_read(partition.partition, Mark(offset, stamp or int(time.time() * 1000)))
+            self._sent.note_read(partition.partition, self._left_off(partition))
         self._sent.start_new_outputs(consumer, found["alerts"], has_history=self._console.history.last_sequence() > 0)
         for name, seconds in _LOOK_BACK_S.items():
             ends, since = consumer.end_offsets(found[name]), int((time.time() - seconds) * 1000)

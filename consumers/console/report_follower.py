@@ -49,6 +49,7 @@ class ReportFollower:
                 self.trouble = "The vessels' stored tracks are catching up" if behind else None
             if rows >= _MOST_ROWS or number == len(records):
                 self._console.hear(joined(logs, REPORT))
+                self._console.tracks.store()
                 logs, rows = [], 0
 
     def _follow(self, consumer: KafkaConsumer, cursors: dict[TopicPartition, str], stop: threading.Event) -> None:

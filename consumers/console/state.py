@@ -49,7 +49,8 @@ class ConsoleState:
         self._round_at = self._kept_at = time.monotonic()
 
     def hear(self, reports: Table) -> None:
-        self.tracks.add(reports)
+        """`tracks.store` must follow."""
+        self.tracks.gather(reports)
         self.picture.observe_beacons(reports)
 
     def set_status(self, **status: Any) -> None:

@@ -74,6 +74,8 @@ class ResultFolder:
         if name := self._steps_file:
             self._steps = self._files.enter_context(closing(_STEP_FILES[name](self._work / name)))
             self._step_writer = self._files.enter_context(ThreadPoolExecutor(1))
+        # After a Ctrl-C the trails are closed first, which stops the thread that is reading them.
+        self._threads = self._stack.enter_context(ThreadPoolExecutor(2))
         self._trails = Trails(self._stack.enter_context(tempfile.TemporaryFile(dir=self._folder)))
         return self
 
@@ -121,9 +123,8 @@ class ResultFolder:
         """Gives the tracks, strangest first."""
         tracks = fields.strangest_first(joined(self._tracks, TRACK))
         self._trails.flush()
-        with ThreadPoolExecutor(2) as threads:
-            writing = threads.submit(self._write_paths, tracks), threads.submit(self._write_lists, tracks)
-            self._write_report(tracks, zones, facts)
+        writing = self._threads.submit(self._write_paths, tracks), self._threads.submit(self._write_lists, tracks)
+        self._write_report(tracks, zones, facts)
         for each in writing:
             each.result()
         self._await_steps()

@@ -78,6 +78,13 @@ class CheckpointStore:
         arguments = [before.owner, before.offset, offset, json.dumps(before.senders), before.stamp, len(ended)]
         return self._commit(self._keys(partition), [*arguments, *ended, *changed]).decode()
 
+    def note_rebuild(self, partition: int, unfinished: bool) -> None:
+        """So that the next owner finishes it."""
+        self._redis.hset(self._keys(partition)[0], "rebuilding", int(unfinished))
+
+    def is_rebuilding(self, partition: int) -> bool:
+        return bool(int(self._redis.hget(self._keys(partition)[0], "rebuilding") or 0))
+
     def announce(self, worker: str, status: Mapping[str, Any]) -> None:
         key = f"{self.prefix}:workers"
         now = self._redis.time()[0]

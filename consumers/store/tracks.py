@@ -106,13 +106,8 @@ class Tracks:
         self._gathered: list[tuple[Table, Table]] = []
         self._load = sum(max(_LOOSE_PER_WRITE, len(fixes)) for fixes in self._loose)
 
-    def add(self, reports: Table) -> None:
-        """Takes rows of the log, of any kind."""
-        self.gather(reports)
-        self.store()
-
     def gather(self, reports: Table) -> None:
-        """Leaves the writing to `store`, so that a vessel in many batches is written once. One thread does both."""
+        """Takes rows of the log, of any kind. The same thread then calls `store`, which writes each vessel once."""
         kinds = reports["kind"]
         rows = np.flatnonzero(((kinds == POSITION) | (kinds == BEACON)) & ~reports["displaced"])
         if not len(rows):

@@ -32,12 +32,17 @@ class Journal:
         self._held: dict[str, Path] = {}
         self._logs: list[Path] = []
 
-    def _write(self, kind: str, number: int, **arrays: Any) -> Path:
+    def _write(self, kind: str, number: int, **arrays: Any) -> Path | None:
+        """None on a full disk, which the store tells of."""
         path = self._folder / f"{number:012}.{kind}"
-        with suppress(OSError):  # a full disk is told of by the store
+        try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as file:
                 np.savez(file, allow_pickle=False, version=VERSION, **arrays)
+        except OSError:
+            with suppress(OSError):
+                path.unlink()
+            return None
         return path
 
     def _read(self, kind: str) -> Iterator[tuple[int, Mapping[str, Table]]]:
@@ -54,9 +59,13 @@ class Journal:
 
     def keep_held(self, held: HeldBack) -> None:
         """In place of what this feed held back before."""
-        earlier = self._held.pop(held.feed, None)
-        if len(held.messages):
-            self._held[held.feed] = self._write("held", next(self._numbers), **held._asdict())
+        earlier = self._held.get(held.feed)
+        if not len(held.messages):
+            self._held.pop(held.feed, None)
+        elif path := self._write("held", next(self._numbers), **held._asdict()):
+            self._held[held.feed] = path
+        else:
+            return
         if earlier:
             earlier.unlink(missing_ok=True)
 
@@ -72,7 +81,8 @@ class Journal:
 
     def keep_log(self, number: int, log: Table) -> None:
         """For a store that commits only now and then, and notes with each commit the last number that it has."""
-        self._logs.append(self._write("log", number, log=log))
+        if path := self._write("log", number, log=log):
+            self._logs.append(path)
 
     def left_logs(self, after: int) -> list[tuple[int, Table]]:
         return [(number, restored(arrays["log"], Report)) for number, arrays in self._read("log") if number > after]

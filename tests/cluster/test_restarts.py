@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import sys
 import time
 from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import httpx
 import jsonschema
@@ -19,6 +21,8 @@ from tests.cluster.test_losses import logged
 from tests.processes import until
 from tests.stream.scenes import beacon
 from tests.webhook import webhook
+from wakeline.consumers.console.already_sent import AlreadySent
+from wakeline.consumers.store.sent_marks import Mark, SentMarks
 from wakeline.services.kafka_topics import ensure_topics
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.log.records import POSITION
@@ -130,7 +134,17 @@ def test_a_file_is_not_sent_to_an_older_worker(cluster, eventful_csv, old_worker
     assert not cluster.records("reports")
 
 
-def test_a_rebuild_closes_the_alerts_that_it_does_not_raise_again(cluster, receiver):
+# As if it died between the checkpoint of a rebuild and the closing of its alerts.
+UNFINISHING = (
+    sys.executable,
+    "-c",
+    "from wakeline.consumers.cluster.worker import Worker; Worker._close_orphans = lambda _: None; "
+    "from wakeline.cli.main import main; main()",
+)
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_rebuild_closes_the_alerts_that_it_does_not_raise_again(cluster, receiver, interrupted):
     def changes(mmsi):
         told = sorted(cluster.alerts().values(), key=lambda alert: alert["type"], reverse=True)
         return [alert["type"].rpartition(".")[2] for alert in told if alert["data"]["mmsi"] == mmsi]
@@ -143,7 +157,11 @@ def test_a_rebuild_closes_the_alerts_that_it_does_not_raise_again(cluster, recei
         cluster.settle()
         worker.stop()
         cluster.redis.flushall()
-        worker = cluster.start("worker", "--exempt", forgotten).says("rebuilding")
+        if interrupted:
+            worker = cluster.start("worker", "--exempt", forgotten, command=UNFINISHING).says("rebuilding")
+            cluster.settle()
+            worker.stop()
+        worker = cluster.start("worker", "--exempt", forgotten).says("took" if interrupted else "rebuilding")
         cluster.settle()
         until(lambda: len(cluster.alerts()) > 4, 30)
         worker.stop()
@@ -151,3 +169,13 @@ def test_a_rebuild_closes_the_alerts_that_it_does_not_raise_again(cluster, recei
     assert all(changes(mmsi) == ["raised"] for mmsi in kept)
     for alert in cluster.alerts().values():
         jsonschema.validate(alert, SCHEMA)
+
+
+@pytest.mark.parametrize("left_off", [Mark(0, 0), Mark(200, 0)])
+def test_a_history_that_is_empty_or_behind_does_not_set_back_what_was_sent(cluster, left_off):
+    stored = SentMarks(cluster.redis, cluster.prefix, "topic")
+    stored.write("hook", {0: Mark(500, 1000)})
+    sent = AlreadySent(stored, [SimpleNamespace(name="hook", is_empty=lambda: True)])
+    sent.note_read(0, left_off)
+    sent.save()
+    assert stored.read("hook") == {0: Mark(500, 1000)}

@@ -79,7 +79,8 @@ def test_tracks_are_whole_across_filings_repeats_restarts_and_180_degrees(tmp_pa
     ship = sail(A, [(180, 12, 90)], lon=179.6, every=60)
     log = log_of(together(ship, sail(B, [(180, 0, 0)], lon=-179.99, lat=54.86)))
     for batch in (*np.array_split(log, 9), log[:50]):
-        Tracks(tmp_path).add(batch)
+        (tracks := Tracks(tmp_path)).gather(batch)
+        tracks.store()
     tracks = Tracks(tmp_path)
     assert tracks.points(A)["time"].tolist() == ship["time"].tolist()
     assert tracks.vessel(A)["lon"] == pytest.approx(ship["lon"][-1], abs=1e-6)
@@ -94,7 +95,8 @@ def test_tracks_level_off(tmp_path, monkeypatch):
     tracks, sizes = Tracks(tmp_path, days=2), []
     log = log_of(together(*(sail(A + n, [(1440, 1, 90)], every=60, lat=50 + n / 10) for n in range(5))))
     for _ in range(8):
-        tracks.add(log)
+        tracks.gather(log)
+        tracks.store()
         log["time"] += 86400
         sizes.append(tracks._db.execute("PRAGMA page_count").fetchone()[0])
     assert sizes[-1] <= 1.02 * sizes[4] and sizes[4] > 2 * sizes[0]

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from tests import traffic
 from wakeline.producers.kafka.spool import Spool
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages
+from wakeline.producers.sequencing.journal import Journal
+from wakeline.producers.sequencing.live_order import HeldBack
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.log.records import END, POSITION, REPORT, TICK, joined
 
@@ -108,3 +110,12 @@ def test_after_a_crash_the_spool_offers_the_same_batch_under_the_same_number(tmp
     spool.add(log[50:100])
     spool._db.close()
     assert Spool(tmp_path / "spool", 1 << 20).oldest(0).encode() == sent.encode()
+
+
+def test_a_full_disk_leaves_the_journal_its_last_good_copy(tmp_path):
+    journal, ship = Journal(tmp_path), traffic.sail(219000001, [(1, 10, 90)], every=20)
+    journal.keep_held(HeldBack("roof", ship[:2], ship["time"][1], ship["time"][1]))
+    (tmp_path / f"{1:012}.held").symlink_to("/dev/full")
+    journal.keep_held(HeldBack("roof", ship, ship["time"][-1], ship["time"][-1]))
+    (chunk,) = Journal(tmp_path).left_held(Tally())
+    assert chunk.messages["time"].tolist() == ship["time"][:2].tolist()
