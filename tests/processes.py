@@ -1,6 +1,7 @@
 """Runs the command as its users do."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ COMMAND = (sys.executable, "-m", "wakeline")
 
 def wakeline(*arguments, fails=False, **details):
     result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=600, **details)
-    assert bool(result.returncode) == fails and "Traceback" not in result.stderr, result.stderr
+    assert bool(result.returncode) == fails and not re.search("Traceback|leaked", result.stderr), result.stderr
     return result
 
 

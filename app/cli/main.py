@@ -93,10 +93,16 @@ class _AboveTheBar(logging.Handler):
             tqdm.write(self.format(record), sys.stderr)
 
 
+def _spare_the_last_collection() -> None:
+    """Python would look through all objects once more as it exits. Without that, PyTorch complains of leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     gc.set_threshold(100_000)  # at the default, collecting takes a third of the time spent importing Numba
     sys.setswitchinterval(0.0005)  # or a thread that is back from compiled code waits 5 ms for its turn
-    atexit.register(gc.freeze)  # or Python would look through all of it once more as it exits
+    atexit.register(_spare_the_last_collection)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin on the other cores
     handler = _AboveTheBar() if os.isatty(2) else logging.StreamHandler()
     logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[handler])

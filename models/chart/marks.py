@@ -64,10 +64,11 @@ def offsets_within(reach: int) -> Table:
 
 @compiled
 def find_key(keys: Table, key: int) -> int:
+    """The first place that has it."""
     low, count = 0, len(keys)
     while count > 1:  # with no branch on a key, which the processor would guess wrong half the time
         half = count >> 1
-        low, count = low + half * (keys[np.uint64(low + half)] <= key), count - half
+        low, count = low + half * (keys[np.uint64(low + half - 1)] < key), count - half
     return low if count and keys[low] == key else NO_CELL
 
 

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.traffic import LAT, LON, START, normal_traffic, sail, together
 from wakeline.models.chart import marks
 from wakeline.models.chart.fitting import fit_chart
-from wakeline.models.chart.marks import is_marked, marked_cell
+from wakeline.models.chart.marks import NO_CELL, find_key, is_marked, marked_cell
 
 MINUTE = [
     ("mmsi", "u4"),
@@ -55,3 +57,9 @@ def test_a_lane_is_one_way_and_a_channel_is_not():
 
 def test_one_tides_convoy_is_no_lane():
     assert not is_marked(chart_of(normal_traffic(8)), marks.ONE_WAY, *IN_THE_LANE)
+
+
+@given(st.lists(st.integers(0, 9), max_size=20).map(sorted), st.integers(-1, 10))
+def test_a_key_is_found_at_its_first_place(keys, key):
+    """A watch list may have one key twice, with the graver entry first."""
+    assert find_key(np.array(keys, np.int64), key) == (keys.index(key) if key in keys else NO_CELL)
