@@ -30,7 +30,7 @@ from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import LISTED, MESSAGE, STATIC, Tally, blank_messages, checked
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined, take
+from wakeline.stream.log.records import Table, joined, put, take
 
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
@@ -162,8 +162,8 @@ class JsonDecoder:
                 found = shape.rows.messages(shape.columns(own))
                 if shape.lists_vessels:
                     found["kind"] = LISTED if self._again else STATIC
-                places, plain = np.array(own_rows), f"V{MESSAGE.itemsize}"  # as bytes, rows are copied far faster
-                messages.view(plain)[places], read[places] = found.view(plain), True
+                put(messages, places := np.array(own_rows), found)
+                read[places] = True
                 self._tally.read[self._feed] += len(own)
         return messages, read
 

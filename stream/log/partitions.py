@@ -10,10 +10,15 @@ def partition_of(mmsis: Table, partitions: int) -> Table:
     return (mmsis.astype(np.uint64) * 2654435761 % 2**32 * partitions >> 32).astype(np.int64)
 
 
+def concerns_all(reports: Table) -> Table:
+    """Which rows every partition needs: the ticks and the end marks."""
+    kinds = np.ascontiguousarray(reports["kind"])
+    return (kinds == TICK) | (kinds == END)
+
+
 def rows_by_partition(reports: Table, partitions: int) -> list[Table]:
-    """Each partition's: those of its vessels, and every tick and end mark."""
+    """Each partition's: those of its vessels, and those that concern all."""
     if partitions == 1:
         return [np.arange(len(reports))]
-    kinds = np.ascontiguousarray(reports["kind"])
-    home, everywhere = partition_of(reports["mmsi"], partitions), (kinds == TICK) | (kinds == END)
+    home, everywhere = partition_of(reports["mmsi"], partitions), concerns_all(reports)
     return [np.flatnonzero(everywhere | (home == partition)) for partition in range(partitions)]

@@ -23,7 +23,8 @@ from wakeline.stream.behaviours import unusual_motion, unusual_segment, unusual_
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
 from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import END, TICK, Table, joined, take
+from wakeline.stream.log.partitions import concerns_all
+from wakeline.stream.log.records import Table, joined, take
 from wakeline.stream.output import TRACK
 from wakeline.stream.policy import Policy
 from wakeline.stream.tracks.steps import MAX_GAP_S
@@ -57,7 +58,7 @@ def _hours_under_way(vessels: Iterable[Table]) -> float:
 
 def _of_vessels(mmsis: Collection[int], reports: Table) -> Table:
     """All that the engine needs to score them, as in a partition of their own."""
-    return take(reports, np.isin(reports["mmsi"], list(mmsis)) | np.isin(reports["kind"], (TICK, END)))
+    return take(reports, np.isin(reports["mmsi"], list(mmsis)) | concerns_all(reports))
 
 
 class _Result(NamedTuple):
