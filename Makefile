@@ -10,7 +10,7 @@ install: .venv/compiled
 	$(BIN)/python -m pip install --quiet --editable ".[train,maps,dev]"
 	touch $@
 
-.venv/compiled: .venv/installed $(shell find models stream producers -name '*.py')
+.venv/compiled: .venv/installed $(shell find base models stream producers -name '*.py')
 	@echo "Compiling the engine, which takes about half a minute"
 	$(BIN)/python -m wakeline.warm
 	touch $@
@@ -27,7 +27,7 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf $(TREE) && mkdir -p $(TREE) && cp -Rp app $(TREE)/wakeline
-	cp -Rp models stream producers consumers $(TREE)/wakeline
+	cp -Rp base models stream producers consumers $(TREE)/wakeline
 	MYPYPATH=$(TREE) $(BIN)/mypy -p wakeline
 	PYTHONPATH=$(TREE) $(BIN)/lint-imports --no-cache
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wakeline.api.functions import decode, score, train
     from wakeline.api.results import Result
+    from wakeline.base.errors import WakelineError
     from wakeline.models.errors import ModelError
     from wakeline.models.model import Model
-    from wakeline.stream.errors import WakelineError
 
 __all__ = ["Model", "ModelError", "Result", "WakelineError", "decode", "score", "train"]
 
@@ -16,7 +16,7 @@ __all__ = ["Model", "ModelError", "Result", "WakelineError", "decode", "score", 
 _HOMES = {
     **dict.fromkeys(("decode", "score", "train"), "api.functions"),
     **{"Result": "api.results", "Model": "models.model", "ModelError": "models.errors"},
-    "WakelineError": "stream.errors",
+    "WakelineError": "base.errors",
 }
 
 

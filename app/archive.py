@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.progress import with_progress
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import file_chunks, read_sorted
 from wakeline.producers.weather import Weather, read_weather
-from wakeline.stream.log.records import Table, joined
 
 
 def file_log(messages: Iterable[Table], tally: Tally | None = None, weather: Weather | None = None) -> Iterator[Table]:

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from wakeline.base.writing import iso_times
 from wakeline.producers.formats.archives import cells
 from wakeline.producers.formats.json_lines import JsonLines
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
@@ -9,7 +10,6 @@ from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import Chunk, Tally, blank_messages
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import warm_up
-from wakeline.stream.writing import iso_times
 
 if __name__ == "__main__":
     NmeaDecoder("", Tally()).decode(b"\n")

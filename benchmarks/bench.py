@@ -14,10 +14,10 @@ import psutil
 import pyais
 
 from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import blank_messages
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import Table
 
 COMMAND = [sys.executable, "-m", "wakeline"]
 

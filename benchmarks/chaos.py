@@ -22,12 +22,13 @@ from tests.cluster.harness import Harness
 from tests.processes import COMMAND, until
 from tests.stream.scenes import beacon
 from tests.webhook import webhook
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import BEACON, REPORT, Table, joined, take
+from wakeline.stream.log.records import BEACON, REPORT
 from wakeline.stream.log.wire import decode_batch
 
 _SPEED, _PARTITIONS = 60, 4

@@ -4,11 +4,12 @@ import numpy as np
 
 from benchmarks.bench import Bench
 from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE, Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import REPORT, Table, joined, take
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.policy import Policy
 
 _HOUR, _CHUNK_S = 3600, 4

@@ -10,6 +10,7 @@ from starlette.routing import compile_path
 
 from benchmarks.bench import Bench
 from deploy.services import free_port
+from wakeline.base.text import iso_time
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store import tracks
@@ -20,7 +21,6 @@ from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 from wakeline.stream.log.records import Report
 from wakeline.stream.output import STEP
-from wakeline.stream.text import iso_time
 from wakeline.stream.zones import Zones
 
 _VESSELS, _UNDER_WAY, _ALERTS, _DAYS = 10_000, 3000, 200_000, 17

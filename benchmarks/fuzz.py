@@ -25,7 +25,7 @@ def _interpreted_decoder() -> Any:
     """A second copy of the modules, in which the decorators do nothing and rows have their fields as attributes."""
     for name in [name for name in sys.modules if name.startswith("wakeline")]:
         del sys.modules[name]
-    compiler: Any = importlib.import_module("wakeline.models.compiled")
+    compiler: Any = importlib.import_module("wakeline.base.toolkit.compiled")
     compiler.kernel = compiler.compiled = compiler.pinned = lambda function: function
     with atheris.instrument_imports(include=["wakeline"]):
         scan: Any = importlib.import_module("wakeline.producers.formats.nmea.scan")

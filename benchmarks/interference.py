@@ -7,13 +7,14 @@ import numpy as np
 
 from benchmarks.bench import Bench
 from wakeline.archive import Archive, file_log
+from wakeline.base.geometry import METRES_PER_DEGREE
+from wakeline.base.text import iso_time
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE, POSITION, Tally, checked
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.engine import Engine
-from wakeline.stream.geometry import METRES_PER_DEGREE
-from wakeline.stream.log.records import INTERFERENCE, Table, joined, take
-from wakeline.stream.text import iso_time
+from wakeline.stream.log.records import INTERFERENCE
 
 _ROUNDS, _HOUR = 5, 3600
 _EAST = np.cos(np.radians(29.6))

@@ -4,11 +4,11 @@ import numpy as np
 
 from benchmarks.bench import Bench
 from wakeline.archive import Archive, file_log
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import Table, joined, take
 
 _ROUNDS, _SHIPS = 20, 5
 _HOUR = 3600

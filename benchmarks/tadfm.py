@@ -7,8 +7,8 @@ import pandas as pd
 import torch
 
 from benchmarks.bench import Bench
-from wakeline.models.arrays import Table
-from wakeline.models.records import fields
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import fields
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.fitting import Codes, find_clusters, fit_encoders
 from wakeline.stream.tracks.segments import OPEN_ANGLE

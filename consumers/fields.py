@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table, take
+from wakeline.base.writing import TIME, TRUTH, WHOLE, Column, iso_times
 from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
-from wakeline.stream.log.records import NO_STATUS, Table, take
+from wakeline.stream.log.records import NO_STATUS
 from wakeline.stream.output import CloudEvent
-from wakeline.stream.text import name_text
 from wakeline.stream.vessels import vessel_facts
-from wakeline.stream.writing import TIME, TRUTH, WHOLE, Column, iso_times
 
 Columns = dict[str, Table]  # unknown values are masked
 Fields = dict[str, Column]  # as the engine gave them, each with the way to write it

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
+from wakeline.base.ahead import made_ahead
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
-from wakeline.stream.ahead import made_ahead
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert, Output
 from wakeline.stream.policy import Policy
 

@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 import numpy as np
 import shapely
 
-from wakeline.stream.log.records import Table
+from wakeline.base.toolkit.arrays import Table
 
 Box = tuple[float, float, float, float]  # west, south, east, north
 

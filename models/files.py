@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 
 
 def replace_file(path: Path, content: bytes) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.chart.fitting import Inland, fit_chart
 from wakeline.models.dbn.fitting import fit_steps
 from wakeline.models.detector.calibration import Levels, calibrate_counts, calibrate_motion, levels_of

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.errors import TooLittleTraffic
 from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.places.traffic import Traffic

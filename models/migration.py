@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, fields
 from wakeline.models.chart.migration import chart_of_version_1
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.grid import BERTH, BLOCK, level_of
@@ -19,7 +20,6 @@ from wakeline.models.places.traffic import (
     with_lanes,
     with_stops,
 )
-from wakeline.models.records import Record, fields
 from wakeline.models.ship_types import TypeModel
 from wakeline.models.summary.classes import Classes
 

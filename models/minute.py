@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u2, u4
 from wakeline.models.network.variables import WEATHER
-from wakeline.models.records import Record, f4, f8, i8, u1, u2, u4
 from wakeline.models.ship_types import TRAITS
 
 UNDER_WAY_KN = 2.0

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, fields, restored
 from wakeline.models.chart.marks import Cell, Chart, no_chart
 from wakeline.models.dbn.variables import STEP_VARIABLES
 from wakeline.models.detector.classifier import Classifier
@@ -19,7 +20,6 @@ from wakeline.models.files import digest_of, replace_file
 from wakeline.models.migration import from_version_1
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.traffic import Traffic, no_traffic
-from wakeline.models.records import Record, fields, restored
 from wakeline.models.scorer import Calibration
 from wakeline.models.ship_types import TypeModel
 from wakeline.models.summary.classes import Classes

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f8
 from wakeline.models.dbn.variables import CONDUCT
 from wakeline.models.detector.classifier import Classifier
 from wakeline.models.detector.verdict import CONSEQUENCES
 from wakeline.models.network.tables import Layout
-from wakeline.models.records import Record, f8
 from wakeline.models.ship_types import TypeModel
 from wakeline.models.tadfm.scoring import Tadfm
 

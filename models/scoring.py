@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.detector.verdict import MAJOR
 from wakeline.models.model import Model
 from wakeline.models.scorer import DEFAULT_BUDGET, Scorer, at_budget

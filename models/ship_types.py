@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled, kernel
-from wakeline.models.records import Record, f8
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.records import Record, f8
 
 GROUPS = ("unknown", "fishing", "towing", "tug", "pilot", "pleasure", "passenger", "cargo", "tanker", "other")
 UNKNOWN, FISHING, TOWING, TUG, PILOT, PLEASURE, PASSENGER, CARGO, TANKER, OTHER = range(len(GROUPS))

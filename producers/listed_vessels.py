@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.messages import MESSAGE
-from wakeline.stream.log.records import Identity, Particulars, Table, joined
+from wakeline.stream.log.records import Identity, Particulars
 
 _FIELDS = (*(Particulars.dtype.names or ()), *(Identity.dtype.names or ()))
 

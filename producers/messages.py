@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wakeline.stream.compiled import compiled, kernel, raw
+from wakeline.base.toolkit.arrays import Table, only, take
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.record_ops import raw
+from wakeline.base.toolkit.records import f8, u1, u4
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars, Table, only, take
-from wakeline.stream.records import f8, u1, u4
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars
 
 logger = logging.getLogger(__name__)
 

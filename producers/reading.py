@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.archives import units, vocabulary
 from wakeline.producers.formats.timetext import DATE_ORDERS
-from wakeline.stream.errors import WakelineError
 
 
 @dataclass(frozen=True)

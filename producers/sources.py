@@ -13,6 +13,8 @@ from urllib.parse import SplitResult, urlsplit
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, only, take
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.formats.archives.arrow_tables import read_frame
 from wakeline.producers.formats.detection import read_path
@@ -32,9 +34,7 @@ from wakeline.producers.progress import with_progress
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.feeds import FILES
-from wakeline.stream.log.records import Table, only, take
 
 _GATHER_S = 0.05
 _ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z+]+://.*)")

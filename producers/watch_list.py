@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.text import name_text
 from wakeline.producers.formats.archives import delimited, matching, vocabulary
 from wakeline.producers.formats.archives.cells import as_text
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.text_files import opened_as_text
 from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.text import name_text
 from wakeline.stream.vessels import countries
 from wakeline.stream.watch_list import Entry, WatchList
 

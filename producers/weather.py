@@ -9,15 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.text import iso_time
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, delimited, matching, vocabulary
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.time_columns import TimeReader, find_time
 from wakeline.producers.formats.text_files import opened_as_text
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import WEATHER, Table
-from wakeline.stream.text import iso_time
+from wakeline.stream.log.records import WEATHER
 
 _VALID_S = 3 * 3600
 _COLUMNS = {

@@ -11,19 +11,20 @@ from itertools import compress
 import numba
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.base.toolkit.record_ops import raw
 from wakeline.models.model import Model, starter_model
 from wakeline.models.scoring import rank_tracks, scorers_of
+from wakeline.models.sea.ports import ports
 from wakeline.stream.activities.cloud_events import activities_of
-from wakeline.stream.activities.ports import ports
 from wakeline.stream.alerts.cloud_events import alerts_of
 from wakeline.stream.behaviours.registry import BEHAVIOURS
-from wakeline.stream.compiled import raw
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import DROP_REASONS
 from wakeline.stream.core.share import OUTPUTS, Found, Share
 from wakeline.stream.core.stored import mmsi_of, up_to_date
 from wakeline.stream.log.partitions import partition_of, rows_by_partition
-from wakeline.stream.log.records import REPORT, TICK, Table, joined, take
+from wakeline.stream.log.records import REPORT, TICK
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
 from wakeline.stream.watch_list import WatchList

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f4, f8, i2, i4, i8, u1, u4
 from wakeline.models.minute import Minute
-from wakeline.models.records import Record, f4, f8, i2, i4, i8, u1, u4
 from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.scoring import SHALLOW
 from wakeline.stream.log.records import Identity, Motion, Particulars

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.chart.marks import NO_CELL, find_key
 from wakeline.stream.alerts.kinds import WARNING
-from wakeline.stream.compiled import compiled
 from wakeline.stream.log.mmsi import country_digits
 from wakeline.stream.log.records import NAME_BYTES
 from wakeline.stream.vessels import countries

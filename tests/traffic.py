@@ -3,11 +3,12 @@
 import numpy as np
 
 from wakeline.archive import file_log
+from wakeline.base.text import iso_time, name_text
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import MESSAGE, blank_messages
 from wakeline.producers.sequencing.sorting import SortedMessages, in_time_order
 from wakeline.stream.engine import ALL_STEPS, Engine
-from wakeline.stream.log.records import REPORT, joined
-from wakeline.stream.text import iso_time, name_text
+from wakeline.stream.log.records import REPORT
 
 START = 1_709_546_400  # 2024-03-04 10:00
 LAT, LON = 54.85, 15.0  # open water in the Baltic

@@ -10,12 +10,12 @@ import pandas as pd
 from wakeline.api import jobs
 from wakeline.api.policy import policy_of
 from wakeline.api.results import Gatherer, Result, message_frame
+from wakeline.base.toolkit.arrays import joined
 from wakeline.models.model import Model
 from wakeline.models.scorer import DEFAULT_BUDGET
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import read_in_order
-from wakeline.stream.log.records import joined
 
 
 class AnyTable(Protocol):

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from wakeline.archive import Archive
+from wakeline.base.ahead import made_ahead
+from wakeline.base.clients.kafka import Cluster
 from wakeline.consumers.results.folder import ResultFolder, check_results_folder
 from wakeline.consumers.results.trails import TRAIL_S
 from wakeline.consumers.store import state_folder
@@ -18,9 +20,7 @@ from wakeline.models.model import Model, check_destination
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
-from wakeline.stream.ahead import made_ahead
 from wakeline.stream.engine import ALL_CORES, Engine
-from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones

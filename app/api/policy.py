@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from wakeline.base.errors import WakelineError
 from wakeline.producers.watch_list import WatchListFile
 from wakeline.stream.behaviours.registry import KINDS
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.consumers import fields
 from wakeline.models.model import Model
 from wakeline.producers.formats.json_lines import KIND_NAMES
 from wakeline.producers.messages import Tally
-from wakeline.stream.log.records import NO_STATUS, Table, joined
+from wakeline.stream.log.records import NO_STATUS
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output
 
 _TIMES = ("time", "start", "end", "peak_time", "since")

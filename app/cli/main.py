@@ -15,9 +15,9 @@ from typing import Any
 
 import click
 
+from wakeline.base.errors import WakelineError
 from wakeline.cli import commands
 from wakeline.models.errors import ModelError
-from wakeline.stream.errors import WakelineError
 
 COMMANDS = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 

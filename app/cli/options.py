@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from wakeline.stream.errors import WakelineError
+from wakeline.base.errors import WakelineError
 
 Command = Callable[..., Any]
 

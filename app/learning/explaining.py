@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.text import iso_time
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.cli.tables import table
 from wakeline.learning.training import outputs_of
 from wakeline.learning.vessel_story import concerning, vessel_story
-from wakeline.models.arrays import Table
 from wakeline.models.dbn.variables import STEP_INDEX
 from wakeline.models.detector.attribution import odds_by_topic
 from wakeline.models.detector.examples import Observer
@@ -23,11 +25,8 @@ from wakeline.models.tadfm.manners import Manner
 from wakeline.stream.alerts.phrases import vessel_label
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.engine import Engine
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import joined
 from wakeline.stream.output import SEGMENT, TRACK
 from wakeline.stream.policy import Policy
-from wakeline.stream.text import iso_time
 
 _MOST_SEGMENTS = 3
 

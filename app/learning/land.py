@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.models.chart.marks import AREA, CELL_DEGREES
-from wakeline.stream.log.records import Table
 
 _BLOCK_DEGREES = 8 * CELL_DEGREES[AREA]
 

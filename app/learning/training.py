@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from wakeline.base.text import iso_time
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.learning.land import inland
 from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.errors import TooLittleTraffic
@@ -14,9 +16,8 @@ from wakeline.models.minute import Minute
 from wakeline.models.model import Model, starter_model
 from wakeline.producers.progress import shows_progress, stages
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import Table, end_marks, joined, take
+from wakeline.stream.log.records import end_marks
 from wakeline.stream.output import SEGMENT, TRACK, Output
-from wakeline.stream.text import iso_time
 
 logger = logging.getLogger(__name__)
 

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.text import iso_time, name_text
+from wakeline.base.toolkit.arrays import Table, take
 from wakeline.cli.tables import table
 from wakeline.consumers.fields import activity_rows
 from wakeline.stream.activities.words import activity_sentence
 from wakeline.stream.alerts.phrases import distance_text, vessel_label
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import TICK, Table, take
+from wakeline.stream.log.records import TICK
 from wakeline.stream.output import Output, Summary
-from wakeline.stream.text import iso_time, name_text
 from wakeline.stream.vessels import vessel_facts
 
 _MOST_NAMED = 10

@@ -10,12 +10,12 @@ import prometheus_client as prometheus
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.monitoring.catalogue import CATALOGUE, Metric, Role
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.behaviours.registry import KINDS
-from wakeline.stream.log.records import Table
 
 prometheus.disable_created_metrics()
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.monitoring.metrics import Metrics
-from wakeline.stream.log.records import POSITION, Table
+from wakeline.stream.log.records import POSITION
 from wakeline.stream.output import Output
 
 

@@ -12,6 +12,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from wakeline.base.ahead import made_ahead
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console.state import STEP_INTERVAL_S, ConsoleState
 from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, ScoringLoop
 from wakeline.consumers.sinks.alerts import AlertSink
@@ -34,10 +37,7 @@ from wakeline.producers.weather import read_weather
 from wakeline.services.replay import Replay
 from wakeline.services.retraining import Retrainer
 from wakeline.services.watch import WatchSettings, keeping_watch
-from wakeline.stream.ahead import made_ahead
 from wakeline.stream.engine import ALL_CORES
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert
 from wakeline.stream.policy import Policy
 

@@ -11,6 +11,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.kafka.publisher import NotYet, Publisher
 from wakeline.producers.kafka.spool import Spool, SpoolError
@@ -18,10 +21,8 @@ from wakeline.producers.sequencing.journal import Journal
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
 from wakeline.services.kafka_topics import ensure_topics, has_older_workers, unreachable
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.feeds import recording_id
-from wakeline.stream.log.records import POSITION, Table, end_marks
-from wakeline.stream.log.topics import Cluster
+from wakeline.stream.log.records import POSITION, end_marks
 from wakeline.stream.log.wire import pieces
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from contextlib import closing
 from kafka import KafkaAdminClient
 from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError
 
-from wakeline.stream.errors import WakelineError
+from wakeline.base.clients.kafka import TOPIC_SETTINGS, WORKER_NAME, Cluster, TopicFacts, topic_settings
+from wakeline.base.errors import WakelineError
 from wakeline.stream.log.records import REPORT_VERSION
-from wakeline.stream.log.topics import TOPIC_SETTINGS, WORKER_NAME, Cluster, TopicFacts, topic_settings
 
 DEFAULT_PARTITIONS = 12
 _SINGLE = ("feeds", "dead-letters")

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, only
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.log.feeds import FILES, feed_id
-from wakeline.stream.log.records import END, POSITION, REPORT, Table, end_marks, only
+from wakeline.stream.log.records import END, POSITION, REPORT, end_marks
 
 _SLICE_S = 900  # of event time: the console must see an alert while it still has the track that led to it
 

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.store.state_folder import RECORDED_DAYS
 from wakeline.learning.libraries import can_train
 from wakeline.monitoring.metrics import Metrics
-from wakeline.stream.log.records import TICK, Table
+from wakeline.stream.log.records import TICK
 
 logger = logging.getLogger(__name__)
 

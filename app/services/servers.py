@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from kafka.errors import KafkaError
 from redis import RedisError
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.store.checkpoint import CheckpointStore, check_server, connect
 from wakeline.services.kafka_topics import unreachable
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.topics import Cluster
 
 
 @contextmanager

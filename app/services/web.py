@@ -15,9 +15,9 @@ import uvicorn
 from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.console.guard import Guard
 from wakeline.monitoring.metrics import Metrics
-from wakeline.stream.errors import WakelineError
 
 if TYPE_CHECKING:
     from wakeline.consumers.console.state import ConsoleState

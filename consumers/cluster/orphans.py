@@ -10,12 +10,12 @@ from contextlib import closing, suppress
 import numpy as np
 from kafka import KafkaConsumer, TopicPartition
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.stream.alerts.cloud_events import TYPES, digest
 from wakeline.stream.alerts.kinds import CLEARED
 from wakeline.stream.log.partitions import partition_of
-from wakeline.stream.log.records import Table
-from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Alert, Output
 
 

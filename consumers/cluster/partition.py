@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from kafka.consumer.fetcher import ConsumerRecord
 
+from wakeline.base.clients.kafka import CLOCKS_APART_MS, TopicFacts
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.scoring import Delivery
 from wakeline.consumers.store.checkpoint import CheckpointStore, check_partitions
-from wakeline.stream.log.records import REPORT, joined
-from wakeline.stream.log.topics import CLOCKS_APART_MS, TopicFacts
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.log.wire import Batch, NewerBatch, UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.writing import TRUTH, WHOLE, json_array
 from wakeline.consumers import fields
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import STEP, Output
-from wakeline.stream.text import name_text
-from wakeline.stream.writing import TRUTH, WHOLE, json_array
 
 VERSION = 1
 _ROWS_PER_RECORD = 1000

@@ -14,6 +14,7 @@ from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, T
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 
+from wakeline.base.clients.kafka import WORKER_NAME, Cluster, TopicFacts, poll_in_group
 from wakeline.consumers.cluster.orphans import Orphans, standing_alerts
 from wakeline.consumers.cluster.partition import Continuity, Partition, Place
 from wakeline.consumers.console.layers import encode_layers
@@ -23,7 +24,6 @@ from wakeline.consumers.sinks.sink import Sink
 from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.stream.log.records import REPORT_VERSION
-from wakeline.stream.log.topics import WORKER_NAME, Cluster, TopicFacts, poll_in_group
 from wakeline.stream.policy import Policy
 
 logger = logging.getLogger(__name__)

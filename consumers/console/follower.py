@@ -13,13 +13,13 @@ import redis
 from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
+from wakeline.base.clients.kafka import CLOCKS_APART_MS, Cluster, TopicFacts
 from wakeline.consumers.cluster.scores import read_steps
 from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.consumers.store.sent_marks import Mark
-from wakeline.stream.log.topics import CLOCKS_APART_MS, Cluster, TopicFacts
 
 logger = logging.getLogger(__name__)
 

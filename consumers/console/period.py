@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, HTTPException, Query
 from pydantic import TypeAdapter, ValidationError
 
-from wakeline.stream.text import seconds_of
+from wakeline.base.text import seconds_of
 
 _MOMENT = TypeAdapter(datetime)
 _LENGTHS_S = {r"\d{4}-\d\d-\d\d": 86400, r"\d{4}-\d\d-\d\d.\d\d:\d\d(Z|[+-].*)?": 60}

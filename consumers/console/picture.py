@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.text import iso_time, name_text
+from wakeline.base.toolkit.arrays import Table, put, take
 from wakeline.consumers import fields
 from wakeline.models.ship_types import GROUP_OF, GROUPS
-from wakeline.stream.log.records import BEACON, Table, put, take
+from wakeline.stream.log.records import BEACON
 from wakeline.stream.output import STEP
-from wakeline.stream.text import iso_time, name_text
 
 TRAIL_POINTS = 240
 _BEACON_TRACK = -1

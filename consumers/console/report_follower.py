@@ -9,10 +9,11 @@ from contextlib import closing, suppress
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.console.state import ConsoleState
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import REPORT, joined
-from wakeline.stream.log.topics import Cluster
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.log.wire import UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)

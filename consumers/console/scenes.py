@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
+from wakeline.base.text import iso_time
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers import fields
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.tracks import Tracks
-from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE
-from wakeline.stream.log.records import Table
-from wakeline.stream.text import iso_time
 
 REPLAY_S = 1200  # on each side of the finding
 _NEARBY_M, _MOST_NEARBY = 5556.0, 8

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
 from wakeline.consumers.console.scenes import seconds
@@ -16,7 +17,6 @@ from wakeline.consumers.store.history import History
 from wakeline.consumers.store.outages import SILENT_S, Outages
 from wakeline.consumers.store.tracks import KEPT_DAYS, Tracks
 from wakeline.consumers.store.verdicts import Verdicts
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 

@@ -8,12 +8,12 @@ from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
+from wakeline.base.text import iso_time, name_text
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console import scenes
 from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.console.typed import Note, Operator
-from wakeline.stream.log.records import Table
-from wakeline.stream.text import iso_time, name_text
 
 Mmsi = Annotated[int, Path(ge=0, lt=2**32)]
 _MOST_DRAWN = 4000

@@ -12,14 +12,14 @@ from typing import IO, Any, Self
 import pyarrow as pa
 from pyarrow import parquet
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.consumers import fields
 from wakeline.consumers.results import geojson
 from wakeline.consumers.results.report import render_report
 from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.consumers.results.table_files import CsvFile, ParquetFile
 from wakeline.consumers.results.trails import Trails
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined
 from wakeline.stream.output import TRACK, Alert, CloudEvent, Output
 from wakeline.stream.zones import Zones
 

@@ -10,9 +10,9 @@ from typing import IO, Any
 import numpy as np
 import shapely
 
+from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers import fields
 from wakeline.consumers.results.trails import Trails
-from wakeline.stream.log.records import Table, take
 from wakeline.stream.output import Alert
 
 MARK = b'"generator": "wakeline"'

@@ -12,13 +12,13 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers import fields
 from wakeline.consumers.results.sketch import Sketch, ZoneShapes, coloured, line
 from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.results.wording import position_text
-from wakeline.stream.log.records import Table, take
 from wakeline.stream.output import Alert
-from wakeline.stream.text import name_text
 from wakeline.stream.zones import Zones
 
 _MAPPED, _LISTED = 20, 200

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import shapely
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.shoreline import shore_rings
-from wakeline.stream.log.records import Table
 from wakeline.stream.zones import Zones
 
 _LEAST_DEGREES = 0.02

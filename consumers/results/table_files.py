@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from wakeline.base.writing import TIME, TRUTH, WHOLE, Column, csv_rows
 from wakeline.consumers.fields import Fields
-from wakeline.stream.writing import TIME, TRUTH, WHOLE, Column, csv_rows
 
 _PIECE_ROWS = 8192  # whose text fits in the processor's cache
 

@@ -5,7 +5,7 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from wakeline.stream.log.records import Table, joined, take
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.stream.output import Output
 
 TRAIL_S = 60

@@ -8,8 +8,8 @@ from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from wakeline.base.text import iso_time
 from wakeline.consumers.sinks.forwarder import Forwarder
-from wakeline.stream.text import iso_time
 
 if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.stream.output import Alert

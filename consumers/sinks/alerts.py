@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Alert, Output
 
 

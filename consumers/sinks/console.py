@@ -1,11 +1,11 @@
 """Shows the engine's output on a console in the same process."""
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers import fields
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Output
 from wakeline.stream.zones import Zones
 

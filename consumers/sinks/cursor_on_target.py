@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.sinks.forwarder import Forwarder
-from wakeline.stream.errors import WakelineError
 
 if TYPE_CHECKING:
     from wakeline.consumers.store.history import History

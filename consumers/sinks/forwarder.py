@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import httpx
 
-from wakeline.stream.errors import WakelineError
+from wakeline.base.errors import WakelineError
 
 if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.consumers.store.history import History

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Output
 
 logger = logging.getLogger(__name__)

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.sinks.forwarder import Forwarder
-from wakeline.stream.errors import WakelineError
 
 if TYPE_CHECKING:
+    from wakeline.base.clients.mqtt import Connection
     from wakeline.consumers.store.history import History
-    from wakeline.stream.mqtt import Connection
     from wakeline.stream.output import Alert
 
 
@@ -22,7 +22,7 @@ class Mqtt(Forwarder):
     schemes = ("mqtt", "mqtts", "mqtt+ws", "mqtt+wss")
 
     def __init__(self, url: str, history: History, stop: threading.Event) -> None:
-        from wakeline.stream.mqtt import topic_of
+        from wakeline.base.clients.mqtt import topic_of
 
         super().__init__(url, history, stop)
         self._topic = topic_of(urlsplit(url)) or "wakeline/alerts"
@@ -31,7 +31,7 @@ class Mqtt(Forwarder):
         self._connection: Connection | None = None
 
     def deliver(self, alert: Alert) -> None:
-        from wakeline.stream.mqtt import Connection, Denied, MQTTProtocolVersion
+        from wakeline.base.clients.mqtt import Connection, Denied, MQTTProtocolVersion
 
         try:
             # Only from version 5 does a broker say that it has refused a message.

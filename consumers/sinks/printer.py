@@ -6,8 +6,8 @@ import threading
 import time
 from collections import deque
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Output
 
 _MOST_WAITING = 100_000

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.model import Model
-from wakeline.stream.log.records import Table
 from wakeline.stream.output import Output
 
 

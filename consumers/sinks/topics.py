@@ -6,11 +6,11 @@ from typing import Any
 from kafka import KafkaProducer
 from kafka.consumer.fetcher import ConsumerRecord
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.cluster.scores import score_records
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
-from wakeline.stream.log.records import Table
-from wakeline.stream.log.topics import Cluster
 from wakeline.stream.output import Alert, Output
 
 _DEAD_LETTER_BYTES = 900_000

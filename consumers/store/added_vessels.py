@@ -11,8 +11,8 @@ from typing import Any
 
 import redis
 
+from wakeline.base.errors import WakelineError
 from wakeline.models.files import replace_file
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
 from wakeline.stream.watch_list import Entry, WatchList
 

@@ -10,9 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 import redis
 
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.store.added_vessels import AddedInRedis, AddedVessels
 from wakeline.consumers.store.sent_marks import SentMarks
-from wakeline.stream.errors import WakelineError
 
 VERSION = 1
 _STATUS_TTL_S = 15

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.sqlite import check_sqlite
+from wakeline.base.clients.sqlite import check_sqlite
+from wakeline.base.errors import WakelineError
 
 logger = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from wakeline.base.text import iso_time
 from wakeline.consumers.store.database import open_database, transact
 from wakeline.consumers.store.history_schema import TO_VERSION_2, VERSION_1
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.output import Alert
-from wakeline.stream.text import iso_time
 
 VERSION = 2
 FILE = "history.sqlite"

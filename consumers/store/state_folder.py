@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.consumers.store.database import open_database, transact
-from wakeline.stream.log.records import REPORT, Table, joined
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.log.wire import MAX_BATCH_ROWS, Batch, decode_batch, pieces
 
 VERSION = 1

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.text import iso_time, name_text
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.mmsi import is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, REPORT, Table, joined, take
-from wakeline.stream.text import iso_time, name_text
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, REPORT
 from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
 VERSION = 1

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from wakeline.base.text import iso_time
 from wakeline.consumers.store.history import History
-from wakeline.stream.text import iso_time
 
 Action = Literal["acknowledged", "confirmed", "false", "reopened", "comment"]
 _PAGE = 100

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.chart.marks import (
     ANCHORAGE,
     BERTH,
@@ -19,7 +20,6 @@ from wakeline.models.chart.marks import (
     offsets_within,
 )
 from wakeline.models.chart.sites import patch_numbers
-from wakeline.models.compiled import kernel
 
 
 class Lanes(NamedTuple):

@@ -8,11 +8,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.chart import marks
 from wakeline.models.chart.drawing import Lanes, around, cells_at, drawn, subdivided
 from wakeline.models.chart.marks import AREA, BLOCK, DISTRICT, SPOT, Chart, cell_centres, offsets_within
-from wakeline.models.compiled import kernel
 from wakeline.models.ship_types import is_large
 
 Inland = Callable[[Table, Table, float], Table]  # which latitudes and longitudes lie so many degrees inland

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled
-from wakeline.models.records import Record, u2
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, u2
 
 CELL_DEGREES = np.array([0.32, 0.08, 0.02, 0.01])
 AREA, DISTRICT, BLOCK, SPOT = range(len(CELL_DEGREES))

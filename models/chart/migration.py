@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.chart import marks
 from wakeline.models.chart.drawing import Lanes, drawn, subdivided
 from wakeline.models.chart.marks import BLOCK, DISTRICT, SPOT, Chart

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.chart.marks import NO_CELL, Chart, Mark, cell_centres, marked_cell, offsets_within
-from wakeline.models.compiled import compiled
 
 
 class Patch(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.dbn.variables import CONDUCT, STEP_INDEX, STEP_VARIABLES
 from wakeline.models.detector.examples import Observer
 from wakeline.models.lessons import Fold

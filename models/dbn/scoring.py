@@ -5,8 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled
+from wakeline.base.geometry import compass, wrapped
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4
 from wakeline.models.dbn import variables
 from wakeline.models.dbn.variables import CONDUCT, LAG_MINUTES, STEP_INDEX
 from wakeline.models.history import HALF_HOUR, History, habit
@@ -15,9 +17,7 @@ from wakeline.models.network.tables import Layout, variable_bits
 from wakeline.models.network.variables import WEATHER
 from wakeline.models.places.grid import AREA, BLOCK
 from wakeline.models.places.traffic import Place, direction_share
-from wakeline.models.records import Record, f4
 from wakeline.models.ship_types import GROUP_OF, role_of
-from wakeline.models.units import compass, wrapped
 
 _CONDUCT_COUNT, _TYPE = len(CONDUCT), STEP_INDEX["type"]
 

@@ -2,10 +2,10 @@
 
 import math
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import fields, leaves
 from wakeline.models.detector.classifier import Classifier, Layers, log_odds
 from wakeline.models.detector.features import Features
-from wakeline.models.records import fields, leaves
 
 # Each topic's features, by their own names, wherever they are nested.
 _TOPICS = {

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import kernel
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.detector.classifier import Classifier, Layers, log_odds
 from wakeline.models.detector.examples import Examples
 from wakeline.models.detector.verdict import (

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4
+from wakeline.base.toolkit.vectors import weigh
 from wakeline.models.detector.features import FEATURES
-from wakeline.models.records import Record, f4
-from wakeline.models.vectors import weigh
 
 FIRST, SECOND = 64, 32  # units in the two hidden layers
 

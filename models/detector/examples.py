@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import kernel
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
 from wakeline.models.detector.disturbing import Copies, make_copies
 from wakeline.models.detector.features import FEATURES

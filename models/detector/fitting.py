@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import fields
 from wakeline.models.detector.classifier import FIRST, SECOND, Classifier
 from wakeline.models.detector.examples import Examples
 from wakeline.models.detector.features import FEATURES
-from wakeline.models.records import fields
 
 _REAL, _DISTURBED = 768, 256  # in a batch
 _SPARSE_SHARE = 0.1  # of the real ones

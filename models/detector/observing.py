@@ -7,8 +7,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record
 from wakeline.models.dbn.scoring import Situation, describe_minute, describe_step
 from wakeline.models.dbn.variables import CONDUCT, STEP_INDEX, STEP_VARIABLES
 from wakeline.models.detector.features import RECENT, Features, Fit, average_fit, describe_motion, describe_place
@@ -16,8 +18,6 @@ from wakeline.models.history import History, remember
 from wakeline.models.minute import Minute
 from wakeline.models.network.tables import Layout, state_of, variable_bits
 from wakeline.models.places.traffic import Place, Traffic, is_routine
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record
 
 _SPEED, _BRAKING, _TURNING = (STEP_INDEX[name] for name in ("speed", "braking", "turning"))
 _OFF_LANE, _COURSE_SHARE = STEP_INDEX["off_lane"], STEP_INDEX["course_share"]

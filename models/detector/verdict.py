@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wakeline.models.compiled import compiled
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4
 from wakeline.models.minute import Minute
 from wakeline.models.places.grid import AREA, DISTRICT
 from wakeline.models.places.traffic import AROUND, Place
-from wakeline.models.records import Record, f4
 from wakeline.models.ship_types import FERRY, SHIP, YACHT, role_of
 
 EPISODE_HOLD_S = 1800.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.network.tables import MAX_EDGES
 from wakeline.models.network.variables import Variable
 

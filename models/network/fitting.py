@@ -12,7 +12,7 @@ from pgmpy.models import DiscreteBayesianNetwork
 from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 from pgmpy.structure_score import BIC
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.network.discretise import find_edges
 from wakeline.models.network.tables import MAX_PARENTS, Network
 from wakeline.models.network.variables import Variable

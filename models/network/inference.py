@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.network.tables import Network
 
 _LARGEST_FACTOR = 1 << 26

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled, kernel
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.records import Record, fields, i8
+from wakeline.base.toolkit.vectors import count_reached
 from wakeline.models.network.variables import Variable
-from wakeline.models.records import Record, fields, i8
-from wakeline.models.vectors import count_reached
 
 MAX_VARIABLES = 28
 MAX_EDGES = 23

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 
 CELL_DEGREES = np.array([0.32, 0.08, 0.02, 0.005])
 AREA, DISTRICT, BLOCK, BERTH = range(LEVELS := len(CELL_DEGREES))

@@ -5,13 +5,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import prefetcher
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.chart.marks import find_key
-from wakeline.models.compiled import compiled
 from wakeline.models.minute import UNDER_WAY_KN, Minute
 from wakeline.models.places.grid import AREA, BLOCK, LEVELS, block_offsets, blocks_of, cell_key, level_of
-from wakeline.models.record_ops import prefetcher
-from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large
 
 DIRECTIONS = 16

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import Record
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record
 from wakeline.models.summary.variables import MAX_CLASSES, SUMMARY_VARIABLES
 
 _USED = [index for index, variable in enumerate(SUMMARY_VARIABLES) if not (variable.place or variable.labels)]

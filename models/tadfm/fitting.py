@@ -7,9 +7,9 @@ import torch
 from sklearn.cluster import DBSCAN, MiniBatchKMeans
 from sklearn.neighbors import NearestNeighbors
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import kernel
-from wakeline.models.records import fields
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import kernel
+from wakeline.base.toolkit.records import fields
 from wakeline.models.tadfm.scoring import (
     DEEP,
     MAX_CORES,

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from wakeline.models.arrays import Table
+from wakeline.base.geometry import KNOT
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.tadfm.scoring import MEAN_LEG, MEAN_TURN, POINT_S, SPEED_CHANGE_SPREAD, Tadfm
-from wakeline.models.units import KNOT
 
 
 class Manner(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.compiled import compiled, kernel
-from wakeline.models.records import Record, f8, i8
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.records import Record, f8, i8
 
 SERIES = ("change of speed", "distance per step", "change of direction", "change of acceleration")
 STATISTICS = ("mean", "least", "greatest", "lower quartile", "median", "upper quartile", "spread")

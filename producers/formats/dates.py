@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
+from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST, YEAR_FIRST
 from wakeline.producers.messages import Tally
-from wakeline.stream.errors import WakelineError
 
 DOUBTFUL_DATE = re.compile(rb"(?<![\d./:-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?=[ T_,;\t]+\d\d?[:.]\d\d)")
 _FIRST_ARCHIVES = 2009

@@ -7,6 +7,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import parquet_files
 from wakeline.producers.formats.archives.containers import Member, members, stream_members
 from wakeline.producers.formats.nmea import logs
@@ -14,8 +16,6 @@ from wakeline.producers.formats.registry import FORMATS
 from wakeline.producers.formats.text_files import head_of, opened_as_text
 from wakeline.producers.messages import UNNAMED_RECEIVERS, Tally, informative
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table
 
 logger = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import Table
 
 
 class Decoder(Protocol):

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table, take
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.record_ops import raw
+from wakeline.base.writing import TIME, WHOLE, letters, put_text, put_value, put_whole
 from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC, Message
-from wakeline.stream.compiled import compiled, kernel, raw
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Table, take
-from wakeline.stream.text import name_text
-from wakeline.stream.writing import TIME, WHOLE, letters, put_text, put_value, put_whole
+from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION
 
 KIND_NAMES = {
     **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},

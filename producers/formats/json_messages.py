@@ -13,6 +13,8 @@ from itertools import repeat, tee
 import numpy as np
 import pyarrow as pa
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined, put, take
 from wakeline.producers.formats.archives import cells
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.layouts import find_places, lists_vessels, missing_column
@@ -29,8 +31,6 @@ from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import LISTED, MESSAGE, STATIC, Tally, blank_messages, checked
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined, put, take
 
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")

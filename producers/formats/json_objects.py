@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from wakeline.base.errors import WakelineError
 from wakeline.producers.messages import Tally
-from wakeline.stream.errors import WakelineError
 
 _WINDOW = 1 << 16  # a JSON error takes time in proportion to its offset, so the parser is shown little at first
 _LONGEST_LIVE, _LONGEST_IN_FILE = 1 << 20, 1 << 24  # past these, an envelope's records are taken one by one

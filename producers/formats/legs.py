@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE
-from wakeline.stream.log.records import POSITION, Table
+from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
+from wakeline.base.toolkit.arrays import Table
+from wakeline.stream.log.records import POSITION
 
 _SHORTEST_S, _SHORTEST_M = 30.0, 30.0
 _NO_SPEED = np.array([102, 102.2, 102.3, 102.4, 1022, 1023, 1024], np.float32)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import IO
 
+from wakeline.base.errors import WakelineError
 from wakeline.producers.messages import Tally
-from wakeline.stream.errors import WakelineError
 
 BLOCK_BYTES = 1 << 22
 MAX_UNBROKEN_BYTES = 1 << 20

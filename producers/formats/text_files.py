@@ -7,8 +7,8 @@ from typing import IO
 
 import pyarrow as pa
 
+from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.archives.containers import Member
-from wakeline.stream.errors import WakelineError
 
 _HEAD_BYTES = 1 << 16
 

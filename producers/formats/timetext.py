@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wakeline.stream.compiled import compiled, kernel
-from wakeline.stream.log.records import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = range(3)
 DATE_ORDERS = {"day-first": DAY_FIRST, "month-first": MONTH_FIRST, "year-first": YEAR_FIRST}

@@ -12,9 +12,9 @@ from typing import Any
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
 from wakeline.producers.kafka.spool import Spool, SpoolError
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.topics import Cluster
 from wakeline.stream.log.wire import split
 
 logger = logging.getLogger(__name__)

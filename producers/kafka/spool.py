@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.stream.errors import WakelineError
+from wakeline.base.clients.sqlite import check_sqlite
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.stream.log.partitions import rows_by_partition
-from wakeline.stream.log.records import REPORT, Table, joined
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.log.wire import MAX_BATCH_ROWS, Batch, decode_batch
-from wakeline.stream.sqlite import check_sqlite
 
 VERSION = 1
 _MOST_AT_ONCE = 1 << 15  # rows

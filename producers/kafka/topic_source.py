@@ -11,10 +11,11 @@ from typing import Any
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.errors import KafkaError
 
+from wakeline.base.clients.kafka import Cluster, poll_in_group
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.live.heard import Heard, Link
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import REPORT, Table, joined
-from wakeline.stream.log.topics import Cluster, poll_in_group
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.log.wire import UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)

@@ -10,11 +10,11 @@ import zlib
 from collections.abc import Callable
 from urllib.parse import SplitResult, parse_qsl
 
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
 from wakeline.producers.live.heard import Busy, Heard, Link
 from wakeline.producers.live.mqtt import mqtt_link
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.topics import Cluster
 
 POLL_S = 0.2
 _READ_BYTES = 1 << 16

@@ -12,6 +12,8 @@ from urllib.parse import SplitResult
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.formats.format import Decoder
 from wakeline.producers.formats.lines import LineBuffer
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
@@ -21,8 +23,6 @@ from wakeline.producers.live.heard import Busy, Heard
 from wakeline.producers.live.links import link_for
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined
 
 logger = logging.getLogger(__name__)
 

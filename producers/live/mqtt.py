@@ -8,8 +8,8 @@ from urllib.parse import SplitResult
 
 from paho.mqtt.client import MQTTMessage
 
+from wakeline.base.clients.mqtt import Connection, topic_of
 from wakeline.producers.live.heard import Heard, Link
-from wakeline.stream.mqtt import Connection, topic_of
 
 _GATHER_S = 0.05
 _MMSI_LEVEL = re.compile(r"/0*([1-9]\d{3,8})/(?:locations?|metadata)$")

@@ -1,8 +1,8 @@
 """The areas in which GNSS is being interfered with: where their ships were, and where those are made to appear."""
 
+from wakeline.base.geometry import length_of, offset
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.register import NONE, Area, Box, Register
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import length_of, offset
 
 _LAPSE_S = 900.0
 _LARGEST_SPOT_M, _REMOTE_M = 20_000.0, 3000.0

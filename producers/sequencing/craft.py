@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from wakeline.base.geometry import KNOT, bearing, length_of, offset, wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.register import Spot, Vessel
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import KNOT, bearing, length_of, offset, wrapped
 from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
 from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, NAME_BYTES, SHIP, Particulars
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN

@@ -1,8 +1,9 @@
 """One feed's place in the log, as the compiled sequencer writes it."""
 
-from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import Report, Table
-from wakeline.stream.records import Record, f8, i8, u4
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f8, i8, u4
+from wakeline.stream.log.records import Report
 
 SPARE_ROWS = 64  # the most that one message adds to the log, silences apart
 

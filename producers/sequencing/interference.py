@@ -2,6 +2,9 @@
 
 import math
 
+from wakeline.base.geometry import distance, great_circle
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.areas import (
     area_around,
     area_landing_at,
@@ -24,9 +27,7 @@ from wakeline.producers.sequencing.register import (
     find_vessel,
     place_in_grid,
 )
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import distance, great_circle
-from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, Table
+from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED
 
 _TOGETHER_M = 50_000.0
 _SPOOFER_RANGE_M = 300_000.0  # between ships that are put in one spot

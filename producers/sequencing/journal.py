@@ -13,11 +13,12 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import restored
 from wakeline.producers.messages import Chunk, Message, Tally
 from wakeline.producers.sequencing.live_order import HeldBack, released_at_once
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Report, Table
-from wakeline.stream.records import restored
+from wakeline.stream.log.records import Report
 
 logger = logging.getLogger(__name__)
 

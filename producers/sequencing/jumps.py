@@ -1,11 +1,11 @@
 """Follows one ship's position while it is not to be believed: it has leapt, strayed or lost its fix."""
 
+from wakeline.base.geometry import KNOT, distance, length_of, offset
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.messages import REORDER_S, Message
 from wakeline.producers.sequencing.areas import area_landing_at, area_led_by, is_on_spot, is_remote
 from wakeline.producers.sequencing.receiver_faults import blame, is_blamed, note_contradiction
 from wakeline.producers.sequencing.register import LEAP, NO_FIX, NONE, STRAY, Fix, Jump, Register, Spot, Vessel
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import KNOT, distance, length_of, offset
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import AIRCRAFT, SHIP
 from wakeline.stream.tracks import reach

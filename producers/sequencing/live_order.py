@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally, for_engine
 from wakeline.producers.sequencing.newcomers import Newcomers
 from wakeline.producers.sequencing.ordering import LATEST_S, FeedClock
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
-from wakeline.stream.log.records import Table, joined, take
 
 Receipt = Callable[[], None]
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from wakeline.stream.log.records import END, REPORT, TICK, Table, end_marks, joined
+from wakeline.base.toolkit.arrays import Table, joined
+from wakeline.stream.log.records import END, REPORT, TICK, end_marks
 
 SILENT_S = 120.0
 _GIVEN_UP_S = 6 * 3600.0

@@ -2,9 +2,9 @@
 
 import math
 
+from wakeline.base.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of, wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.register import NONE, Register, Spot, Vessel, cell_at, grid_row, next_in_cell
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of, wrapped
 from wakeline.stream.log.copying import copy_particulars
 from wakeline.stream.log.records import CLOSE_M, LOCAL_M, MOORED, UNDER_WAY_KN, Neighbour, Report
 

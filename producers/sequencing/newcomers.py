@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE, Chunk
 from wakeline.producers.sequencing.receiver_clocks import ON_TIME_S, ReceiverClocks
 from wakeline.producers.sequencing.shared_fixes import MOST_ZONE_S, ZONE_STEP_S
-from wakeline.stream.log.records import BEACON, Table, joined, take
+from wakeline.stream.log.records import BEACON
 
 _AGREES_S = 20.0
 _HELD_S, _HELD_FEED_S = 10.0, 120.0  # by this machine's clock, and by the others'

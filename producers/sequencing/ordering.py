@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
-from wakeline.stream.log.records import BEACON, Table, joined, take
+from wakeline.stream.log.records import BEACON
 
 LEAP_S = 60.0  # a time this far ahead of the clock waits for a second one to agree
 LATEST_S = 3 * 3600.0  # a satellite's reports may be this late. A longer leap waits for many times to agree

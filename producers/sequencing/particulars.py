@@ -1,10 +1,11 @@
 """A vessel's particulars and identity. What it has sent twice gives way only to what it sends twice."""
 
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.messages import STATIC, Message
 from wakeline.producers.sequencing.register import Claim, Vessel
-from wakeline.stream.compiled import compiled
 from wakeline.stream.log.copying import copy_text
-from wakeline.stream.log.records import Particulars, Table
+from wakeline.stream.log.records import Particulars
 
 _OTHER_REPORT_S = 10.0  # sooner, it may be the same report through another receiver
 _OTHER_ROW_S = 400.0  # an archive's rows repeat the last static report, which is sent every six minutes

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.messages import NO_SECOND, Chunk
 from wakeline.producers.sequencing.shared_fixes import MOST_ZONE_S, Pair, SharedFixes
-from wakeline.stream.log.records import Table
 
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """Tells a receiver that misplaces ships from interference, which every receiver would hear alike."""
 
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.register import (
     NONE,
     Fault,
@@ -9,7 +10,6 @@ from wakeline.producers.sequencing.register import (
     grid_row,
     next_in_cell,
 )
-from wakeline.stream.compiled import compiled
 from wakeline.stream.log.records import LEAST_DISPLACED
 
 _BLAMED_S = 600.0

@@ -5,11 +5,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from wakeline.stream.compiled import compiled, kernel, raw
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.geometry import METRES_PER_DEGREE
-from wakeline.stream.log.records import NO_STATUS, Identity, Particulars, Table
-from wakeline.stream.records import Record, f4, f8, i4, i8, prefetcher, restored, u1, u4
+from wakeline.base.errors import WakelineError
+from wakeline.base.geometry import METRES_PER_DEGREE
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.record_ops import prefetcher, raw
+from wakeline.base.toolkit.records import Record, f4, f8, i4, i8, restored, u1, u4
+from wakeline.stream.log.records import NO_STATUS, Identity, Particulars
 
 VERSION = 2
 NONE = -1

@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.base.toolkit.record_ops import raw
+from wakeline.base.toolkit.records import restored
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.messages import MESSAGE, Chunk, Tally
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed
@@ -13,10 +16,8 @@ from wakeline.producers.sequencing.lost_contact import LostContact
 from wakeline.producers.sequencing.register import Area, from_arrays, new_register, refilled, to_arrays
 from wakeline.producers.sequencing.stamping import ESTABLISHED_FIXES, FORGET_AFTER_S, stamp
 from wakeline.producers.weather import Weather
-from wakeline.stream.compiled import raw
 from wakeline.stream.log.feeds import feed_id
-from wakeline.stream.log.records import REPORT, Table, end_marks, joined, take
-from wakeline.stream.records import restored
+from wakeline.stream.log.records import REPORT, end_marks
 
 logger = logging.getLogger(__name__)
 

@@ -5,10 +5,12 @@ from statistics import median
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import kernel
+from wakeline.base.toolkit.record_ops import raw
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.stamping import fix_digest
-from wakeline.stream.compiled import kernel, raw
-from wakeline.stream.log.records import POSITION, Table
+from wakeline.stream.log.records import POSITION
 
 Pair = tuple[int, int]  # of receivers, the lower number first
 

@@ -2,6 +2,9 @@
 
 import math
 
+from wakeline.base.geometry import METRES_PER_DEGREE, bearing, length_of, offset, wrapped
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.areas import area_around
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
 from wakeline.producers.sequencing.register import (
@@ -16,9 +19,7 @@ from wakeline.producers.sequencing.register import (
     grid_row,
     next_in_cell,
 )
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import METRES_PER_DEGREE, bearing, length_of, offset, wrapped
-from wakeline.stream.log.records import LAST_MINUTES, SILENCE, SILENT_AFTER_S, WITNESS_M, Coverage, Report, Table
+from wakeline.stream.log.records import LAST_MINUTES, SILENCE, SILENT_AFTER_S, WITNESS_M, Coverage, Report
 
 _MAKING_WAY_KN = 5.0
 _KEPT_MINUTES = 62

@@ -9,9 +9,9 @@ from itertools import cycle
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined, put, take
 from wakeline.producers.messages import MESSAGE
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined, put, take
 
 RUN_ROWS = 1 << 20
 _BLOCK_ROWS = 1 << 14

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from wakeline.base.geometry import KNOT, bearing, distance, length_of, offset, velocity
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel, pinned
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
@@ -24,11 +27,9 @@ from wakeline.producers.sequencing.register import (
     place_in_grid,
 )
 from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences
-from wakeline.stream.compiled import compiled, kernel, pinned
-from wakeline.stream.geometry import KNOT, bearing, distance, length_of, offset, velocity
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import ANCHORED, BEACON, MOORED, POSITION, SHIP, TICK, UNDER_WAY_KN, Report, Table
+from wakeline.stream.log.records import ANCHORED, BEACON, MOORED, POSITION, SHIP, TICK, UNDER_WAY_KN, Report
 
 TICK_S = 10
 FORGET_AFTER_S = 86400.0

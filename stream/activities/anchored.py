@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import u2
 from wakeline.models.chart import marks
 from wakeline.models.chart.sites import site_at, site_name
-from wakeline.models.records import u2
-from wakeline.stream.activities.ports import place_at
-from wakeline.stream.compiled import compiled
+from wakeline.models.sea.ports import place_at
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context

@@ -1,12 +1,12 @@
 """Tells the opening and the closing of each activity as a CloudEvent."""
 
-from wakeline.models.arrays import Table
+from wakeline.base.text import iso_time, known
+from wakeline.base.toolkit.arrays import Table
 from wakeline.stream.activities.registry import BY_CODE
 from wakeline.stream.alerts.cloud_events import digest, envelope
 from wakeline.stream.core.activity import ActivityEvent
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.output import CloudEvent
-from wakeline.stream.text import iso_time, known
 from wakeline.stream.vessels import vessel_facts
 
 VERSION = 1

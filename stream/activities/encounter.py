@@ -2,18 +2,18 @@
 
 from typing import Any
 
+from wakeline.base.geometry import length_of
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.models.sea.ports import place_at
 from wakeline.models.ship_types import is_large, works_alongside
-from wakeline.stream.activities.ports import place_at
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import length_of
 from wakeline.stream.log.copying import copy_particulars
 from wakeline.stream.log.records import Neighbour, Particulars, Report
-from wakeline.stream.text import name_text
 from wakeline.stream.tracks.company import have_moved_together
 
 _CODE = 2

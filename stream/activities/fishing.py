@@ -2,22 +2,18 @@
 
 from typing import Any
 
-from wakeline.models.records import f8
+from wakeline.base.geometry import KNOT, distance
+from wakeline.base.text import known
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import f8
+from wakeline.models.sea.ports import place_at
 from wakeline.models.ship_types import FISHING, GROUP_OF
-from wakeline.stream.activities.ports import place_at
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, distance
-from wakeline.stream.log.records import (
-    ENGAGED_IN_FISHING,
-    SHIP,
-    Report,
-)
-from wakeline.stream.text import known
+from wakeline.stream.log.records import ENGAGED_IN_FISHING, SHIP, Report
 
 _CODE = 4
 _SAMPLE_S, _LONGEST_SAMPLE_S = 1800.0, 12 * 3600.0

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from wakeline.models.records import f8, u1
-from wakeline.stream.activities.ports import place_at
+from wakeline.base.geometry import KNOT, great_circle
+from wakeline.base.text import known
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import f8, u1
+from wakeline.models.sea.ports import place_at
 from wakeline.stream.behaviours.gone_dark import reception_is_good
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, great_circle
 from wakeline.stream.log.records import Report
-from wakeline.stream.text import known
 
 _CODE = 3
 _LEAST_FIXES = 3

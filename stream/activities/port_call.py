@@ -2,19 +2,19 @@
 
 from typing import Any
 
+from wakeline.base.geometry import distance
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import f8, u2
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
-from wakeline.models.records import f8, u2
+from wakeline.models.sea.ports import NO_PORT, place_at, port_at
 from wakeline.models.ship_types import is_large, works_alongside
-from wakeline.stream.activities.ports import NO_PORT, place_at, port_at
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance
 from wakeline.stream.log.records import MOORED, Report
 
 _CODE = 0

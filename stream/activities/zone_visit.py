@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wakeline.stream.compiled import compiled
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.text import iso_time, known
+from wakeline.base.toolkit.arrays import Table
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, RAISED, SEVERITIES, Event
 from wakeline.stream.alerts.phrases import Wording, vessel_label
@@ -14,7 +15,6 @@ from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
 from wakeline.stream.output import Alert, CloudEvent, Summary
-from wakeline.stream.text import iso_time, known
 from wakeline.stream.vessels import vessel_facts
 
 VERSION = 1

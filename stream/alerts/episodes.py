@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wakeline.models.record_ops import AnyRecord, copy_record, viewer, wiper
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import AnyRecord, copy_record, viewer, wiper
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, INFO, RAISED, UPDATED, Episode, Event, Kind
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import MAX_EPISODES, Track, episode_of
 from wakeline.stream.log.copying import copy_identity, copy_motion, copy_particulars

@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import Record, f4, f8, i8, u1, u4, u8
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u4, u8
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
 SEVERITIES = ("info", "warning", "critical")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from wakeline.base.geometry import wrapped
+from wakeline.base.text import iso_time
 from wakeline.stream.alerts.phrases import Evidence, Wording, measured
 from wakeline.stream.core.state import Sample
-from wakeline.stream.geometry import wrapped
-from wakeline.stream.text import iso_time
 from wakeline.stream.tracks import changes
 from wakeline.stream.tracks.changes import Changes
 

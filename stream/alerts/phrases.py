@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from wakeline.base.text import iso_time, name_text
 from wakeline.models.ship_types import GROUP_OF, NOUNS
 from wakeline.stream.log.records import Neighbour
-from wakeline.stream.text import iso_time, name_text
 
 Evidence = dict[str, Any]
 

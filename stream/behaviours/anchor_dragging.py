@@ -4,21 +4,7 @@ import math
 
 import numpy as np
 
-from wakeline.models.chart import marks
-from wakeline.models.chart.marks import is_marked
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, f8, i4, u1, u4
-from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
-from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
-from wakeline.stream.behaviours.waters import SLOW_KN, is_ship, is_trusted
-from wakeline.stream.compiled import compiled
-from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
-from wakeline.stream.core.context import Context, Fix, Leg
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
-from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import (
+from wakeline.base.geometry import (
     KNOT,
     METRES_PER_DEGREE,
     bearing,
@@ -29,6 +15,20 @@ from wakeline.stream.geometry import (
     velocity,
     wrapped,
 )
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, f8, i4, u1, u4
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import is_marked
+from wakeline.stream.alerts import kinds
+from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Kind
+from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
+from wakeline.stream.behaviours.waters import SLOW_KN, is_ship, is_trusted
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context, Fix, Leg
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
+from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.records import ANCHORED, NO_STATUS, Neighbour, Report
 from wakeline.stream.zones.locating import touch_zones

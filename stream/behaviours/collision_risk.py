@@ -2,29 +2,25 @@
 
 import math
 
+from wakeline.base.geometry import closest_approach, velocity, wrapped
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, f8, u4
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, f8, u4
+from wakeline.models.sea.ports import NO_PORT, port_at
 from wakeline.models.ship_types import (
     is_large,
     works_alongside,
 )
-from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import CRITICAL, INFO, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water, is_trusted
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import closest_approach, velocity, wrapped
-from wakeline.stream.log.records import (
-    MOORED,
-    Neighbour,
-    Report,
-)
+from wakeline.stream.log.records import MOORED, Neighbour, Report
 
 KIND = Kind(code=7, hold_s=600.0)
 _FAST_KN, _CHARGING_KN = 5.0, 8.0  # a ship passes close by one at anchor only at slow speed

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from wakeline.models.records import Record, f8
+from wakeline.base.geometry import distance
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f8
 from wakeline.stream.alerts.episodes import note_finding, note_update
 from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, observed
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
 from wakeline.stream.log.records import Report
 

@@ -2,22 +2,19 @@
 
 import numpy as np
 
-from wakeline.models.records import Record, f4, f8
+from wakeline.base.geometry import KNOT, bearing, length_of, offset, wrapped
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import is_ship, is_trusted, others_stop_here
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, bearing, length_of, offset, wrapped
-from wakeline.stream.log.records import (
-    RESTRICTED,
-    Report,
-)
+from wakeline.stream.log.records import RESTRICTED, Report
 
 KIND = Kind(code=3, story=kinds.MOTION, most_rank=1.0)  # ships often drift for innocent reasons
 _FASTEST_KN, _SLOWEST_KN = 5.0, 0.25

@@ -2,13 +2,13 @@
 
 import math
 
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, u1
 from wakeline.models.minute import UNDER_WAY_KN, Minute
-from wakeline.models.records import Record, f4, u1
 from wakeline.models.ship_types import GROUP_OF, KNOWN_MEAN, LENGTH_TRAIT, NOUNS, SPEED_TRAIT, better_type
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, observed
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track

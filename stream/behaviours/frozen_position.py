@@ -1,15 +1,15 @@
 """A vessel whose position stands still while its speed says that it is moving, so that nobody knows where it is."""
 
-from wakeline.models.records import Record, f4, f8, u4
+from wakeline.base.geometry import distance
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8, u4
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import is_ship
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance
 from wakeline.stream.log.records import SHIP, Report
 
 KIND = Kind(code=18)

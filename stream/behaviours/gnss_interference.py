@@ -3,17 +3,17 @@
 import math
 from typing import Annotated, Any
 
-from wakeline.models.arrays import Table
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, f8, u1, u2
+from wakeline.base.geometry import METRES_PER_DEGREE, wrapped
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, f8, u1, u2
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_update
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import METRES_PER_DEGREE, wrapped
 from wakeline.stream.log.records import LEAST_DISPLACED, Report
 
 KIND = Kind(code=20, lifted=False, of_area=True)

@@ -1,12 +1,12 @@
 """A vessel that falls silent where it should be heard."""
 
-from wakeline.models.records import Record, f4, u1
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, u1
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import is_ship
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track

@@ -1,19 +1,19 @@
 """A vessel that has changed its name, IMO number or type. The log carries a change only once it has been repeated."""
 
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, u4
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, u4
 from wakeline.models.ship_types import GROUP_OF, NOUNS, works_alongside
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, observed
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import SHIP, Particulars, Report
-from wakeline.stream.text import name_text
 from wakeline.stream.watch_list import name_key
 
 KIND = Kind(code=26, hold_s=0.0, most_rank=0.0)

@@ -1,16 +1,16 @@
 """Two transmitters that take turns under one MMSI."""
 
-from wakeline.models.records import Record, f4, f8
+from wakeline.base.geometry import great_circle
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.position_jump import ESTABLISHED_FIXES, has_own_identity
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import great_circle
 from wakeline.stream.log.records import Report
 
 KIND = Kind(code=10, story=kinds.IDENTITY, hold_s=6 * 3600.0)

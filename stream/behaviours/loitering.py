@@ -1,26 +1,21 @@
 """A vessel that lies where others pass without stopping."""
 
+from wakeline.base.geometry import distance
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
-from wakeline.models.records import Record, f4, f8
+from wakeline.models.sea.ports import NO_PORT, port_at
 from wakeline.models.ship_types import FISHING, GROUP_OF, PLEASURE, is_large, works_alongside
-from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_lasting, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water, is_trusted
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance
-from wakeline.stream.log.records import (
-    ANCHORED,
-    MOORED,
-    RESTRICTED,
-    Report,
-)
+from wakeline.stream.log.records import ANCHORED, MOORED, RESTRICTED, Report
 
 KIND = Kind(code=5, story=kinds.MOTION, stands=True, most_rank=1.0)  # ships often wait for innocent reasons
 _LEAST_S = 1800.0

@@ -1,18 +1,18 @@
 """A ship whose positions run over land."""
 
+from wakeline.base.geometry import wrapped
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
-from wakeline.models.records import Record, f4, f8
 from wakeline.models.ship_types import is_large, works_alongside
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import SLOW_KN, is_trusted
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import wrapped
 from wakeline.stream.log.records import Report
 
 KIND = Kind(code=14)

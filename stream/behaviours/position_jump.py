@@ -1,16 +1,16 @@
 """A track that goes on from where its vessel could not have got to."""
 
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, f8
+from wakeline.base.geometry import great_circle
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import great_circle
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import SHIP, Report
 

@@ -4,29 +4,25 @@ import math
 
 import numpy as np
 
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f8
+from wakeline.base.geometry import KNOT, velocity
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f8
+from wakeline.models.sea.ports import NO_PORT, port_at
 from wakeline.models.ship_types import (
     GROUP_OF,
     PLEASURE,
     is_large,
     works_alongside,
 )
-from wakeline.stream.activities.ports import NO_PORT, port_at
 from wakeline.stream.alerts.episodes import evidence_getter, note_lasting
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, velocity
-from wakeline.stream.log.records import (
-    MOORED,
-    Neighbour,
-    Report,
-)
+from wakeline.stream.log.records import MOORED, Neighbour, Report
 from wakeline.stream.tracks.company import LAPSE_S, have_moved_together
 
 KIND = Kind(code=6, hold_s=LAPSE_S)

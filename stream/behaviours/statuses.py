@@ -4,20 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wakeline.models.records import Record, f4, f8
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, observed
 from wakeline.stream.behaviours.waters import SLOW_KN
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Hook, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import (
-    NO_STATUS,
-    SHIP,
-    Report,
-)
+from wakeline.stream.log.records import NO_STATUS, SHIP, Report
 
 _FRESH_S = 1800.0
 _STEAMING_KN = 5.0

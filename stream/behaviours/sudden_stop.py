@@ -1,18 +1,18 @@
 """A ship that loses its speed faster than any ship of its size can by its engines."""
 
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4
+from wakeline.base.geometry import KNOT, distance
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4
 from wakeline.models.ship_types import GROUP_OF, PASSENGER, is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import is_ship, is_trusted
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, distance
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.records import Report
 

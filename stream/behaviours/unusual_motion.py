@@ -4,21 +4,21 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, f8, u1
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
 from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
 from wakeline.models.model import starter_model
 from wakeline.models.places.traffic import Place
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, f8, u1
 from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_peak, prolong
 from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.motion_words import change_words, clock_text
 from wakeline.stream.alerts.phrases import Evidence, Wording, measured, observed
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track

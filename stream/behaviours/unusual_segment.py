@@ -1,17 +1,17 @@
 """A stretch of track that is far from all that TAD-FM has seen vessels of its size do."""
 
+from wakeline.base.geometry import KNOT, distance
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.detector.verdict import EPISODE_HOLD_S
-from wakeline.models.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import INFO, Event, Kind
 from wakeline.stream.alerts.motion_words import clock_text
 from wakeline.stream.alerts.phrases import Wording, measured
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import KNOT, distance
 from wakeline.stream.output import Segment
 
 KIND = Kind(code=1, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)

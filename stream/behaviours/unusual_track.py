@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.model import Model
 from wakeline.models.scorer import at_budget
 from wakeline.models.summary.variables import SUMMARY_INDEX

@@ -1,10 +1,10 @@
 """A vessel on the user's watch list is heard. While it is listed, its other alerts are a grade higher."""
 
-from wakeline.models.records import Record, i4
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, i4
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording, observed
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.ship_types import CARGO, FISHING, GROUP_OF, PASSENGER, TANKER, is_large, works_alongside
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import NO_STATUS, SHIP, Report

@@ -1,22 +1,20 @@
 """A large ship that sails against a one-way lane."""
 
+from wakeline.base.geometry import bearing, length_of, offset, wrapped
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8, u2
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import NO_CELL, marked_cell
-from wakeline.models.records import Record, f4, f8, u2
 from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.behaviours.waters import is_ship, is_trusted
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import bearing, length_of, offset, wrapped
-from wakeline.stream.log.records import (
-    Report,
-)
+from wakeline.stream.log.records import Report
 
 KIND = Kind(code=15, story=kinds.MOTION)
 _LEAST_KN, _AGAINST_DEGREES = 5.0, 135.0

@@ -1,12 +1,12 @@
 """Breaches of the user's zones. Each rule of each zone has its own episode."""
 
-from wakeline.models.records import Record, f4, f8, i4, u1
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8, i4, u1
 from wakeline.stream.activities.zone_visit import visit_to
 from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_update
 from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording, duration_text, measured, observed
 from wakeline.stream.behaviours.waters import SLOW_KN, is_ship
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, Leg
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MAX_VISITS, SETTLING

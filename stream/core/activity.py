@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from wakeline.models.arrays import Table
-from wakeline.models.record_ops import copy_record, viewer, wiper
-from wakeline.models.records import f8, i8, u1, u4
-from wakeline.stream.compiled import compiled
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record, viewer, wiper
+from wakeline.base.toolkit.records import f8, i8, u1, u4
 from wakeline.stream.core.behaviour import Hook, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import Spell

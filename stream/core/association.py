@@ -1,7 +1,7 @@
 """Which of an MMSI's tracks a fix belongs to, and what the others say of it."""
 
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts import kinds
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import Track, episode_of

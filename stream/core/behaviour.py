@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record
 from wakeline.models.model import Model
-from wakeline.models.records import Record
 from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording
 from wakeline.stream.core.context import Context

@@ -2,15 +2,15 @@
 
 from typing import Annotated, NamedTuple
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f8, i8, u4, u8
 from wakeline.models.chart.marks import Chart
 from wakeline.models.detector.classifier import Layers
 from wakeline.models.detector.observing import Observation
 from wakeline.models.places.traffic import Traffic
-from wakeline.models.records import Record, f8, i8, u4, u8
 from wakeline.models.scorer import Scorer
 from wakeline.models.tadfm.scoring import Work
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Motion
 from wakeline.stream.tracks.changes import Changes

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from wakeline.models.record_ops import prefetcher
-from wakeline.models.references import by_reference
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel, pinned
+from wakeline.base.toolkit.record_ops import prefetcher
+from wakeline.base.toolkit.references import by_reference
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.episodes import clear_lapsed, is_lapse
-from wakeline.stream.compiled import compiled, kernel, pinned
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
 from wakeline.stream.core.association import ANY, MISTIMING, REACHING, eldest, latest, next_track, note_rival
@@ -15,7 +16,7 @@ from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track
 from wakeline.stream.log.feeds import share_tracks
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import BEACON, END, INTERFERENCE, POSITION, SILENCE, TICK, Report, Table
+from wakeline.stream.log.records import BEACON, END, INTERFERENCE, POSITION, SILENCE, TICK, Report
 from wakeline.stream.tracks import life_cycle as tracks
 from wakeline.stream.tracks.segments import end_run
 from wakeline.stream.tracks.steps import MAX_GAP_S

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import Record, f4, f8, i1, u1, u4
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f4, f8, i1, u1, u4
 
 MOVING, SETTLING, AT_BERTH, AT_ANCHOR = range(4)
 MAX_VISITS = 8

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.models.record_ops import prefetcher, wiper
-from wakeline.models.records import Record, f8, i4, u4
-from wakeline.stream.compiled import compiled, kernel, raw
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.record_ops import prefetcher, raw, wiper
+from wakeline.base.toolkit.records import Record, f8, i4, u4
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.state import EpisodeList
-from wakeline.stream.log.records import Table
 
 NONE = -1
 _wipe_row = wiper([range(TrackRow.dtype.itemsize)])

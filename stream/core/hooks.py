@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wakeline.models.record_ops import wiper
-from wakeline.models.records import composed
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import wiper
+from wakeline.base.toolkit.records import composed
 from wakeline.stream.activities.registry import ACTIVITIES
 from wakeline.stream.behaviours.registry import BEHAVIOURS
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.activity import Activity
 from wakeline.stream.core.behaviour import Behaviour, Hook, Reset
 from wakeline.stream.core.context import Context

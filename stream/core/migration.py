@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import restored
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import restored
 from wakeline.stream.alerts.cloud_events import digest
 from wakeline.stream.alerts.episodes import story_of
 from wakeline.stream.alerts.kinds import FIRST_KIND_REASON, Episode

@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, joined
+from wakeline.base.toolkit.record_ops import raw
+from wakeline.base.toolkit.records import fields
 from wakeline.models.detector.classifier import Layers
 from wakeline.models.detector.observing import new_observation
 from wakeline.models.minute import Minute
-from wakeline.models.records import fields
 from wakeline.models.tadfm.scoring import Work
 from wakeline.stream.alerts.kinds import Event
-from wakeline.stream.compiled import raw
 from wakeline.stream.core.activity import ActivityEvent
 from wakeline.stream.core.context import Context, Fix, Leg, Run
 from wakeline.stream.core.dispatch import ROOM, advance, schedule_all
 from wakeline.stream.core.fleet import adopt, grown, new_fleet
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, EpisodeList
 from wakeline.stream.core.stored import decode_states, encode_states
-from wakeline.stream.log.records import Table, joined
 from wakeline.stream.output import SEGMENT, STEP, TRACK
 from wakeline.stream.tracks.changes import Changes
 from wakeline.stream.zones.records import MAX_TOUCHED, Touch

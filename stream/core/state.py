@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import pointer_to
+from wakeline.base.toolkit.records import Record, f4, f8, i1, i4, i8, u1, u2, u4, u8
 from wakeline.models.detector.observing import Memory
 from wakeline.models.detector.verdict import Oddness
-from wakeline.models.record_ops import pointer_to
-from wakeline.models.records import Record, f4, f8, i1, i4, i8, u1, u2, u4, u8
 from wakeline.stream.alerts.kinds import Episode
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.doing import Doing
 from wakeline.stream.log.records import Identity, Motion, Particulars
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.stream.alerts.kinds import Episode
 from wakeline.stream.core import migration
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.state import MAX_EPISODES
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.zones import Zones
 
 STATE_VERSION = 2

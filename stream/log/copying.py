@@ -1,7 +1,8 @@
 """Copies what reports, tracks and results have in common."""
 
-from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import Identity, Motion, Particulars, Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.stream.log.records import Identity, Motion, Particulars
 
 
 @compiled

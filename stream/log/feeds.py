@@ -2,7 +2,7 @@
 
 import zlib
 
-from wakeline.stream.compiled import compiled
+from wakeline.base.toolkit.compiled import compiled
 
 FILES = "files"  # all the files of one command are one feed
 _FILES_ID = zlib.crc32(FILES.encode())

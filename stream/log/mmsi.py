@@ -1,6 +1,6 @@
 """What an MMSI says of its owner (ITU-R M.585)."""
 
-from wakeline.stream.compiled import compiled
+from wakeline.base.toolkit.compiled import compiled
 
 BEACON_ACTIVE = 14
 BEACON_TEST = 15

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wakeline.stream.log.records import END, TICK, Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.stream.log.records import END, TICK
 
 
 def partition_of(mmsis: Table, partitions: int) -> Table:

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table as Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f4, f8, u1, u2, u4
 from wakeline.models.minute import UNDER_WAY_KN as UNDER_WAY_KN
 from wakeline.models.network.variables import WEATHER as WEATHER
-from wakeline.models.records import Record, f4, f8, u1, u2, u4
 
 REPORT_VERSION = 2
 
@@ -122,26 +122,3 @@ def end_marks(feeds: Sequence[int], time: float = 0.0) -> Table:
     marks = np.zeros(len(feeds), REPORT)
     marks["kind"], marks["feed"], marks["time"], marks["known"] = END, feeds, time, time
     return marks
-
-
-def take(table: Table, rows: Table) -> Table:
-    """`table[rows]`, copied as plain bytes: NumPy copies a structured row field by field, many times slower."""
-    indices = np.flatnonzero(rows) if rows.dtype == bool else rows
-    return table.view(f"V{table.itemsize}").take(indices, axis=0).view(table.dtype)
-
-
-def put(table: Table, rows: Table | slice, values: Table) -> None:
-    """`table[rows] = values`, copied as plain bytes."""
-    plain = f"V{table.itemsize}"
-    table.view(plain)[rows] = values.view(plain)
-
-
-def only(table: Table, wanted: Table) -> Table:
-    """The wanted rows. If that is all of them it is the same table, and no copy."""
-    return table if wanted.all() else take(table, wanted)
-
-
-def joined(tables: Sequence[Table], dtype: np.dtype) -> Table:
-    """`np.concatenate`, copied as plain bytes."""
-    plain = f"V{dtype.itemsize}"
-    return np.concatenate([np.empty(0, plain), *(table.view(plain) for table in tables)]).view(dtype)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import zstandard
 
-from wakeline.models.records import restored
-from wakeline.stream.errors import WakelineError
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, take
+from wakeline.base.toolkit.records import restored
 from wakeline.stream.log.partitions import rows_by_partition
-from wakeline.stream.log.records import INTERFERENCE, POSITION, REPORT, REPORT_VERSION, Report, Table, take
+from wakeline.stream.log.records import INTERFERENCE, POSITION, REPORT, REPORT_VERSION, Report
 from wakeline.stream.log.version_1 import REPORT_1
 
 MAX_BATCH_ROWS = 900_000 // REPORT.itemsize  # within Kafka's default limit for a record, however badly they compress

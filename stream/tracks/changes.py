@@ -5,16 +5,16 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.geometry import wrapped
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, u1
 from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.places.grid import DISTRICT
 from wakeline.models.places.traffic import Place, direction_share, usual_speeds
-from wakeline.models.record_ops import copy_record
-from wakeline.models.records import Record, f4, u1
 from wakeline.models.ship_types import is_under_sail
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.state import SAMPLES, Sample, Track
-from wakeline.stream.geometry import wrapped
 
 SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
 _LEAST_SHARE, _LEAST_KN = 0.25, 2.0  # a smaller change of speed is nothing

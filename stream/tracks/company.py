@@ -1,8 +1,8 @@
 """Follows which vessel another is keeping with. Either may be heard only a few times an hour."""
 
-from wakeline.stream.compiled import compiled
+from wakeline.base.geometry import distance, length_of
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance, length_of
 from wakeline.stream.log.records import Report
 
 LAPSE_S = 5400.0

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from wakeline.base.geometry import KNOT, bearing, length_of, offset
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import wiper
 from wakeline.models.chart.marks import VISITED, is_marked
-from wakeline.models.record_ops import wiper
 from wakeline.stream.alerts.episodes import clear_lapsed, next_lapse, start_holds
 from wakeline.stream.alerts.kinds import LAPSED
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track, Watch
-from wakeline.stream.geometry import KNOT, bearing, length_of, offset
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.company import note_company

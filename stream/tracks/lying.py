@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from wakeline.base.geometry import distance, wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.ship_types import works_alongside
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MOVING, SETTLING, Lying
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import distance, wrapped
 from wakeline.stream.log.records import ANCHORED, MOORED, SHIP, Report
 
 _STOPPED_KN, _STEAMING_KN = 1.0, 2.5

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.dbn.scoring import conduct_bits
 from wakeline.models.detector.classifier import log_odds
 from wakeline.models.detector.observing import describe, follow, weigh_conduct
@@ -13,7 +14,6 @@ from wakeline.models.minute import ACTIVE_S, RESTING_SAMPLE_MINUTES, UNDER_WAY_K
 from wakeline.models.places.traffic import Place, place_row
 from wakeline.models.scorer import Scorer
 from wakeline.models.ship_types import LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix, scorer_of
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from wakeline.base.geometry import KNOT, distance, length_of, offset, velocity, wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.ship_types import is_large
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import KNOT, distance, length_of, offset, velocity, wrapped
 from wakeline.stream.log.records import Particulars
 
 FASTEST_FLIGHT_KN = 700.0

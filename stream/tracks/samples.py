@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from wakeline.base.geometry import wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.minute import UNDER_WAY_KN
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import SAMPLES, Track
-from wakeline.stream.geometry import wrapped
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.changes import sample
 

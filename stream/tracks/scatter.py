@@ -5,11 +5,11 @@ Only the error across the course counts, and it must fall both ways: a wrong clo
 
 import math
 
+from wakeline.base.geometry import KNOT, offset, wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.minute import UNDER_WAY_KN
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Fix
 from wakeline.stream.core.state import Scatter, Track
-from wakeline.stream.geometry import KNOT, offset, wrapped
 
 LEGS = 12
 SCATTER_M = 25.0

@@ -8,15 +8,15 @@ import math
 
 import numpy as np
 
+from wakeline.base.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.detector.verdict import REMOTE_UNTIL_S
 from wakeline.models.ship_types import is_large
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.scoring import POINT_S
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import ANGLE_POINTS, TRAIL_POINTS, Track
-from wakeline.stream.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
 from wakeline.stream.output import Segment
 
 OPEN_ANGLE = 135.0

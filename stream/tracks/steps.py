@@ -4,17 +4,18 @@ import math
 
 import numpy as np
 
+from wakeline.base.geometry import compass, wrapped
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.dbn.scoring import describe_step
 from wakeline.models.dbn.variables import STEPWISE
 from wakeline.models.detector.observing import Observation, take_situation
 from wakeline.models.network.tables import Layout, joint_bits, state_of
 from wakeline.models.tadfm.scoring import POINT_S
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context, Fix, Run, scorer_of
 from wakeline.stream.core.state import Track
-from wakeline.stream.geometry import compass, wrapped
 from wakeline.stream.log.copying import copy_motion, copy_particulars
-from wakeline.stream.log.records import SHIP, Report, Table
+from wakeline.stream.log.records import SHIP, Report
 from wakeline.stream.output import Step
 from wakeline.stream.tracks.minutes import is_overdue, take_minute
 from wakeline.stream.tracks.samples import believe_speed

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from wakeline.base.geometry import distance
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.ship_types import GROUP_OF
-from wakeline.stream.compiled import compiled
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import PEAK_MINUTES, Track
-from wakeline.stream.geometry import distance
 from wakeline.stream.log.copying import copy_identity, copy_particulars
 from wakeline.stream.log.records import Motion, Report
 from wakeline.stream.output import Summary

@@ -1,7 +1,7 @@
 """Tests places, and the straight way between two, against the zones."""
 
-from wakeline.models.arrays import Table
-from wakeline.stream.compiled import compiled
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.log.records import Motion
 from wakeline.stream.zones.records import RUN, Box, Edge, Touch, Zone, ZoneIndex
 

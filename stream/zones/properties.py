@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.zones.records import Rules

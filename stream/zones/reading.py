@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.text import name_text
+from wakeline.base.errors import WakelineError
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table
 from wakeline.stream.zones.properties import rules_of, tidied, width_of
 from wakeline.stream.zones.records import RULE_BITS, Edge, Zone, ZoneIndex, indexed
 

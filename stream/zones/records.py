@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import Record, f8, i4, i8, u1, u4
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record, f8, i4, i8, u1, u4
 
 RUN = 32
 RULE_BITS = 3

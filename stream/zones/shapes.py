@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 
-from wakeline.models.arrays import Table
-from wakeline.stream.geometry import METRES_PER_DEGREE
+from wakeline.base.geometry import METRES_PER_DEGREE
+from wakeline.base.toolkit.arrays import Table
 from wakeline.stream.zones.records import Edge
 
 _PIECE_DEGREES = 0.5  # of latitude, over which a degree of longitude is taken to keep its length

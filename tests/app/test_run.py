@@ -7,12 +7,13 @@ import pytest
 from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.sinks.model_fit import FitWatch
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.services.retraining import Retrainer
-from wakeline.stream.log.records import REPORT, joined
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.output import STEP
 
 

@@ -20,13 +20,14 @@ from tests import traffic
 from tests.app.test_run import nmea
 from tests.processes import COMMAND, until, wakeline
 from tests.stream.scenes import beacon
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.models.model import MANIFEST, STARTER_FOLDER
 from wakeline.models.watch import ModelWatch
 from wakeline.monitoring import metrics as monitoring
 from wakeline.services.embedded import _NewestModel
 from wakeline.services.web import Site, serving
-from wakeline.stream.log.records import POSITION, REPORT, joined
+from wakeline.stream.log.records import POSITION, REPORT
 
 
 def beacons(first, count):

@@ -15,8 +15,9 @@ from tests.app.test_run import nmea
 from tests.app.test_run_faults import beacons
 from tests.processes import json_lines, until
 from tests.stream.scenes import beacon, bystander
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.stream.log.records import POSITION, REPORT, joined
+from wakeline.stream.log.records import POSITION, REPORT
 from wakeline.stream.log.wire import decode_batch
 
 

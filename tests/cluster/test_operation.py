@@ -15,11 +15,11 @@ from deploy.services import free_port, kafka_server, redis_server
 from deploy.tools import program
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.kafka.topic_source import read_reports
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.topics import Cluster
 from wakeline.stream.log.wire import decode_batch
 
 DOCS = Path(__file__).parents[2] / "docs"

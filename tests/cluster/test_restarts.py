@@ -21,12 +21,12 @@ from tests.cluster.test_losses import logged
 from tests.processes import until
 from tests.stream.scenes import beacon
 from tests.webhook import webhook
+from wakeline.base.clients.kafka import Cluster, poll_in_group
 from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.store.sent_marks import Mark, SentMarks
 from wakeline.services.kafka_topics import ensure_topics
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.log.records import POSITION
-from wakeline.stream.log.topics import Cluster, poll_in_group
 
 
 def test_a_killed_ingest_logs_what_it_was_still_putting_in_order_once(cluster, receiver):

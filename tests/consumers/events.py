@@ -1,7 +1,7 @@
 """Alerts with no more in them than the history needs."""
 
 from tests.traffic import START
-from wakeline.stream.text import iso_time
+from wakeline.base.text import iso_time
 
 
 def event(number, change="raised", severity="warning"):

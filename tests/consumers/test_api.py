@@ -5,10 +5,10 @@ import httpx
 import pytest
 
 from deploy.services import free_port
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.records import Report
 from wakeline.stream.zones import Zones
 

@@ -10,11 +10,11 @@ import pytest
 
 from tests.consumers.events import event
 from tests.traffic import START
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.console import exports, state
 from wakeline.consumers.store import history as stored
 from wakeline.consumers.store.activities import Activities, ActivitySearch
 from wakeline.consumers.store.history import History, Search
-from wakeline.stream.errors import WakelineError
 
 MANY = 20_000
 

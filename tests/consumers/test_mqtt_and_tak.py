@@ -18,6 +18,7 @@ from deploy.services import Server, free_port
 from deploy.tools import program
 from tests import traffic
 from tests.processes import json_lines, until
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.sinks.cursor_on_target import CursorOnTarget
 from wakeline.consumers.sinks.mqtt import Mqtt
 from wakeline.consumers.store.history import History
@@ -25,7 +26,6 @@ from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
 
 SHIP = traffic.sail(219000001, [(2, 10, 45)])
 

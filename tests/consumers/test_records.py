@@ -7,6 +7,8 @@ from fastapi import HTTPException
 
 from tests.consumers.events import event
 from tests.traffic import START, log_of, sail, together
+from wakeline.base.errors import WakelineError
+from wakeline.base.text import iso_time
 from wakeline.consumers.console import scenes
 from wakeline.consumers.console.period import _span
 from wakeline.consumers.console.queue import queue_of
@@ -19,9 +21,7 @@ from wakeline.consumers.store.history import History, Search
 from wakeline.consumers.store.outages import Outages
 from wakeline.consumers.store.tracks import Tracks
 from wakeline.consumers.store.verdicts import OutdatedError, Said, Verdicts
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.policy import Policy
-from wakeline.stream.text import iso_time
 from wakeline.stream.watch_list import Entry, WatchList
 
 A, B = 219_000_001, 219_000_002

@@ -1,9 +1,9 @@
 import pytest
 
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import joined
 
 
 @pytest.fixture

@@ -13,14 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import traffic
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sorting import SortedMessages, in_time_order
 from wakeline.producers.sources import read_sorted
 from wakeline.producers.weather import read_weather
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import joined
 
 MESSAGES = traffic.together(
     *(traffic.sail(219000001 + n, [(3, 10.5, 45)], start=traffic.START + 10 * 86400) for n in (0, 1))

@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 from tests import traffic
 from tests.producers.test_nmea import sentences, summed
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.formats import json_objects
 from wakeline.producers.formats.json_messages import JsonDecoder
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
@@ -22,9 +24,8 @@ from wakeline.producers.messages import AID, BASE_STATION, MESSAGE, STATIC, Tall
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import read_sorted
 from wakeline.producers.weather import read_weather
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import POSITION, joined
+from wakeline.stream.log.records import POSITION
 
 MIDNIGHT = traffic.START + 14 * 3600  # at the end of 4 March 2024
 SHIPS = traffic.together(

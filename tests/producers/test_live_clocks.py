@@ -5,6 +5,7 @@ import pytest
 
 from tests.stream.scenes import A, beacon, changes, lives, rules, seconds
 from tests.traffic import LAT, START, log_of, raised, sail, together
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.console.picture import Picture
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.feed_status import FeedStatus
@@ -14,7 +15,7 @@ from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.services.retraining import Retrainer
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.feeds import recording_id
-from wakeline.stream.log.records import POSITION, REPORT, joined
+from wakeline.stream.log.records import POSITION, REPORT
 
 YEAR = 365 * 86400
 

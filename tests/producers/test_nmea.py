@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers import messages as kinds
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.messages import MESSAGE, Tally, informative
-from wakeline.stream.log.records import joined
 
 T = 1_709_546_400
 ALPHABET = "0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVW`abcdefghijklmnopqrstuvw"

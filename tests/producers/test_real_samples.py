@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.messages import MESSAGE, POSITION, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import joined
 
 
 def read(path):

@@ -3,10 +3,11 @@ import pytest
 
 from tests.traffic import START, csv_text, sail, together
 from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
-from wakeline.stream.log.records import POSITION, REPORT, joined
+from wakeline.stream.log.records import POSITION, REPORT
 
 SHIP = sail(219000001, [(40, 12, 90), (40, 12, (90, 200)), (40, 12, 200)], seed=1)
 

@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import traffic
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.kafka.spool import Spool
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages
 from wakeline.producers.sequencing.journal import Journal
 from wakeline.producers.sequencing.live_order import HeldBack
 from wakeline.producers.sequencing.sequencer import Sequencer
-from wakeline.stream.log.records import END, POSITION, REPORT, TICK, joined
+from wakeline.stream.log.records import END, POSITION, REPORT, TICK
 
 
 def live(messages, cuts=(), tally=None):

@@ -7,8 +7,8 @@ from datetime import datetime
 import numpy as np
 
 from tests.traffic import LAT, LON, METRES, START, sail, together
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import BEACON, blank_messages
-from wakeline.stream.log.records import joined
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 

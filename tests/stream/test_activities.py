@@ -8,8 +8,8 @@ from tests.stream.scenes import A, box, bystander, riding, rules, seconds, steam
 from tests.traffic import LAT, METRES, START, sail, score
 from wakeline.archive import Archive
 from wakeline.consumers.fields import activity_rows
+from wakeline.models.sea.ports import place_at
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.activities.ports import place_at
 from wakeline.stream.engine import Engine
 
 HOUSTON = {"lat": 29.74, "lon": -95.2}

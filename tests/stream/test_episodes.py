@@ -5,7 +5,7 @@ import pytest
 
 from tests.stream.scenes import A, beacon, box, bystander, changes, lives, rules, summaries
 from tests.traffic import LAT, LON, START, raised, sail, score
-from wakeline.stream.text import iso_time
+from wakeline.base.text import iso_time
 
 PASSAGE = sail(A, [(90, 12, 90)])
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests.stream.scenes import A, B, box, bystander, lives, rules, summaries
 from tests.traffic import LAT, START, raised, sail, score
+from wakeline.base.errors import WakelineError
 from wakeline.producers.watch_list import WatchListFile, read_watch_list
-from wakeline.stream.errors import WakelineError
 
 IMO = 9074729
 

@@ -8,11 +8,11 @@ import pytest
 
 from tests.traffic import LAT, LON, METRES, START, circling, raised, sail, score, together
 from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import POSITION
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import joined
 from wakeline.stream.policy import Policy
 
 A, LATER = 219800001, START + 3 * 86400

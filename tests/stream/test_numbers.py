@@ -12,10 +12,10 @@ from tests.stream.generated import POLICIES, traffic
 from tests.stream.scenes import A, B, beacon, box, metres, riding, rules, seconds, voyage
 from tests.traffic import LAT, LON, START, log_of, sail, together
 from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import MESSAGE
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import joined
 
 SCALES = {"NM": 1852, "h": 3600, "min": 60}
 SLACK = {"m": 3, "s": 0.01, "kn": 0.001, "°": 0.5, "°T": 0.01, "°N": 1e-5, "°E": 1e-5}

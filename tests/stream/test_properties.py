@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from tests.stream.generated import LOGS, POLICIES, ZONES
 from tests.stream.scenes import A, beacon, box, changes, geojson, lives, told
 from tests.traffic import START, log_of, sail, together
-from wakeline.models.compiled import kernel
+from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.model import Model
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.policy import Policy

@@ -12,11 +12,11 @@ import shapely
 from tests.stream.scenes import A, B, lives, metres, rules, seconds
 from tests.traffic import LAT, LON, START, sail, score, together
 from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import MESSAGE
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import joined
 
 KINDS = {"gone-dark", "position-jump", "identity-conflict", "gnss-interference"}
 

@@ -11,7 +11,8 @@ import pytest
 
 from tests.stream.scenes import A, beacon, box, changes, lives, rules
 from tests.traffic import LAT, START, log_of, sail, together
-from wakeline.models.records import restored
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.records import restored
 from wakeline.stream.alerts.kinds import Episode
 from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
 from wakeline.stream.behaviours.table import kinds_table
@@ -19,7 +20,6 @@ from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.migration import RENAMED, VERSION_1
 from wakeline.stream.core.stored import STATE_VERSION
 from wakeline.stream.engine import Engine
-from wakeline.stream.errors import WakelineError
 
 CUT = START + 2400
 

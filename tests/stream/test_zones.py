@@ -21,7 +21,7 @@ from tests.stream.scenes import (
     voyage,
 )
 from tests.traffic import LAT, LON, METRES, sail, score
-from wakeline.stream.errors import WakelineError
+from wakeline.base.errors import WakelineError
 from wakeline.stream.zones import Zones
 
 PASSAGE = sail(A, [(90, 12, 90)])

@@ -14,14 +14,15 @@ from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
 from tests.upgrade.make_fixtures import CUTS
+from wakeline.base.clients.kafka import Cluster
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.services.kafka_topics import ensure_topics
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import POSITION, REPORT, joined
-from wakeline.stream.log.topics import Cluster
+from wakeline.stream.log.records import POSITION, REPORT
 from wakeline.stream.log.wire import Batch
 
 SHIPS, MINUTES, DRIFTING = {219000001, 219000002, 219000003, 219800001, 219800002}, 180, 219800002

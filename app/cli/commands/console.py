@@ -26,13 +26,13 @@ def console(
     security: dict[str, Any],
 ) -> None:
     """Serve the watch console for a cluster, and send its alerts to webhooks."""
+    from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.console.follower import Follower
     from wakeline.monitoring.metrics import Metrics
     from wakeline.services.kafka_topics import ensure_topics
     from wakeline.services.lifetime import stop_on_signal
     from wakeline.services.servers import checkpoint_store, naming_failures
     from wakeline.services.watch import keeping_watch
-    from wakeline.stream.log.topics import Cluster
 
     cluster, metrics, stop = Cluster(kafka, prefix, security), Metrics("console"), stop_on_signal()
     with keeping_watch(watch, state / f"console-{prefix}", metrics) as shown, naming_failures(cluster):

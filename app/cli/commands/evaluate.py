@@ -69,12 +69,12 @@ def evaluate(
     Without a model, the first three quarters of the traffic are learned from, and the rest is tested on.
     """
     from wakeline.archive import Archive
+    from wakeline.base.text import iso_time
     from wakeline.learning.evaluation.experiments import Evaluation
     from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
     from wakeline.learning.training import train_model
     from wakeline.models.files import replace_file
     from wakeline.models.model import Model, starter_model
-    from wakeline.stream.text import iso_time
 
     learned = Model.load(model) if model else None
     if not learned and not can_train():

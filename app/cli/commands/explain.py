@@ -49,10 +49,10 @@ def explain(
     if not (ask or (sources and (mmsi or vessel))):
         raise click.UsageError("give files and --mmsi or --vessel to explain a vessel, or --ask to put a question")
     from wakeline.archive import Archive
+    from wakeline.base.text import seconds_of
     from wakeline.learning.explaining import answer, explain_vessel
     from wakeline.learning.vessel_story import find_vessel
     from wakeline.models.model import Model, starter_model
-    from wakeline.stream.text import seconds_of
 
     learned = Model.load(model) if model else starter_model()
     if ask:

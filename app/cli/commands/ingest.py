@@ -38,6 +38,7 @@ def ingest(
     weather: Path | None,
 ) -> None:
     """Decode feeds or files into Kafka."""
+    from wakeline.base.clients.kafka import Cluster
     from wakeline.monitoring.metrics import Metrics
     from wakeline.producers.feed_status import FeedStatus
     from wakeline.producers.messages import Tally
@@ -48,7 +49,6 @@ def ingest(
     from wakeline.services.ingesting import Ingest
     from wakeline.services.lifetime import stop_on_signal
     from wakeline.services.web import Site, serving
-    from wakeline.stream.log.topics import Cluster
 
     tally, feeds, cluster = Tally(), FeedStatus(), Cluster(kafka, prefix, reading.kafka_security)
     metrics, contact = Metrics("ingest", tally, feeds), LostContact(state / f"feeds-{prefix}")

@@ -45,6 +45,7 @@ def worker(
     security: dict[str, Any],
 ) -> None:
     """Score reports from Kafka, as one of any number of workers."""
+    from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.cluster.worker import Worker, WorkerSettings
     from wakeline.consumers.sinks.model_fit import FitWatch, ModelFit
     from wakeline.models.watch import ModelWatch
@@ -55,7 +56,6 @@ def worker(
     from wakeline.services.servers import checkpoint_store, naming_failures
     from wakeline.services.web import Site, serving
     from wakeline.stream.engine import warm_up
-    from wakeline.stream.log.topics import Cluster
 
     cluster, models, metrics = Cluster(kafka, prefix, security), ModelWatch(model), Metrics("worker")
     stop = stop_on_signal()

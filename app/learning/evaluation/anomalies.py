@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.producers.messages import MESSAGE, POSITION
-from wakeline.stream.geometry import KNOT, METRES_PER_DEGREE
-from wakeline.stream.log.records import Table, joined, take
 
 Random = np.random.Generator
 _INTERVAL_S = 30

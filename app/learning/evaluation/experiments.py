@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wakeline.archive import file_log
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.learning.evaluation import anomalies
 from wakeline.learning.evaluation.anomalies import Spoiled
 from wakeline.learning.evaluation.roc import area_under, roc_curve
@@ -22,9 +24,7 @@ from wakeline.producers.weather import Weather
 from wakeline.stream.behaviours import unusual_motion, unusual_segment, unusual_track
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
-from wakeline.stream.errors import WakelineError
 from wakeline.stream.log.partitions import concerns_all
-from wakeline.stream.log.records import Table, joined, take
 from wakeline.stream.output import TRACK
 from wakeline.stream.policy import Policy
 from wakeline.stream.tracks.steps import MAX_GAP_S

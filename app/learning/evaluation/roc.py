@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 
 
 def roc_curve(labels: Table, scores: Table) -> Table:

@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives.sheets import SAMPLE_ROWS, Columns, Sheet
 from wakeline.producers.formats.archives.tables import read_sheet
 from wakeline.producers.messages import Tally, informative
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table
 
 BLOCK_ROWS = 1 << 16
 _SOURCE = "the table"

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser as dateparser
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.timetext import EARLIEST, LATEST, read_times
-from wakeline.stream.log.records import Table
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^\d{1,3}([,.' ]\d{3}){2,}([.,]0{1,2})?$"

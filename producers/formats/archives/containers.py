@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from wakeline.stream.errors import WakelineError
+from wakeline.base.errors import WakelineError
 
 MAX_NESTING = 3
 MAX_EXPANSION = 500  # real AIS expands 5 to 30 times

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import delimited, matching, vocabulary
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.tables import read_sheet
 from wakeline.producers.formats.format import Format
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import Table
 
 
 def _find_header(head: bytes, options: ReadOptions) -> delimited.Header | None:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, vocabulary
 from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.time_columns import find_time
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import Table
 
 _MOTION = {"lat", "lon", "geometry", "sog", "cog", "heading"}
 _PARTICULARS = {"name", "type", "length", "width", "bow", "imo", "call_sign", "draught", "destination"}

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells
-from wakeline.stream.log.records import Table
 
 _MOST_REMEMBERED = 1 << 16
 

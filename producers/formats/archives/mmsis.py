@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, vocabulary
 from wakeline.producers.messages import Tally
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table
 
 _LIMIT = 1 << 30
 _ROUNDED = r"^\d([.,]\d{0,5})?[eE]\+?(0?[89]|1\d)$|^\d[.,]\d{6,7}[eE]\+0?8$"

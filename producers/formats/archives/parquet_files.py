@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives.arrow_tables import sheet_of
 from wakeline.producers.formats.archives.containers import Member, seekable
 from wakeline.producers.formats.archives.tables import read_sheet
 from wakeline.producers.formats.format import Format
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table
 
 MAGIC = b"PAR1"
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, geometries, matching, units, vocabulary
 from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.mmsis import StandIns, are_other_ids, read_mmsis
@@ -23,7 +24,7 @@ from wakeline.producers.messages import (
 )
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
-from wakeline.stream.log.records import BEACON, POSITION, Table
+from wakeline.stream.log.records import BEACON, POSITION
 
 _LAST_TYPE, _LONG_RANGE, _NO_LONG_RANGE_SPEED = 27, 27, 63
 _LARGEST_SIZE = 1023

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wakeline.base.ahead import made_ahead
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, only
 from wakeline.producers.formats.archives.layouts import find_places, lists_vessels, missing_column
 from wakeline.producers.formats.archives.mmsis import StandIns
 from wakeline.producers.formats.archives.rows import RowReader
@@ -11,9 +14,6 @@ from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.messages import LISTED, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.ahead import made_ahead
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, only
 
 
 def _unchecked(sheet: Sheet, options: ReadOptions, tally: Tally) -> Iterator[Table]:

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, units, vocabulary
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table
 
 _TIME_LIKE = re.compile(r"(?i)time|date|stamp|epoch|utc|received|seen|logged|recorded")
 _OTHER_TIME = re.compile(r"(?i)(?<![a-z])et[ad]|static|arriv|depart|start|end|first|encode")

@@ -5,12 +5,12 @@ from itertools import chain
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.formats.archives.units import KMH, MPH, MPS, RADIAN
 from wakeline.producers.formats.legs import Legs, has_speed, steady_legs
 from wakeline.producers.messages import MESSAGE, Tally, checked
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.errors import WakelineError
-from wakeline.stream.log.records import Table, joined
 
 _AIS_UNITS = 600_000  # to the degree
 _MOST_AS_NMEA = 18_000  # degrees and minutes, run together

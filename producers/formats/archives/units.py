@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from wakeline.stream.geometry import KNOT
+from wakeline.base.geometry import KNOT
 
 KMH, MPS, MPH, RADIAN = 1 / 1.852, 1 / KNOT, 1609.344 / 1852, 180 / math.pi
 _SPEEDS = {

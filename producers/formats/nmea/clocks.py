@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.messages import NO_SECOND, Tally
-from wakeline.stream.log.records import Table
 
 _AGREEMENT_S = 30.0
 _OUTVOTED_BY = 3

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.legs import steady_legs
-from wakeline.stream.log.records import Table
 
 _BARE_NUMBER = re.compile(rb"(?<=\*[0-9A-Fa-f]{2})[,; \t]+(\d{1,20})[ \t]*(?=[\r\n]|\Z)")
 _FEWEST_LINES, _ENOUGH_LINES, _MOST_BYTES = 3, 40, 1 << 16

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table, only
+from wakeline.base.toolkit.record_ops import raw
 from wakeline.producers.formats.nmea.clocks import Rollover, StationClock
 from wakeline.producers.formats.nmea.counters import CounterFilter
 from wakeline.producers.formats.nmea.payload import Hint
 from wakeline.producers.formats.nmea.scan import GPS_CLOCK, REASONS, SHORTEST_SENTENCE, new_scanner, scan
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import MESSAGE, Tally, checked
-from wakeline.stream.compiled import raw
-from wakeline.stream.log.records import Table, only
 
 
 class NmeaDecoder:

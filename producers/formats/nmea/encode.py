@@ -8,8 +8,9 @@ from typing import Any
 
 import pyais
 
-from wakeline.stream.log.records import NO_STATUS, Table
-from wakeline.stream.text import name_text
+from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table
+from wakeline.stream.log.records import NO_STATUS
 
 _FIELDS = [
     *("time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f8, i8
 from wakeline.producers.formats.nmea.stamps import Stamp
-from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import Table
-from wakeline.stream.records import Record, f8, i8
 
 MAX_PENDING = 1024
 MAX_PARTS = 9

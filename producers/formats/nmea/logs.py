@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from wakeline.base.ahead import made_ahead
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.format import Format
@@ -11,8 +13,6 @@ from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.ahead import made_ahead
-from wakeline.stream.log.records import Table
 
 _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400}?[!$]..VD[MO],', re.MULTILINE)
 

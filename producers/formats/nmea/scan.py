@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel, pinned
 from wakeline.producers.formats.nmea import stamps
 from wakeline.producers.formats.nmea.fragments import (
     MAX_PARTS,
@@ -18,8 +20,6 @@ from wakeline.producers.formats.nmea.payload import DECODED, decode_payload
 from wakeline.producers.formats.nmea.stamps import COMMA, STAR, find
 from wakeline.producers.formats.timetext import find_time, is_digit
 from wakeline.producers.messages import NO_SECOND, UNNAMED_RECEIVERS
-from wakeline.stream.compiled import compiled, kernel, pinned
-from wakeline.stream.log.records import Table
 
 MAX_LINE_BYTES = 4096
 SHORTEST_SENTENCE = 16

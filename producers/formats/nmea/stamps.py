@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f8, i8
 from wakeline.producers.formats.timetext import civil_time, find_time, is_digit, read_digits, time_at
-from wakeline.stream.compiled import compiled
-from wakeline.stream.log.records import Table
-from wakeline.stream.records import Record, f8, i8
 
 GROUP_SLOTS = 1024
 _GROUP_LINES = 200

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import delimited, matching, vocabulary
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.sheets import Sheet
@@ -12,7 +13,6 @@ from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import Table
 
 _SENTENCE = re.compile(rb"(?:\\[^\\\r\n]{1,200}\\)*[!$][A-Z]{5},[^*\r\n!]{0,250}\*[0-9A-Fa-f]{2}")
 _AIS = re.compile(rb"[!$]..VD[MO],")

@@ -7,8 +7,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wakeline.stream.text import iso_time
-from wakeline.stream.writing import TIME, TRUTH, WHOLE, Column, csv_rows, iso_times, json_array
+from wakeline.base.text import iso_time
+from wakeline.base.writing import TIME, TRUTH, WHOLE, Column, csv_rows, iso_times, json_array
 
 NUMBERS = st.lists(st.floats(-1e8, 1e8) | st.sampled_from([math.nan, math.inf, 0.0, -0.0, 0.5, 9.9999995]), max_size=20)
 

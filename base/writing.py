@@ -9,10 +9,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.record_ops import copy_record, viewer
-from wakeline.models.records import Record, i8
-from wakeline.stream.compiled import compiled, kernel
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.record_ops import copy_record, viewer
+from wakeline.base.toolkit.records import Record, i8
 
 WHOLE, TIME, TRUTH = -1, -2, -3  # the styles that are not a number of decimals
 _WIDEST = 32  # more bytes than one value has, with the mark after it

@@ -1,6 +1,7 @@
 """What compiled code cannot otherwise do with a whole record."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
@@ -9,8 +10,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import Record
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.records import Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 _CACHE_LINE = 64
@@ -61,6 +62,7 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
     return (numba.void(target, source), generate) if target == source else None
 
 
+@cache
 def without_text(dtype: np.dtype) -> np.dtype:
     """The same layout with text as bytes, which compiled code can write."""
     if dtype.subdtype:
@@ -68,6 +70,11 @@ def without_text(dtype: np.dtype) -> np.dtype:
     if dtype.names is not None:
         return np.dtype([(name, without_text(dtype[name])) for name in dtype.names])
     return np.dtype(("u1", (dtype.itemsize,))) if dtype.kind == "S" else dtype
+
+
+def raw(table: Table) -> Table:
+    """The same memory with text seen as bytes, which compiled code can write."""
+    return table.view(without_text(table.dtype))
 
 
 def viewer(record: type[AnyRecord]) -> Callable[[Table], AnyRecord]:

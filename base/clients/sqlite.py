@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from wakeline.stream.errors import WakelineError
+from wakeline.base.errors import WakelineError
 
 
 def check_sqlite() -> None:

@@ -20,7 +20,7 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataC
 from numba.core.runtime import rtsys
 
 # Each may import only those before it, so a kernel cannot depend on a later one.
-_LAYERS = ("wakeline.models", "wakeline.stream", "wakeline.producers", "wakeline.consumers", "wakeline")
+_LAYERS = (*(f"wakeline.{name}" for name in ("base", "models", "stream", "producers", "consumers")), "wakeline")
 
 
 @cache

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from wakeline import models
+from wakeline import base
 from wakeline.models.ship_types import is_large
 
-CALL = "from wakeline.models.caller import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
+CALL = "from wakeline.base.caller import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
 
 
 @pytest.fixture
 def installed(tmp_path):
-    """A copy of the models, with a kernel that calls a part in another file."""
-    folder = tmp_path / "site" / "wakeline" / "models"
-    shutil.copytree(Path(models.__file__).parent, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    """A copy of the lowest package, with a kernel that calls a part in another file."""
+    folder = tmp_path / "site" / "wakeline" / "base"
+    shutil.copytree(Path(base.__file__).parent, folder, ignore=shutil.ignore_patterns("__pycache__"))
     (folder.parent / "__init__.py").touch()
-    head = "from wakeline.models.compiled import compiled, kernel\n"
+    head = "from wakeline.base.toolkit.compiled import compiled, kernel\n"
     (folder / "part.py").write_text(f"{head}@compiled\ndef part(): return 1\n")
     (folder / "caller.py").write_text(f"{head}from .part import part\n@kernel\ndef answer(): return part()\n")
     return folder
@@ -40,7 +40,7 @@ def test_an_edit_in_another_file_is_noticed(installed):
 
 
 def test_a_read_only_install_and_no_home_still_keep_what_they_compile(installed, tmp_path):
-    (installed / "__pycache__").touch()  # a file, so that not even root can write there
+    (installed / "toolkit" / "__pycache__").touch()  # a file, so that not even root can write there
     homeless = {"HOME": os.devnull, "TMPDIR": str(tmp_path)}
     assert [answer_and_cache_hits(installed, **homeless) for _ in range(2)] == [(1, 0), (1, 1)]
 

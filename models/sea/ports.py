@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wakeline.models.arrays import Table
-from wakeline.models.records import Record, f8
-from wakeline.stream.compiled import compiled
-from wakeline.stream.geometry import METRES_PER_DEGREE, distance
+from wakeline.base.geometry import METRES_PER_DEGREE, distance
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f8
 
 NO_PORT = -1
 _REACH_M = {"Large": 35_000, "Medium": 20_000, "Small": 10_000}  # from a port's point to its farthest berth

@@ -14,7 +14,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
-from wakeline.models.compile_cache import KernelCache
+from wakeline.base.toolkit.compile_cache import KernelCache
 
 # A record that begins with another's fields may be taken for one, which is what is meant.
 warnings.filterwarnings("ignore", "(?s).*considered a subtype of", numba.NumbaExperimentalFeatureWarning)

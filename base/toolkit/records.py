@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self, cast, get_args, get_origin, g
 
 import numpy as np
 
-from wakeline.models.arrays import Table
+from wakeline.base.toolkit.arrays import Table
 
 f4 = Annotated[float, "<f4"]
 f8 = Annotated[float, "<f8"]

@@ -1,0 +1,1 @@
+"""What every other package needs. It imports none of them."""

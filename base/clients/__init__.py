@@ -1,0 +1,1 @@
+"""Connections to Kafka, MQTT and SQLite, which producers and consumers share."""

@@ -1,0 +1,1 @@
+"""The Numba toolkit: declared rows, what compiled code can do with them, and how that code is built and kept."""
