@@ -29,6 +29,13 @@ def offset(from_lat: float, from_lon: float, to_lat: float, to_lon: float) -> tu
 
 
 @compiled
+def moved(lat: float, lon: float, east: float, north: float) -> tuple[float, float]:
+    """The place so many metres away."""
+    across = east / METRES_PER_DEGREE / max(0.01, math.cos(math.radians(lat)))
+    return max(-90.0, min(90.0, lat + north / METRES_PER_DEGREE)), wrapped(lon + across)
+
+
+@compiled
 def length_of(east: float, north: float) -> float:
     return math.sqrt(east * east + north * north)
 

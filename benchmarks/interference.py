@@ -10,11 +10,11 @@ from wakeline.archive import Archive, file_log
 from wakeline.base.geometry import METRES_PER_DEGREE
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table, joined, take
-from wakeline.producers.messages import MESSAGE, POSITION, Tally, checked
+from wakeline.producers.messages import MESSAGE, Tally, checked
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import INTERFERENCE
+from wakeline.stream.log.records import INTERFERENCE, POSITION
 
 _ROUNDS, _HOUR = 5, 3600
 _EAST = np.cos(np.radians(29.6))

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table, take
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.base.writing import TIME, TRUTH, WHOLE, Column, iso_times
-from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
-from wakeline.stream.log.records import NO_STATUS
 from wakeline.stream.output import CloudEvent
 from wakeline.stream.vessels import vessel_facts
 

@@ -7,44 +7,24 @@ import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.metadata import PackageNotFoundError, distribution
-from importlib.resources import files
 from typing import NamedTuple, cast
 
 import numpy as np
 import shapely
 
 from wakeline.base.toolkit.arrays import Table
+from wakeline.models.sea import gshhg
 
 Box = tuple[float, float, float, float]  # west, south, east, north
 
 _RESOLUTIONS = ((0.15, "c"), (0.03, "l"), (0.004, "i"), (0.0, "h"))  # by the degrees that one pixel spans
 _FULL_BELOW = 0.002  # finer than training asks for, so that a model is the same with or without the extra
 _OFFSET_COLUMN = 5  # of the full shoreline's index
-_LEVELS = (1, 2)  # the coast, and lakes
-_RECORD = np.dtype([("header", "V12"), ("box", "<f8", (4,)), ("parts", "<i4"), ("points", "<i4")])
-
-
-class _Shapes(NamedTuple):
-    content: Table
-    offsets: Table
-    records: Table
-
-
-@cache
-def _shapes(resolution: str, level: int) -> _Shapes:
-    """Mapped, and indexed with arrays: a shapefile library takes seconds to walk the 145,000 islands."""
-    stem = files("tracktable_data") / "python_info_data" / "GSHHS_shp" / resolution / f"GSHHS_{resolution}_L{level}"
-    content = np.memmap(f"{stem}.shp", np.uint8, "r")
-    offsets = np.fromfile(f"{stem}.shx", ">i4", offset=100)[::2] * 2
-    headers = np.lib.stride_tricks.sliding_window_view(content, _RECORD.itemsize)[offsets]
-    return _Shapes(content, offsets, headers.view(_RECORD)[:, 0])
 
 
 @lru_cache(2048)
 def _polygon(resolution: str, level: int, index: int) -> shapely.Polygon:
-    content, offsets, records = _shapes(resolution, level)
-    start = offsets[index] + _RECORD.itemsize + 4 * records["parts"][index]
-    return shapely.Polygon(np.frombuffer(content, "<f8", 2 * records["points"][index], start).reshape(-1, 2))
+    return shapely.Polygon(gshhg.shapes(resolution, level).corners(index))
 
 
 class _Full(NamedTuple):
@@ -84,8 +64,10 @@ def _shapes_in(box: Box, pixel_degrees: float) -> Iterator[shapely.Polygon]:
             yield _full_polygon(index, math.floor(box[0]), math.floor(box[1]))
         return
     resolution = next(name for coarsest, name in _RESOLUTIONS if pixel_degrees >= coarsest)
-    for level in _LEVELS:
-        for index in np.flatnonzero(_is_seen(_shapes(resolution, level).records["box"], box, pixel_degrees)).tolist():
+    for level in (gshhg.COAST, gshhg.LAKES):
+        for index in np.flatnonzero(
+            _is_seen(gshhg.shapes(resolution, level).records["box"], box, pixel_degrees)
+        ).tolist():
             yield _polygon(resolution, level, index)
 
 

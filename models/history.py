@@ -6,11 +6,12 @@ from typing import Annotated
 import numpy as np
 
 from wakeline.base.geometry import wrapped
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, i4
-from wakeline.models.minute import UNDER_WAY_KN, Minute
+from wakeline.models.minute import Minute
 
 SPAN_MINUTES = np.array([3.0, 10.0, 30.0, 120.0])
 SPANS = len(SPAN_MINUTES)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.errors import TooLittleTraffic
-from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.places.traffic import Traffic
 
 MIN_VESSELS = 12

@@ -7,7 +7,6 @@ from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u2, u4
 from wakeline.models.network.variables import WEATHER
 from wakeline.models.ship_types import TRAITS
 
-UNDER_WAY_KN = 2.0
 ACTIVE_S = 2700.0  # a vessel is judged for so long after it was last under way
 RESTING_SAMPLE_MINUTES = 10  # of the other minutes, one in so many is taken
 

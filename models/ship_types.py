@@ -1,4 +1,4 @@
-"""Groups of AIS ship types, and how well each group explains a vessel's size and motion."""
+"""How well each group of ship types explains a vessel's size and motion."""
 
 import math
 from typing import Annotated
@@ -8,21 +8,7 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.records import Record, f8
-
-GROUPS = ("unknown", "fishing", "towing", "tug", "pilot", "pleasure", "passenger", "cargo", "tanker", "other")
-UNKNOWN, FISHING, TOWING, TUG, PILOT, PLEASURE, PASSENGER, CARGO, TANKER, OTHER = range(len(GROUPS))
-NOUNS = (
-    *("vessel", "fishing vessel", "towing vessel", "tug", "pilot boat"),
-    *("pleasure craft", "passenger ship", "cargo ship", "tanker", "vessel"),
-)
-GROUP_OF = np.full(256, OTHER)
-GROUP_OF[[0, *range(100, 256)]] = UNKNOWN
-GROUP_OF[[30, 31, 32, 52, 50, 36, 37]] = FISHING, TOWING, TOWING, TUG, PILOT, PLEASURE, PLEASURE
-GROUP_OF[40:50] = GROUP_OF[60:70] = PASSENGER
-GROUP_OF[70:80], GROUP_OF[80:90] = CARGO, TANKER
-LARGE_M = 80
-ROLES = ("ship", "tow", "ferry", "fisher", "yacht", "workboat")
-SHIP, TOW, FERRY, FISHER, YACHT, WORKBOAT = range(len(ROLES))
+from wakeline.base.vessel_classes import FISHING, GROUPS, OTHER, UNKNOWN
 
 TRAITS = ("length", "speed", "turning")  # logarithms of metres, knots under way, and 1 + degrees a minute
 LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT = range(len(TRAITS))
@@ -52,34 +38,6 @@ KNOWN_MEAN = np.log(
 KNOWN_SPREAD = np.array([(length, 0.5, 0.9) for length in (1, 0.55, 0.9, 0.5, 0.45, 0.6, 1.1, 0.8, 0.5, 1)])
 _KNOWN_SHARE = 0.3
 _TAIL = 10  # degrees of freedom of each trait's Student distribution
-
-
-@compiled
-def is_large(ship_type: int, length: int) -> bool:
-    return bool(length >= LARGE_M if length else CARGO <= GROUP_OF[ship_type] <= TANKER)
-
-
-@compiled
-def role_of(ship_type: int, length: int) -> int:
-    """How a vessel can be expected to move. A 40 m "cargo ship" is a supply boat, and a long tow is still a tow."""
-    group = GROUP_OF[ship_type]
-    if group == TOWING or group == TUG or ship_type == 57:
-        return TOW
-    if is_large(ship_type, length):
-        return SHIP
-    return FISHER if group == FISHING else FERRY if group == PASSENGER else YACHT if group == PLEASURE else WORKBOAT
-
-
-@compiled
-def is_under_sail(ship_type: int, status: int) -> bool:
-    """Ships send the status "under way sailing" by mistake."""
-    return bool(ship_type == 36 or (status == 8 and GROUP_OF[ship_type] == PLEASURE))
-
-
-@compiled
-def works_alongside(ship_type: int) -> bool:
-    """Tugs, pilots, tenders, dredgers, and rescue and patrol boats come close to others, and stop, for a living."""
-    return bool(31 <= ship_type <= 34 or 50 <= ship_type <= 57)
 
 
 @compiled

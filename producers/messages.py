@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table, only, take
 from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.base.toolkit.records import f8, u1, u4
+from wakeline.stream.counts import Counts
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, Identity, Motion, Particulars
+from wakeline.stream.log.records import BEACON, POSITION, Identity, Motion, Particulars
 
 logger = logging.getLogger(__name__)
 
@@ -76,9 +78,8 @@ class Chunk:
 
 
 @dataclass
-class Tally:
+class Tally(Counts):
     read: Counter[str] = field(default_factory=Counter)  # lines or rows, by feed
-    dropped: Counter[str] = field(default_factory=Counter)  # by reason
     warnings: set[str] = field(default_factory=set)
     muted: bool = False  # it is of a second look at the same data
     cause: str | None = None  # why nothing could be read, if it comes to that
@@ -97,9 +98,7 @@ class Tally:
         self.dropped.update(other.dropped)
 
     def __str__(self) -> str:
-        dropped = +self.dropped
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(dropped.items()))
-        return f"read {self.read.total():,}, dropped {dropped.total():,}" + (f" ({reasons})" if reasons else "")
+        return f"read {self.read.total():,}, {self.losses()}"
 
 
 @compiled

@@ -1,7 +1,7 @@
 """The one engine behind `score`, `train`, `run` and `worker`."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,14 +15,15 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.models.model import Model, starter_model
 from wakeline.models.scoring import rank_tracks, scorers_of
-from wakeline.models.sea.ports import ports
 from wakeline.stream.activities.cloud_events import activities_of
 from wakeline.stream.alerts.cloud_events import alerts_of
-from wakeline.stream.behaviours.registry import BEHAVIOURS
+from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Setting
-from wakeline.stream.core.context import DROP_REASONS
-from wakeline.stream.core.share import OUTPUTS, Found, Share
-from wakeline.stream.core.stored import mmsi_of, up_to_date
+from wakeline.stream.core.context import DROP_REASONS, LIMITS
+from wakeline.stream.core.share import OUTPUTS, Share, Yield
+from wakeline.stream.core.state import DOUBTS
+from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY, mmsi_of, up_to_date
+from wakeline.stream.excuses.table import EXCUSE_OF_CODE
 from wakeline.stream.log.partitions import partition_of, rows_by_partition
 from wakeline.stream.log.records import REPORT, TICK
 from wakeline.stream.output import Output
@@ -38,6 +39,20 @@ _BATCHES_AHEAD = 2
 def _in_log_order(table: Table) -> Table:
     """A tick visits tracks in the order of their rows, which depends on history; the output must not."""
     return take(table, np.lexsort((table["track"], table["mmsi"], table["row"]))) if len(table) > 1 else table
+
+
+def _named(names: Sequence[str], counts: Table) -> dict[str, int]:
+    return {name: count for name, count in zip(names, counts.tolist(), strict=True) if count}
+
+
+def _count(output: Output, yields: list[Yield]) -> None:
+    output.doubted.update(_named(DOUBTS, np.bincount(output.rivals["doubt"], minlength=len(DOUBTS))))
+    for each in yields:
+        output.dropped.update(_named(DROP_REASONS, each.dropped))
+        output.cut.update(_named(LIMITS, each.cut))
+        for which, kind, code in zip(*np.nonzero(each.excused), strict=True):
+            counts = output.excused_alone if which else output.excused
+            counts[BY_CODE[kind].name, EXCUSE_OF_CODE[code].name] += int(each.excused[which, kind, code])
 
 
 class Engine:
@@ -56,6 +71,7 @@ class Engine:
         for run in (share.run for share in self._shares):
             run["step_interval"], run["keep_minutes"] = step_interval_s, keep_minutes
             run["muted"] = sum(1 << each.kind.code for each in BEHAVIOURS if each.name in self._policy.muted)
+        self._layout_changes: dict[int, bytes | None] = {LAYOUT_KEY: LAYOUT}
         self.use_model(model)
 
     def use_model(self, model: Model | None) -> None:
@@ -74,7 +90,6 @@ class Engine:
                 exempt=np.array(sorted(policy.exempt), np.int64),
                 zones=policy.zones.index,
                 listings=policy.watch_list.listings,
-                ports=ports().table,
             )
 
     def use_watch_list(self, watch_list: WatchList) -> None:
@@ -85,7 +100,7 @@ class Engine:
     def active_tracks(self) -> int:
         return sum(share.active_tracks for share in self._shares)
 
-    def _tasks(self, reports: Table) -> list[Callable[[], Found]]:
+    def _tasks(self, reports: Table) -> list[Callable[[], Yield]]:
         shared_out = zip(self._shares, rows_by_partition(reports, len(self._shares)), strict=True)
         reports = raw(np.require(reports, requirements=["C", "W"]))
         return [partial(share.follow, reports, rows) for share, rows in shared_out]
@@ -96,7 +111,7 @@ class Engine:
 
     def process_all(self, log: Iterable[Table]) -> Iterator[Output]:
         """One output for each batch. The engine works some batches ahead, so that no core waits for another."""
-        coming: deque[list[Future[Found]]] = deque()
+        coming: deque[list[Future[Yield]]] = deque()
         with ExitStack() as stack:
             threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in self._shares]
             for reports in log:
@@ -109,34 +124,42 @@ class Engine:
             while coming:
                 yield self._output([each.result() for each in coming.popleft()])
 
-    def _output(self, found: list[Found]) -> Output:
+    def _output(self, found: list[Yield]) -> Output:
         pieces = {name: [piece for each in found for piece in each.pieces[name]] for name in OUTPUTS}
-        steps, minutes, segments, tracks, events, activities = (
+        steps, minutes, segments, tracks, rivals, events, activities = (
             pieces[name][0] if len(pieces[name]) == 1 else joined(pieces[name], dtype)
             for name, (dtype, _) in OUTPUTS.items()
         )
         if len(found) > 1:
-            steps = take(steps, np.argsort(steps["row"], kind="stable"))
+            steps, rivals = (take(each, np.argsort(each["row"], kind="stable")) for each in (steps, rivals))
         segments, tracks = _in_log_order(segments), _in_log_order(tracks)
         if self.model.facts and len(tracks):
             rank_tracks(tracks, self.model, self._fallback)
-        told = alerts_of(events, tracks, self._setting), activities_of(activities, self._setting)
-        dropped = zip(DROP_REASONS, np.sum([each.dropped for each in found], axis=0).tolist(), strict=True)
-        return Output(steps, segments, tracks, minutes, *told, +Counter(dict(dropped)))
+        output = Output(steps, segments, tracks, minutes, rivals)
+        _count(output, found)
+        output.alerts = alerts_of(events, tracks, self._setting, output)
+        output.activities = activities_of(activities, self._setting)
+        return output
 
     def open_episodes(self) -> set[str]:
         """Their ids."""
         return {episode for share in self._shares for episode in share.open_episodes()}
 
     def take_changes(self) -> dict[int, bytes | None]:
-        """The state of each track that has changed since the last call, by a lasting key; None if it has ended."""
-        return {key: state for share in self._shares for key, state in share.take_changes().items()}
+        """The state of each track that has changed since the last call, by a lasting key; None if it has ended.
+
+        With the first of them comes their layout, under a key of its own.
+        """
+        changes = {key: state for share in self._shares for key, state in share.take_changes().items()}
+        if changes:
+            changes, self._layout_changes = changes | self._layout_changes, {}
+        return changes
 
     def restore(self, stored: Iterable[bytes]) -> None:
-        states = [up_to_date(state, self._policy.zones) for state in stored]
+        states, outdated = up_to_date(stored, self._policy.zones)
         homes = partition_of(np.array(list(map(mmsi_of, states)), np.uint32), len(self._shares))
         for number, share in enumerate(self._shares):
-            share.restore(list(compress(states, homes == number)))
+            share.restore(list(compress(states, homes == number)), outdated)
 
 
 def warm_up() -> None:

@@ -4,7 +4,6 @@ A track is named by `mmsi` and `track` together. `score` is Wakeline's own measu
 a learned alert is raised at the default budget.
 """
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -15,6 +14,7 @@ from wakeline.base.toolkit.records import Record, f4, f8, i2, i4, i8, u1, u4
 from wakeline.models.minute import Minute
 from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.scoring import SHALLOW
+from wakeline.stream.counts import Counts
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
 CloudEvent = dict[str, Any]  # ready for JSON
@@ -85,15 +85,22 @@ class Summary(Identity, Particulars, _OfTrack):
     row: i8
 
 
+class Rival(Motion, _Timed):
+    """A fix that is not on its vessel's main track."""
+
+    doubt: u1  # one of DOUBTS
+    row: i8
+
+
 STEP, SEGMENT, TRACK = Step.dtype, Segment.dtype, Summary.dtype
 
 
 @dataclass
-class Output:
+class Output(Counts):
     steps: Table = field(default_factory=lambda: np.empty(0, STEP))
     segments: Table = field(default_factory=lambda: np.empty(0, SEGMENT))  # completed ones
     tracks: Table = field(default_factory=lambda: np.empty(0, TRACK))  # completed ones
     minutes: Table = field(default_factory=lambda: np.empty(0, Minute.dtype))  # for training and explaining
+    rivals: Table = field(default_factory=lambda: np.empty(0, Rival.dtype))
     alerts: list[Alert] = field(default_factory=list)
     activities: list[CloudEvent] = field(default_factory=list)
-    dropped: Counter[str] = field(default_factory=Counter)  # reports, by reason

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from wakeline.base.text import known, name_text
-from wakeline.models.ship_types import GROUP_OF, GROUPS
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.stream.log.mmsi import country_digits
 from wakeline.stream.log.records import GEAR
 

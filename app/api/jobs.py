@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -20,6 +19,7 @@ from wakeline.models.model import Model, check_destination
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
+from wakeline.stream.counts import Counts
 from wakeline.stream.engine import ALL_CORES, Engine
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
@@ -51,7 +51,7 @@ def train_on(sources: Sequence[Any], reading: ReadOptions, out: Path | None, wea
 
 
 def _finish(results: ResultFolder, out: Path, sources: Sequence[Any], tally: Tally, note: str, zones: Zones) -> None:
-    facts = {"read": tally.read.total(), "dropped": (+tally.dropped).most_common(), "model_note": note}
+    facts = {"read": tally.read.total(), "counts": tally, "model_note": note}
     tracks = results.finish(zones, facts | {"sources": [Path(name).name or name for name in map(source_name, sources)]})
     if outside := int((tracks["outside_share"] > 0.5).sum()):
         logger.info("%s tracks lie mostly outside the model's area, and were judged by the starter", f"{outside:,}")
@@ -87,13 +87,13 @@ def score_on(
     with ExitStack() as stack:
         results = stack.enter_context(ResultFolder(out, steps_file)) if out else None
         engine = Engine(learned, policy, 0 if steps else TRAIL_S, cores=ALL_CORES)
-        dropped: Counter[str] = Counter()  # apart from the tally, which the sequencer's thread adds to
+        counts = Counts()  # apart from the tally, which the sequencer's thread adds to
         for output in engine.process_all(made_ahead(archive.log(label="Scoring"))):
-            dropped.update(output.dropped)
+            counts.add_counts(output)
             take(output)
             if results:
                 results.add(output)
-        archive.tally.dropped.update(dropped)
+        archive.tally.add_counts(counts)
         if results and out:
             _finish(results, out, sources, archive.tally, note, policy.zones)
     logger.info("%s", archive.tally)

@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table, joined
+from wakeline.base.writing import TIME, WHOLE
 from wakeline.consumers import fields
 from wakeline.models.model import Model
 from wakeline.producers.formats.json_lines import KIND_NAMES
 from wakeline.producers.messages import Tally
-from wakeline.stream.log.records import NO_STATUS
-from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output
+from wakeline.stream.core.state import DOUBTS
+from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output, Rival
 
 _TIMES = ("time", "start", "end", "peak_time", "since")
 _MAY_BE_UNKNOWN = ("other_mmsi", "imo", "length")
@@ -33,6 +35,9 @@ class Result:
     steps: pd.DataFrame | None  # if they were asked for
     model: Model
     dropped: Mapping[str, int]  # reports, by reason
+    rivals: pd.DataFrame  # the fixes that were in doubt
+    excused: Mapping[tuple[str, str], int]  # findings, by kind and excuse
+    cut: Mapping[str, int]  # the times that each limit left something out
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name)):,} {name}" for name in ("tracks", "segments", "alerts", "activities"))
@@ -99,7 +104,7 @@ class Gatherer:
         self._outputs: list[Output] = []
 
     def add(self, output: Output) -> None:
-        kept = Output(segments=output.segments.copy(), tracks=output.tracks.copy())
+        kept = Output(segments=output.segments.copy(), tracks=output.tracks.copy(), rivals=output.rivals.copy())
         kept.alerts, kept.activities = output.alerts, output.activities
         if self._with_steps:
             kept.steps = output.steps.copy()
@@ -108,6 +113,8 @@ class Gatherer:
     def result(self, model: Model, tally: Tally) -> Result:
         outputs = self._outputs
         steps = joined([output.steps for output in outputs], STEP)
+        rivals = joined([output.rivals for output in outputs], Rival.dtype)
+        doubted = fields.styled(rivals, mmsi=WHOLE, track=WHOLE, time=TIME, lat=6, lon=6, sog=2, cog=1)
         return Result(
             _frame(fields.track_columns(fields.strangest_first(joined([output.tracks for output in outputs], TRACK)))),
             _frame(fields.segment_columns(joined([output.segments for output in outputs], SEGMENT))),
@@ -119,4 +126,7 @@ class Gatherer:
             _frame(fields.step_columns(steps)) if self._with_steps else None,
             model,
             dict(+tally.dropped),
+            _frame(fields.columns_of(doubted) | {"doubt": np.array(DOUBTS, object)[rivals["doubt"]]}),
+            dict(+tally.excused),
+            dict(+tally.cut),
         )

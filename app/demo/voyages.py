@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
+from wakeline.base.seamanship import MOORED
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.messages import blank_messages
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import MOORED
 
 Waypoint = tuple[float, float, float]  # minutes from the start, latitude, longitude
 

@@ -9,6 +9,7 @@ import numpy as np
 from wakeline.base.errors import WakelineError
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table, joined
+from wakeline.base.vessel_classes import GROUP_OF, NOUNS
 from wakeline.cli.tables import table
 from wakeline.learning.training import outputs_of
 from wakeline.learning.vessel_story import concerning, vessel_story
@@ -20,7 +21,7 @@ from wakeline.models.model import Model, starter_model
 from wakeline.models.network.inference import posterior
 from wakeline.models.network.tables import Network
 from wakeline.models.places.traffic import place_row
-from wakeline.models.ship_types import GROUP_OF, NOUNS, better_type
+from wakeline.models.ship_types import better_type
 from wakeline.models.tadfm.manners import Manner
 from wakeline.stream.alerts.phrases import vessel_label
 from wakeline.stream.behaviours.registry import REASONS

@@ -12,7 +12,8 @@ from wakeline.cli.tables import table
 from wakeline.consumers.fields import activity_rows
 from wakeline.stream.activities.words import activity_sentence
 from wakeline.stream.alerts.phrases import distance_text, vessel_label
-from wakeline.stream.log.records import TICK
+from wakeline.stream.log.partitions import concerns_all
+from wakeline.stream.log.records import INTERFERENCE
 from wakeline.stream.output import Output, Summary
 from wakeline.stream.vessels import vessel_facts
 
@@ -44,7 +45,13 @@ def find_vessel(blocks: Iterable[Table], wanted: str) -> int:
 
 def concerning(mmsi: int, reports: Table) -> Table:
     """Its own rows, the clock's, and those of vessels that have it nearest, since one of them may tell of a meeting."""
-    return take(reports, (reports["mmsi"] == mmsi) | (reports["kind"] >= TICK) | (reports["nearest"]["mmsi"] == mmsi))
+    return take(
+        reports,
+        (reports["mmsi"] == mmsi)
+        | concerns_all(reports)
+        | (reports["kind"] == INTERFERENCE)
+        | (reports["nearest"]["mmsi"] == mmsi),
+    )
 
 
 def vessel_story(mmsi: int, tracks: Table, outputs: Sequence[Output]) -> str:

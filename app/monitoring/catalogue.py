@@ -26,6 +26,11 @@ CATALOGUE = (
     Metric("ready", "gauge", ("part",), _ALL, "1 if this part of the process is ready, else 0."),
     Metric("sentences_total", "counter", ("feed",), _READERS, "Lines or rows read."),
     Metric("dropped_total", "counter", ("reason",), _PIPELINE, "Lines and reports that were not used."),
+    Metric("doubted_total", "counter", ("reason",), _SCORERS, "Fixes that went on rival tracks."),
+    Metric("cut_total", "counter", ("limit",), _PIPELINE, "Times that a limit left something out."),
+    Metric(
+        "excused_total", "counter", ("kind", "excuse"), _SCORERS, "Findings that were excused, once for each excuse."
+    ),
     Metric(
         "feed_last_message_timestamp_seconds",
         "gauge",

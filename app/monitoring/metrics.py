@@ -14,17 +14,31 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.monitoring.catalogue import CATALOGUE, Metric, Role
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.messages import Tally
+from wakeline.producers.sequencing.register import PICTURE_LIMITS
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.behaviours.registry import KINDS
+from wakeline.stream.core.context import LIMITS
+from wakeline.stream.core.state import DOUBTS
+from wakeline.stream.counts import Counts
+from wakeline.stream.excuses.table import EXCUSES
 
 prometheus.disable_created_metrics()
 
 STALLED_S = 30.0
 _KINDS = {"counter": prometheus.Counter, "gauge": prometheus.Gauge, "histogram": prometheus.Histogram}
+_COUNTED = {"dropped_total": "dropped", "doubted_total": "doubted", "cut_total": "cut", "excused_total": "excused"}
 # A counter that first appears at 1 shows no increase, so these start at 0.
 _STARTING_LABELS: dict[str, list[tuple[str, ...]]] = {
     "alerts_total": [(kind, severity) for kind in KINDS for severity in SEVERITIES],
     "alerts_cleared_total": [(kind,) for kind in KINDS],
+    "doubted_total": [(doubt,) for doubt in DOUBTS if doubt],
+    "cut_total": [(limit,) for limit in (*PICTURE_LIMITS, *LIMITS)],
+    "excused_total": [
+        (kind, excuse.name)
+        for excuse in EXCUSES
+        for each in excuse.grounds
+        for kind in (each.notes + " " + each.counts).split()
+    ],
     "segments_total": [("normal",), ("anomalous",), ("unscored",)],
     "trainings_total": [("learned",), ("too-little",), ("failed",)],
 }
@@ -33,16 +47,19 @@ _STARTING_LABELS: dict[str, list[tuple[str, ...]]] = {
 class _Counts:
     """Exports counters that are kept elsewhere."""
 
-    def __init__(self, metric: Metric, *counters: Counter[str]) -> None:
+    def __init__(self, metric: Metric, *counters: Counter[Any]) -> None:
         self._metric, self._counters = metric, counters
 
     def collect(self) -> Iterator[CounterMetricFamily]:
         family = CounterMetricFamily(f"wakeline_{self._metric.name}", self._metric.help, labels=self._metric.labels)
-        totals: Counter[str] = Counter()
+        totals: Counter[Any] = Counter(dict.fromkeys(_STARTING_LABELS.get(self._metric.name, ()), 0))
         for counter in self._counters:
-            totals.update(dict.copy(counter))  # one step, so the reporting thread cannot add a key meanwhile
-        for label, count in totals.items():
-            family.add_metric([label], count)
+            for key, count in dict.copy(
+                counter
+            ).items():  # one step, so the reporting thread cannot add a key meanwhile
+                totals[key if isinstance(key, tuple) else (key,)] += count
+        for labels, count in totals.items():
+            family.add_metric(labels, count)
         yield family
 
 
@@ -89,7 +106,7 @@ class Metrics:
         self.outputs: Callable[[], list[dict[str, Any]]] = list  # as the console's status has them
         self._parts: dict[str, bool] = {}
         self._worked_at: float | None = None
-        self.engine_drops: Counter[str] = Counter()
+        self.engine_counts = Counts()
         self._tally, self._feeds = tally or Tally(), feeds or FeedStatus()
         self._readings: dict[str, Callable[[], Mapping[str, float]]] = {
             "ready": lambda: self.parts,
@@ -111,8 +128,8 @@ class Metrics:
         collector: Any
         if metric.name == "sentences_total":
             collector = _Counts(metric, self._tally.read)
-        elif metric.name == "dropped_total":
-            collector = _Counts(metric, self._tally.dropped, self.engine_drops)
+        elif name := _COUNTED.get(metric.name):
+            collector = _Counts(metric, getattr(self._tally, name), getattr(self.engine_counts, name))
         elif metric.name in self._readings:
             collector = _Readings(metric, self._readings[metric.name])
         elif metric.name == "score":
@@ -144,7 +161,7 @@ class Metrics:
 
     def _of_outputs(self, key: str) -> dict[str, float]:
         """Outputs at one host are added up, since the rest of an address may be secret."""
-        totals: Counter[str] = Counter()
+        totals: Counter[Any] = Counter(dict.fromkeys(_STARTING_LABELS.get(self._metric.name, ()), 0))
         for output in self.outputs():
             totals[output["name"]] += output[key]
         return dict(totals)

@@ -35,7 +35,7 @@ class ScoringMetrics(Sink):
     def write(self, reports: Table, output: Output) -> None:
         metrics = self._metrics
         metrics["reports_total"].inc(np.count_nonzero(reports["kind"] == POSITION))
-        metrics.engine_drops.update(output.dropped)
+        metrics.engine_counts.add_counts(output)
         if len(output.steps):
             metrics["score"].observe("step", output.steps["score"])
             self._show_fit()

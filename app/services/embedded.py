@@ -248,5 +248,5 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
                 logger.info("The sources have ended. The console stays open until Ctrl-C.")
             while settings.stay and not stop.wait(CHECKPOINT_S):
                 run.score([], record=False)
-    tally.dropped.update(metrics.engine_drops)
+    tally.add_counts(metrics.engine_counts)
     logger.info("%s", tally)

@@ -47,7 +47,7 @@ def _private_temporary_folder() -> Path | None:
     return None
 
 
-def _folders() -> Iterator[Path]:
+def cache_folders() -> Iterator[Path]:
     beside_the_code = Path(__file__).with_name("__pycache__") / "kernels"
     yield Path(numba.config.CACHE_DIR, "wakeline") if numba.config.CACHE_DIR else beside_the_code
     # Each installation has its own, so that two releases do not keep removing each other's code.
@@ -69,14 +69,14 @@ class _Files:
         self._current = f"{self._name}-{_digest(next(layers, len(_LAYERS) - 1))}"
 
     def load(self, key: Any) -> Any:
-        for folder in _folders():
+        for folder in cache_folders():
             with suppress(OSError):
                 if found := IndexDataCacheFile(str(folder), self._current, None).load(key):
                     return found
         return None
 
     def save(self, key: Any, data: Any) -> None:
-        for folder in _folders():
+        for folder in cache_folders():
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)
                 IndexDataCacheFile(str(folder), self._current, None).save(key, data)

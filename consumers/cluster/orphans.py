@@ -13,7 +13,7 @@ from kafka import KafkaConsumer, TopicPartition
 from wakeline.base.clients.kafka import Cluster
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
-from wakeline.stream.alerts.cloud_events import TYPES, digest
+from wakeline.stream.alerts.cloud_events import ENDED, TYPES, digest
 from wakeline.stream.alerts.kinds import CLEARED
 from wakeline.stream.log.partitions import partition_of
 from wakeline.stream.output import Alert, Output
@@ -44,7 +44,11 @@ def _closing_event(last: Alert) -> Alert:
         "and has been rebuilt: this is no all-clear."
     )
     identity = digest(data["episode"], "rebuilt").hex()
-    return last | {"id": identity, "type": TYPES[CLEARED], "data": data | {"summary": summary, "evidence": []}}
+    return last | {
+        "id": identity,
+        "type": TYPES[CLEARED],
+        "data": data | {"summary": summary, "evidence": [], "news": ENDED},
+    }
 
 
 class Orphans(Sink):

@@ -10,7 +10,8 @@ from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.writing import TRUTH, WHOLE, json_array
 from wakeline.consumers import fields
-from wakeline.stream.output import STEP, Output
+from wakeline.stream.core.state import DOUBTS
+from wakeline.stream.output import STEP, Output, Rival
 
 VERSION = 1
 _ROWS_PER_RECORD = 1000
@@ -37,13 +38,22 @@ def _segments(segments: Table) -> dict[str, bytes]:
     return _arrays(fields.segment_fields(segments))
 
 
+def _rivals(rivals: Table) -> dict[str, bytes]:
+    return {
+        **_arrays(fields.styled(rivals, mmsi=WHOLE, track=WHOLE, lat=8, lon=8, sog=1, cog=1)),
+        "time": _encode(rivals["time"].tolist()).encode(),
+        "doubt": _encode([DOUBTS[doubt] for doubt in rivals["doubt"].tolist()]).encode(),
+    }
+
+
 def score_records(output: Output, model_id: str | None) -> Iterator[tuple[int | None, bytes]]:
     """Each record's MMSI, if it has just one, and its value.
 
-    Steps and segments go in columns, since they are many and Kafka's clients pay for each record.
+    All but tracks go in columns, since they are many and Kafka's clients pay for each record.
     """
     common = {"version": VERSION, "model": model_id}
-    for name, table, columns in (("steps", output.steps, _steps), ("segments", output.segments, _segments)):
+    for name, columns in (("steps", _steps), ("segments", _segments), ("rivals", _rivals)):
+        table = getattr(output, name)
         head = _encode({"record": name, **common}).encode().removesuffix(b"}")
         for start in range(0, len(table), _ROWS_PER_RECORD):
             members = columns(table[start : start + _ROWS_PER_RECORD]).items()
@@ -58,3 +68,11 @@ def read_steps(record: dict[str, Any]) -> Table:
         steps[name] = np.array(record[name], STEP[name])
     steps["name"] = [record["names"].get(str(mmsi), "").encode() for mmsi in record["mmsi"]]
     return steps
+
+
+def read_rivals(record: dict[str, Any]) -> Table:
+    rivals = Rival.table(len(record["mmsi"]))
+    for name in ("mmsi", "track", "time", "lat", "lon", "sog", "cog"):
+        rivals[name] = np.array(record[name], Rival.dtype[name])
+    rivals["doubt"] = list(map(DOUBTS.index, record["doubt"]))
+    return rivals

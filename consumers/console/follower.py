@@ -14,7 +14,7 @@ from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
 from wakeline.base.clients.kafka import CLOCKS_APART_MS, Cluster, TopicFacts
-from wakeline.consumers.cluster.scores import read_steps
+from wakeline.consumers.cluster.scores import read_rivals, read_steps
 from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
@@ -94,6 +94,8 @@ class Follower:
             self._feeds |= {feed["name"]: feed | {"told": time.time()} for feed in record["feeds"]}
         elif record["record"] == "steps":
             self._console.picture.observe(read_steps(record))
+        elif record["record"] == "rivals":
+            self._console.tracks.add_rivals(read_rivals(record))
         elif record["record"] == "segments":
             for segment in compress(
                 zip(record["mmsi"], record["start"], record["end"], strict=True), record["anomalous"]

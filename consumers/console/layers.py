@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.models.model import Model
 from wakeline.models.places.grid import CELL_DEGREES, cell_centres, level_of
-from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.stream.zones import Zones
 from wakeline.stream.zones.records import Zone
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from wakeline.base.text import iso_time, name_text
 from wakeline.base.toolkit.arrays import Table, put, take
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.consumers import fields
-from wakeline.models.ship_types import GROUP_OF, GROUPS
 from wakeline.stream.log.records import BEACON
 from wakeline.stream.output import STEP
 

@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,15 @@ from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers import fields
+from wakeline.consumers.rival_tracks import rival_lines
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.tracks import Tracks
+from wakeline.stream.core.state import DOUBTS
 
 REPLAY_S = 1200  # on each side of the finding
 _NEARBY_M, _MOST_NEARBY = 5556.0, 8
 _SEARCHED_M, _MOST_REPLAYED = 12_000.0, 200
+_MOST_RIVALS, _MOST_RIVAL_POINTS = 200, 1000
 _FRESH_S = 900
 _FASTEST_M_S = 60.0
 
@@ -28,6 +32,13 @@ def point_lists(points: Table) -> list[tuple[Any, ...]]:
     """Time, latitude, longitude, speed and course."""
     columns = fields.rounded(points, lat=5, lon=5, sog=1, cog=1).values()
     return list(zip(points["time"].tolist(), *(column.tolist() for column in columns), strict=True))
+
+
+def rival_tracks(tracks: Tracks, mmsi: int, since: float, until: float) -> list[dict[str, Any]]:
+    return [
+        {"doubt": DOUBTS[line["doubt"][0]], "points": point_lists(line[:: 1 + len(line) // _MOST_RIVAL_POINTS])}
+        for line in islice(rival_lines(tracks.rivals(mmsi, since, until)), _MOST_RIVALS)
+    ]
 
 
 def _range_m(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
@@ -106,13 +117,15 @@ def _moments(tracks: Tracks, episode: dict[str, Any], kept: list[list[Any]]) -> 
 def scene_of(tracks: Tracks, episode: dict[str, Any], kept: list[list[Any]]) -> dict[str, Any]:
     found, other = seconds(episode["found"]), episode["other_mmsi"]
     own = _place_of(tracks, episode["mmsi"], found)
-    # Two ships may share an MMSI, and then the stored track is not this one's alone.
+    # The alert may be of a second transmitter with the same MMSI.
     told = episode["position"]
     if not own or told["lat"] is None or _range_m(told["lat"], told["lon"], own["lat"], own["lon"]) > _NEARBY_M:
         own = told
     first, last = (kept[0][0], kept[-1][0]) if kept else (found, found)
-    points = other and point_lists(tracks.points(other, min(first, found - REPLAY_S), max(last, found + REPLAY_S)))
+    period = min(first, found - REPLAY_S), max(last, found + REPLAY_S)
+    points = other and point_lists(tracks.points(other, *period))
     return {
+        "rivals": rival_tracks(tracks, episode["mmsi"], *period),
         "moments": _moments(tracks, episode, kept),
         "nearby": nearby(tracks, episode["mmsi"], own, found),
         "other": other and _named(tracks, other) | {"points": points},
@@ -132,7 +145,7 @@ def replay_of(tracks: Tracks, episode: dict[str, Any]) -> dict[str, Any]:
     return {"start": start, "end": max(found, latest), "found": found, "whole": latest > end - 120, "vessels": vessels}
 
 
-def track_geojson(vessel: dict[str, Any], points: Table) -> dict[str, Any]:
+def _stretches(vessel: dict[str, Any], points: Table, doubt: str | None) -> list[dict[str, Any]]:
     """A line for each stretch. It is cut at an hour's silence, at a jump and at 180 degrees."""
     lats, lons, intervals = points["lat"], points["lon"], np.diff(points["time"])
     jumps = _range_m(lats[:-1], lons[:-1], lats[1:], lons[1:]) > _FASTEST_M_S * intervals + 2000
@@ -142,5 +155,12 @@ def track_geojson(vessel: dict[str, Any], points: Table) -> dict[str, Any]:
             times = fields.times(np.array([point[0] for point in listed], float)).tolist()
             line = {"type": "LineString", "coordinates": [[lon, lat] for _, lat, lon, *_ in listed]}
             facts = {"mmsi": vessel["mmsi"], "name": vessel["name"], "start": times[0], "end": times[-1]}
-            features.append({"type": "Feature", "geometry": line, "properties": facts | {"times": times}})
-    return {"type": "FeatureCollection", "features": features}
+            features.append(
+                {"type": "Feature", "geometry": line, "properties": facts | {"doubt": doubt, "times": times}}
+            )
+    return features
+
+
+def track_geojson(vessel: dict[str, Any], points: Table, rivals: Table) -> dict[str, Any]:
+    others = (each for line in rival_lines(rivals) for each in _stretches(vessel, line, DOUBTS[line["doubt"][0]]))
+    return {"type": "FeatureCollection", "features": [*_stretches(vessel, points, None), *others]}

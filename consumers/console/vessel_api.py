@@ -9,7 +9,6 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from wakeline.base.text import iso_time, name_text
-from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console import scenes
 from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.state import ConsoleState
@@ -32,8 +31,8 @@ def vessel_routes(console: ConsoleState) -> APIRouter:
             raise HTTPException(404, "That vessel has not been heard lately.")
         return vessel
 
-    def points_of(mmsi: int, period: Period) -> Table:
-        return tracks.points(mmsi, period.since or 0, 2**32 if period.until is None else period.until)
+    def bounds(period: Period) -> tuple[float, float]:
+        return period.since or 0, 2**32 if period.until is None else period.until
 
     def put(mmsi: int, facts: dict[str, Any] | None) -> None:
         try:
@@ -64,15 +63,20 @@ def vessel_routes(console: ConsoleState) -> APIRouter:
 
     @routes.get("/vessels/{mmsi}/track")
     def get_track(mmsi: Mmsi, period: Period) -> Response:
-        """For drawing: up to 4,000 `points` of time, latitude, longitude, speed and course, being one in `every`."""
-        points = points_of(mmsi, period)
+        """For drawing: up to 4,000 `points` of time, latitude, longitude, speed and course, being one in `every`.
+
+        Fixes that are in doubt are apart, in `rivals`.
+        """
+        points, rivals = tracks.points(mmsi, *bounds(period)), scenes.rival_tracks(tracks, mmsi, *bounds(period))
         every = 1 + len(points) // _MOST_DRAWN
-        return JSONResponse({"points": scenes.point_lists(points[::-every][::-1]), "every": every})
+        return JSONResponse({"points": scenes.point_lists(points[::-every][::-1]), "every": every, "rivals": rivals})
 
     @routes.get("/vessels/{mmsi}/track.geojson")
     def export_track(mmsi: Mmsi, period: Period) -> Response:
         """Its reported positions, as lines."""
-        lines = scenes.track_geojson(known(mmsi), points_of(mmsi, period))
+        lines = scenes.track_geojson(
+            known(mmsi), tracks.points(mmsi, *bounds(period)), tracks.rivals(mmsi, *bounds(period))
+        )
         return JSONResponse(lines, media_type="application/geo+json")
 
     @routes.get("/watch-list")

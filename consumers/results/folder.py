@@ -20,7 +20,8 @@ from wakeline.consumers.results.report import render_report
 from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.consumers.results.table_files import CsvFile, ParquetFile
 from wakeline.consumers.results.trails import Trails
-from wakeline.stream.output import TRACK, Alert, CloudEvent, Output
+from wakeline.consumers.rival_tracks import thinned_rivals
+from wakeline.stream.output import TRACK, Alert, CloudEvent, Output, Rival
 from wakeline.stream.zones import Zones
 
 _STEP_FILES: dict[str, type[CsvFile | ParquetFile]] = {"steps.csv": CsvFile, "steps.parquet": ParquetFile}
@@ -34,6 +35,7 @@ _MARKS = {
     "activities.csv": b"implied_kn",
     "tracks.geojson": geojson.MARK,
     "alerts.geojson": geojson.MARK,
+    "rivals.geojson": geojson.MARK,
     "report.html": b"<title>Wakeline",
 }
 
@@ -61,6 +63,7 @@ class ResultFolder:
         self._folder, self._steps_file = folder, steps_file
         self._writing: Future[None] | None = None
         self._tracks: list[Table] = []
+        self._rivals: list[Table] = []
         self._activities: dict[str, CloudEvent] = {}
         self.raised: dict[tuple[int, int], list[Alert]] = defaultdict(list)
 
@@ -92,6 +95,7 @@ class ResultFolder:
     def add(self, output: Output) -> None:
         self._tracks.append(output.tracks)
         self._trails.add(output)
+        self._rivals.append(thinned_rivals(output.rivals))
         self._activities |= {event["data"]["activity"]: event for event in output.activities}
         self._segments.append(fields.segment_fields(output.segments))
         if self._steps_file:
@@ -107,7 +111,11 @@ class ResultFolder:
             geojson.write_tracks(file, tracks, self._trails)
 
     def _write_report(self, tracks: Table, zones: Zones, facts: dict[str, Any]) -> None:
-        (self._work / "report.html").write_text(render_report(tracks, self._trails, self.raised, zones, facts), "utf-8")
+        rivals = joined(self._rivals, Rival.dtype)
+        with self._text("rivals.geojson") as file:
+            geojson.write_rivals(file, rivals)
+        with self._text("report.html") as file:
+            file.write(render_report(tracks, self._trails, rivals, self.raised, zones, facts))
 
     def _write_lists(self, tracks: Table) -> None:
         columns = fields.track_columns(tracks)

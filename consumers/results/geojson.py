@@ -11,8 +11,11 @@ import numpy as np
 import shapely
 
 from wakeline.base.toolkit.arrays import Table, take
+from wakeline.base.writing import iso_times
 from wakeline.consumers import fields
 from wakeline.consumers.results.trails import Trails
+from wakeline.consumers.rival_tracks import rival_lines
+from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.output import Alert
 
 MARK = b'"generator": "wakeline"'
@@ -78,3 +81,14 @@ def write_alerts(file: IO[str], alerts: Iterable[Alert]) -> None:
         return told | {name: data[name] for name in _ALERT_FIELDS} | data["vessel"], json.dumps(point)
 
     _write(file, map(feature, alerts))
+
+
+def write_rivals(file: IO[str], rivals: Table) -> None:
+    """The fixes of each rival track."""
+
+    def feature(line: Table) -> tuple[Mapping[str, Any], str]:
+        facts = {"mmsi": int(line["mmsi"][0]), "track": int(line["track"][0]), "doubt": DOUBTS[line["doubt"][0]]}
+        places = {"type": "MultiPoint", "coordinates": np.column_stack([line["lon"], line["lat"]]).round(6).tolist()}
+        return facts | {"times": iso_times(line["time"])}, json.dumps(places)
+
+    _write(file, map(feature, rival_lines(rivals)))

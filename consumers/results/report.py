@@ -26,6 +26,7 @@ _WIDTH, _HEIGHT = 420, 280
 _OVERVIEW = 1080, 480
 _SCENES, _SCENE_S = 100, 2700
 _MOST_POINTS = 1500
+_MOST_DOUBTED, _DOUBTED_DEGREES = 100, 1.0
 _SCORES = {
     "score": "Score",
     "dbn_bits": "Step network, bits",
@@ -59,21 +60,31 @@ def _drawing(points: Table, zones: ZoneShapes) -> dict[str, Any] | None:
 
 
 def _episodes(alerts: Iterable[Alert]) -> list[dict[str, Any]]:
-    """The latest finding of each that is not a note: critical ones first, and then by time."""
-    latest = {alert["data"]["episode"]: alert["data"] | {"time": alert["time"]} for alert in alerts}
+    """Each that is not a note, at the latest word of its gravest finding: critical ones first, and then by time."""
+    latest: dict[str, dict[str, Any]] = {}
+    for alert in alerts:
+        data = alert["data"]
+        if data["evidence"] and data["about"] == data["kind"]:
+            latest[data["episode"]] = data | {"time": alert["time"]}
+        elif data["episode"] in latest:
+            latest[data["episode"]]["later"] = data | {"time": alert["time"]}
     wanted = (episode for episode in latest.values() if episode["severity"] != "info")
     return sorted(wanted, key=lambda episode: (episode["severity"] != "critical", episode["time"]))
 
 
-def _scene(episode: dict[str, Any], points: Table, zones: ZoneShapes) -> dict[str, Any]:
+def _scene(episode: dict[str, Any], points: Table, rivals: Table, zones: ZoneShapes) -> dict[str, Any]:
     (lat, lon), moment = _place(episode), datetime.fromisoformat(episode["time"]).timestamp()
     own, other = (_around(points, episode[name], moment, _SCENE_S) for name in ("mmsi", "other_mmsi"))
     # An area's outline is one polygon.
     outline = np.array(episode["outline"]["coordinates"][0] if episode.get("outline") else [[lon, lat]])
-    lats = np.concatenate([[lat], own["lat"], other["lat"], outline[:, 1]])
-    sketch = Sketch(lats, np.concatenate([[lon], own["lon"], other["lon"], outline[:, 0]]), zones, _WIDTH, _HEIGHT)
+    doubted = _around(rivals, episode["mmsi"], moment, _SCENE_S)[:_MOST_DOUBTED]
+    doubted = doubted[np.hypot(doubted["lat"] - lat, doubted["lon"] - lon) < _DOUBTED_DEGREES]
+    lats = np.concatenate([[lat], own["lat"], other["lat"], doubted["lat"], outline[:, 1]])
+    lons = np.concatenate([[lon], own["lon"], other["lon"], doubted["lon"], outline[:, 0]])
+    sketch = Sketch(lats, lons, zones, _WIDTH, _HEIGHT)
     return {
         "sketch": sketch,
+        "rivals": [sketch.spot(fix["lat"], fix["lon"]) for fix in doubted],
         "at": sketch.spot(lat, lon),
         "path": coloured(*sketch.project(own["lat"], own["lon"]), own["score"]),
         "outline": episode.get("outline") and line(*sketch.project(outline[:, 1], outline[:, 0])),
@@ -86,14 +97,14 @@ def _place(episode: dict[str, Any]) -> tuple[float, float]:
     return episode["position"]["lat"], episode["position"]["lon"]
 
 
-def _draw_episodes(episodes: list[dict[str, Any]], trails: Trails, zones: ZoneShapes) -> Sketch | None:
+def _draw_episodes(episodes: list[dict[str, Any]], trails: Trails, rivals: Table, zones: ZoneShapes) -> Sketch | None:
     """Gives the first their own maps, and each its place on the map of all, which it returns."""
     if not (placed := [episode for episode in episodes if episode["position"]["lat"] is not None]):
         return None
     drawn = placed[: max(_SCENES, sum(episode["severity"] == "critical" for episode in placed))]
     points = trails.of(np.array([episode[name] or 0 for episode in drawn for name in ("mmsi", "other_mmsi")]))
     for episode in drawn:
-        episode["scene"] = _scene(episode, points, zones)
+        episode["scene"] = _scene(episode, points, rivals, zones)
     lats, lons = np.array(list(map(_place, placed))).T
     overview = Sketch(lats, lons, zones, *_OVERVIEW)
     for episode in placed:
@@ -112,7 +123,12 @@ def _histogram(values: Table) -> dict[str, Any]:
 
 
 def render_report(
-    tracks: Table, trails: Trails, raised: Mapping[tuple[int, int], list[Alert]], zones: Zones, facts: dict[str, Any]
+    tracks: Table,
+    trails: Trails,
+    rivals: Table,
+    raised: Mapping[tuple[int, int], list[Alert]],
+    zones: Zones,
+    facts: dict[str, Any],
 ) -> str:
     listed, points = fields.records(fields.track_columns(tracks[:_LISTED])), trails.of(tracks["mmsi"][:_MAPPED])
     shapes = ZoneShapes(zones)
@@ -122,7 +138,7 @@ def render_report(
             own = _around(take(points, points["track"] == track["track"]), track["mmsi"], track["peak_time"], 3 * 3600)
             record["drawing"] = _drawing(own, shapes)
     episodes = _episodes(chain.from_iterable(raised.values()))
-    overview = _draw_episodes(episodes, trails, shapes)
+    overview = _draw_episodes(episodes, trails, take(rivals, np.argsort(rivals["mmsi"], kind="stable")), shapes)
     others = tracks[np.isin(tracks["mmsi"], [episode["other_mmsi"] or 0 for episode in episodes])]
     scores = {title: tracks[name][np.isfinite(tracks[name])] for name, title in _SCORES.items()}
     template = files("wakeline.consumers.results").joinpath("report.html.j2").read_text("utf-8")

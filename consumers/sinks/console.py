@@ -22,6 +22,7 @@ class ConsoleSink(Sink):
     def write(self, reports: Table, output: Output) -> None:
         picture, odd = self._console.picture, output.segments[output.segments["anomalous"]]
         self._console.hear(reports)
+        self._console.tracks.add_rivals(output.rivals)
         picture.observe(output.steps)
         for segment in fields.records(fields.segment_columns(odd)) if len(odd) else ():
             picture.mark_segment(segment["mmsi"], segment["start"], segment["end"])

@@ -13,22 +13,27 @@ from typing import Any, Literal, TypeVar
 
 from wakeline.base.text import iso_time
 from wakeline.consumers.store.database import open_database, transact
-from wakeline.consumers.store.history_schema import TO_VERSION_2, VERSION_1
+from wakeline.consumers.store.history_schema import TO_VERSION_2, TO_VERSION_3, VERSION_1
 from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.behaviours.registry import BY_NAME
 from wakeline.stream.output import Alert
 
-VERSION = 2
+VERSION = 3
 FILE = "history.sqlite"
 KEPT_TRACKS = 100_000
 _PAGE = 500
 _Result = TypeVar("_Result")
-# An update of one of these kinds only follows the beacon or the area, unless it is graver.
-_FOLLOWING = ("distress", "gnss-interference")
+_REOPENING = ("found", "worse")  # the news that asks for a new verdict
 _DOUBLE_CLICK_S = 10.0
-SILENCED = """EXISTS (SELECT 1 FROM silences s
-    WHERE s.until > :now AND coalesce(s.mmsi, {0}) = {0} AND coalesce(s.kind, {1}) = {1})"""
-_EPISODES = f"SELECT *, {SILENCED.format('e.mmsi', 'e.kind')} AS silenced FROM episodes e"
-_IS_NEW = f"(:severity > severity OR :kind <> kind OR :kind NOT IN {_FOLLOWING})"
+_COVERED = """EXISTS (SELECT 1 FROM silences s
+    WHERE s.until > :now AND coalesce(s.mmsi, e.mmsi) = e.mmsi AND coalesce(s.kind, {0}) = {0})"""
+# Of the episode `e`.
+SILENCED = f"""({_COVERED.format("e.kind")} AND NOT EXISTS (
+    SELECT 1 FROM kinds k WHERE k.episode = e.episode AND k.binds AND NOT {_COVERED.format("k.kind")}))"""
+_EPISODES = f"SELECT *, {SILENCED} AS silenced FROM episodes e"
+_IS_NEW = "(:severity > severity OR :reopens)"
+_NOTE_KIND = """INSERT INTO kinds VALUES (?, ?, ?)
+    ON CONFLICT DO UPDATE SET binds = CASE WHEN binds = 2 THEN 2 ELSE excluded.binds END"""
 _UPSERT = f"""
 INSERT INTO episodes (episode, mmsi, name, kind, severity, raised, found, data)
 VALUES (:episode, :mmsi, :name, :kind, :severity, :time, :found, :data)
@@ -46,7 +51,7 @@ _STATES = {
     "all": "1",
 }
 _FILTERS = {
-    "kind": "kind = :kind",
+    "kind": "(kind = :kind OR episode IN (SELECT episode FROM kinds WHERE kind = :kind))",
     "since": "(cleared IS NULL OR cleared >= :since)",
     "until": "raised <= :until",
     "text": "(instr(name, :text) OR (:is_number AND instr(substr(1000000000 + mmsi, 2), :text)))",
@@ -68,19 +73,28 @@ class Search:
 
 def _episode(row: sqlite3.Row) -> dict[str, Any]:
     times = {name: row[name] and iso_time(row[name]) for name in ("raised", "cleared", "verdict_time")}
+    data = json.loads(row["data"])
     return (
-        json.loads(row["data"])
+        data
+        | {"kinds": data.get("findings", [data["kind"]]), "excused": data.get("excused", [])}
         | times
         | {name: row[name] for name in ("verdict", "comment", "operator", "found", "findings")}
         | {"silenced": bool(row["silenced"])}
     )
 
 
+def _kinds(data: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
+    """A finding that only says that something is odd does not bind: one that names the thing has explained it."""
+    for kind in (data["kind"], *data["related"]):
+        stands = kind in data.get("findings", ()) and kind in BY_NAME and not BY_NAME[kind].kind.learned
+        yield data["episode"], kind, 2 if (kind, data["severity"]) == (data["kind"], "critical") else int(stands)
+
+
 class History:
     """Any thread may use it. `revision` rises with every change."""
 
     def __init__(self, folder: Path) -> None:
-        self._db = open_database(folder / FILE, VERSION, VERSION_1, [TO_VERSION_2])
+        self._db = open_database(folder / FILE, VERSION, VERSION_1, [TO_VERSION_2, TO_VERSION_3])
         self._db.row_factory = sqlite3.Row
         self._lock = threading.RLock()
         self.revision = 0
@@ -103,10 +117,9 @@ class History:
             **{"id": alert["id"], "body": json.dumps(alert), "data": json.dumps(data), "news": not cleared},
             **{"name": (data["vessel"]["name"] or "").casefold(), "severity": SEVERITIES.index(data["severity"])},
             **{"time": datetime.fromisoformat(alert["time"]).timestamp(), "now": time.time()},
-            "found": alert["time"],
+            **{"found": alert["time"], "reopens": data.get("news", "found") in _REOPENING},
         }
-        silenced = f":news AND {SILENCED.format(':mmsi', ':kind')}"
-        insert = f"INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, {silenced}, :body)"
+        insert = "INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, 0, :body)"
         if is_new := bool((event := self._db.execute(insert, values)).rowcount):
             sent = "INSERT INTO outbox (output, sequence, episode, state) VALUES (?, ?, ?, 'sent')"
             self._db.executemany(sent, [(output, event.lastrowid, data["episode"]) for output in sent_to])
@@ -115,6 +128,10 @@ class History:
             self._db.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
             if cleared:
                 self._db.execute("UPDATE episodes SET cleared = :time WHERE episode = :episode", values)
+            else:
+                self._db.executemany(_NOTE_KIND, _kinds(data))
+                silenced = f"EXISTS (SELECT 1 FROM episodes e WHERE episode = :episode AND {SILENCED})"
+                self._db.execute(f"UPDATE events SET silenced = 1 WHERE id = :id AND {silenced}", values)
         return is_new
 
     def add(self, alerts: Sequence[Alert], sent_to: Sequence[str] = ()) -> None:
@@ -161,7 +178,7 @@ class History:
     def has_silenced(self, search: Search) -> bool:
         wanted, values = self._wanted(search)
         statement = f"""SELECT 1 FROM episodes e INDEXED BY episodes_in_order
-            WHERE severity >= :least AND {wanted} AND {SILENCED.format("e.mmsi", "e.kind")} LIMIT 1"""
+            WHERE severity >= :least AND {wanted} AND {SILENCED} LIMIT 1"""
         return bool(self._run(statement, values | {"least": SEVERITIES.index(search.severity)}))
 
     def involving(self, mmsi: int, limit: int) -> list[dict[str, Any]]:
@@ -190,7 +207,7 @@ class History:
             statement = f"""SELECT episode FROM episodes WHERE raised < :moment AND cleared < :moment
                 AND episode NOT IN (SELECT episode FROM outbox) LIMIT {_PAGE}"""
             episodes = [tuple(row) for row in database.execute(statement, {"moment": moment})]
-            for table in ("episodes", "events", "tracks", "others", "verdicts"):
+            for table in ("episodes", "events", "tracks", "others", "kinds", "verdicts"):
                 database.executemany(f"DELETE FROM {table} WHERE episode = ?", episodes)
             return len(episodes)
 

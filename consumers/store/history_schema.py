@@ -51,3 +51,11 @@ INSERT INTO verdicts (episode, time, action, comment, alert, track)
 ALTER TABLE silences ADD operator TEXT;
 CREATE TABLE hearings (feed TEXT, first REAL, last REAL)
 """
+# Every kind that an episode has had. One that `binds` keeps it from being silenced, until that kind is silenced too:
+# at 1 while it stands, and at 2 for good, since it has named the episode when that was critical.
+TO_VERSION_3 = """
+CREATE TABLE kinds (episode TEXT, kind TEXT, binds INTEGER, PRIMARY KEY (episode, kind)) WITHOUT ROWID;
+CREATE INDEX kinds_by_name ON kinds (kind);
+INSERT INTO kinds SELECT episode, value, 2 * (severity = 2 AND value IN ('aground', 'sudden-stop', 'anchor-dragging'))
+    FROM episodes, json_each(data, '$.related')
+"""

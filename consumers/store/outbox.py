@@ -74,7 +74,7 @@ class Outbox:
         """What is still going on when its silence ends is sent after all."""
         self._run(f"""UPDATE outbox SET state = 'waiting' WHERE output = :output AND state = 'silenced' AND EXISTS (
             SELECT 1 FROM episodes e WHERE e.episode = outbox.episode AND cleared IS NULL
-            AND NOT {SILENCED.format("e.mmsi", "e.kind")})""")
+            AND NOT {SILENCED})""")
 
     def next(self) -> Waiting | None:
         rows = self._run("""SELECT sequence, body, attempts FROM outbox JOIN events USING (sequence)

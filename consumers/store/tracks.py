@@ -10,15 +10,18 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import iso_time, name_text
 from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.mmsi import is_beacon
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION, REPORT
+from wakeline.stream.log.records import BEACON, POSITION, REPORT
+from wakeline.stream.output import Rival
 from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
-VERSION = 1
+VERSION = 2
 FILE = "tracks.sqlite"
 KEPT_DAYS = 14.0
 POINT = np.dtype([("time", "<u4"), ("lat", "<f4"), ("lon", "<f4"), ("sog", "<f2"), ("cog", "<f2")])
@@ -43,6 +46,10 @@ CREATE TABLE loose (fixes BLOB);
 CREATE TABLE filed (hour INTEGER, mmsi INTEGER, west REAL, south REAL, east REAL, north REAL, points BLOB);
 CREATE UNIQUE INDEX filed_by_hour ON filed (hour, mmsi)
 """
+_TO_VERSION_2 = """CREATE TABLE rivals (
+    mmsi INTEGER, time REAL, track INTEGER, doubt INTEGER, lat REAL, lon REAL, sog REAL, cog REAL,
+    PRIMARY KEY (mmsi, time, track)) WITHOUT ROWID"""
+_RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},
     {", ".join(f"{name} = coalesce(nullif(nullif(excluded.{name}, 0), ''), {name})" for name in _IDENTITY)}
@@ -84,6 +91,11 @@ def _in_order(parts: list[Table], since: float, until: float) -> Table:
     return take(points, np.unique(points["time"], return_index=True)[1])
 
 
+def _fix_keys(fixes: Table) -> Table:
+    """The second, and the latitude to some hundred metres."""
+    return fixes["time"].astype(np.int64) << 20 | ((fixes["lat"].astype(np.float32) + 90) * 1000).astype(np.int64)
+
+
 def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
     stored = dict(zip(_COLUMNS, row, strict=True))
     sent = {name: stored[name].encode() for name in ("name", "call_sign", "destination")}
@@ -101,7 +113,11 @@ class Tracks:
     """Any thread may use it."""
 
     def __init__(self, folder: Path, days: float = KEPT_DAYS) -> None:
-        self._db, self._lock, self.days = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock(), days
+        self._db, self._lock, self.days = (
+            open_database(folder / FILE, VERSION, _SCHEMA, [_TO_VERSION_2]),
+            threading.Lock(),
+            days,
+        )
         flag_of(0), is_beacon(0)  # loads compiled code, for which the first search would wait
         self._loose = [np.frombuffer(fixes, _FIX) for (fixes,) in self._db.execute("SELECT fixes FROM loose")]
         self._gathered: list[tuple[Table, Table]] = []
@@ -145,6 +161,23 @@ class Tracks:
                 transact(self._db, self._file)
                 self._loose, self._load = [], 0
 
+    def add_rivals(self, rivals: Table) -> None:
+        if len(rivals):
+            rows, statement = (
+                thinned_rivals(rivals)[_RIVAL_COLUMNS].tolist(),
+                "REPLACE INTO rivals VALUES (?,?,?,?,?,?,?,?)",
+            )
+            with self._lock:
+                transact(self._db, lambda: self._db.executemany(statement, rows))
+
+    def rivals(self, mmsi: int, since: float = 0, until: float = 2**32) -> Table:
+        """The fixes that the engine put on rival tracks. `points` leaves them out."""
+        rows = self._ask("SELECT * FROM rivals WHERE mmsi = ? AND time BETWEEN ? AND ?", (mmsi, since, until + 1))
+        rivals = Rival.table(len(rows))
+        for name, values in zip(_RIVAL_COLUMNS, np.array(rows, float).T, strict=False):
+            rivals[name] = values
+        return rivals
+
     def _all_loose(self) -> Table:
         if len(self._loose) != 1:
             self._loose = [joined(self._loose, _FIX)]
@@ -164,6 +197,7 @@ class Tracks:
         # By the reports' own clock, so that a replay of old days is kept; and by most of them, not by a wild one.
         now = min(time.time(), float(np.median(points["time"])))
         self._db.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // _HOUR_S,))
+        self._db.execute("DELETE FROM rivals WHERE time < ?", (now - self.days * _DAY_S,))
         self._db.execute("DELETE FROM vessels WHERE time < ?", (now - max(self.days, _VESSEL_DAYS) * _DAY_S,))
 
     def _ask(self, statement: str, values: Any) -> list[Any]:
@@ -191,7 +225,8 @@ class Tracks:
             filed = self._db.execute(statement, {"mmsi": mmsi, "first": since // _HOUR_S, "last": until // _HOUR_S})
             content, loose = b"".join(points for (points,) in filed), self._all_loose()
         recent = np.ascontiguousarray(take(loose, loose["mmsi"] == mmsi)["point"])
-        return _in_order([np.frombuffer(content, POINT), recent], since, until)
+        points, rivals = joined([np.frombuffer(content, POINT), recent], POINT), self.rivals(mmsi, since, until)
+        return _in_order([take(points, ~np.isin(_fix_keys(points), _fix_keys(rivals)))], since, until)
 
     def traffic(self, box: Box, since: float, until: float) -> dict[int, Table]:
         """The points of each vessel that had one in the box, whose edges may lie beyond 180 degrees."""

@@ -8,18 +8,18 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
+from wakeline.base.vessel_classes import is_large
 from wakeline.models.chart import marks
 from wakeline.models.chart.drawing import Lanes, around, cells_at, drawn, subdivided
 from wakeline.models.chart.marks import AREA, BLOCK, DISTRICT, SPOT, Chart, cell_centres, offsets_within
-from wakeline.models.ship_types import is_large
 
 Inland = Callable[[Table, Table, float], Table]  # which latitudes and longitudes lie so many degrees inland
 
 KNOWN_WATERS_VESSELS, _SELDOM = 10, 0.1
 LANE_SHIPS, LANE_SHARE = 15, 0.95
-_STOPPED_KN, _PASSING_KN = 1.0, 5.0
 _NEW_VISIT_S = 3600
 _LEAST_VISITS, _STOPPING_SHARE, _CLOSE_SHARE = 2, 0.2, 0.05
 _SHIP_REACH, _BOAT_REACH = 2, 1  # in cells: ships anchor a mile apart
@@ -28,7 +28,6 @@ _LANE_HOURS = 12  # a channel may be one-way for a tide, and then the other
 _LAND_VESSELS = 3
 # Half a block; and shorelines are good to a few hundred metres, with ports built out beyond them.
 _INLAND_DEGREES = 0.02
-_DRAGGING_REACH = 4
 
 
 @kernel
@@ -43,7 +42,7 @@ def _described(minutes: Table) -> pd.DataFrame:
     )
     large = np.empty(len(minutes), bool)
     _find_large(np.array(minutes["ship_type"]), np.array(minutes["length"]), large)
-    frame["large"], frame["stopped"], frame["passing"] = large, frame.sog < _STOPPED_KN, frame.sog > _PASSING_KN
+    frame["large"], frame["stopped"], frame["passing"] = large, frame.sog < STOPPED_KN, frame.sog > STEAMING_KN
     for level in (AREA, DISTRICT, BLOCK, SPOT):
         frame[level] = cells_at(level, minutes["lat"], minutes["lon"])
     # A visit is a passage and the stop that ends it.
@@ -116,11 +115,9 @@ def fit_chart(minutes: Table, inland: Inland) -> Chart:
     ships, stopped, passing = frame[frame.large], frame[frame.stopped], frame[frame.passing]
     berths = _where_usual(frame[frame.at_berth], passing[:0], SPOT, 0, 0)
     anchorages = _where_usual(frame[frame.at_anchor], passing, SPOT, _BOAT_REACH, _STOPPING_SHARE)
-    near_anchors = around(frame[SPOT][frame.at_anchor].to_numpy(), _DRAGGING_REACH)
     marked = {
         marks.BERTH: berths,
         marks.ANCHORAGE: np.setdiff1d(anchorages, berths),
-        marks.SHORE: near_anchors[inland(*cell_centres(near_anchors), 0.0)],
         marks.VISITED: frame[AREA].unique(),
         marks.SHIPS_PASS: _passed_through(ships),
         marks.BOATS_PASS: _passed_through(frame),

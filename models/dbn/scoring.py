@@ -6,18 +6,19 @@ from typing import Annotated
 import numpy as np
 
 from wakeline.base.geometry import compass, wrapped
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4
+from wakeline.base.vessel_classes import GROUP_OF, role_of
 from wakeline.models.dbn import variables
 from wakeline.models.dbn.variables import CONDUCT, LAG_MINUTES, STEP_INDEX
 from wakeline.models.history import HALF_HOUR, History, habit
-from wakeline.models.minute import UNDER_WAY_KN, Minute
+from wakeline.models.minute import Minute
 from wakeline.models.network.tables import Layout, variable_bits
 from wakeline.models.network.variables import WEATHER
 from wakeline.models.places.grid import AREA, BLOCK
 from wakeline.models.places.traffic import Place, direction_share
-from wakeline.models.ship_types import GROUP_OF, role_of
 
 _CONDUCT_COUNT, _TYPE = len(CONDUCT), STEP_INDEX["type"]
 

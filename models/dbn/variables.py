@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from wakeline.base.vessel_classes import ROLES
 from wakeline.models.network.variables import LENGTH, TYPE, WEATHER, Variable
-from wakeline.models.ship_types import ROLES
 
 PLACE_KINDS = ("one-way lane", "two-way lane", "open water", "manoeuvring area", "stopping place")
 ONE_WAY, TWO_WAY, OPEN_WATER, MANOEUVRING_AREA, STOPPING_PLACE = range(len(PLACE_KINDS))

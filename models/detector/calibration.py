@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.detector.classifier import Classifier, Layers, log_odds
@@ -18,7 +19,6 @@ from wakeline.models.detector.verdict import (
     calm,
     is_still_odd,
 )
-from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.scorer import BUDGETS
 
 _SHARES = (0.25, 0.8)  # of the budget, for the hours of minor and of major consequence

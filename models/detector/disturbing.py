@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
-from wakeline.models.minute import UNDER_WAY_KN
 
 Random = np.random.Generator
 

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4
+from wakeline.base.vessel_classes import ROLES, role_of
 from wakeline.models.history import SPANS, Averages, History, habit, steerage
-from wakeline.models.minute import UNDER_WAY_KN, Minute
+from wakeline.models.minute import Minute
 from wakeline.models.places.grid import AREA, BERTH, BLOCK, LEVELS
 from wakeline.models.places.traffic import AROUND, NEAR, Place, direction_share, speed_share, speed_spread
-from wakeline.models.ship_types import ROLES, role_of
 
 _HABIT_MINUTES = np.array([10, 25, 60])
 _PASTS = SPANS + len(_HABIT_MINUTES)

@@ -2,24 +2,25 @@
 
 import numpy as np
 
+from wakeline.base.seamanship import CROWD, RESTRICTED
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4
+from wakeline.base.vessel_classes import AS_FERRY, AS_SHIP, AS_YACHT, role_of
 from wakeline.models.minute import Minute
 from wakeline.models.places.grid import AREA, DISTRICT
 from wakeline.models.places.traffic import AROUND, Place
-from wakeline.models.ship_types import FERRY, SHIP, YACHT, role_of
 
 EPISODE_HOLD_S = 1800.0
 REMOTE_FROM_S, REMOTE_UNTIL_S = 480.0, 2280.0  # after a segment ends: when it is judged, and when that is old news
 MINOR, MAJOR = range(CONSEQUENCES := 2)
 SLIGHT = CONSEQUENCES  # has no threshold of its own, and is never more than a note
 _CALM_ODDS, _MOST_ODDS = -2.0, 20.0
-_QUICK_MINUTES, _STEADY_MINUTES, _LASTING_MINUTES = 2.0, 8.0, 60.0
+_QUICK_MINUTES, _STEADYING_MINUTES, _LASTING_MINUTES = 2.0, 8.0, 60.0
 _STEADY_GAIN = 1.3
 _REMOTE_ODDS = 0.5  # for each unit by which TAD-FM's remoteness passes 1, up to two of them
 _STILL_ODD_SHARE = 0.65
-_CROWD = 4
 _HARBOUR_STOPPED_SHARE, _HARBOUR_STOPS, _HARBOUR_STOPS_SHARE = 0.25, 3, 0.1
+_WORKING_BELOW_KN = 8.0
 # At anchor, restricted, moored, fishing, under sail, towing astern, pushing.
 _AT_WORK = np.isin(np.arange(256), (1, 3, 5, 7, 8, 11, 12))
 
@@ -37,7 +38,7 @@ def add_minute(oddness: Oddness, odds: float, remoteness: float) -> None:
     odds += _REMOTE_ODDS * min(2.0, max(0.0, remoteness - 1))
     level = min(_MOST_ODDS, max(_CALM_ODDS, odds)) - _CALM_ODDS
     oddness.quick += (level - oddness.quick) / _QUICK_MINUTES
-    oddness.steady += (level - oddness.steady) / _STEADY_MINUTES
+    oddness.steady += (level - oddness.steady) / _STEADYING_MINUTES
     oddness.lasting += (level - oddness.lasting) / _LASTING_MINUTES
 
 
@@ -53,22 +54,27 @@ def alert_level(oddness: Oddness) -> float:
 
 
 @compiled
-def _is_harbour(place: Place) -> bool:
+def is_harbour(place: Place) -> bool:
     """Or its approaches, where ships slow down and turn off to anchor."""
     stops_needed = max(_HARBOUR_STOPS, _HARBOUR_STOPS_SHARE * place.vessels[DISTRICT])
     return bool(place.stopped >= _HARBOUR_STOPPED_SHARE or place.stops[AROUND] >= stops_needed)
 
 
 @compiled
+def says_at_work(minute: Minute) -> bool:
+    """A status is often left unchanged, so at speed only a restricted one counts."""
+    return bool(_AT_WORK[minute.status] and (minute.sog < _WORKING_BELOW_KN or minute.status == RESTRICTED))
+
+
+@compiled
 def consequence(minute: Minute, place: Place) -> int:
     """Major for a ship on passage; minor for one at work or in harbour, and for small craft at sea."""
     role = role_of(minute.ship_type, minute.length)
-    if role == YACHT or (role == FERRY and not place.vessels[AREA]):  # any stop of a ferry may be at its pier
+    if role == AS_YACHT or (role == AS_FERRY and not place.vessels[AREA]):  # any stop of a ferry may be at its pier
         return SLIGHT
-    if role != SHIP:
-        return SLIGHT if _is_harbour(place) or minute.local_count >= _CROWD else MINOR
-    at_work = _AT_WORK[minute.status] and (minute.sog < 8 or minute.status == 3)  # a status is often left unchanged
-    return MINOR if at_work or minute.with_tug or _is_harbour(place) else MAJOR
+    if role != AS_SHIP:
+        return SLIGHT if is_harbour(place) or minute.local_count > CROWD else MINOR
+    return MINOR if says_at_work(minute) or minute.with_tug or is_harbour(place) else MAJOR
 
 
 @compiled

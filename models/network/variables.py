@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wakeline.models.ship_types import GROUPS
+from wakeline.base.vessel_classes import GROUPS
 
 WEATHER = ("wind", "temperature", "rain", "visibility", "wave_height")
 

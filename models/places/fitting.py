@@ -8,11 +8,13 @@ import pandas as pd
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
 from scipy import sparse
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.base.toolkit.records import Record, i8, restored
+from wakeline.base.vessel_classes import is_large
 from wakeline.models.history import HALF_HOUR, MOMENT, History, remember
-from wakeline.models.minute import RESTING_SAMPLE_MINUTES, UNDER_WAY_KN
+from wakeline.models.minute import RESTING_SAMPLE_MINUTES
 from wakeline.models.places.grid import AREA, BLOCK, LEVELS, cell_key
 from wakeline.models.places.traffic import (
     BANDS,
@@ -27,7 +29,6 @@ from wakeline.models.places.traffic import (
     with_lanes,
     with_stops,
 )
-from wakeline.models.ship_types import is_large
 
 _PRIOR_VESSELS = 3  # a cell counts its parent's averages as so many vessels
 

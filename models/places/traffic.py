@@ -5,14 +5,15 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import prefetcher
 from wakeline.base.toolkit.records import Record, f4, f8
+from wakeline.base.vessel_classes import is_large
 from wakeline.models.chart.marks import find_key
-from wakeline.models.minute import UNDER_WAY_KN, Minute
+from wakeline.models.minute import Minute
 from wakeline.models.places.grid import AREA, BLOCK, LEVELS, block_offsets, blocks_of, cell_key, level_of
-from wakeline.models.ship_types import is_large
 
 DIRECTIONS = 16
 BAND_KN = np.array([0.0, 2.0, 4.0, 6.5, 9.5, 13.0, 17.0, 23.0])  # the middle of each band of speed

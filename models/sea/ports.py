@@ -111,12 +111,19 @@ def ports() -> Ports:
 
 
 @compiled
-def port_at(table: Table, lat: float, lon: float, stretch: float) -> int:
-    """The port that is nearest for its size, among those whose reach, so stretched, covers the place."""
-    low, high, band = 0, len(table), stretch * _BAND_DEGREES
+def first_north_of(table: Table, lat: float) -> int:
+    low, high = 0, len(table)
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if table[middle].lat < lat - band else (low, middle)
+        low, high = (middle + 1, high) if table[middle].lat < lat else (low, middle)
+    return low
+
+
+@compiled
+def port_at(table: Table, lat: float, lon: float, stretch: float) -> int:
+    """The port that is nearest for its size, among those whose reach, so stretched, covers the place."""
+    band = stretch * _BAND_DEGREES
+    low = first_north_of(table, lat - band)
     best, least = NO_PORT, stretch
     while low < len(table) and table[low].lat <= lat + band:
         share = distance(lat, lon, table[low].lat, table[low].lon) / table[low].reach_m

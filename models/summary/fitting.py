@@ -7,9 +7,10 @@ from sklearn.mixture import GaussianMixture
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import fields
+from wakeline.base.vessel_classes import GROUP_OF
 from wakeline.models.network.fitting import fit_network, with_tables
 from wakeline.models.network.tables import Network
-from wakeline.models.ship_types import GROUP_OF, KNOWN_MEAN, KNOWN_SPREAD, SPEED_TRAIT, TypeModel, better_type
+from wakeline.models.ship_types import KNOWN_MEAN, KNOWN_SPREAD, SPEED_TRAIT, TypeModel, better_type
 from wakeline.models.summary.classes import Classes, class_features, with_class
 from wakeline.models.summary.variables import MAX_CLASSES, SUMMARY_VARIABLES
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.base.toolkit.compiled import compiled, kernel
@@ -15,7 +16,7 @@ from wakeline.base.toolkit.record_ops import raw
 from wakeline.base.writing import TIME, WHOLE, letters, put_text, put_value, put_whole
 from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC, Message
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION
+from wakeline.stream.log.records import BEACON, POSITION
 
 KIND_NAMES = {
     **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},

@@ -1,11 +1,14 @@
 """The areas in which GNSS is being interfered with: where their ships were, and where those are made to appear."""
 
 from wakeline.base.geometry import length_of, offset
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.producers.sequencing.register import NONE, Area, Box, Register
+from wakeline.producers.sequencing.register import AREAS, NONE, Area, Box, Fix, Register
 
 _LAPSE_S = 900.0
 _LARGEST_SPOT_M, _REMOTE_M = 20_000.0, 3000.0
+_HEAP_M = 300.0  # by judgement: within a ship's length, so that several ships cannot all be there
+GATHERED_M = 1000.0  # by judgement: the spoofers' circles that have been published are some hundreds of metres across
 
 
 @compiled
@@ -38,10 +41,12 @@ def _across(box: Box) -> float:
 
 
 @compiled
-def note_landing(area: Area, lat: float, lon: float) -> None:
+def note_landing(area: Area, landing: Fix) -> None:
     """One that lies far from the others is no part of their spot."""
+    lat, lon = landing.lat, landing.lon
     if not area.landings.points or _across(area.landings) + distance_to(area.landings, lat, lon) <= _LARGEST_SPOT_M:
         extend_box(area.landings, lat, lon)
+        area.moving_landings += landing.sog > UNDER_WAY_KN
 
 
 @compiled
@@ -52,9 +57,17 @@ def is_remote(area: Area) -> bool:
 
 @compiled
 def is_on_spot(area: Area, lat: float, lon: float, margin_m: float) -> bool:
-    """Ships that are all moved alike by a little land among their own places, and so have no spot."""
-    gathered = is_remote(area) or 2 * _across(area.landings) < _across(area.homes)
-    return gathered and area.landings.points > 1 and distance_to(area.landings, lat, lon) <= margin_m
+    """Ships that are gathered in a heap, or go round and round in one place, are not there. Others may well be."""
+    landings = area.landings
+    heaped, circling = _across(landings) <= _HEAP_M, 2 * area.moving_landings > landings.points
+    gathered = 2 * _across(landings) < _across(area.homes) or (is_remote(area) and heaped)
+    return landings.points > 1 and gathered and (heaped or circling) and distance_to(landings, lat, lon) <= margin_m
+
+
+@compiled
+def were_gathered(area: Area) -> bool:
+    """So it is where its ships were that was false, and their jump has ended that."""
+    return area.landings.points > 1 and _across(area.homes) <= min(GATHERED_M, _across(area.landings) / 2)
 
 
 @compiled
@@ -63,9 +76,10 @@ def is_active(area: Area, now: float) -> bool:
 
 
 @compiled
-def area_led_by(register: Register, leader: int, now: float) -> int:
+def area_led_by(register: Register, leader: int) -> int:
+    """Active or not."""
     for slot in range(len(register.areas) if leader else 0):
-        if register.areas[slot].leader == leader and is_active(register.areas[slot], now):
+        if register.areas[slot].leader == leader:
             return slot
     return NONE
 
@@ -90,12 +104,15 @@ def area_landing_at(register: Register, lat: float, lon: float, margin_m: float,
 
 @compiled
 def open_area(register: Register, leader: int, now: float) -> int:
-    """In the slot that has been quiet for longest."""
+    """In place of the leader's earlier one, or else of the one that has been quiet for longest."""
     oldest = 0
     for slot in range(len(register.areas)):
         if register.areas[slot].heard < register.areas[oldest].heard:
             oldest = slot
+    earlier = area_led_by(register, leader)
+    oldest = oldest if earlier == NONE else earlier
     area: Area = register.areas[oldest]
+    register.cut[AREAS] += is_active(area, now)
     area.leader, area.opened, area.heard, area.told = leader, now, now, now
-    area.ships = area.round_ships = area.homes.points = area.landings.points = 0
+    area.ships = area.round_ships = area.moving_landings = area.homes.points = area.landings.points = 0
     return oldest

@@ -4,17 +4,17 @@ import numpy as np
 
 from wakeline.base.geometry import KNOT, bearing, length_of, offset, wrapped
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.vessel_classes import FISHING, GROUP_OF, SHIP_M, is_large
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.register import Spot, Vessel
 from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
-from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, NAME_BYTES, SHIP, Particulars
+from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, MAX_GAP_S, NAME_BYTES, SHIP, Particulars
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN
 
 _FLYING_KN = 75.0
-_LEAST_LEG_M, _LONGEST_LEG_S, _SHARPEST_TURN_DEG = 100.0, 600.0, 45.0
+_LEAST_LEG_M, _SHARPEST_TURN_DEG = 100.0, 45.0
 _HOVER_S = 1800.0
 _ADRIFT_KN = 3.0
-_FISHING_TYPE = 30
 _PERCENT, _VOLTS, _DOT, _ZERO, _NINE, _A, _Z = b"%V.09AZ"
 _BUOY, _NET = (np.frombuffer(word, np.uint8) for word in (b"BUOY", b"NET"))
 
@@ -57,7 +57,7 @@ def _has_word(named: Particulars, length: int, word: np.ndarray) -> bool:
 def _is_gear(named: Particulars, message: Message) -> bool:
     """Net buoys use any number. Most add their battery's charge to their name, and have no type."""
     made_up = is_placeholder(message.mmsi)
-    if not (made_up or named.ship_type == 0 or named.ship_type == _FISHING_TYPE):
+    if not (made_up or named.ship_type == 0 or GROUP_OF[named.ship_type] == FISHING):
         return False
     length = 0
     while length < NAME_BYTES and named.name[length]:
@@ -73,7 +73,7 @@ def _is_gear(named: Particulars, message: Message) -> bool:
 def note_flight(vessel: Vessel, spot: Spot, message: Message) -> None:
     """Neither one wild speed nor one wild position is flight: the two must agree, or two legs must."""
     seconds = message.time - spot.time
-    if message.sog < _FLYING_KN or not 0 < seconds <= _LONGEST_LEG_S:
+    if message.sog < _FLYING_KN or not 0 < seconds <= MAX_GAP_S:
         vessel.flying_legs = 0
         return
     east, north = offset(spot.lat, spot.lon, message.lat, message.lon)
@@ -90,7 +90,9 @@ def note_flight(vessel: Vessel, spot: Spot, message: Message) -> None:
 
 @compiled
 def craft_of(vessel: Vessel, spot: Spot, named: Particulars, message: Message) -> int:
-    if message.time - vessel.flew <= _HOVER_S or (not spot.time and message.sog >= _FLYING_KN):
+    flies = message.time - vessel.flew <= _HOVER_S or (not spot.time and message.sog >= _FLYING_KN)
+    # One that says it is a ship is a ship, whatever its receiver makes of its speed.
+    if flies and not (named.length >= SHIP_M or is_large(named.ship_type, named.length)):
         return AIRCRAFT
     if is_carried(message.mmsi):
         return CARRIED

@@ -5,7 +5,8 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f8, i8, u4
 from wakeline.stream.log.records import Report
 
-SPARE_ROWS = 64  # the most that one message adds to the log, silences apart
+MOST_APPROACHES, MOST_JOINING = 32, 62  # that one message can tell of; other ships join their area when next heard
+SPARE_ROWS = MOST_APPROACHES + MOST_JOINING + 2  # the most that one message adds to the log, silences apart
 
 
 class Feed(Record):

@@ -6,17 +6,20 @@ from wakeline.base.geometry import distance, great_circle
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.areas import (
+    GATHERED_M,
     area_around,
     area_landing_at,
     area_led_by,
     extend_box,
     note_landing,
     open_area,
+    were_gathered,
 )
-from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
+from wakeline.producers.sequencing.feed import MOST_JOINING, Feed, append_row
 from wakeline.producers.sequencing.jumps import CONFIRMING_FIXES, SAILED_ON_M, TOGETHER_S, end_jump, spot_margin
 from wakeline.producers.sequencing.receiver_faults import blame, others_heard
 from wakeline.producers.sequencing.register import (
+    JUMPERS,
     LEAP,
     NO_FIX,
     NONE,
@@ -27,15 +30,15 @@ from wakeline.producers.sequencing.register import (
     find_vessel,
     place_in_grid,
 )
-from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED
+from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, RETELL_S
 
 _TOGETHER_M = 50_000.0
 _SPOOFER_RANGE_M = 300_000.0  # between ships that are put in one spot
 # One ship's loss of its fix is common, and so is a stray. It takes more of them, and more still in a crowd.
-_LEAST_COMMON, _LEAST_SHARE = 5, 0.01
-_GATHERED_M, _DRAWN_IN_M = 1000.0, 500.0
+_LEAST_COMMON, _LEAST_SHARE_OF_SHIPS = 5, 0.01
+_DRAWN_IN_M = 500.0
 _SECOND_OPINION_S = 190.0  # in which another receiver will have heard even moored ships again
-_RETELL_S, _ROUND_S = 60.0, 300.0
+_ROUND_S = 300.0
 
 
 @compiled
@@ -45,7 +48,7 @@ def _are_alike(jump: Jump, other: Jump) -> bool:
         return jump.cause == other.cause and homes_m <= _TOGETHER_M
     landings_m = distance(other.landing.lat, other.landing.lon, jump.landing.lat, jump.landing.lon)
     if jump.cause == STRAY or other.cause == STRAY:
-        return landings_m <= _GATHERED_M and 2 * landings_m + _DRAWN_IN_M <= homes_m <= _TOGETHER_M
+        return landings_m <= GATHERED_M and 2 * landings_m + _DRAWN_IN_M <= homes_m <= _TOGETHER_M
     return homes_m <= (_SPOOFER_RANGE_M if landings_m <= SAILED_ON_M else _TOGETHER_M)
 
 
@@ -73,6 +76,7 @@ def _enlist(register: Register, mmsi: int) -> None:
             return
         if not register.jumpers[slot] and register.jumpers[free]:
             free = slot
+    register.cut[JUMPERS] += register.jumpers[free] != 0
     register.jumpers[free] = mmsi
 
 
@@ -101,10 +105,10 @@ def _tell(register: Register, at: int, area: Area, feed: Feed, log: Table, now: 
 def _join(register: Register, at: int, area: Area, feed: Feed, log: Table, now: float) -> None:
     jump: Jump = register.vessels[at].jump
     area.ships += jump.counted != area.opened
-    jump.leader, jump.blamed, jump.counted = area.leader, False, area.opened
+    jump.leader, jump.blamed, jump.counted, jump.shared_time = area.leader, False, area.opened, now
     extend_box(area.homes, jump.home.lat, jump.home.lon)
     if jump.cause == LEAP or (jump.cause == STRAY and area.cause == STRAY):
-        note_landing(area, jump.landing.lat, jump.landing.lon)
+        note_landing(area, jump.landing)
     place_in_grid(register, at, False)
     _tell(register, at, area, feed, log, now)
 
@@ -126,7 +130,9 @@ def _begin_area(register: Register, own_row: int, feed: Feed, log: Table, now: f
             )
             if other.landing.time < first_time:
                 first_time, first_mmsi = other.landing.time, register.jumpers[slot]
-    if leaps < LEAST_DISPLACED and (ships < _LEAST_COMMON or ships < _LEAST_SHARE * _ships_around(register, jump)):
+    if leaps < LEAST_DISPLACED and (
+        ships < _LEAST_COMMON or ships < _LEAST_SHARE_OF_SHIPS * _ships_around(register, jump)
+    ):
         return
     if contradicted:
         blame(register, jump.receiver, now)
@@ -136,7 +142,7 @@ def _begin_area(register: Register, own_row: int, feed: Feed, log: Table, now: f
         return
     area: Area = register.areas[open_area(register, first_mmsi, now)]
     area.cause = LEAP if leaps >= LEAST_DISPLACED else jump.cause
-    last_row = feed.rows + SPARE_ROWS - 2  # the tick and the report need theirs; the other ships join when next heard
+    last_row = feed.rows + MOST_JOINING
     for slot in range(len(register.jumpers)):
         at = _fellow(register, slot, own_row)
         if at != NONE and at != own_row and feed.rows < last_row - 1:
@@ -153,9 +159,9 @@ def _keep_up(register: Register, at: int, area: Area, feed: Feed, log: Table, no
         area.round, area.round_ships = this_round, 0
     if jump.round != this_round and (jump.cause != STRAY or area.cause == STRAY):
         jump.round, area.round_ships = this_round, area.round_ships + 1
-    if area.round_ships >= LEAST_DISPLACED:
+    if area.round_ships >= (2 if jump.displaced else LEAST_DISPLACED):  # two on one spot still show it
         area.heard = now
-        if now - area.told >= _RETELL_S:
+        if now - area.told >= RETELL_S:
             _tell(register, at, area, feed, log, now)
 
 
@@ -166,8 +172,9 @@ def tell_interference(register: Register, at: int, feed: Feed, log: Table, now: 
     if not jump.landing.time:
         return
     if jump.leader:
-        slot = area_led_by(register, jump.leader, now)
-        if slot == NONE:
+        slot = area_led_by(register, jump.leader)
+        # Ships that have left a heap are kept only for as long as it takes to count them.
+        if slot == NONE or (were_gathered(register.areas[slot]) and now - register.areas[slot].opened > _ROUND_S):
             end_jump(jump)
         else:
             _keep_up(register, at, register.areas[slot], feed, log, now)

@@ -18,11 +18,11 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import restored
 from wakeline.producers.messages import Chunk, Message, Tally
 from wakeline.producers.sequencing.live_order import HeldBack, released_at_once
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.migration import up_to_date
 
 logger = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 
 
 class Journal:
@@ -86,7 +86,7 @@ class Journal:
             self._logs.append(path)
 
     def left_logs(self, after: int) -> list[tuple[int, Table]]:
-        return [(number, restored(arrays["log"], Report)) for number, arrays in self._read("log") if number > after]
+        return [(number, up_to_date(arrays["log"])) for number, arrays in self._read("log") if number > after]
 
     @property
     def has_logs(self) -> bool:

@@ -1,9 +1,10 @@
 """Follows one ship's position while it is not to be believed: it has leapt, strayed or lost its fix."""
 
 from wakeline.base.geometry import KNOT, distance, length_of, offset
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.messages import REORDER_S, Message
-from wakeline.producers.sequencing.areas import area_landing_at, area_led_by, is_on_spot, is_remote
+from wakeline.producers.sequencing.areas import area_landing_at, area_led_by, is_active, is_on_spot, is_remote
 from wakeline.producers.sequencing.receiver_faults import blame, is_blamed, note_contradiction
 from wakeline.producers.sequencing.register import LEAP, NO_FIX, NONE, STRAY, Fix, Jump, Register, Spot, Vessel
 from wakeline.stream.log.mmsi import is_placeholder
@@ -13,9 +14,8 @@ from wakeline.stream.tracks.reach import could_reach, is_mistimed, top_speed
 
 TOGETHER_S = 600.0
 CONFIRMING_FIXES = 2  # both before the jump and after it, since one fix may simply be corrupt
-# A ship that sails this far from where it landed, or stays this long, is believed again.
-SAILED_ON_M, _LONGEST_S = 3000.0, 6 * 3600.0
-_LONGEST_LEG_S = 1800.0
+SAILED_ON_M = 3000.0  # a ship that sails this far from where it landed is no longer under interference
+_FOLLOWS_S = 1800.0
 _STRAY_M, _STRAY_KN = 300.0, 2.0
 _STRAY_MARGIN_M = 500.0
 _RETURN_S = 120.0
@@ -28,13 +28,8 @@ def spot_margin(cause: int) -> float:
 
 
 @compiled
-def is_displaced(jump: Jump) -> bool:
-    return jump.leader != 0 or jump.blamed
-
-
-@compiled
 def end_jump(jump: Jump) -> None:
-    jump.landing.time, jump.leader, jump.blamed = 0, 0, False
+    jump.landing.time, jump.leader, jump.blamed, jump.displaced = 0, 0, False, False
 
 
 @compiled
@@ -50,6 +45,7 @@ def _begin(vessel: Vessel, spot: Spot, message: Message, cause: int, receiver: i
     _copy_fix(jump.landing, message)
     jump.cause, jump.fixes, jump.heard = cause, 1, message.time
     jump.receiver, jump.one_receiver, jump.undecided = receiver, True, False
+    jump.contradicted = receiver != vessel.receiver
 
 
 @compiled
@@ -83,15 +79,36 @@ def _strays(spot: Spot, message: Message) -> bool:
 
 
 @compiled
-def _has_ended(register: Register, jump: Jump, message: Message, moved: bool, knots: float, now: float) -> bool:
-    if message.time - jump.landing.time > (_LONGEST_S if is_displaced(jump) else TOGETHER_S):
+def _is_gathered(register: Register, jump: Jump, message: Message, margin_m: float, now: float) -> bool:
+    """On its area's spot. A boat may stray there by itself, and is held to it only while the others are."""
+    slot = area_led_by(register, jump.leader)
+    if slot == NONE or jump.cause == NO_FIX:
+        return False
+    area = register.areas[slot]
+    on_spot = is_on_spot(area, message.lat, message.lon, SAILED_ON_M if is_remote(area) else margin_m)
+    return on_spot and (jump.cause == LEAP or is_active(area, now))
+
+
+@compiled
+def note_displacement(register: Register, jump: Jump, message: Message, now: float) -> None:
+    """Goes by the evidence of this moment. A ship that has merely jumped with others may be where it says."""
+    belied = jump.blamed and jump.contradicted and jump.cause == LEAP and message.time - jump.home.time <= TOGETHER_S
+    jump.displaced = belied or _is_gathered(register, jump, message, SAILED_ON_M, now)
+    if jump.leader or jump.blamed:
+        jump.shared_time = message.time
+
+
+@compiled
+def _has_ended(
+    register: Register, jump: Jump, message: Message, follows: bool, moved: bool, knots: float, now: float
+) -> bool:
+    if _is_gathered(register, jump, message, _STRAY_MARGIN_M if moved else SAILED_ON_M, now):
+        from_home_m = distance(jump.home.lat, jump.home.lon, message.lat, message.lon)
+        return from_home_m < _STRAY_M and (moved or not jump.home.sog > UNDER_WAY_KN)
+    slot = area_led_by(register, jump.leader)
+    shared = jump.blamed or (slot != NONE and is_active(register.areas[slot], now))
+    if not follows or (message.time - jump.landing.time > TOGETHER_S and not shared):
         return True
-    slot = area_led_by(register, jump.leader, now)
-    if slot != NONE:
-        area = register.areas[slot]
-        margin_m = _STRAY_MARGIN_M if moved and not is_remote(area) else SAILED_ON_M
-        if is_on_spot(area, message.lat, message.lon, margin_m):
-            return moved and distance(jump.home.lat, jump.home.lon, message.lat, message.lon) < _STRAY_M
     from_landing_m = distance(jump.landing.lat, jump.landing.lon, message.lat, message.lon)
     if moved:
         return from_landing_m > _STRAY_M and could_reach(jump.home, message, knots)
@@ -118,7 +135,7 @@ def note_jump(register: Register, at: int, message: Message, receiver: int, now:
     vessel: Vessel = register.vessels[at]
     spot: Spot = register.spots[at]
     jump, knots = vessel.jump, top_speed(vessel, spot.sog, message.sog)
-    follows = message.time - spot.time <= _LONGEST_LEG_S
+    follows = message.time - spot.time <= _FOLLOWS_S
     leapt = follows and not could_reach(spot, message, knots)
     moved = leapt or (follows and _strays(spot, message))
     if jump.landing.time and (jump.cause == NO_FIX or (leapt and jump.cause == STRAY and not jump.leader)):
@@ -132,7 +149,7 @@ def note_jump(register: Register, at: int, message: Message, receiver: int, now:
                 or area_landing_at(register, message.lat, message.lon, spot_margin(cause), now) != NONE
             ):
                 _begin(vessel, spot, message, cause, receiver)
-    elif not follows or _has_ended(register, jump, message, moved, knots, now):
+    elif _has_ended(register, jump, message, follows, moved, knots, now):
         alone = jump.cause == LEAP and jump.one_receiver and not jump.leader
         if alone and leapt and receiver != jump.receiver and message.time - jump.landing.time <= _RETURN_S:
             note_contradiction(register, jump.receiver, message.mmsi, now)
@@ -152,9 +169,7 @@ def note_no_fix(register: Register, at: int, message: Message, receiver: int, no
     spot: Spot = register.spots[at]
     jump = vessel.jump
     if jump.landing.time:
-        if message.time - jump.landing.time > _LONGEST_S:
-            end_jump(jump)
-        elif message.time > jump.heard and (jump.cause == NO_FIX or jump.leader):
+        if message.time > jump.heard and (jump.cause == NO_FIX or jump.leader):
             _go_on(jump, message, receiver)
     elif 0 < message.time - spot.time <= TOGETHER_S and _may_jump(vessel, message.mmsi):
         _begin(vessel, spot, message, NO_FIX, receiver)

@@ -9,11 +9,11 @@ from wakeline.producers.sequencing.register import (
     cell_at,
     grid_row,
     next_in_cell,
+    next_within_limit,
 )
 from wakeline.stream.log.records import LEAST_DISPLACED
 
 _BLAMED_S = 600.0
-_MOST_VISITED = 2000
 
 
 @compiled
@@ -46,14 +46,14 @@ def note_contradiction(register: Register, receiver: int, mmsi: int, now: float)
 @compiled
 def others_heard(register: Register, jump: Jump, since: float) -> bool:
     """Since then, other receivers have heard several ships in their places, where this one was."""
-    ships = visited = 0
+    ships = 0
     for row in range(grid_row(jump.home.lat) - 1, grid_row(jump.home.lat) + 2):
         for shift in (0, -1, 1):
             cell = cell_at(row, jump.home.lon, shift)
-            at = next_in_cell(register, cell, NONE)
-            while at != NONE and visited < _MOST_VISITED:
+            at, visited = next_in_cell(register, cell, NONE), 0
+            while at != NONE and ships < LEAST_DISPLACED:
                 other = register.vessels[at]
                 sound = register.spots[at].time > since and not other.jump.landing.time
                 ships += sound and other.receiver != jump.receiver
-                at, visited = next_in_cell(register, cell, at), visited + 1
+                at, visited = next_within_limit(register, cell, at, visited + 1), visited + 1
     return ships >= LEAST_DISPLACED

@@ -6,16 +6,21 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from wakeline.base.errors import WakelineError
-from wakeline.base.geometry import METRES_PER_DEGREE
+from wakeline.base.geometry import METRES_PER_DEGREE, wrapped
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.record_ops import prefetcher, raw
 from wakeline.base.toolkit.records import Record, f4, f8, i4, i8, restored, u1, u4
-from wakeline.stream.log.records import NO_STATUS, Identity, Particulars
+from wakeline.producers.sequencing.feed import MOST_APPROACHES
+from wakeline.stream.log.records import Identity, Particulars, Report
 
-VERSION = 2
+VERSION = 3
 NONE = -1
-RECENT_FIXES = 48
+RECENT_FIXES, _PAIRS = 48, 8
+MOST_IN_CELL = 1000  # that a search visits, the latest heard first
+PICTURE_LIMITS = ("neighbours", "close approaches", "jumping ships", "interference areas")
+NEIGHBOURS, APPROACHES, JUMPERS, AREAS = range(len(PICTURE_LIMITS))
 _CELL_DEGREES = 0.0225  # 2.5 km: LOCAL_M, and some way for a vessel to have moved since its fix
 CELL_M = _CELL_DEGREES * METRES_PER_DEGREE
 _ROWS = round(180 / _CELL_DEGREES)
@@ -46,7 +51,7 @@ class Spot(Record):
     east_speed: f4  # metres a second; none while it lies still
     north_speed: f4
     cell: i4  # 0 if it is not in the grid, which holds only ships whose position is believed
-    next: i4  # in its cell's bucket
+    next: i4  # in its cell's bucket, which begins with the latest heard
     previous: i4
 
 
@@ -74,6 +79,9 @@ class Jump(Record):
     leader: u4  # the MMSI under which the interference that displaced it is told; 0 if there is none
     counted: f8  # when the last area that counted it opened
     round: i4
+    displaced: bool  # it lies on its area's spot, or another receiver has it at home
+    contradicted: bool  # its home was another receiver's fix
+    shared_time: f8  # when it was last in an area, or blamed on its receiver
 
 
 class Box(Record):
@@ -99,6 +107,7 @@ class Area(Record):
     round_ships: i8
     homes: Box
     landings: Box
+    moving_landings: i8
 
 
 class Fault(Record):
@@ -108,6 +117,11 @@ class Fault(Record):
     ships: u1
     mmsi: u4  # the last of them
     time: f8
+
+
+class Threat(Record):
+    rank: f8
+    at: i8
 
 
 class Hearing(Record):
@@ -141,6 +155,8 @@ class Vessel(Identity, Particulars):
     flew: f8
     tug: u4  # that it travels with
     attached: u4  # the ship that it last kept station with, hull to hull
+    pairs: Annotated[Table, "<u4", _PAIRS]  # a ring of the vessels with which it is the carrier
+    newest_pair: u1
     joined_fixes: u1  # in a row, each within reach of the one before
     jump: Jump
     name_claim: Claim
@@ -166,6 +182,8 @@ class Register(NamedTuple):
     jumpers: Table  # the MMSIs that have lately jumped
     areas: Table
     faults: Table  # by the remainder of the receiver's number
+    threats: Table  # room for those of one fix
+    cut: Table  # how often each of the PICTURE_LIMITS has left something out, since this was last read
 
 
 _prefetch_spot, _prefetch_vessel = (prefetcher([range(row.dtype.itemsize)]) for row in (Spot, Vessel))
@@ -185,15 +203,17 @@ def new_register(capacity: int) -> Register:
         np.zeros(_JUMPER_SLOTS, np.int64),
         Area.table(_AREA_SLOTS),
         Fault.table(_RECEIVER_SLOTS),
+        Threat.table(MOST_APPROACHES),
+        np.zeros(len(PICTURE_LIMITS), np.int64),
     )
 
 
 def refilled(register: Register, spots: Table, vessels: Table, capacity: int) -> Register:
     """A register that holds only these vessels."""
-    kept = ("receivers", "passages", "jumpers", "areas", "faults")
+    kept = ("receivers", "passages", "jumpers", "areas", "faults", "cut")
     register = new_register(capacity)._replace(**{name: getattr(register, name) for name in kept})
     register.spots[: len(spots)], register.vessels[: len(spots)], register.used[0] = spots, vessels, len(spots)
-    _index(register)
+    _index(register, np.argsort(spots["time"], kind="stable"))
     return register
 
 
@@ -214,6 +234,8 @@ def from_arrays(arrays: Mapping[str, Table]) -> tuple[Table, Table]:
     if version == 1:
         spots["sog"], spots["cog"] = stored["sog"], stored["cog"]
         vessels["heading"], vessels["status"] = np.nan, NO_STATUS
+    if version <= 2:
+        vessels["jump"]["displaced"] = (vessels["jump"]["leader"] != 0) & (vessels["jump"]["cause"] != NO_FIX)
     return spots, vessels
 
 
@@ -238,6 +260,22 @@ def next_in_cell(register: Register, cell: int, at: int) -> int:
     while at != NONE and register.spots[at].cell != cell:
         at = register.spots[at].next
     return at
+
+
+@compiled
+def next_within_limit(register: Register, cell: int, at: int, visited: int) -> int:
+    """As `next_in_cell`, after so many of the cell's vessels."""
+    at = next_in_cell(register, cell, at)
+    register.cut[NEIGHBOURS] += at != NONE and visited == MOST_IN_CELL
+    return NONE if visited == MOST_IN_CELL else at
+
+
+@compiled
+def reckoned(spot: Spot, report: Report, east_scale: float) -> tuple[float, float]:
+    """Metres east and north from the report, to where the vessel's course and speed have taken it by then."""
+    age = report.time - spot.time
+    east = wrapped(spot.lon - report.lon) * east_scale + spot.east_speed * age
+    return east, (spot.lat - report.lat) * METRES_PER_DEGREE + spot.north_speed * age
 
 
 @compiled
@@ -271,8 +309,8 @@ def _list_vessel(register: Register, at: int) -> None:
 
 
 @kernel
-def _index(register: Register) -> None:
-    for at in range(register.used[0]):
+def _index(register: Register, oldest_first: Table) -> None:
+    for at in oldest_first:
         _list_vessel(register, at)
         if register.spots[at].cell:
             _enter_cell(register, at)
@@ -300,11 +338,9 @@ def find_or_add_vessel(register: Register, mmsi: int) -> int:
 
 @compiled
 def place_in_grid(register: Register, at: int, wanted: bool) -> None:
-    """Moves a vessel to the cell of its spot, or takes it out of the grid."""
+    """Moves a vessel to the front of the cell of its spot, or takes it out of the grid."""
     spot: Spot = register.spots[at]
     cell = cell_at(grid_row(spot.lat), spot.lon, 0) if wanted else 0
-    if cell == spot.cell:
-        return
     if spot.cell:
         if spot.previous == NONE:
             register.by_cell[spot.cell % len(register.by_cell)] = spot.next

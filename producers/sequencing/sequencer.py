@@ -13,11 +13,11 @@ from wakeline.producers.messages import MESSAGE, Chunk, Tally
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed
 from wakeline.producers.sequencing.live_order import HeldBack, LiveOrder
 from wakeline.producers.sequencing.lost_contact import LostContact
-from wakeline.producers.sequencing.register import Area, from_arrays, new_register, refilled, to_arrays
-from wakeline.producers.sequencing.stamping import ESTABLISHED_FIXES, FORGET_AFTER_S, stamp
+from wakeline.producers.sequencing.register import PICTURE_LIMITS, Area, from_arrays, new_register, refilled, to_arrays
+from wakeline.producers.sequencing.stamping import FORGET_AFTER_S, stamp
 from wakeline.producers.weather import Weather
 from wakeline.stream.log.feeds import feed_id
-from wakeline.stream.log.records import REPORT, end_marks
+from wakeline.stream.log.records import ESTABLISHED_FIXES, REPORT, end_marks
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,12 @@ class Sequencer:
             self._tally.dropped["duplicate"] += int(feed["duplicates"])
             self._tally.dropped["too many vessels"] += int(feed["refused"])
             if feed["misplaced"] and self._status.note_misplacing(name):
-                logger.warning("%s: one receiver misplaces ships that others hear well; those fixes are dropped", name)
+                logger.warning(
+                    "%s: one receiver misplaces ships that others hear well; those fixes are not believed", name
+                )
+            if (cut := self._register.cut).any():
+                self._tally.cut.update(dict(zip(PICTURE_LIMITS, cut.tolist(), strict=True)))
+                cut[:] = 0
             feed["rows"] = feed["duplicates"] = feed["refused"] = feed["misplaced"] = 0
             if done < len(messages) and self._register.used[0] == len(self._register.spots):
                 self._make_room(float(known[done]))

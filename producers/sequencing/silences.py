@@ -2,7 +2,8 @@
 
 import math
 
-from wakeline.base.geometry import METRES_PER_DEGREE, bearing, length_of, offset, wrapped
+from wakeline.base.geometry import bearing, length_of, moved, offset
+from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.areas import area_around
@@ -18,19 +19,17 @@ from wakeline.producers.sequencing.register import (
     cell_at,
     grid_row,
     next_in_cell,
+    next_within_limit,
 )
 from wakeline.stream.log.records import LAST_MINUTES, SILENCE, SILENT_AFTER_S, WITNESS_M, Coverage, Report
 
-_MAKING_WAY_KN = 5.0
 _KEPT_MINUTES = 62
 _SILENT_MINUTES = round(SILENT_AFTER_S / 60)
 _STEADY_MINUTES = 10  # something is heard steadily if it is heard in every such span
 _SAME_MOMENT_MINUTES = 4
 _PASSING_FIXES_S, _PASSAGE_KEPT_S = 180.0, 6 * 3600.0
-_STILL_KN = 1.0
 _CELLS = math.ceil(WITNESS_M / CELL_M)
 _SECTORS = 16
-_MOST_VISITED = 5000
 _JAMMED_M = 5000.0  # a ship that is lost this near to an area of interference may have no fix to send
 
 
@@ -52,7 +51,7 @@ def receiver_hearing(register: Register, receiver: int) -> Hearing:
 def note_passage(register: Register, at: int, leg_s: float) -> None:
     """Called with each new fix, `leg_s` after the one before."""
     spot: Spot = register.spots[at]
-    if spot.cell and spot.sog > _MAKING_WAY_KN and leg_s <= _PASSING_FIXES_S:
+    if spot.cell and spot.sog > STEAMING_KN and leg_s <= _PASSING_FIXES_S:
         passage: Passage = register.passages[spot.cell % len(register.passages)]
         if passage.cell != spot.cell or abs(spot.time - passage.time) > _PASSAGE_KEPT_S:
             passage.cell, passage.mmsi, passage.ships = spot.cell, 0, 0
@@ -104,15 +103,15 @@ def _is_all_round(sectors: int) -> bool:
 @compiled
 def _survey(register: Register, silent_row: int, lat: float, lon: float, coverage: Coverage) -> None:
     own, minute = register.spots[silent_row], register.vessels[silent_row].hearing.minute
-    witnesses = lost = patchy = sectors = visited = 0
+    witnesses = lost = patchy = sectors = 0
     coverage.witness_m = coverage.lost_m = coverage.quiet_m = math.inf
     for row in range(grid_row(lat) - _CELLS, grid_row(lat) + _CELLS + 1):
         for shift in range(-_CELLS, _CELLS + 1):
             cell = cell_at(row, lon, shift)
-            following = next_in_cell(register, cell, NONE)
-            while following != NONE and visited < _MOST_VISITED:
-                at, following = following, next_in_cell(register, cell, following)
+            following, visited = next_in_cell(register, cell, NONE), 0
+            while following != NONE:
                 visited += 1
+                at, following = following, next_within_limit(register, cell, following, visited)
                 east, north = offset(lat, lon, register.spots[at].lat, register.spots[at].lon)
                 range_m, hearing = length_of(east, north), register.vessels[at].hearing
                 if at == silent_row or range_m > WITNESS_M:
@@ -125,7 +124,7 @@ def _survey(register: Register, silent_row: int, lat: float, lon: float, coverag
                     lost, coverage.lost_m = lost + 1, min(coverage.lost_m, range_m)
                 elif hearing.minute > minute:
                     patchy += 1
-                elif register.spots[at].sog < _STILL_KN and (minute - hearing.minute) * 60 <= _PASSAGE_KEPT_S:
+                elif register.spots[at].sog < STOPPED_KN and (minute - hearing.minute) * 60 <= _PASSAGE_KEPT_S:
                     coverage.quiet_m = min(coverage.quiet_m, range_m)
     coverage.patchy = min(patchy, 255)
     coverage.witnesses, coverage.lost, coverage.all_round = min(witnesses, 255), min(lost, 255), _is_all_round(sectors)
@@ -151,9 +150,10 @@ def _take_passers(register: Register, silence: Report, minute: int) -> int:
 def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
     spot: Spot = register.spots[at]
     vessel: Vessel = register.vessels[at]
-    silence, degrees = append_row(log, feed, SILENCE, now, now), (now - spot.time) / METRES_PER_DEGREE
-    silence.mmsi, silence.lat = spot.mmsi, max(-90.0, min(90.0, spot.lat + spot.north_speed * degrees))
-    silence.lon = wrapped(spot.lon + spot.east_speed * degrees / max(0.01, math.cos(math.radians(spot.lat))))
+    silence, seconds = append_row(log, feed, SILENCE, now, now), now - spot.time
+    silence.lat, silence.lon = moved(spot.lat, spot.lon, spot.east_speed * seconds, spot.north_speed * seconds)
+    jammed = area_around(register, spot.lat, spot.lon, _JAMMED_M, now) != NONE
+    silence.mmsi, silence.interfered = spot.mmsi, jammed or vessel.jump.blamed
     reception, minute = silence.reception, vessel.hearing.minute
     _survey(register, at, spot.lat, spot.lon, reception.behind)
     _survey(register, at, silence.lat, silence.lon, reception.ahead)
@@ -167,12 +167,10 @@ def tell_silences(register: Register, feed: Feed, log: Table, now: float) -> boo
     """False if the log ran out of room."""
     for at in range(register.used[0]):
         spot: Spot = register.spots[at]
-        if not (SILENT_AFTER_S <= now - spot.time < 2 * SILENT_AFTER_S and spot.cell and spot.sog > _MAKING_WAY_KN):
+        if not (SILENT_AFTER_S <= now - spot.time < 2 * SILENT_AFTER_S and spot.cell and spot.sog > STEAMING_KN):
             continue
         vessel: Vessel = register.vessels[at]
         if vessel.feed == feed.id and not vessel.missed and now - vessel.known >= SILENT_AFTER_S:
-            if vessel.jump.blamed or area_around(register, spot.lat, spot.lon, _JAMMED_M, now) != NONE:
-                continue
             if feed.rows + SPARE_ROWS >= len(log):
                 return False
             vessel.missed = True

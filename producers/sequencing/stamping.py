@@ -3,19 +3,27 @@
 import numpy as np
 
 from wakeline.base.geometry import KNOT, bearing, distance, length_of, offset, velocity
+from wakeline.base.seamanship import AGROUND, ANCHORED, FASTEST_KN, MOORED, NOT_UNDER_COMMAND, STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel, pinned
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
 from wakeline.producers.sequencing.interference import tell_interference
-from wakeline.producers.sequencing.jumps import is_displaced, is_second_opinion, note_jump, note_no_fix, note_receiver
+from wakeline.producers.sequencing.jumps import (
+    CONFIRMING_FIXES,
+    is_second_opinion,
+    note_displacement,
+    note_jump,
+    note_no_fix,
+    note_receiver,
+)
 from wakeline.producers.sequencing.neighbours import stamp_neighbours
 from wakeline.producers.sequencing.particulars import forget_particulars, hear_particulars, name_digest
 from wakeline.producers.sequencing.register import (
+    LEAP,
     NONE,
     RECENT_FIXES,
-    STRAY,
     Register,
     Spot,
     Vessel,
@@ -29,18 +37,16 @@ from wakeline.producers.sequencing.register import (
 from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import ANCHORED, BEACON, MOORED, POSITION, SHIP, TICK, UNDER_WAY_KN, Report
+from wakeline.stream.log.records import BEACON, ESTABLISHED_FIXES, MAX_GAP_S, POSITION, SHIP, TICK, UNPLACED, Report
 
 TICK_S = 10
 FORGET_AFTER_S = 86400.0
 _STILL_REPEAT_S, _MOVING_REPEAT_S = 30.0, 600.0  # only a vessel that lies still can truly send the same fix again
-_LONGEST_LEG_S = 600.0
-_STILL_KN, _FASTEST_KN = 0.5, 60.0
+_SHARED_FOR_S = 1800.0  # by judgement: for so long after interference, it also explains the jump back
 _ELSEWHERE_M = 15_000.0
 _SWEEP_S = 60
 _AHEAD = 2  # messages, whose rows are fetched while this one is stamped
 _CACHED_SPOTS = 20_000  # so many stay in the processor's cache anyway
-ESTABLISHED_FIXES = 3
 MOST_STRANGERS, _STRANGER_KEPT_S = 30_000, 6 * 3600.0  # as long as the engine keeps a silent vessel
 
 
@@ -67,7 +73,7 @@ def _is_repeat(vessel: Vessel, message: Message) -> bool:
 @compiled
 def _is_another_boat(vessel: Vessel, spot: Spot, message: Message) -> bool:
     """It is far away, and either has another name or a number that many boats use."""
-    reach_m = _ELSEWHERE_M + _FASTEST_KN * KNOT * abs(message.time - spot.time)
+    reach_m = _ELSEWHERE_M + FASTEST_KN * KNOT * abs(message.time - spot.time)
     if not spot.time or distance(spot.lat, spot.lon, message.lat, message.lon) <= reach_m:
         return False
     return is_placeholder(message.mmsi) or (message.name[0] != 0 and name_digest(message) != vessel.name_claim.held)
@@ -76,20 +82,20 @@ def _is_another_boat(vessel: Vessel, spot: Spot, message: Message) -> bool:
 @compiled
 def _note_motion(spot: Spot, message: Message) -> None:
     sog, cog, seconds = message.sog, message.cog, message.time - spot.time
-    if sog > _FASTEST_KN:
+    if sog > FASTEST_KN:
         sog = np.nan
-    if (np.isnan(sog) or np.isnan(cog)) and 0 < seconds <= _LONGEST_LEG_S:
+    if (np.isnan(sog) or np.isnan(cog)) and 0 < seconds <= MAX_GAP_S:
         east, north = offset(spot.lat, spot.lon, message.lat, message.lon)
-        sog = min(length_of(east, north) / seconds / KNOT, _FASTEST_KN) if np.isnan(sog) else sog
+        sog = min(length_of(east, north) / seconds / KNOT, FASTEST_KN) if np.isnan(sog) else sog
         cog = bearing(east, north) if np.isnan(cog) else cog
     spot.time, spot.lat, spot.lon, spot.sog, spot.cog = message.time, message.lat, message.lon, sog, cog
     # A vessel that swings at anchor is going nowhere.
-    still_kn = UNDER_WAY_KN if message.status == ANCHORED or message.status == MOORED else _STILL_KN
+    still_kn = UNDER_WAY_KN if message.status == ANCHORED or message.status == MOORED else STILL_KN
     spot.east_speed, spot.north_speed = velocity(sog if sog >= still_kn else 0.0, cog)
 
 
 @compiled
-def _note_fix(register: Register, at: int, message: Message, report: Report) -> None:
+def _note_fix(register: Register, at: int, message: Message, report: Report, feed: Feed, log: Table) -> None:
     spot: Spot = register.spots[at]
     vessel: Vessel = register.vessels[at]
     note_flight(vessel, spot, message)
@@ -98,10 +104,14 @@ def _note_fix(register: Register, at: int, message: Message, report: Report) -> 
     note_heard(vessel.hearing, message.time)
     vessel.feed, vessel.receiver, vessel.missed = report.feed, message.receiver ^ report.feed, False
     vessel.heading, vessel.status, vessel.doubtful = message.heading, message.status, message.doubtful
+    vessel.doubtful |= message.sog > FASTEST_KN
     leg_s = message.time - spot.time
     _note_motion(spot, message)
-    believed = not vessel.jump.landing.time or (vessel.jump.cause == STRAY and not vessel.jump.leader)
-    place_in_grid(register, at, vessel.craft == SHIP and believed)
+    tell_interference(register, at, feed, log, report.known)
+    jump = vessel.jump
+    note_displacement(register, jump, message, report.known)
+    lone = jump.landing.time > 0 and jump.cause == LEAP and jump.fixes < CONFIRMING_FIXES
+    place_in_grid(register, at, vessel.craft == SHIP and not (lone or jump.displaced))
     note_passage(register, at, leg_s)
 
 
@@ -141,11 +151,29 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
         merge_identity(report, vessel)
     is_newest = message.time > spot.time or spot.time - now > FORGET_AFTER_S / 4
     if is_newest or is_second_opinion(vessel, spot, message, message.receiver ^ feed.id):
-        _note_fix(register, at, message, report)
-        tell_interference(register, at, feed, log, now)
-    report.craft, report.displaced = vessel.craft, is_displaced(vessel.jump)
+        _note_fix(register, at, message, report, feed, log)
+    report.craft, report.displaced = vessel.craft, vessel.jump.displaced
+    report.interfered = abs(message.time - vessel.jump.shared_time) <= _SHARED_FOR_S
     feed.misplaced += vessel.jump.blamed
-    stamp_neighbours(register, at, report)
+    stamp_neighbours(register, at, report, feed, log)
+
+
+@compiled
+def _tells_of_trouble(status: int) -> bool:
+    return status == AGROUND or status == NOT_UNDER_COMMAND
+
+
+@compiled
+def _log_no_fix(register: Register, at: int, message: Message, feed: Feed, log: Table, now: float) -> None:
+    vessel: Vessel = register.vessels[at]
+    note_no_fix(register, at, message, message.receiver ^ feed.id, now)
+    tell_interference(register, at, feed, log, now)
+    feed.misplaced += vessel.jump.blamed
+    if _tells_of_trouble(message.status) or _tells_of_trouble(vessel.status):
+        report = _append_report(log, feed, message, now)
+        report.kind, report.craft, vessel.status = UNPLACED, vessel.craft, message.status
+        merge_particulars(report, vessel)
+        merge_identity(report, vessel)
 
 
 @compiled
@@ -191,9 +219,7 @@ def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: 
         hear_particulars(vessel, message)
         if message.kind != POSITION:
             if message.no_fix:
-                note_no_fix(register, at, message, message.receiver ^ feed.id, now)
-                tell_interference(register, at, feed, log, now)
-                feed.misplaced += vessel.jump.blamed
+                _log_no_fix(register, at, message, feed, log, now)
         elif _is_repeat(vessel, message):
             feed.duplicates += 1
             if message.lat == register.spots[at].lat and message.lon == register.spots[at].lon:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from wakeline.base.geometry import length_of
+from wakeline.base.seamanship import CROWD
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.vessel_classes import DUTY_OF, is_large
 from wakeline.models.sea.ports import place_at
-from wakeline.models.ship_types import is_large, works_alongside
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
@@ -17,9 +18,8 @@ from wakeline.stream.log.records import Neighbour, Particulars, Report
 from wakeline.stream.tracks.company import have_moved_together
 
 _CODE = 2
-_LEAST_S = 1200.0
+_ENCOUNTER_S = 1200.0
 _BOATS_M, _SHIPS_M = 50.0, 150.0  # between the aerials of two that lie together
-_CROWD = 3
 
 
 class Encounter(Spell):
@@ -31,10 +31,10 @@ _set_open = switch(_CODE, Encounter)
 
 @compiled
 def _tells(track: Track, other: Neighbour) -> bool:
-    """One of the two does: a large ship, whose swing shows best that it is not at a berth, or else the lower MMSI."""
+    """One of the two does: a large ship, whose swing shows best that it is not at a berth, or else the carrier."""
     large, other_large = is_large(track.ship_type, track.length), is_large(other.ship_type, other.length)
-    both_at_work = works_alongside(track.ship_type) and works_alongside(other.ship_type)
-    return bool(not both_at_work and (large if large != other_large else track.mmsi < other.mmsi))
+    both_at_work = DUTY_OF[track.ship_type] and DUTY_OF[other.ship_type]
+    return bool(not both_at_work and (large if large != other_large else not other.carries))
 
 
 @compiled
@@ -42,10 +42,10 @@ def _is_meeting(track: Track, report: Report) -> bool:
     company, other = track.company, report.nearest
     either_large = is_large(track.ship_type, track.length) or is_large(other.ship_type, other.length)
     close = length_of(other.east, other.north) <= (_SHIPS_M if either_large else _BOATS_M)
-    if not (close and company.latest - company.since >= _LEAST_S and report.close_count <= _CROWD):
+    if not (close and company.latest - company.since >= _ENCOUNTER_S and report.close_count <= CROWD):
         return False
     # Under way, a tug is towing or escorting.
-    towing = works_alongside(track.ship_type) or works_alongside(other.ship_type) or report.with_tug
+    towing = DUTY_OF[track.ship_type] + DUTY_OF[other.ship_type] > 0 or report.with_tug
     return bool(
         track.lying.how == AT_ANCHOR or (not towing and track.lying.how != AT_BERTH and have_moved_together(track))
     )

@@ -3,22 +3,23 @@
 from typing import Any
 
 from wakeline.base.geometry import KNOT, distance
+from wakeline.base.seamanship import ENGAGED_IN_FISHING
 from wakeline.base.text import known
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8
+from wakeline.base.vessel_classes import FISHING, GROUP_OF
 from wakeline.models.sea.ports import place_at
-from wakeline.models.ship_types import FISHING, GROUP_OF
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import ENGAGED_IN_FISHING, SHIP, Report
+from wakeline.stream.log.records import SHIP, Report
 
 _CODE = 4
-_SAMPLE_S, _LONGEST_SAMPLE_S = 1800.0, 12 * 3600.0
+_HAUL_S, _LONGEST_HAUL_S = 1800.0, 12 * 3600.0
 _WORKING_KN = 0.4, 5.5  # made good over a sample, so that reports with no speed serve as well
-_LEAST_S = 2 * 3600.0
+_WORKED_S = 2 * 3600.0
 _RUN_S, _RUN_M = 16 * 3600.0, 100 * 1852.0  # a longer run is a passage
 
 
@@ -44,12 +45,12 @@ def _end(context: Context, track: Track, spell: Fishing) -> None:
 def _take_sample(context: Context, track: Track, spell: Fishing) -> None:
     seconds = track.time - spell.sample_time
     knots = distance(spell.sample_lat, spell.sample_lon, track.lat, track.lon) / seconds / KNOT
-    if _WORKING_KN[0] <= knots <= _WORKING_KN[1] and seconds <= _LONGEST_SAMPLE_S:
+    if _WORKING_KN[0] <= knots <= _WORKING_KN[1] and seconds <= _LONGEST_HAUL_S:
         if not spell.worked_s:
             spell.start, spell.lat, spell.lon = spell.sample_time, spell.sample_lat, spell.sample_lon
         spell.worked_s += seconds
         spell.end, spell.end_lat, spell.end_lon = track.time, track.lat, track.lon
-        track.fishing = spell.worked_s >= _LEAST_S
+        track.fishing = spell.worked_s >= _WORKED_S
         _set_open(context, track, spell, track.fishing)
     elif (
         spell.open
@@ -67,7 +68,7 @@ def _on_fix(context: Context, track: Track, spell: Fishing, report: Report) -> N
     if not (may_fish and report.craft == SHIP) or track.lying.how == AT_BERTH:
         _end(context, track, spell)
         spell.sample_time = 0
-    elif track.time - spell.sample_time >= _SAMPLE_S:
+    elif track.time - spell.sample_time >= _HAUL_S:
         _take_sample(context, track, spell)
         spell.sample_time, spell.sample_lat, spell.sample_lon = track.time, track.lat, track.lon
 
@@ -77,4 +78,6 @@ def _details(spell: Fishing, setting: Setting) -> dict[str, Any]:
     return place_at(spell.lat, spell.lon, in_roads=True) | ({} if spell.open else facts)
 
 
-ACTIVITY = Activity("fishing", _CODE, Fishing, _details, _on_fix, closer(_set_open), state=Fishing)
+ACTIVITY = Activity(
+    "fishing", _CODE, Fishing, _details, _on_fix, closer(_set_open), state=Fishing, publishes=("fishing",)
+)

@@ -7,16 +7,15 @@ from wakeline.base.text import known
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8, u1
 from wakeline.models.sea.ports import place_at
-from wakeline.stream.behaviours.gone_dark import reception_is_good
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.records import ESTABLISHED_FIXES, Report
+from wakeline.stream.tracks.reception import reception_is_good
 
 _CODE = 3
-_LEAST_FIXES = 3
 _UNKNOWN, _POOR, _GOOD = range(3)
 _RECEPTION = ("unknown", "poor", "good")
 
@@ -38,7 +37,7 @@ def _on_silence(context: Context, track: Track, gap: Gap, silence: Report) -> No
 
 @compiled
 def _on_quiet(context: Context, track: Track, gap: Gap, nothing: None) -> None:
-    if track.fixes >= _LEAST_FIXES and track.lying.how != AT_BERTH and not gap.open:
+    if track.fixes >= ESTABLISHED_FIXES and track.lying.how != AT_BERTH and not gap.open:
         gap.start, gap.lat, gap.lon, gap.heard_again = track.time, track.lat, track.lon, False
         _set_open(context, track, gap, True)
 
@@ -66,5 +65,5 @@ def _details(gap: Gap, setting: Setting) -> dict[str, Any]:
 
 
 ACTIVITY = Activity(
-    "gap", _CODE, Gap, _details, _on_fix, _on_give_up, state=Gap, on_silence=_on_silence, on_quiet=_on_quiet
+    "gap", _CODE, Gap, _details, _on_fix, _on_give_up, state=Gap, on_signal=_on_silence, on_quiet=_on_quiet
 )

@@ -3,19 +3,20 @@
 from typing import Any
 
 from wakeline.base.geometry import distance
+from wakeline.base.seamanship import CROWD, MOORED
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8, u2
+from wakeline.base.vessel_classes import DUTY_OF, is_large
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
 from wakeline.models.sea.ports import NO_PORT, place_at, port_at
-from wakeline.models.ship_types import is_large, works_alongside
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import MOORED, Report
+from wakeline.stream.log.records import Report
 
 _CODE = 0
 _LEFT_M, _AWAY_S = 3000.0, 6 * 3600.0
@@ -42,9 +43,9 @@ def _has_left(context: Context, track: Track, call: PortCall) -> bool:
     if distance(call.berth_lat, call.berth_lon, track.lat, track.lon) <= _LEFT_M:
         return False
     # A ship may shift for miles within one port. A boat that goes so far has gone out.
-    port = port_at(context.ports, call.lat, call.lon, 1.0)
+    port = port_at(context.sea.ports, call.lat, call.lon, 1.0)
     shifting = is_large(track.ship_type, track.length) and port != NO_PORT
-    return not (shifting and port == port_at(context.ports, track.lat, track.lon, 1.0))
+    return not (shifting and port == port_at(context.sea.ports, track.lat, track.lon, 1.0))
 
 
 @compiled
@@ -52,8 +53,8 @@ def _is_in_port(context: Context, track: Track, report: Report) -> bool:
     """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position."""
     if track.status == MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
         return True
-    listed = port_at(context.ports, track.lat, track.lon, 1.0) != NO_PORT
-    return bool(report.close_count > 2 or (listed and (report.close_count or not works_alongside(track.ship_type))))
+    listed = port_at(context.sea.ports, track.lat, track.lon, 1.0) != NO_PORT
+    return bool(report.close_count >= CROWD or (listed and (report.close_count or not DUTY_OF[track.ship_type])))
 
 
 @compiled

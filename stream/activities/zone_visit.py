@@ -1,18 +1,32 @@
 """A visit to one of the user's zones, from the first fix inside to the last, or over the leg that passed through."""
 
-from typing import Any
+from typing import Annotated, Any
 
+from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, u1
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
-from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import MAX_VISITS, Spell
+from wakeline.stream.core.context import VISITS, Context
+from wakeline.stream.core.doing import Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
-from wakeline.stream.zones.records import Touch
+from wakeline.stream.zones.records import Touch, Zone
 
 _CODE = 5
-_set_open = switch(_CODE, Spell)
+MAX_VISITS = 8
+_MOST_ENTERED = 48  # at one fix, so that its events fit in the room that is kept for them
+
+
+class Visit(Spell):
+    severity: u1  # its zone's
+
+
+class Visits(Record):
+    visits: Annotated[Table, Visit, MAX_VISITS]
+
+
+_set_open = switch(_CODE, Visit)
 
 
 @compiled
@@ -25,49 +39,56 @@ def _is_inside(context: Context, zone_id: int) -> bool:
 
 
 @compiled
-def visit_to(track: Track, zone_id: int) -> int:
-    """Its place among the track's visits, or MAX_VISITS."""
-    at = 0
-    while at < MAX_VISITS and not (track.visits[at].open and track.visits[at].subject == zone_id):
-        at += 1
-    return at
-
-
-@compiled
-def _enter(context: Context, track: Track, zone_id: int, inside: bool) -> None:
+def _is_visiting(state: Visits, zone_id: int) -> bool:
+    found = False
     for at in range(MAX_VISITS):
-        visit: Spell = track.visits[at]
-        if not visit.open:
-            visit.subject, visit.end, visit.lat, visit.lon = zone_id, track.time, track.lat, track.lon
-            visit.start = track.time if inside else context.leg.before.time
-            _set_open(context, track, visit, True)
-            _set_open(context, track, visit, inside)
-            return
+        found |= state.visits[at].open and state.visits[at].subject == zone_id
+    return found
 
 
 @compiled
-def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
+def _enter(context: Context, track: Track, state: Visits, zone: Zone, inside: bool) -> None:
+    """At the limit, the visit to the least grave zone is closed or not opened."""
+    visit: Visit = state.visits[0]
+    for at in range(MAX_VISITS):
+        if (state.visits[at].open, state.visits[at].severity) < (visit.open, visit.severity):
+            visit = state.visits[at]
+    context.run.cut[VISITS] += visit.open
+    if not visit.open or visit.severity < zone.severity:
+        _set_open(context, track, visit, False)
+        visit.subject, visit.end, visit.lat, visit.lon = zone.id, track.time, track.lat, track.lon
+        visit.start, visit.severity = track.time if inside else context.leg.before.time, zone.severity
+        _set_open(context, track, visit, True)
+        _set_open(context, track, visit, inside)
+
+
+@compiled
+def _on_fix(context: Context, track: Track, state: Visits, report: Report) -> None:
     for at in range(MAX_VISITS if track.open_activities else 0):
-        visit: Spell = track.visits[at]
+        visit: Visit = state.visits[at]
         if visit.open and _is_inside(context, visit.subject):
             visit.end = track.time
         elif visit.open:
             _set_open(context, track, visit, False)
+    last_event = context.run.activities + 2 * _MOST_ENTERED
     for at in range(context.leg.touched):
         touch: Touch = context.touched[at]
-        zone_id = context.zones.zones[touch.zone].id
-        if (touch.inside or not touch.was_inside) and visit_to(track, zone_id) == MAX_VISITS:
-            _enter(context, track, zone_id, touch.inside)
+        zone: Zone = context.zones.zones[touch.zone]
+        if (touch.inside or not touch.was_inside) and not _is_visiting(state, zone.id):
+            if context.run.activities < last_event:
+                _enter(context, track, state, zone, touch.inside)
+            else:
+                context.run.cut[VISITS] += 1
 
 
 @compiled
-def _on_give_up(context: Context, track: Track, state: None, nothing: None) -> None:
+def _on_give_up(context: Context, track: Track, state: Visits, nothing: None) -> None:
     for at in range(MAX_VISITS):
-        _set_open(context, track, track.visits[at], False)
+        _set_open(context, track, state.visits[at], False)
 
 
 def _details(visit: Spell, setting: Setting) -> dict[str, Any]:
     return {"place": setting.policy.zones.name_of_id.get(visit.subject)}
 
 
-ACTIVITY = Activity("zone-visit", _CODE, Spell, _details, _on_fix, _on_give_up)
+ACTIVITY = Activity("zone-visit", _CODE, Visit, _details, _on_fix, _on_give_up, state=Visits)

@@ -14,19 +14,28 @@ from wakeline.stream.alerts.phrases import Wording, vessel_label
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
+from wakeline.stream.counts import Counts
+from wakeline.stream.excuses.table import EXCUSES, EXEMPT, MUTED, Excuse
 from wakeline.stream.output import Alert, CloudEvent, Summary
 from wakeline.stream.vessels import vessel_facts
 
 VERSION = 1
+ENDED = "ended"
 TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
-_CONTACT_LOST = "has its {} alert closed as contact lost: the feed is silent, so this is no all-clear"
-_CLEARINGS = {
-    kinds.LAPSED: "is no longer under the {} alert",
-    kinds.OUTGROWN: "has a warning in place of the {} note",
-    kinds.VESSEL_LOST: "has not been heard for a week, so the {} alert is closed",
-    kinds.FEED_ENDED: "is no longer watched, so the {} alert is closed: the feed has ended",
+_CONTACT_LOST = "has its {kind} alert closed as contact lost: the feed is silent, so this is no all-clear"
+_ENDINGS = {
+    kinds.LAPSED: "is no longer under the {kind} alert",
+    kinds.OUTGROWN: "has a warning in place of the {kind} note",
+    kinds.VESSEL_LOST: "has not been heard for a week, so the {kind} alert is closed",
+    kinds.FEED_ENDED: "is no longer watched, so the {kind} alert is closed: the feed has ended",
     kinds.CONTACT_LOST: _CONTACT_LOST,
     kinds.FEED_LOST: _CONTACT_LOST,
+    kinds.UNHEARD: "has not been heard since {heard}, so the {kind} alert is closed: this is no all-clear",
+    kinds.CROWDED_OUT: "has its {kind} alert closed to make room for others: this is no all-clear",
+}
+_HEARINGS = {
+    kinds.NOT_HEARD: "has not been heard since {heard}, and was then {standing}",
+    kinds.HEARD: "is heard again, and is still under the {kind} alert",
 }
 
 
@@ -47,35 +56,66 @@ def envelope(identity: bytes, change: str, mmsi: int, time: float, data: dict[st
     }
 
 
+def _standing(behaviour: Behaviour) -> str:
+    return behaviour.standing or f"under the {behaviour.name} alert"
+
+
+def _excuses(event: Event) -> list[Excuse]:
+    return [excuse for excuse in EXCUSES if event.excused >> excuse.code & 1]
+
+
+def _finding_words(event: Event, setting: Setting) -> Wording:
+    about, gravest = BY_CODE[event.finding.kind], BY_CODE[event.episode.kind]
+    assert about.words
+    predicate, evidence, details = about.words(
+        event, about.evidence and about.evidence.read_bytes(event.evidence), setting
+    )
+    if about is not gravest:
+        predicate = f"is still {_standing(gravest)}, and {predicate}"
+    if event.in_doubt:
+        predicate += "; its present position is in doubt"
+    if phrases := [each.phrase for each in _excuses(event) if event.finding.excused >> each.code & 1]:
+        predicate += f"; this may be routine, as {' and '.join(phrases)}"
+    return Wording(predicate, evidence, details)
+
+
 def _wording(event: Event, setting: Setting) -> Wording:
-    behaviour = BY_CODE[event.episode.kind]
-    if event.change == CLEARED or not behaviour.words:
-        words = _CLEARINGS[event.cause]
-        return Wording(words.format(behaviour.name), [], {"contact_lost": True} if words == _CONTACT_LOST else {})
-    if not behaviour.evidence:
-        return behaviour.words(event, None, setting)
-    return behaviour.words(event, behaviour.evidence.read_bytes(event.evidence), setting)
+    words, gravest = (_ENDINGS | _HEARINGS).get(event.cause), BY_CODE[event.episode.kind]
+    if not words:
+        return _finding_words(event, setting)
+    name, heard = BY_CODE[event.finding.kind].name, iso_time(event.heard)
+    since = heard[11:16] + f" on {heard[:10]}" * (heard[:10] != iso_time(event.time)[:10])
+    predicate = words.format(kind=name, heard=since, standing=_standing(gravest))
+    if name != gravest.name:
+        predicate += f", but is still {_standing(gravest)}"
+    details: dict[str, Any] = {"contact_lost": True} if words == _CONTACT_LOST else {}
+    return Wording(predicate, [], details | ({"not_heard_since": heard} if "{heard}" in words else {}))
 
 
 def _passing_event(behaviour: Behaviour, track: Summary, change: int) -> Event:
     event = Event.read(Event.blank())
+    event.cause, event.standing = kinds.FOUND if change == RAISED else kinds.LAPSED, event.standing.copy()
     vars(event).update({name: value for name, value in vars(track).items() if name in vars(event)})
     event.change, event.time, event.lat, event.lon = change, track.closed, track.end_lat, track.end_lon
     event.score = track.learned_score
     event.sog, event.cog, event.slot = np.nan, np.nan, MAX_TRACKS_PER_MMSI + track.track % MAX_TRACKS_PER_MMSI
     event.episode.kind, event.episode.track, event.episode.since = behaviour.kind.code, track.track, track.start
+    event.finding.kind, event.standing[0], event.findings = behaviour.kind.code, behaviour.kind.code, 1
     event.episode.id = np.frombuffer(digest(track.mmsi, track.track, behaviour.name), np.uint8)
     return event
 
 
-def _finished_tracks(tracks: Table, setting: Setting) -> Iterator[tuple[Event, Wording]]:
+def _finished_tracks(tracks: Table, setting: Setting, counts: Counts) -> Iterator[tuple[Event, Wording]]:
     """A track is judged when it is over, so its episode is a note that opens and closes at once."""
     for behaviour in BEHAVIOURS:
-        if behaviour.on_end and len(tracks) and behaviour.name not in setting.policy.muted:
-            for track, wording in behaviour.on_end(tracks, setting):
-                if track.mmsi not in setting.policy.exempt:
-                    yield _passing_event(behaviour, track, RAISED), wording
-                    yield _passing_event(behaviour, track, CLEARED), Wording("has ended its track", [])
+        for track, wording in behaviour.on_end(tracks, setting) if behaviour.on_end and len(tracks) else ():
+            held = {MUTED: behaviour.name in setting.policy.muted, EXEMPT: track.mmsi in setting.policy.exempt}
+            excused = [(behaviour.name, excuse.name) for excuse, holds in held.items() if holds]
+            counts.excused.update(excused)
+            counts.excused_alone.update(excused if len(excused) == 1 else ())
+            if not excused:
+                yield _passing_event(behaviour, track, RAISED), wording
+                yield _passing_event(behaviour, track, CLEARED), Wording("has ended its track", [])
 
 
 def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
@@ -98,10 +138,14 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
         "since": iso_time(episode.since),
         "summary": f"{vessel_label(event.mmsi, event.ship_type, event.name)} {wording.predicate}.",
         "evidence": wording.evidence,
+        "findings": [BY_CODE[code].name for code in event.standing[: event.findings]],
+        "excused": [excuse.name for excuse in _excuses(event)],
+        "about": BY_CODE[event.finding.kind].name,
+        "news": kinds.NEWS[event.cause] if event.cause < len(kinds.NEWS) else ENDED,
         "related": [
             other.name for code, other in BY_CODE.items() if episode.related >> code & 1 and other is not behaviour
         ],
-        "other_mmsi": episode.subject if behaviour.names_other else None,
+        "other_mmsi": episode.subject if behaviour.kind.of_pair else None,
         "score": known(event.score, 2),
         "outside_model_area": event.outside,
         "model": model.id,
@@ -112,9 +156,9 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
     )
 
 
-def alerts_of(events: Table, tracks: Table, setting: Setting) -> list[Alert]:
+def alerts_of(events: Table, tracks: Table, setting: Setting, counts: Counts) -> list[Alert]:
     told = [(event, _wording(event, setting)) for event in map(Event.read, events)]
-    told += _finished_tracks(tracks, setting)
+    told += _finished_tracks(tracks, setting, counts)
     # A tick visits vessels in the order of their rows, which depends on history; the output must not.
     told.sort(key=lambda pair: (pair[0].row, pair[0].mmsi, pair[0].slot))
     return [_alert(event, wording, setting) for event, wording in told]

@@ -1,120 +1,131 @@
-"""Turns findings into episodes that are raised once, updated when there is news, and cleared when they lapse.
+"""A vessel's findings and the episodes that they make: each is raised once, updated when there is news, and cleared.
 
-A vessel has one episode for each story and subject. Nothing about an episode depends on the vessel's others.
+The `keeper` is the row that holds them. The `track` is the one whose position an event gives.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.toolkit.record_ops import AnyRecord, copy_record, viewer, wiper
+from wakeline.base.toolkit.record_ops import copy_record, wiper
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.kinds import CLEARED, INFO, RAISED, UPDATED, Episode, Event, Kind
+from wakeline.stream.alerts.kinds import CLEARED, INFO, UPDATED, Episode, Event, Finding, Found
+from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.state import MAX_EPISODES, Track, episode_of
+from wakeline.stream.core.state import Track, episode_of, finding_of
 from wakeline.stream.log.copying import copy_identity, copy_motion, copy_particulars
 
-_NONE = -1
-_RANK_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
-_wipe_episode = wiper([range(Episode.dtype.itemsize)])
+NONE, ANY_RANK = -1, 1 << 16
+_wipe_episode, _wipe_finding = (wiper([range(each.dtype.itemsize)]) for each in (Episode, Finding))
 _wipe_event = wiper([range(Event.dtype.itemsize)])
 
 
 @compiled
-def story_of(kind: Kind) -> int:
-    return kind.code if kind.story == kinds.ALONE else kind.story
+def is_in(finding: Finding, episode: Episode) -> bool:
+    alike = finding.story == episode.story and finding.subject == episode.subject
+    return alike and (finding.severity == INFO) == (episode.severity == INFO)
 
 
 @compiled
-def _find(track: Track, story: int, subject: int) -> int:
-    for index in range(track.open_episodes):
-        if episode_of(track, index).story == story and episode_of(track, index).subject == subject:
-            return index
-    return _NONE
+def rank_of(severity: int, kind: int) -> int:
+    return severity << 8 | KIND_TABLE[kind].gravity
 
 
 @compiled
-def _tell(context: Context, track: Track, episode: Episode, change: int, cause: int) -> None:
+def finding_like(keeper: Track, found: Found, is_note: bool) -> int:
+    for at in range(keeper.open_findings):
+        finding = finding_of(keeper, at)
+        if finding.kind == found.kind and finding.subject == found.subject and (finding.severity == INFO) == is_note:
+            return at
+    return NONE
+
+
+@compiled
+def episode_with(keeper: Track, finding: Finding) -> int:
+    for at in range(keeper.open_episodes):
+        if is_in(finding, episode_of(keeper, at)):
+            return at
+    return NONE
+
+
+@compiled
+def gravest(keeper: Track, episode: Episode, below: int) -> int:
+    """Its gravest finding of a lower rank than that."""
+    best, most = NONE, -1
+    for at in range(keeper.open_findings):
+        finding = finding_of(keeper, at)
+        if is_in(finding, episode) and most < rank_of(finding.severity, finding.kind) < below:
+            best, most = at, rank_of(finding.severity, finding.kind)
+    return best
+
+
+@compiled
+def tell(context: Context, keeper: Track, track: Track, episode: Episode, change: int, cause: int) -> Event:
     run = context.run
     event: Event = context.events[run.events]
     run.events += 1
-    episode.events, episode.told = episode.events + 1, run.now
     _wipe_event(event)
-    event.row, event.time, event.change, event.cause = run.row, run.now, change, cause
+    at = gravest(keeper, episode, ANY_RANK)
+    if at != NONE:
+        episode.kind = finding_of(keeper, at).kind
+        copy_record(event.finding, finding_of(keeper, at))
+    while at != NONE:
+        finding = finding_of(keeper, at)
+        event.standing[event.findings] = finding.kind
+        event.findings, event.excused = event.findings + 1, event.excused | finding.excused
+        at = gravest(keeper, episode, rank_of(finding.severity, finding.kind))
+    episode.events, episode.unheard = episode.events + 1, cause == kinds.NOT_HEARD
+    event.row, event.time, event.change, event.cause, event.heard = run.row, run.now, change, cause, keeper.heard
     event.mmsi, event.fix_time, event.score, event.outside = track.mmsi, track.time, track.score, track.outside
-    event.slot, event.craft = track.slot, track.craft
+    event.slot, event.craft, event.in_doubt = keeper.slot, track.craft, run.in_doubt
     copy_identity(event, track)
     copy_record(event.episode, episode)
     copy_particulars(event, track)
     copy_motion(event, track)
+    return event
 
 
 @compiled
-def _clear(context: Context, track: Track, index: int, cause: int) -> None:
-    _tell(context, track, episode_of(track, index), CLEARED, cause)
-    track.open_episodes -= 1
-    for later in range(index, track.open_episodes):
-        copy_record(episode_of(track, later), episode_of(track, later + 1))
-    _wipe_episode(episode_of(track, track.open_episodes))
+def tell_of_ending(context: Context, keeper: Track, track: Track, episode: Episode, cause: int) -> None:
+    """The finding that named it has gone, and others stand."""
+    named = episode.kind
+    tell(context, keeper, track, episode, UPDATED, cause).finding.kind = named
 
 
 @compiled
-def is_lapse(cause: int) -> bool:
-    return cause == kinds.LAPSED or cause == kinds.CONTACT_LOST
+def forget(keeper: Track, at: int) -> None:
+    keeper.open_findings -= 1
+    for later in range(at, keeper.open_findings):
+        copy_record(finding_of(keeper, later), finding_of(keeper, later + 1))
+    _wipe_finding(finding_of(keeper, keeper.open_findings))
 
 
 @compiled
-def clear_lapsed(context: Context, track: Track, before: float, cause: int) -> None:
-    """An episode that stands is cleared only for another cause than lapsing."""
-    index = 0
-    while index < track.open_episodes:
-        episode: Episode = episode_of(track, index)
-        if not is_lapse(cause) or (episode.until <= before and not episode.standing):
-            _clear(context, track, index, cause)
-        else:
-            index += 1
+def clear(context: Context, keeper: Track, track: Track, index: int, cause: int) -> None:
+    episode = episode_of(keeper, index)
+    tell(context, keeper, track, episode, CLEARED, cause)
+    for at in range(keeper.open_findings - 1, -1, -1):
+        if is_in(finding_of(keeper, at), episode):
+            forget(keeper, at)
+    keeper.open_episodes -= 1
+    for later in range(index, keeper.open_episodes):
+        copy_record(episode_of(keeper, later), episode_of(keeper, later + 1))
+    _wipe_episode(episode_of(keeper, keeper.open_episodes))
 
 
 @compiled
-def next_lapse(track: Track) -> float:
-    time = np.inf
-    for index in range(track.open_episodes):
-        if not episode_of(track, index).standing:
-            time = min(time, episode_of(track, index).until)
-    return time
-
-
-@compiled
-def start_holds(track: Track, now: float) -> None:
-    """At each fix. What still stands will be found again."""
-    for index in range(track.open_episodes):
-        episode: Episode = episode_of(track, index)
-        if episode.standing:
-            episode.standing, episode.until = False, max(episode.until, now + episode.standing_hold_s)
-
-
-@compiled
-def _hold(episode: Episode, kind: Kind, now: float) -> None:
-    episode.until = max(episode.until, now + kind.hold_s)
-    if kind.stands:
-        episode.standing, episode.standing_hold_s = True, kind.hold_s
-
-
-@compiled
-def prolong(context: Context, track: Track, kind: Kind) -> None:
-    """Keeps open an episode in which this kind was found, with evidence that would be too weak to raise one."""
-    index = _find(track, story_of(kind), 0)
-    if index != _NONE and episode_of(track, index).related >> kind.code & 1:
-        _hold(episode_of(track, index), kind, context.run.now)
-
-
-@compiled
-def note_peak(track: Track, score: float, time: float, reason: int) -> None:
-    if reason < kinds.FIRST_KIND_REASON:
-        track.learned_peak = max(track.learned_peak, score)
-    if score > track.peak:
-        track.peak, track.peak_time, track.reason = score, time, reason
+def withdraw(context: Context, keeper: Track, track: Track, at: int, cause: int) -> None:
+    """Takes out one finding, and with the last its episode."""
+    finding = finding_of(keeper, at)
+    index, others, named = episode_with(keeper, finding), -1, finding.kind
+    episode = episode_of(keeper, index)
+    for other in range(keeper.open_findings):
+        others += is_in(finding_of(keeper, other), episode)
+    if not others:
+        clear(context, keeper, track, index, cause)
+        return
+    forget(keeper, at)
+    if named == episode.kind:
+        tell_of_ending(context, keeper, track, episode, cause)
 
 
 @compiled
@@ -127,88 +138,24 @@ def _mixed(digest: int, part: int) -> int:
 
 
 @compiled
-def _open(track: Track, kind: Kind, severity: int, since: float, subject: int, now: float) -> int:
-    story, alike = story_of(kind), 0
-    for index in range(track.open_episodes):
-        alike += episode_of(track, index).story == story
-    if alike >= kind.most_open or track.open_episodes == MAX_EPISODES:
-        return _NONE
-    episode: Episode = episode_of(track, track.open_episodes)
-    track.open_episodes += 1
-    episode.story, episode.subject, episode.track, episode.since = story, subject, track.track, min(since, now)
-    digest = _mixed(_mixed(track.mmsi, track.track), subject << 16 | kind.code << 8 | severity)
+def open_episode(keeper: Track, track: Track, finding: Finding, since: float, now: float) -> int:
+    episode = episode_of(keeper, keeper.open_episodes)
+    keeper.open_episodes += 1
+    _wipe_episode(episode)
+    episode.story, episode.subject, episode.severity = finding.story, finding.subject, finding.severity
+    episode.track, episode.since = track.track, min(since, now)
+    digest = _mixed(_mixed(track.mmsi, track.track), finding.subject << 16 | finding.kind << 8 | finding.severity)
     digest = _mixed(_mixed(digest, round(since * 1000)), round(now * 1000))
     for place in range(kinds.ID_BYTES):
         episode.id[place] = _mixed(digest, place) & 0xFF
-    return track.open_episodes - 1
+    return keeper.open_episodes - 1
 
 
 @compiled
-def _is_silenced(context: Context, track: Track, kind: Kind) -> bool:
-    silenced = context.run.muted >> kind.code & 1 != 0
-    for mmsi in context.exempt:
-        silenced |= mmsi == track.mmsi and not kind.of_area
-    return silenced
-
-
-@compiled
-def note_finding(context: Context, track: Track, kind: Kind, severity: int, since: float, subject: int) -> bool:
-    """True if the finding is news, and has made an event. The caller then fills in the evidence."""
-    if _is_silenced(context, track, kind):
-        return False
-    now, index, change = context.run.now, _find(track, story_of(kind), subject), UPDATED
-    if not kind.learned:
-        note_peak(track, min(_RANK_OF_SEVERITY[severity], kind.most_rank), now, kinds.FIRST_KIND_REASON + kind.code)
-    if track.listed and kind.lifted:
-        severity = min(severity + 1, kinds.CRITICAL)
-    # Those who follow only warnings never saw the note, so for them this must be a new episode.
-    if index != _NONE and episode_of(track, index).severity == INFO and severity > INFO:
-        _clear(context, track, index, kinds.OUTGROWN)
-        index = _NONE
-    if index == _NONE:
-        index, change = _open(track, kind, severity, since, subject, now), RAISED
-        if index == _NONE:
-            return False
-    episode: Episode = episode_of(track, index)
-    if severity == INFO and episode.severity > INFO:  # a note neither takes over a warning nor keeps it open
-        return False
-    newly_named = not (kind.learned or episode.related >> kind.code & 1)
-    news = change == RAISED or severity > episode.severity or newly_named
-    episode.related |= 1 << kind.code
-    _hold(episode, kind, now)
-    if news:
-        episode.kind, episode.severity = kind.code, max(severity, episode.severity)
-        _tell(context, track, episode, change, kinds.LAPSED)
-    return news
-
-
-@compiled
-def note_update(context: Context, track: Track, kind: Kind, subject: int) -> bool:
-    """Tells again of an open episode of this kind. True if there is one; the caller then fills in the evidence."""
-    index = _find(track, story_of(kind), subject)
-    if index == _NONE or episode_of(track, index).kind != kind.code or _is_silenced(context, track, kind):
-        return False
-    _tell(context, track, episode_of(track, index), UPDATED, kinds.LAPSED)
-    return True
-
-
-@compiled
-def note_lasting(context: Context, track: Track, kind: Kind, severity: int, since: float, subject: int) -> bool:
-    """As `note_finding`, for a kind whose sentence says how long it has lasted. That is news whenever it doubles."""
-    if note_finding(context, track, kind, severity, since, subject):
-        return True
-    index = _find(track, story_of(kind), subject)
-    doubled = index != _NONE and context.run.now - since >= 2 * (episode_of(track, index).told - since) > 0
-    return bool(doubled and note_update(context, track, kind, subject))
-
-
-def evidence_getter(record: type[AnyRecord]) -> Callable[[Context], AnyRecord]:
-    """A function that gives compiled code the evidence of the event just made."""
-    assert record.dtype.itemsize <= kinds.EVIDENCE_BYTES
-    view = viewer(record)
-
-    @compiled
-    def evidence(context: Context) -> AnyRecord:
-        return view(context.events[context.run.events - 1].evidence)
-
-    return evidence
+def add_finding(keeper: Track, found: Found, severity: int) -> int:
+    finding = finding_of(keeper, keeper.open_findings)
+    keeper.open_findings += 1
+    _wipe_finding(finding)
+    finding.story, finding.subject = KIND_TABLE[found.kind].story, found.subject
+    finding.kind, finding.severity = found.kind, severity
+    return keeper.open_findings - 1

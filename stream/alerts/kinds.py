@@ -1,4 +1,4 @@
-"""What compiled code knows of a kind of alert, of an episode, and of a change to one."""
+"""What compiled code knows of a kind of alert, of a finding, of an episode, and of a change to one."""
 
 from typing import Annotated, NamedTuple
 
@@ -11,41 +11,85 @@ from wakeline.stream.log.records import Identity, Motion, Particulars
 SEVERITIES = ("info", "warning", "critical")
 INFO, WARNING, CRITICAL = range(len(SEVERITIES))
 RAISED, UPDATED, CLEARED = range(3)
-# Why an episode is cleared. The last two are a lapse and an end while the feed is not heard.
-LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST = range(6)
+# Why an episode is raised or updated. MORE asks nothing new of an officer who has seen the episode.
+NEWS = ("found", "worse", "more", "not-heard", "heard")
+FOUND, WORSE, MORE, NOT_HEARD, HEARD = range(len(NEWS))
+# Why it, or the finding that named it, has ended. CONTACT_LOST and FEED_LOST come while the feed is not heard.
+LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST, UNHEARD, CROWDED_OUT = range(8, 16)
 # Kinds that share a story tell of one event, and so make one episode. Any other kind is a story by itself.
 ALONE, MOTION, IDENTITY = 0, 64, 65
+MOST_KINDS = MOST_EXCUSES = 64
 FIRST_KIND_REASON = 128  # a track's reason is a learned one below this, or this plus a kind's code
 ID_BYTES = 10
 EVIDENCE_BYTES = 512
+_MOST_IN_STORY = 16
 
 
 class Kind(NamedTuple):
-    code: int  # under 64. Stored state holds it, so it is never changed or used again
+    code: int  # under MOST_KINDS. Stored state holds it, so it is never changed or used again
+    gravity: int  # of findings of one severity, the one with the most names the episode, and is the last to go
     story: int = ALONE
-    hold_s: float = 1800.0  # how long its episode outlasts the last finding
-    stands: bool = False  # however long the next fix takes, the hold starts only at one that does not repeat it
-    learned: bool = False  # it says that something is odd, and a kind that can name the oddity is news after it
+    hold_s: float = 1800.0  # how long a finding outlasts the last time that it was made
+    stands: bool = False  # through any silence: the hold starts only at a fix that does not repeat it
+    spoken: bool = False  # any word from the vessel bears on it, wherever that puts her
+    learned: bool = False  # it says that something is odd, and not what
+    follows: bool = False  # a greater measure is only more of the same
+    by_size: bool = False  # it is critical only for a large vessel
     most_rank: float = np.inf  # of what it adds to its track's score
     lifted: bool = True  # by a grade, for a vessel on the watch list
+    of_pair: bool = False  # its subject is the other vessel, which is the report's `nearest`
     of_area: bool = False  # it is told under one vessel, but is not that vessel's alone
-    most_open: int = 8  # episodes of its story that one vessel can have
 
 
-class Episode(Record):
-    id: Annotated[Table, "u1", ID_BYTES]
-    story: u1
+class Found(Record):
+    """What a behaviour has just found, on its way to be judged."""
+
+    kind: u1
+    gravity: u1
+    severity: u1  # if nothing excuses it
     subject: u4  # the other vessel, or the zone's rule; 0 if there is none
-    track: i8  # in which it was raised
     since: f8
+    stands: bool
+    sustains: bool  # it only keeps an earlier finding going, and has no evidence
+    glaring: bool  # its evidence outweighs those excuses that ask about this
+    everyday: bool  # ships do the like on every passage
+    measure: f8  # how bad it is
+    step: f8  # so much more than was told is news; 0 if nothing is
+    patience_s: f4  # and waits so long after the last telling
+    ground: u1  # the excuse's ground that is being tried
+    evidence: Annotated[Table, "u1", EVIDENCE_BYTES]  # a record of the kind's own class
+
+
+class _Filed(Record):
+    """A story and subject have one episode for their notes, and one for what is graver."""
+
+    story: u1
+    subject: u4
+    severity: u1
+    kind: u1
+
+
+class Finding(_Filed):
+    found: f8  # when it was last made or sustained
     until: f8
     standing: bool
-    standing_hold_s: f4
+    excused: u8  # a bit for the code of each excuse that holds
+    worst: f8  # measure
+    worst_time: f8
+    told: f8
+    told_worst: f8
+
+
+class Episode(_Filed):
+    """It has the kind of its gravest finding, and the highest severity that any has had."""
+
+    id: Annotated[Table, "u1", ID_BYTES]
+    track: i8  # in which it was raised
+    since: f8
     events: u4
-    told: f8  # the time of the last of them
     related: u8  # a bit for the code of each kind found
-    kind: u1
-    severity: u1
+    unheard: bool  # its last event said so
+    silences: u1  # that it has told of
 
 
 class Event(Identity, Particulars, Motion):
@@ -55,9 +99,15 @@ class Event(Identity, Particulars, Motion):
     craft: u1
     time: f8
     fix_time: f8  # of its position and motion
+    heard: f8
+    in_doubt: bool  # the report that brought it about has no position that is believed
     change: u1
     cause: u1
     episode: Episode
+    finding: Finding  # that it tells of
+    standing: Annotated[Table, "u1", _MOST_IN_STORY]  # the kinds of all its findings, gravest first
+    findings: u1
+    excused: u8
     score: f4
     outside: bool
-    evidence: Annotated[Table, "u1", EVIDENCE_BYTES]  # a record of the kind's own class
+    evidence: Annotated[Table, "u1", EVIDENCE_BYTES]

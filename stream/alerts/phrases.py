@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from wakeline.base.text import iso_time, name_text
-from wakeline.models.ship_types import GROUP_OF, NOUNS
+from wakeline.base.vessel_classes import GROUP_OF, NOUNS
 from wakeline.stream.log.records import Neighbour
 
 Evidence = dict[str, Any]

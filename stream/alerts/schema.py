@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
-from wakeline.stream.alerts.cloud_events import TYPES, VERSION
-from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.alerts.cloud_events import ENDED, TYPES, VERSION
+from wakeline.stream.alerts.kinds import NEWS, SEVERITIES
 from wakeline.stream.behaviours.registry import KINDS
+from wakeline.stream.excuses.table import EXCUSES
 
 Schema = dict[str, Any]
 
@@ -57,6 +58,13 @@ _DATA = {
     "outside_model_area": {"type": "boolean"},
     "model": _or_null("string"),
 }
+_FINDINGS = {  # earlier releases did not give these
+    "findings": {"type": "array", "items": _KIND, "description": "The kinds that stand in the episode, gravest first."},
+    "excused": {"type": "array", "items": {"enum": [excuse.name for excuse in EXCUSES]}},
+    "about": _KIND | {"description": "The finding that this event tells of."},
+    "news": {"enum": [*NEWS, ENDED], "description": "What has become of it."},
+    "not_heard_since": _TIME | {"description": "The event is owed to the vessel's silence."},
+}
 _AREA = {
     "mmsis": {"type": "array", "items": {"type": "integer"}, "description": "The vessels of an area alert."},
     "outline": {"type": "object", "description": "A GeoJSON polygon around an area alert's vessels."},
@@ -70,7 +78,7 @@ _ENVELOPE = {
     "subject": _TEXT | {"pattern": "^[0-9]+$", "description": "The MMSI."},
     "time": _TIME | {"description": "The event time at which the engine could first have known."},
     "datacontenttype": {"const": "application/json"},
-    "data": _object(_DATA, _AREA | _CLEARING),
+    "data": _object(_DATA, _FINDINGS | _AREA | _CLEARING),
 }
 SCHEMA = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -1,21 +1,22 @@
 """A vessel that reports that it is aground."""
 
+from wakeline.base.seamanship import AGROUND
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CRITICAL, Kind
-from wakeline.stream.behaviours.statuses import Declared, Declaring, status_watch, status_words
+from wakeline.stream.alerts.statuses import Declared, Declaring, status_watch, status_words
 from wakeline.stream.core.behaviour import Behaviour, Reset
-from wakeline.stream.log.records import AGROUND
 
-KIND = Kind(code=17, story=kinds.MOTION, stands=True)
+KIND = Kind(code=17, gravity=80, story=kinds.MOTION, stands=True, spoken=True)
 
 BEHAVIOUR = Behaviour(
     "aground",
     KIND,
-    "Two reports in a row have that status. A note, unless it was under way with another within 30 minutes: then "
-    "critical, once it is under 5 kn",
+    "It changes its status to aground: critical, once it is under 5 kn. A warning if it already had that status when "
+    "first heard, and a note if it steams on with it",
+    standing="aground",
     words=status_words("aground"),
     evidence=Declared,
     state=Declaring,
-    reset=Reset.WITH_WATCH,
-    on_fix=status_watch(AGROUND, KIND, CRITICAL),
+    reset=Reset.NEVER,
+    on_word=status_watch(AGROUND, KIND, CRITICAL),
 )

@@ -2,19 +2,21 @@
 
 import math
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, u1
-from wakeline.models.minute import UNDER_WAY_KN, Minute
-from wakeline.models.ship_types import GROUP_OF, KNOWN_MEAN, LENGTH_TRAIT, NOUNS, SPEED_TRAIT, better_type
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.base.vessel_classes import GROUP_OF, NOUNS
+from wakeline.models.minute import Minute
+from wakeline.models.ship_types import KNOWN_MEAN, LENGTH_TRAIT, SPEED_TRAIT, better_type
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
 
-KIND = Kind(code=11, hold_s=6 * 3600.0)
-_CHECK_MINUTES = 10
+KIND = Kind(code=11, gravity=20, hold_s=6 * 3600.0)
+_CHECK_MINUTES = 10  # by judgement: its averages change no faster
 
 
 class BetterType(Record):
@@ -30,8 +32,8 @@ def _on_minute(context: Context, track: Track, state: None, minute: Minute) -> N
     if minute.sog > UNDER_WAY_KN and track.way_minutes % _CHECK_MINUTES == 0:
         types = scorer_of(context, track).types
         group, bits = better_type(types, GROUP_OF[track.ship_type], minute.traits)
-        if bits >= types.limit_bits and note_finding(context, track, KIND, WARNING, track.start, 0):
-            seen = _evidence(context)
+        if bits >= types.limit_bits:
+            seen = _evidence(find(context, KIND, WARNING, track.start))
             seen.group, seen.mean_kn = group, track.way_speed / track.way_minutes
 
 

@@ -1,20 +1,19 @@
 """A vessel whose position stands still while its speed says that it is moving, so that nobody knows where it is."""
 
 from wakeline.base.geometry import distance
+from wakeline.base.seamanship import STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, u4
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
-from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.findings import evidence_getter, find
+from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
-from wakeline.stream.behaviours.waters import is_ship
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import SHIP, Report
+from wakeline.stream.log.records import ESTABLISHED_FIXES, Report
 
-KIND = Kind(code=18)
-_LEAST_KN, _STILL_M = 5.0, 50.0
-_LEAST_S, _LEAST_FIXES = 600.0, 3
+KIND = Kind(code=18, gravity=25)
+_STILL_M, _FROZEN_S = 50.0, 600.0  # by judgement: a receiver's worst noise, and time to have made 1,500 m
 
 
 class Freezing(Record):
@@ -35,19 +34,18 @@ _evidence = evidence_getter(Frozen)
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Freezing, report: Report) -> None:
-    if not (track.sog > _LEAST_KN and track.measured and report.craft == SHIP):
+    if not (track.sog > STEAMING_KN and track.measured):
         state.fixes, state.has_moved = 0, False
         return
     moved_m = distance(state.lat, state.lon, track.lat, track.lon)
-    if moved_m > _STILL_M or not state.fixes or track.time - context.leg.before.time > 2 * _LEAST_S:
+    if moved_m > _STILL_M or not state.fixes or track.time - context.leg.before.time > 2 * _FROZEN_S:
         state.has_moved = state.fixes > 0 and moved_m > _STILL_M
         state.since, state.lat, state.lon, state.fixes = track.time, track.lat, track.lon, 0
     state.fixes += 1
-    if state.fixes >= _LEAST_FIXES and track.time - state.since >= _LEAST_S:
-        severity = WARNING if state.has_moved and is_ship(track) else INFO
-        if note_finding(context, track, KIND, severity, state.since, 0):
-            seen = _evidence(context)
-            seen.since, seen.moved_m = state.since, moved_m
+    if state.fixes >= ESTABLISHED_FIXES and track.time - state.since >= _FROZEN_S:
+        found = find(context, KIND, WARNING, state.since)
+        found.glaring, seen = state.has_moved, _evidence(found)
+        seen.since, seen.moved_m = state.since, moved_m
 
 
 def _words(event: Event, seen: Frozen, setting: Setting) -> Wording:
@@ -64,7 +62,7 @@ def _words(event: Event, seen: Frozen, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "frozen-position",
     KIND,
-    "It reports over 5 kn for 10 minutes from within 50 m of one place. A note, unless it is a ship that was moving",
+    "It reports over 5 kn for 10 minutes from within 50 m of one place",
     words=_words,
     evidence=Frozen,
     state=Freezing,

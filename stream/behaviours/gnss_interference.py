@@ -8,18 +8,17 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1, u2
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_update
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import LEAST_DISPLACED, Report
+from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, RETELL_S, Report
 
-KIND = Kind(code=20, lifted=False, of_area=True)
-_MOST_NAMED = 112
-_RETELL_S = 60.0
-_MARGIN_M = 1852.0
+KIND = Kind(code=20, gravity=45, follows=True, lifted=False, of_area=True)
+_MOST_NAMED = 112  # as many as an event's evidence holds
+_MARGIN_M = 1852.0  # by judgement: a mile, around the outline
 
 
 class Displaced(Record):
@@ -40,8 +39,6 @@ class Displaced(Record):
 class Interfered(Record):
     displaced: Displaced
     heard: f8
-    told: f8
-    told_ships: u2
 
 
 _evidence = evidence_getter(Displaced)
@@ -73,17 +70,13 @@ def _add(displaced: Displaced, row: Report) -> None:
 def _on_interference(context: Context, track: Track, state: Interfered, row: Report) -> None:
     now, displaced = context.run.now, state.displaced
     if now - state.heard >= KIND.hold_s:
-        displaced.ships = displaced.named = state.told_ships = 0
+        displaced.ships = displaced.named = 0
     state.heard = now
     _add(displaced, row)
-    if displaced.ships < LEAST_DISPLACED:
-        return
-    has_grown = displaced.ships > state.told_ships and now - state.told >= _RETELL_S
-    if note_finding(context, track, KIND, WARNING, displaced.since, 0) or (
-        has_grown and note_update(context, track, KIND, 0)
-    ):
-        state.told, state.told_ships = now, displaced.ships
-        copy_record(_evidence(context), displaced)
+    if displaced.ships >= LEAST_DISPLACED:
+        found = find(context, KIND, WARNING, displaced.since)
+        found.measure, found.step, found.patience_s = displaced.ships, 1, RETELL_S
+        copy_record(_evidence(found), displaced)
 
 
 def _outline(seen: Displaced) -> dict[str, Any]:
@@ -113,11 +106,12 @@ BEHAVIOUR = Behaviour(
     KIND,
     "Within ten minutes, three ships within 27 NM jump off their tracks, or farther ones to one spot; or five, and "
     "one in a hundred, lose their fix or are drawn to one spot. One alert, under the first ship, has their `mmsis` "
-    f"(up to {_MOST_NAMED}) and an `outline` of where they were. Their false fixes are dropped, and nobody there is "
-    "`gone-dark`, until it ends. Not if one receiver alone misplaces them",
+    f"(up to {_MOST_NAMED}) and an `outline` of where they were. It lasts for as long as they stay displaced. "
+    "Not if one receiver alone misplaces them",
     words=_words,
     evidence=Displaced,
     state=Interfered,
-    reset=Reset.WITH_WATCH,
-    on_interference=_on_interference,
+    reset=Reset.NEVER,
+    signal=INTERFERENCE,
+    on_signal=_on_interference,
 )

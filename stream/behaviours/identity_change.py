@@ -4,19 +4,18 @@ from wakeline.base.text import name_text
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, u4
-from wakeline.models.ship_types import GROUP_OF, NOUNS, works_alongside
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.base.vessel_classes import DUTY_OF, GROUP_OF, NOUNS
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import INFO, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import merge_particulars
-from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import SHIP, Particulars, Report
+from wakeline.stream.log.records import Particulars, Report
 from wakeline.stream.watch_list import name_key
 
-KIND = Kind(code=26, hold_s=0.0, most_rank=0.0)
+KIND = Kind(code=26, gravity=15, hold_s=0.0, most_rank=0.0)
 
 
 class Known(Particulars):
@@ -46,10 +45,9 @@ def _on_fix(context: Context, track: Track, known: Known, report: Report) -> Non
     renamed, renumbered = _is_renamed(known, track), min(known.imo, track.imo) != 0 and known.imo != track.imo
     # Within a group the code tells of the cargo, and a tug's tells whether it is towing.
     retyped = min(known.ship_type, track.ship_type) != 0 and GROUP_OF[known.ship_type] != GROUP_OF[track.ship_type]
-    retyped &= not (works_alongside(known.ship_type) and works_alongside(track.ship_type))
-    changed = (renamed or renumbered or retyped) and report.craft == SHIP and not is_placeholder(track.mmsi)
-    if changed and note_finding(context, track, KIND, INFO, track.time, 0):
-        seen = _evidence(context)
+    retyped &= not (DUTY_OF[known.ship_type] and DUTY_OF[track.ship_type])
+    if renamed or renumbered or retyped:
+        seen = _evidence(find(context, KIND, INFO, track.time))
         copy_record(seen.earlier, known)
         seen.renamed, seen.renumbered, seen.retyped = renamed, renumbered, retyped
     merge_particulars(known, track)

@@ -4,45 +4,39 @@ from wakeline.base.geometry import great_circle
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
-from wakeline.stream.behaviours.position_jump import ESTABLISHED_FIXES, has_own_identity
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.records import ESTABLISHED_FIXES, Report
 
-KIND = Kind(code=10, story=kinds.IDENTITY, hold_s=6 * 3600.0)
-_LEAST_APART_M = 3704.0
+KIND = Kind(code=10, gravity=37, story=kinds.IDENTITY, hold_s=6 * 3600.0)
+_LEAST_APART_M = 3704.0  # chosen on the US traffic, in which nearer ones were one ship's faulty fixes
 
 
-class Rival(Record):
+class Other(Record):
     distance_m: f4
     time: f8
     lat: f8
     lon: f8
 
 
-_evidence = evidence_getter(Rival)
+_evidence = evidence_getter(Other)
 
 
 @compiled
 def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
     leg, rival = context.leg, context.leg.rival
-    if min(track.fixes, leg.rival_fixes) < ESTABLISHED_FIXES or leg.told_elsewhere or not has_own_identity(report):
-        return
-    apart_m = great_circle(rival.lat, rival.lon, track.lat, track.lon)
-    if (
-        leg.rival_apart
-        and apart_m >= _LEAST_APART_M
-        and note_finding(context, track, KIND, WARNING, track.first_time, 0)
-    ):
-        seen = _evidence(context)
-        seen.distance_m, seen.time, seen.lat, seen.lon = apart_m, rival.time, rival.lat, rival.lon
+    if min(track.fixes, leg.rival_fixes) >= ESTABLISHED_FIXES and leg.rival_apart:
+        apart_m = great_circle(rival.lat, rival.lon, track.lat, track.lon)
+        if apart_m >= _LEAST_APART_M:
+            seen = _evidence(find(context, KIND, WARNING, track.first_time))
+            seen.distance_m, seen.time, seen.lat, seen.lon = apart_m, rival.time, rival.lat, rival.lon
 
 
-def _words(event: Event, seen: Rival, setting: Setting) -> Wording:
+def _words(event: Event, seen: Other, setting: Setting) -> Wording:
     apart = measured("distance between the two", seen.distance_m, "m", event.fix_time, "one vessel to an MMSI")
     place = [
         measured("latitude of the other", seen.lat, "°N", seen.time),
@@ -55,8 +49,8 @@ BEHAVIOUR = Behaviour(
     "identity-conflict",
     KIND,
     "Two transmitters at least 2 NM apart, and not on one track, take turns under one MMSI. There is one alert however "
-    "many they are. Factory-default MMSIs raise neither this nor a jump",
+    "many they are",
     words=_words,
-    evidence=Rival,
+    evidence=Other,
     on_fix=_on_fix,
 )

@@ -1,20 +1,21 @@
 """A vessel that reports that it cannot manoeuvre."""
 
+from wakeline.base.seamanship import NOT_UNDER_COMMAND
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import WARNING, Kind
-from wakeline.stream.behaviours.statuses import Declared, Declaring, status_watch, status_words
+from wakeline.stream.alerts.statuses import Declared, Declaring, status_watch, status_words
 from wakeline.stream.core.behaviour import Behaviour, Reset
-from wakeline.stream.log.records import NOT_UNDER_COMMAND
 
-KIND = Kind(code=16, story=kinds.MOTION, stands=True, most_rank=1.0)
+KIND = Kind(code=16, gravity=55, story=kinds.MOTION, stands=True, spoken=True, most_rank=1.0)
 
 BEHAVIOUR = Behaviour(
     "not-under-command",
     KIND,
-    "Two reports in a row have that status. A note, unless it was under way with another within 30 minutes",
+    "It changes its status to that. A note if it already had it when first heard, or steams on with it",
+    standing="not under command",
     words=status_words("not under command"),
     evidence=Declared,
     state=Declaring,
-    reset=Reset.WITH_WATCH,
-    on_fix=status_watch(NOT_UNDER_COMMAND, KIND, WARNING),
+    reset=Reset.NEVER,
+    on_word=status_watch(NOT_UNDER_COMMAND, KIND, WARNING),
 )

@@ -1,6 +1,8 @@
 """Every behaviour, in the order in which their hooks are called."""
 
-from wakeline.stream.alerts.kinds import FIRST_KIND_REASON
+import numpy as np
+
+from wakeline.stream.alerts.kinds import FIRST_KIND_REASON, MOST_KINDS, Kind
 from wakeline.stream.behaviours import (
     aground,
     anchor_dragging,
@@ -13,6 +15,7 @@ from wakeline.stream.behaviours import (
     gone_dark,
     identity_change,
     identity_conflict,
+    impossible_speed,
     loitering,
     not_under_command,
     over_land,
@@ -37,9 +40,10 @@ BEHAVIOURS = (
     gone_dark.BEHAVIOUR,
     collision_risk.BEHAVIOUR,
     position_jump.BEHAVIOUR,
+    impossible_speed.BEHAVIOUR,
+    sudden_stop.BEHAVIOUR,
     anchor_dragging.BEHAVIOUR,
     drift.BEHAVIOUR,
-    sudden_stop.BEHAVIOUR,
     loitering.BEHAVIOUR,
     wrong_way.BEHAVIOUR,
     not_under_command.BEHAVIOUR,
@@ -53,7 +57,11 @@ BEHAVIOURS = (
     distress.BEHAVIOUR,
 )
 BY_CODE = {behaviour.kind.code: behaviour for behaviour in sorted(BEHAVIOURS, key=lambda each: each.kind.code)}
-KINDS = tuple(behaviour.name for behaviour in BY_CODE.values())
+BY_NAME = {behaviour.name: behaviour for behaviour in BY_CODE.values()}
+KINDS = tuple(BY_NAME)
+# Each `Kind` by its code, for compiled code. One that is a story by itself has its code as its story.
+KIND_TABLE = np.zeros(MOST_KINDS, [(name, np.dtype(kind)) for name, kind in Kind.__annotations__.items()])
+KIND_TABLE[list(BY_CODE)] = [each.kind._replace(story=each.kind.story or code) for code, each in BY_CODE.items()]
 _REASONS = {code: name for behaviour in BEHAVIOURS for code, name in behaviour.reasons.items()}
 _REASONS |= {FIRST_KIND_REASON + code: behaviour.name for code, behaviour in BY_CODE.items()}
 REASONS = tuple(_REASONS.get(code, "") for code in range(256))

@@ -1,35 +1,27 @@
-"""Two vessels that keep together at sea: lying close where few stop or, if both are large, side by side anywhere."""
+"""Two vessels that keep together: lying close or, if both are large, side by side under way."""
 
 import math
 
 import numpy as np
 
 from wakeline.base.geometry import KNOT, velocity
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8
-from wakeline.models.sea.ports import NO_PORT, port_at
-from wakeline.models.ship_types import (
-    GROUP_OF,
-    PLEASURE,
-    is_large,
-    works_alongside,
-)
-from wakeline.stream.alerts.episodes import evidence_getter, note_lasting
-from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.base.vessel_classes import is_large
+from wakeline.stream.alerts.findings import evidence_getter, find
+from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
-from wakeline.stream.behaviours.waters import SLOW_KN, is_open_water
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import MOORED, Neighbour, Report
-from wakeline.stream.tracks.company import LAPSE_S, have_moved_together
+from wakeline.stream.log.records import Neighbour, Report
+from wakeline.stream.tracks.company import PARTED_AFTER_S, have_moved_together
 
-KIND = Kind(code=6, hold_s=LAPSE_S)
-_LEAST_S = 1800.0
-_ABEAM_M, _AHEAD_M = 150.0, 100.0  # between the aerials of two ships that are alongside
-_CROWD = 2
-_HARBOUR_SHARE = 0.3  # of a port's reach, within which a vessel alongside a ship is helping it
+KIND = Kind(code=6, gravity=32, hold_s=PARTED_AFTER_S, of_pair=True)
+_MEETING_S = 1800.0  # Skylight's
+_ABEAM_M, _AHEAD_M = 150.0, 100.0  # between the aerials of ships that were alongside off California and in the Gulf
 
 
 class Met(Record):
@@ -44,7 +36,8 @@ _evidence = evidence_getter(Met)
 
 @compiled
 def _is_alongside(track: Track, other: Neighbour) -> bool:
-    ahead_east, ahead_north = velocity(1 / KNOT, track.cog if np.isnan(track.heading) else track.heading)
+    heading = other.heading if np.isnan(track.heading) else track.heading
+    ahead_east, ahead_north = velocity(1 / KNOT, track.cog if np.isnan(heading) else heading)
     ahead_m, abeam_m = (
         other.east * ahead_east + other.north * ahead_north,
         other.east * ahead_north - other.north * ahead_east,
@@ -56,20 +49,12 @@ def _is_alongside(track: Track, other: Neighbour) -> bool:
 @compiled
 def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
     company, other = track.company, report.nearest
-    # Both vessels see the meeting, and one of them tells of it.
-    if not company.now or company.latest - company.since < _LEAST_S or track.mmsi > other.mmsi:
-        return
-    at_work = works_alongside(track.ship_type) or works_alongside(other.ship_type) or report.with_tug or other.with_tug
-    if at_work or report.close_count > _CROWD:
-        return
-    afloat = have_moved_together(track)
-    alongside = afloat and _is_alongside(track, other) and report.local_count <= _CROWD
-    alongside = alongside and port_at(context.ports, track.lat, track.lon, _HARBOUR_SHARE) == NO_PORT
-    moored = not afloat and (track.status == MOORED or other.status == MOORED)
-    if alongside or (max(track.sog, other.sog) < SLOW_KN and not moored and is_open_water(context, track)):
-        rafted = GROUP_OF[track.ship_type] == PLEASURE and GROUP_OF[other.ship_type] == PLEASURE
-        if note_lasting(context, track, KIND, INFO if rafted else WARNING, company.since, other.mmsi):
-            seen = _evidence(context)
+    if company.now and company.latest - company.since >= _MEETING_S and not other.carries:
+        alongside = have_moved_together(track) and _is_alongside(track, other)
+        if alongside or max(track.sog, other.sog) < UNDER_WAY_KN:
+            found = find(context, KIND, WARNING, company.since)
+            found.subject, found.glaring, found.measure = other.mmsi, alongside, company.latest - company.since
+            found.step, seen = found.measure / 2, _evidence(found)  # news whenever it has doubled
             copy_record(seen.other, other)
             seen.since, seen.until, seen.alongside = company.since, company.latest, alongside
 
@@ -88,10 +73,9 @@ def _words(event: Event, seen: Met, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "rendezvous",
     KIND,
-    "Two vessels keep within 250 m for 30 minutes: under 2 kn in well-travelled water where few stop or, if they are "
-    "large ships alongside each other and by themselves, at up to 6 kn anywhere outside a harbour",
+    "Two vessels keep within 250 m for 30 minutes: under 2 kn or, if they are large ships alongside each other, at up "
+    "to 6 kn",
     words=_words,
     evidence=Met,
-    names_other=True,
     on_fix=_on_fix,
 )

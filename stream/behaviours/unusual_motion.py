@@ -4,19 +4,20 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.seamanship import CROWD, STEAMING_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1
+from wakeline.base.vessel_classes import is_large
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
 from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
 from wakeline.models.model import starter_model
 from wakeline.models.places.traffic import Place
-from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_peak, prolong
-from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.findings import evidence_getter, find, note_peak, sustain
+from wakeline.stream.alerts.kinds import WARNING, Event, Found, Kind
 from wakeline.stream.alerts.motion_words import change_words, clock_text
 from wakeline.stream.alerts.phrases import Evidence, Wording, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
@@ -27,7 +28,7 @@ from wakeline.stream.tracks import changes
 from wakeline.stream.tracks.changes import CHANGES, Changes, find_changes, is_everyday, is_grave
 from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, was_clean
 
-KIND = Kind(code=0, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
+KIND = Kind(code=0, gravity=10, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
 # Stored state holds these codes, so they are never changed or used again.
 _REASONS = {
     1: "slower than before",
@@ -57,14 +58,15 @@ _REASON_OF = {
     changes.FAST_HERE: "faster than others here",
 }
 _CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in range(CHANGES)])
+# All of these were chosen on the anomalies planted off California, and on its untouched traffic and Houston's.
 _LASTING_WEIGHT, _QUICK_WEIGHT = 2.6, 0.2  # in a track's rank
 _PLAIN_RANK = 2.0  # of scattered fixes and close company
 _GRAVE_SHARE, _EVERYDAY_SHARE = 0.88, 1.35  # of the level for a warning
 _CALM_SHARE = 0.3
 _LEAD_S, _LEAST_LOOK_S = 600.0, 1200.0
-_ESCORTS, _ESCORTED_KN, _ESCORTED_S, _USUAL_COMPANY = 3, 5.0, 900.0, 0.5
+_ESCORTED_S, _USUAL_COMPANY = 900.0, 0.5
 _SCATTERED_LEGS = 7
-_TELLING_BITS = 7.0
+_TELLING_STEP_BITS = 7.0
 
 
 class Watching(Record):
@@ -90,33 +92,30 @@ _evidence = evidence_getter(Odd)
 def _watch_company(context: Context, track: Track, state: Watching, minute: Minute, place: Place) -> None:
     """Vessels that stay close to a ship on passage, with no others around, are under way with it."""
     apart = minute.local_count <= minute.close_count + 1 and place.company < _USUAL_COMPANY
-    if not (
-        apart and minute.close_count >= _ESCORTS and minute.sog > _ESCORTED_KN and consequence(minute, place) == MAJOR
-    ):
+    if not (apart and minute.close_count >= CROWD and minute.sog > STEAMING_KN):
         state.company_since = 0
     elif not state.company_since:
         state.company_since = minute.time
     elif minute.time - state.company_since >= _ESCORTED_S:
-        note_peak(track, _PLAIN_RANK, minute.time, _COMPANY)
-        if note_finding(context, track, KIND, WARNING, state.company_since, 0):
-            seen = _evidence(context)
-            seen.reason, seen.count, seen.since = _COMPANY, minute.close_count, state.company_since
+        found = find(context, KIND, WARNING, state.company_since)
+        found.glaring, seen = consequence(minute, place) == MAJOR, _evidence(found)
+        note_peak(track, _PLAIN_RANK * found.glaring, minute.time, _COMPANY)
+        seen.reason, seen.count, seen.since = _COMPANY, minute.close_count, state.company_since
 
 
 @compiled
 def _watch_scatter(context: Context, track: Track, minute: Minute, place: Place) -> None:
     if minute.scattered_legs >= _SCATTERED_LEGS:
         # A boat whose set has always been noisy merely has a poor one.
-        matters = was_clean(track.scatter) or consequence(minute, place) == MAJOR
-        note_peak(track, _PLAIN_RANK if matters else _PLAIN_RANK / 2, track.time, _NOISE)
-        if note_finding(context, track, KIND, WARNING if matters else INFO, track.scatter.since, 0):
-            seen = _evidence(context)
-            seen.reason, seen.count = _NOISE, minute.scattered_legs
+        found = find(context, KIND, WARNING, track.scatter.since)
+        found.glaring, seen = was_clean(track.scatter) or consequence(minute, place) == MAJOR, _evidence(found)
+        note_peak(track, _PLAIN_RANK if found.glaring else _PLAIN_RANK / 2, track.time, _NOISE)
+        seen.reason, seen.count = _NOISE, minute.scattered_legs
 
 
 @compiled
-def _give_evidence(context: Context, track: Track, minute: Minute, reason: int) -> None:
-    seen = _evidence(context)
+def _give_evidence(context: Context, track: Track, minute: Minute, reason: int, found: Found) -> None:
+    seen = _evidence(found)
     copy_record(seen.changes, context.changes)
     seen.reason, seen.by_starter, seen.remoteness = reason, track.by_starter, minute.remoteness
     seen.large = is_large(minute.ship_type, minute.length)
@@ -138,12 +137,12 @@ def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) 
         change = find_changes(track, look_from, place, seen)
         note_peak(track, rank, minute.time, _CODE_OF_CHANGE[change])
         share = _GRAVE_SHARE if is_grave(seen) else _EVERYDAY_SHARE if is_everyday(seen) else 1.0
-        severity = WARNING if level >= share * warning_level else INFO
-        worth_telling = level >= min(1.0, share) * note_level and seen.strengths[change] >= 1
-        if worth_telling and note_finding(context, track, KIND, severity, state.odd_since, 0):
-            _give_evidence(context, track, minute, _CODE_OF_CHANGE[change])
+        if level >= min(1.0, share) * note_level and seen.strengths[change] >= 1:
+            found = find(context, KIND, WARNING, state.odd_since)
+            found.glaring, found.everyday = level >= share * warning_level, share > 1
+            _give_evidence(context, track, minute, _CODE_OF_CHANGE[change], found)
     if is_still_odd(level, note_level):
-        prolong(context, track, KIND)
+        sustain(context, KIND)
     _watch_company(context, track, state, minute, place)
     _watch_scatter(context, track, minute, place)
 
@@ -156,7 +155,7 @@ def _motion_words(event: Event, seen: Odd, setting: Setting) -> Wording:
     expected = {item["name"]: item["normal"] for item in conduct}
     wording = change_words(seen.changes, "large ships" if seen.large else "small vessels", expected.get("speed", ""))
     for item in conduct[:1]:
-        if item["bits"] >= _TELLING_BITS and item["name"] != "speed" and "unknown" not in item.values():
+        if item["bits"] >= _TELLING_STEP_BITS and item["name"] != "speed" and "unknown" not in item.values():
             wording.evidence.append(observed(item["name"].replace("_", " "), item["seen"], item["normal"]))
     if seen.remoteness > 1:
         wording.evidence.append(observed("its last segment", "unlike any learned", "like others of its size"))
@@ -187,8 +186,8 @@ BEHAVIOUR = Behaviour(
     "unusual-motion",
     KIND,
     "The [detector](models.md#the-detector) passes its threshold, and the vessel has plainly changed its speed or "
-    "course, or differs from others there. For small craft, and ships at work or in harbour, it is mostly a note. "
-    "Also: fixes scatter to both sides of the course, or three vessels stay within 500 m of a ship on passage",
+    "course, or differs from others there. "
+    "Also: fixes scatter to both sides of the course, or three vessels stay within 500 m of it under way",
     words=_words,
     evidence=Odd,
     state=Watching,

@@ -5,7 +5,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.detector.verdict import EPISODE_HOLD_S
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import INFO, Event, Kind
 from wakeline.stream.alerts.motion_words import clock_text
 from wakeline.stream.alerts.phrases import Wording, measured
@@ -14,8 +14,8 @@ from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
 from wakeline.stream.output import Segment
 
-KIND = Kind(code=1, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
-_SECONDED_AT = 0.25
+KIND = Kind(code=1, gravity=5, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
+_SECONDED_AT = 0.25  # chosen on California's traffic
 
 
 class Remote(Record):
@@ -33,12 +33,8 @@ def _on_segment(context: Context, track: Track, state: None, segment: Segment) -
     scorer = scorer_of(context, track)
     # Alone, TAD-FM also finds a noisy receiver or another rate of reporting remote.
     seconded = track.oddness.lasting >= _SECONDED_AT * scorer.unit
-    if (
-        segment.remoteness > scorer.segment_limit
-        and seconded
-        and note_finding(context, track, KIND, INFO, segment.start, 0)
-    ):
-        seen = _evidence(context)
+    if segment.remoteness > scorer.segment_limit and seconded:
+        seen = _evidence(find(context, KIND, INFO, segment.start))
         seen.start, seen.end, seen.length_m = segment.start, segment.end, segment.length_m
         seen.made_good_m = distance(segment.start_lat, segment.start_lon, segment.end_lat, segment.end_lon)
 

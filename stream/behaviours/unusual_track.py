@@ -7,13 +7,13 @@ from wakeline.models.model import Model
 from wakeline.models.scorer import at_budget
 from wakeline.models.summary.variables import SUMMARY_INDEX
 from wakeline.models.tadfm.scoring import LENGTH_RATIO_LIMIT
-from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.output import Summary
 
-KIND = Kind(code=2, story=kinds.MOTION, learned=True)
+KIND = Kind(code=2, gravity=4, learned=True)
+# These were chosen on California's traffic.
 _LEAST_TRACK_M = 5000  # the length ratio of a short track is one segment's verdict
 _MOTION_SECONDS_AT = 0.5
 _TELLING_BITS = 5.0

@@ -2,7 +2,7 @@
 
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, i4
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording, observed
 from wakeline.stream.core.behaviour import Behaviour, Setting
@@ -11,7 +11,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.watch_list import NOT_LISTED, listing_of
 
-KIND = Kind(code=25, hold_s=7200.0, most_rank=0.0, lifted=False)
+KIND = Kind(code=25, gravity=22, hold_s=7200.0, most_rank=0.0, lifted=False)
 
 
 class Listed(Record):
@@ -22,11 +22,11 @@ _evidence = evidence_getter(Listed)
 
 
 @compiled
-def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
+def _on_word(context: Context, track: Track, state: None, report: Report) -> None:
     row = listing_of(context.listings, track)
-    track.listed = row != NOT_LISTED
-    if track.listed and note_finding(context, track, KIND, context.listings.severities[row], track.time, 0):
-        _evidence(context).entry = context.listings.entries[row]
+    if row != NOT_LISTED:
+        found = find(context, KIND, context.listings.severities[row], report.time)
+        _evidence(found).entry = context.listings.entries[row]
 
 
 def _words(event: Event, seen: Listed, setting: Setting) -> Wording:
@@ -44,5 +44,5 @@ BEHAVIOUR = Behaviour(
     "A vessel on the [watch list](#watch-lists) is first heard, or is heard again after two hours of silence",
     words=_words,
     evidence=Listed,
-    on_fix=_on_fix,
+    on_word=_on_word,
 )

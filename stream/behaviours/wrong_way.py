@@ -1,24 +1,23 @@
-"""A large ship that sails against a one-way lane."""
+"""A vessel that sails against a one-way lane."""
 
 from wakeline.base.geometry import bearing, length_of, offset, wrapped
+from wakeline.base.seamanship import STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, u2
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import NO_CELL, marked_cell
-from wakeline.models.ship_types import is_large
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
-from wakeline.stream.behaviours.waters import is_ship, is_trusted
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
-KIND = Kind(code=15, story=kinds.MOTION)
-_LEAST_KN, _AGAINST_DEGREES = 5.0, 135.0
-_LEAST_S, _LEAST_M = 180.0, 1000.0
+KIND = Kind(code=15, gravity=42, story=kinds.MOTION)
+# These were chosen on the lanes off California, which ships cross and join at all angles.
+_AGAINST_DEGREES, _AGAINST_S, _AGAINST_M = 135.0, 180.0, 1000.0
 _FORGET_S = 2400.0
 
 
@@ -41,9 +40,7 @@ _evidence = evidence_getter(WrongWay)
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Against, report: Report) -> None:
-    if not (
-        track.sog > _LEAST_KN and is_large(track.ship_type, track.length) and is_ship(track) and is_trusted(report)
-    ):
+    if not track.sog > STEAMING_KN:
         return
     row = marked_cell(context.chart, marks.ONE_WAY, track.lat, track.lon)
     if row == NO_CELL:
@@ -57,9 +54,9 @@ def _on_fix(context: Context, track: Track, state: Against, report: Report) -> N
     state.latest = track.time
     east, north = offset(state.lat, state.lon, track.lat, track.lon)
     borne_out = abs(wrapped(bearing(east, north) - lane.lane_course)) > _AGAINST_DEGREES
-    lasted = track.time - state.since >= _LEAST_S and length_of(east, north) >= _LEAST_M
-    if borne_out and lasted and note_finding(context, track, KIND, WARNING, state.since, 0):
-        seen = _evidence(context)
+    lasted = track.time - state.since >= _AGAINST_S and length_of(east, north) >= _AGAINST_M
+    if borne_out and lasted:
+        seen = _evidence(find(context, KIND, WARNING, state.since))
         seen.since, seen.distance_m = state.since, length_of(east, north)
         seen.lane_course, seen.lane_ships = lane.lane_course, lane.lane_ships
 
@@ -79,7 +76,8 @@ def _words(event: Event, seen: WrongWay, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "wrong-way",
     KIND,
-    "A large ship over 5 kn makes 1 km, and 3 minutes, over 135° off the course of a learned one-way lane",
+    "Over 5 kn it makes 1 km, and 3 minutes, over 135° off the course of a learned one-way lane",
+    standing="going the wrong way",
     words=_words,
     evidence=WrongWay,
     state=Against,

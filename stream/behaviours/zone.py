@@ -1,32 +1,45 @@
 """Breaches of the user's zones. Each rule of each zone has its own episode."""
 
+from typing import Annotated
+
+import numpy as np
+
+from wakeline.base.seamanship import ANCHORED, STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.toolkit.records import Record, f4, f8, i4, u1
-from wakeline.stream.activities.zone_visit import visit_to
-from wakeline.stream.alerts.episodes import evidence_getter, note_finding, note_update
+from wakeline.base.toolkit.records import Record, f4, f8, i4, u1, u4
+from wakeline.base.vessel_classes import is_ship
+from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording, duration_text, measured, observed
-from wakeline.stream.behaviours.waters import SLOW_KN, is_ship
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
-from wakeline.stream.core.context import Context, Leg
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MAX_VISITS, SETTLING
+from wakeline.stream.core.context import STAYS, Context, Leg
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, SETTLING
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import ANCHORED, Report
+from wakeline.stream.log.records import RETELL_S, Report
 from wakeline.stream.zones.records import Touch, Zone
 
-KIND = Kind(code=12, hold_s=900.0, most_open=32)
-_STANDING = KIND._replace(stands=True)
+KIND = Kind(code=12, gravity=26, hold_s=900.0)
 ENTRY, EXIT, SPEEDING, TOO_SLOW, OVERSTAY, FISHING_IN, CABLE = range(7)
 _HARMLESS, _SLOW, _STOPPED, _ANCHORED, _ADRIFT, _FISHING = range(6)  # over a cable, each worse than the one before
-_PASSAGE_KN, _PASSAGE_S, _LEAST_PASSAGE_S = 5.0, 3 * 3600.0, 1200.0
-_SLOW_SHARE, _SLOWER_KN = 0.7, 3.0
-_STOPPED_S = 600.0
+# By judgement, from published accounts of ships that dragged their anchors through cables in the Baltic.
+_PASSAGE_S, _LEAST_PASSAGE_S, _SLOW_SHARE, _SLOWER_KN, _STOPPED_S = 3 * 3600.0, 1200.0, 0.7, 3.0, 600.0
+_WORSE_KN = 0.5  # by judgement: more than a steady ship's speed wavers
+_SAME_KN = 0.05  # half of what a sentence shows
+_MOST_STAYS = 8
+
+
+class TimedStay(Record):
+    zone: u4  # its id
+    since: f8  # 0 if there is none
+    severity: u1
+    inside: bool
 
 
 class Passage(Record):
     weight_s: f4
     speed_kn: f4  # averaged over its last hours at passage speed
-    told_harm: u1
+    stays: Annotated[Table, TimedStay, _MOST_STAYS]  # in the zones that limit them
 
 
 class Breach(Record):
@@ -44,7 +57,7 @@ _evidence = evidence_getter(Breach)
 
 @compiled
 def _note_passage(track: Track, leg: Leg, passage: Passage) -> None:
-    if leg.joined and track.sog > _PASSAGE_KN:
+    if leg.joined and track.sog > STEAMING_KN:
         seconds = track.time - leg.before.time
         passage.weight_s = min(_PASSAGE_S, passage.weight_s + seconds)
         passage.speed_kn += (track.sog - passage.speed_kn) * seconds / passage.weight_s
@@ -55,11 +68,11 @@ def _harm(track: Track, leg: Leg, passage: Passage) -> int:
     """What it is doing that could damage a cable. A boat that merely slows or stops cannot."""
     if track.fishing:
         return _FISHING
-    if track.lying.how == AT_ANCHOR or (track.status == ANCHORED and max(track.sog, leg.before.sog) < SLOW_KN):
+    if track.lying.how == AT_ANCHOR or (track.status == ANCHORED and max(track.sog, leg.before.sog) < UNDER_WAY_KN):
         return _ANCHORED
     if not is_ship(track) or track.lying.how == AT_BERTH:
         return _HARMLESS
-    if track.adrift:
+    if track.drift.how:
         return _ADRIFT
     if track.lying.how == SETTLING and track.time - track.lying.since >= _STOPPED_S:
         return _STOPPED
@@ -86,29 +99,62 @@ def _is_broken(rule: int, zone: Zone, touch: Touch, track: Track, leg: Leg, stay
 
 
 @compiled
+def _entered(context: Context, track: Track, passage: Passage, zone: Zone) -> float:
+    """When this stay began. At the limit, that of the least grave zone is no longer timed."""
+    least = 0
+    for at in range(_MOST_STAYS):
+        stay, lesser = passage.stays[at], passage.stays[least]
+        if stay.since and stay.zone == zone.id:
+            stay.inside, stay.severity = True, zone.severity
+            return stay.since
+        least = at if (stay.since > 0, stay.severity) < (lesser.since > 0, lesser.severity) else least
+    stay = passage.stays[least]
+    context.run.cut[STAYS] += stay.since > 0
+    if not stay.since or stay.severity < zone.severity:
+        stay.zone, stay.since, stay.severity, stay.inside = zone.id, track.time, zone.severity, True
+    return track.time
+
+
+@compiled
+def _end_stays(passage: Passage) -> None:
+    """Those that this fix has not shown to go on."""
+    for at in range(_MOST_STAYS):
+        stay = passage.stays[at]
+        stay.since, stay.inside = stay.since * stay.inside, False
+
+
+@compiled
+def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since: float, harm: int) -> Breach:
+    zone: Zone = context.zones.zones[touch.zone]
+    found = find(context, KIND, zone.severity, since)
+    found.subject, found.stands = zone.id + rule, touch.inside and rule != SPEEDING and rule != FISHING_IN
+    if rule == CABLE:
+        found.measure, found.step = harm, 1
+    elif rule == SPEEDING or rule == TOO_SLOW:
+        sign, before_kn = 1 if rule == SPEEDING else -1, context.leg.before.sog
+        found.measure, found.step = sign * track.sog, _WORSE_KN
+        found.patience_s = RETELL_S * (sign * track.sog >= sign * before_kn)  # at once when the worst is past
+    return _evidence(found)
+
+
+@compiled
 def _on_fix(context: Context, track: Track, passage: Passage, report: Report) -> None:
-    leg, harm = context.leg, _harm(track, context.leg, passage) if context.leg.touched else _HARMLESS
+    leg = context.leg
+    if not len(context.zones.zones):
+        return
+    harm = _harm(track, leg, passage) if leg.touched else _HARMLESS
     for at in range(leg.touched):
         touch: Touch = context.touched[at]
         zone: Zone = context.zones.zones[touch.zone]
-        visit = visit_to(track, zone.id)
-        entered = track.visits[visit].start if visit < MAX_VISITS else track.time
+        timed = touch.inside and zone.max_stay_s < np.inf
+        entered = _entered(context, track, passage, zone) if timed else track.time
         for rule in range(CABLE + 1):
-            if not _is_broken(rule, zone, touch, track, leg, track.time - entered, harm):
-                continue
-            kind = _STANDING if touch.inside and rule != SPEEDING and rule != FISHING_IN else KIND
-            news = note_finding(
-                context, track, kind, zone.severity, entered if rule == OVERSTAY else track.time, zone.id + rule
-            )
-            if news or (
-                rule == CABLE and harm > passage.told_harm and note_update(context, track, kind, zone.id + rule)
-            ):
-                seen = _evidence(context)
+            if _is_broken(rule, zone, touch, track, leg, track.time - entered, harm):
+                seen = _find_breach(context, track, touch, rule, entered if rule == OVERSTAY else track.time, harm)
                 seen.zone, seen.rule, seen.inside, seen.was_inside = touch.zone, rule, touch.inside, touch.was_inside
                 seen.harm, seen.passage_kn = harm, passage.speed_kn
                 seen.since = entered if rule == OVERSTAY else track.lying.since
-    # Judged wherever it is, so that one zone does not change what is told of another.
-    passage.told_harm = _harm(track, leg, passage) if len(context.zones.zones) else _HARMLESS
+    _end_stays(passage)
     _note_passage(track, leg, passage)
 
 
@@ -145,18 +191,24 @@ def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
     bound, word, knots = (
         ("most", "limit", zone.max_speed) if seen.rule == SPEEDING else ("least", "minimum", zone.min_speed)
     )
+    worst_kn, limit = abs(event.finding.worst), f"where the {word} is {knots:g} kn"
     speed = measured(name, event.sog, "kn", event.fix_time, f"at {bound} {knots:g} kn")
     where = f"is at {speed['seen']} in" if seen.inside else f"is at {speed['seen']} after passing through"
-    return Wording(f"{where} {name}, where the {word} is {knots:g} kn", [speed])
+    if abs(worst_kn - event.sog) < _SAME_KN:
+        return Wording(f"{where} {name}, {limit}", [speed])
+    worst = measured("worst speed so far", worst_kn, "kn", event.finding.worst_time, speed["normal"])
+    so_far = f"has made {'up to' if seen.rule == SPEEDING else 'as little as'} {worst['seen']} in {name}"
+    return Wording(f"{so_far}, {limit}, and is now at {speed['seen']}", [worst, speed])
 
 
 BEHAVIOUR = Behaviour(
     "zone",
     KIND,
     "It breaks a [zone's](zones.md) rule, or slows, stops, anchors, drifts or fishes over a cable",
+    standing="in breach of a zone's rule",
     words=_words,
     evidence=Breach,
     state=Passage,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.NEVER,
     on_fix=_on_fix,
 )

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record, viewer, wiper
-from wakeline.base.toolkit.records import f8, i8, u1, u4
+from wakeline.base.toolkit.records import Record, f8, i8, u1, u4
 from wakeline.stream.core.behaviour import Hook, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_identity, copy_particulars
-from wakeline.stream.log.records import Identity, Particulars
+from wakeline.stream.log.records import SILENCE, Identity, Particulars
 
 _SPELL_BYTES = 160
 
@@ -61,8 +61,10 @@ class Activity:
     details: Callable[[Any, Setting], dict[str, Any]]  # of a spell, with its `place`
     on_fix: Hook  # called before the behaviours are
     on_give_up: Hook  # the vessel will not be heard on this track again
-    state: type[Spell] | None = None
-    on_silence: Hook | None = None
+    state: type[Record] | None = None
+    publishes: tuple[str, ...] = ()  # the fields of `Doing` that it keeps for others to read
+    on_signal: Hook | None = None
+    signal: int = SILENCE
     on_quiet: Hook | None = None  # it has been silent for QUIET_AFTER_S
 
     @property

@@ -1,17 +1,20 @@
 """Which of an MMSI's tracks a fix belongs to, and what the others say of it."""
 
+from wakeline.base.seamanship import STOPPED_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts import kinds
-from wakeline.stream.core.context import Leg
+from wakeline.stream.core.context import Context, Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
-from wakeline.stream.core.state import Track, episode_of
+from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, WILD, Track, episode_of
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.feeds import share_tracks
-from wakeline.stream.log.records import AIRCRAFT, Report
+from wakeline.stream.log.records import AIRCRAFT, ESTABLISHED_FIXES, Report
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN, could_reach, is_mistimed, top_speed
 from wakeline.stream.tracks.segments import is_on_trail
 
-ANY, REACHING, MISTIMING = range(3)  # which tracks `latest` chooses among
+# Which tracks `latest` chooses among: all, those believed, those that could have reached the fix, and those that
+# would have at another time. The last two are those with one doubt.
+ANY, TRUSTED, REACHING, MISTIMING, OF_MISTIMED, OF_DISPLACED = range(6)
 
 
 @compiled
@@ -32,36 +35,30 @@ def _reaches(track: Track, report: Report) -> bool:
 @compiled
 def _explains_by_timing(track: Track, report: Report) -> bool:
     """A relay that stamps its own time, or a wrong clock, shows a vessel where it has been or is yet to be."""
-    on_trail = track.sog > 1 and is_on_trail(track, report.lat, report.lon)
-    return track.confirmed and (on_trail or is_mistimed(track, report))
+    return (track.sog > STOPPED_KN and is_on_trail(track, report.lat, report.lon)) or is_mistimed(track, report)
 
 
 @compiled
-def latest(fleet: Fleet, report: Report, among: int) -> int:
-    """A confirmed track, if there is one."""
-    best, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
-    while row != NONE:
-        track: Track = fleet.tracks[row]
-        fits = not track.lost and (
-            among == ANY or (_reaches(track, report) if among == REACHING else _explains_by_timing(track, report))
-        )
-        if fits and (best == NONE or _is_better(track, fleet.tracks[best])):
-            best = row
-        row = next_track(fleet, report.mmsi, report.feed, row)
-    return best
+def _fits(track: Track, report: Report, among: int) -> bool:
+    if among == REACHING:
+        return track.doubt <= WILD and _reaches(track, report)
+    if among == OF_MISTIMED or among == OF_DISPLACED:
+        return track.doubt == (MISTIMED if among == OF_MISTIMED else DISPLACED)
+    return among == ANY or (track.doubt == BELIEVED and (among == TRUSTED or _explains_by_timing(track, report)))
 
 
 @compiled
 def _is_better(track: Track, best: Track) -> bool:
-    return bool((track.confirmed, track.time, track.slot) > (best.confirmed, best.time, best.slot))
+    return bool((track.doubt == BELIEVED, track.time, track.slot) > (best.doubt == BELIEVED, best.time, best.slot))
 
 
 @compiled
-def eldest(fleet: Fleet, report: Report) -> int:
+def latest(fleet: Fleet, report: Report, among: int) -> int:
+    """One that is believed, if there is any."""
     best, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
         track: Track = fleet.tracks[row]
-        if track.confirmed and not track.lost and (best == NONE or _is_elder(track, fleet.tracks[best])):
+        if not track.lost and _fits(track, report, among) and (best == NONE or _is_better(track, fleet.tracks[best])):
             best = row
         row = next_track(fleet, report.mmsi, report.feed, row)
     return best
@@ -69,7 +66,7 @@ def eldest(fleet: Fleet, report: Report) -> int:
 
 @compiled
 def _is_elder(track: Track, other: Track) -> bool:
-    return bool((track.first_time, track.slot) < (other.first_time, other.slot))
+    return bool((track.born, track.slot) < (other.born, other.slot))
 
 
 @compiled
@@ -81,15 +78,48 @@ def _has_identity_alert(track: Track) -> bool:
 
 
 @compiled
-def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
-    """Called before the track takes the fix."""
-    track: Track = fleet.tracks[own_row]
-    rival, row, leg.told_elsewhere = NONE, next_track(fleet, report.mmsi, report.feed, NONE), False
+def eldest(fleet: Fleet, mmsi: int, feed: int) -> int:
+    """The row for what concerns the MMSI itself: the one that has such an alert already, or else the first made."""
+    best, row = NONE, next_track(fleet, mmsi, feed, NONE)
+    while row != NONE:
+        if _has_identity_alert(fleet.tracks[row]):
+            return row
+        if best == NONE or _is_elder(fleet.tracks[row], fleet.tracks[best]):
+            best = row
+        row = next_track(fleet, mmsi, feed, row)
+    return best
+
+
+@compiled
+def note_keepers(context: Context, fleet: Fleet, own_row: int) -> int:
+    """Gives the vessel's likeliest track, which is this one if it is believed."""
+    run, track = context.run, fleet.tracks[own_row]
+    run.keeper = run.eldest = likeliest = own_row
+    row = next_track(fleet, track.mmsi, track.feed, NONE)
     while row != NONE:
         other: Track = fleet.tracks[row]
-        if row != own_row and not other.lost:
-            leg.told_elsewhere |= _has_identity_alert(other)
-            heard_between = _is_elder(other, track) and other.time >= track.time
+        if row != own_row:
+            run.eldest = NONE
+            if not (track.separate or other.separate):
+                if _is_elder(other, fleet.tracks[run.keeper]) and not track.open_episodes:
+                    run.keeper = row
+                if other.doubt == BELIEVED and _is_better(other, fleet.tracks[likeliest]):
+                    likeliest = row
+        row = next_track(fleet, track.mmsi, track.feed, row)
+    if run.eldest == NONE:
+        run.eldest = eldest(fleet, track.mmsi, track.feed)
+    return likeliest
+
+
+@compiled
+def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
+    """Called before the track takes the fix. When it and an older one both go on, it is a second transmitter's."""
+    track: Track = fleet.tracks[own_row]
+    rival, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
+    while row != NONE:
+        other: Track = fleet.tracks[row]
+        if row != own_row and not other.lost and other.doubt == BELIEVED:
+            heard_between = (other.first_time, other.slot) < (track.first_time, track.slot) and other.time >= track.time
             if heard_between and (rival == NONE or _is_better(other, fleet.tracks[rival])):
                 rival = row
         row = next_track(fleet, report.mmsi, report.feed, row)
@@ -99,3 +129,6 @@ def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
         copy_motion(leg.rival, other)
         leg.rival.time, leg.rival_fixes = other.time, other.fixes
         leg.rival_apart = not (_reaches(other, report) or _explains_by_timing(other, report))
+        established = min(track.fixes + 1, other.fixes) >= ESTABLISHED_FIXES
+        if leg.rival_apart and established and not (report.interfered or track.separate or other.separate):
+            (track if _is_elder(other, track) else other).separate = True

@@ -12,10 +12,11 @@ from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
+from wakeline.stream.log.records import SILENCE
 from wakeline.stream.output import Summary
 from wakeline.stream.policy import Policy
 
-# Compiled. It is given the behaviour's own state, and then whatever has just come.
+# Compiled. It is given the behaviour's own state, and then whatever has just come. It writes no other part of the row.
 Hook = Callable[[Context, Track, Any, Any], None]
 
 
@@ -41,15 +42,15 @@ class Behaviour:
     evidence: type[Record] | None = None
     state: type[Record] | None = None
     reset: Reset = Reset.AFTER_GAP
-    names_other: bool = False  # an episode's subject is the MMSI of another vessel
+    standing: str = ""  # what a vessel "is" while the finding stands, if there is a plainer word than its name
     reasons: Mapping[int, str] = field(default_factory=dict)  # for a track's rank, by stored code, besides its name
-    on_fix: Hook | None = None  # a position report, which the track now holds; see also `context.leg`
+    # Any report from the vessel, with a position that is believed or not. Its rival tracks share the state.
+    on_word: Hook | None = None
+    on_fix: Hook | None = None  # a position that is believed, which the track now holds; see also `context.leg`
     on_minute: Hook | None = None
     on_segment: Hook | None = None
-    on_silence: Hook | None = None  # a row of the log, placed where the vessel should be by now
-    on_interference: Hook | None = None  # a row of the log about one displaced ship, given to the first of them
-    on_beacon: Hook | None = None
-    on_split: Hook | None = None  # the MMSI's latest track, which could not have reached this new one's first fix
+    on_signal: Hook | None = None  # a row of the kind `signal`, which the sequencer has written about the vessel
+    signal: int = SILENCE
     # Not compiled. It is given a batch's finished tracks, and tells of those that deserve a note.
     on_end: Callable[[Table, Setting], Iterable[tuple[Summary, Wording]]] | None = None
 

@@ -10,15 +10,19 @@ from wakeline.models.detector.classifier import Layers
 from wakeline.models.detector.observing import Observation
 from wakeline.models.places.traffic import Traffic
 from wakeline.models.scorer import Scorer
+from wakeline.models.sea.surroundings import Sea
 from wakeline.models.tadfm.scoring import Work
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import Motion
+from wakeline.stream.log.records import Motion, Report
 from wakeline.stream.tracks.changes import Changes
 from wakeline.stream.watch_list import Listings
 from wakeline.stream.zones.records import ZoneIndex
 
-DROP_REASONS = ("late", "wild fix", "coarse fix", "too many tracks on one MMSI", "mistimed fix", "displaced fix")
-LATE, WILD, COARSE, CROWDED, MISTIMED, DISPLACED = range(len(DROP_REASONS))
+DROP_REASONS = ("late", "coarse fix")
+LATE, COARSE = range(len(DROP_REASONS))
+LIMITS = ("tracks on one MMSI", "findings at one report", "open findings", "zone visits", "timed stays")
+TRACKS, FOUND_AT_ONCE, OPEN_FINDINGS, VISITS, STAYS = range(len(LIMITS))
+MOST_FOUND = 96
 
 
 class Fix(Motion):
@@ -35,7 +39,6 @@ class Leg(Record):
     rival: Fix  # of an older track with the same MMSI, which was heard between them
     rival_fixes: u4  # 0 if there is none
     rival_apart: bool  # neither sailing nor a fault of timing could have brought it here
-    told_elsewhere: bool  # another track with the same MMSI has an alert about that identity
 
 
 class Run(Record):
@@ -46,19 +49,30 @@ class Run(Record):
     muted: u8  # a bit for each kind's code
     row: i8
     now: f8
-    steps: i8  # this and the next five count the rows filled
+    steps: i8  # this and the next six count the rows filled
     segments: i8
     tracks: i8
     minutes: i8
     events: i8
     activities: i8
+    rivals: i8
+    found: i8  # and not yet judged
+    keeper: i8  # the row that holds the vessel's episodes
+    eldest: i8  # and those about its MMSI
+    in_doubt: bool  # the report has no position that is believed
     dropped: Annotated[Table, "<i8", len(DROP_REASONS)]
-    place: i8  # the row of the minute being judged, in the traffic
+    cut: Annotated[Table, "<i8", len(LIMITS)]
+    minute: i8  # the row of the one being judged
+    place: i8  # and its row in the traffic
 
 
 class Context(NamedTuple):
     run: Run
+    report: Report  # the row of the log that is being taken
     leg: Leg
+    vessels: Table  # every track's row
+    found: Table
+    excused: Table  # counts by kind and excuse: of all that held, and of those that held alone
     scorers: Table  # the model's own, and the starter's
     step_table: Table  # both of theirs
     traffic: Traffic
@@ -73,13 +87,14 @@ class Context(NamedTuple):
     touched: Table  # by this leg
     ahead: Fix  # a place that a vessel is heading for
     listings: Listings
-    ports: Table
+    sea: Sea
     steps: Table
     segments: Table
     tracks: Table
     minutes: Table
     events: Table
     activities: Table
+    rivals: Table
 
 
 @compiled

@@ -1,12 +1,9 @@
 """What a vessel is doing, as both activities and behaviours read it. It lasts through a long silence."""
 
-from typing import Annotated
-
-from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i1, u1, u4
 
 MOVING, SETTLING, AT_BERTH, AT_ANCHOR = range(4)
-MAX_VISITS = 8
+NOT_ADRIFT, SIDEWAYS, ASTERN, OFF_COURSE, NO_STEERAGE = range(5)
 
 
 class Spell(Record):
@@ -51,9 +48,32 @@ class Company(Record):
     coupled: u4  # a vessel that it has travelled with at passage speed, as a tug does with its barge
 
 
+class Waymark(Record):
+    time: f8  # 0 if there is none
+    lat: f8
+    lon: f8
+    heading: f4
+
+
+class Drifting(Record):
+    how: u1
+    start: Waymark  # this and the next three are of the present drift
+    distance_m: f4
+    mean_kn: f4
+    off_heading_deg: f4  # NaN if its heading is unknown or wrong
+    sliding: Waymark  # since when it has moved sideways
+    creeping: Waymark  # and since when it has been too slow to steer
+    began: f8  # when it was first adrift after it last steamed
+    latest: Waymark
+    earlier: Waymark  # where it was last adrift before that
+    compass_error: f4  # between heading and course, averaged over its last minutes at passage speed
+    compass_s: f4
+    passage_time: f8  # of its last fix at passage speed
+    passage_cog: f4
+
+
 class Doing(Record):
     open_activities: i1
     lying: Lying
     company: Company
-    fishing: bool  # at the speed of it now, and for long enough
-    visits: Annotated[Table, Spell, MAX_VISITS]  # to zones
+    fishing: bool  # at the speed of it now, and for long enough. The activity publishes it

@@ -122,7 +122,7 @@ def grown(fleet: Fleet) -> Fleet:
     count = len(fleet.entries)
     larger = new_fleet(2 * count)
     larger.memory[:count], larger.entries[:count] = fleet.memory, fleet.entries
-    alerted = np.flatnonzero(fleet.tracks["open_episodes"])
+    alerted = np.flatnonzero(fleet.tracks["open_findings"])
     larger.episodes[alerted] = fleet.episodes[alerted]
     adopt(larger, count)
     return larger

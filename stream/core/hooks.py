@@ -9,7 +9,7 @@ from wakeline.base.toolkit.records import composed
 from wakeline.stream.activities.registry import ACTIVITIES
 from wakeline.stream.behaviours.registry import BEHAVIOURS
 from wakeline.stream.core.activity import Activity
-from wakeline.stream.core.behaviour import Behaviour, Hook, Reset
+from wakeline.stream.core.behaviour import Behaviour, Reset
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Lasting, Track
 
@@ -19,16 +19,19 @@ _DECLARED: Sequence[Activity | Behaviour] = (*ACTIVITIES, *BEHAVIOURS)
 TrackRow = composed("TrackRow", Track, {each.field: each.state for each in _DECLARED if each.state})
 
 
-def _with_state(hook: Hook, declared: Activity | Behaviour) -> Call:
-    field = declared.field
+def _with_state(name: str, declared: Activity | Behaviour) -> Call:
+    hook, field, signal = getattr(declared, name), declared.field, declared.signal if name == "on_signal" else -1
+    is_own = name != "on_word"
 
     @compiled
     def call_without(context: Context, track: Track, subject: Any) -> None:
-        hook(context, track, None, subject)
+        if signal < 0 or context.report.kind == signal:
+            hook(context, track, None, subject)
 
     @compiled
     def call(context: Context, track: Any, subject: Any) -> None:
-        hook(context, track, track[field], subject)
+        if signal < 0 or context.report.kind == signal:
+            hook(context, track, (track if is_own else context.vessels[context.run.keeper])[field], subject)
 
     return call if declared.state else call_without
 
@@ -48,15 +51,14 @@ def _in_turn(calls: Sequence[Call]) -> Call:
 
 
 def _every(hook: str) -> Call:
-    return _in_turn([_with_state(getattr(each, hook), each) for each in _DECLARED if getattr(each, hook, None)])
+    return _in_turn([_with_state(hook, each) for each in _DECLARED if getattr(each, hook, None)])
 
 
 def _spans(*resets: Reset) -> list[range]:
     return [TrackRow.span(each.field) for each in BEHAVIOURS if each.reset in resets and each.state]
 
 
-on_fix, on_minute, on_segment = _every("on_fix"), _every("on_minute"), _every("on_segment")
-on_silence, on_beacon, on_split = _every("on_silence"), _every("on_beacon"), _every("on_split")
-on_interference, on_quiet, on_give_up = _every("on_interference"), _every("on_quiet"), _every("on_give_up")
+on_word, on_fix, on_minute, on_segment = map(_every, ("on_word", "on_fix", "on_minute", "on_segment"))
+on_signal, on_quiet, on_give_up = map(_every, ("on_signal", "on_quiet", "on_give_up"))
 reset_after_gap = wiper(_spans(Reset.AFTER_GAP))
 reset_watch = wiper([range(Lasting.dtype.itemsize, Track.dtype.itemsize), *_spans(Reset.AFTER_GAP, Reset.WITH_WATCH)])

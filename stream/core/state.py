@@ -8,27 +8,32 @@ from wakeline.base.toolkit.record_ops import pointer_to
 from wakeline.base.toolkit.records import Record, f4, f8, i1, i4, i8, u1, u2, u4, u8
 from wakeline.models.detector.observing import Memory
 from wakeline.models.detector.verdict import Oddness
-from wakeline.stream.alerts.kinds import Episode
-from wakeline.stream.core.doing import Doing
+from wakeline.stream.alerts.kinds import Episode, Finding
+from wakeline.stream.core.doing import Doing, Drifting
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
 MAX_TRACKS_PER_MMSI = 16
-MAX_EPISODES = 64
+MAX_FINDINGS = 64  # and so episodes
 TRAIL_POINTS = 80
 ANGLE_POINTS = 16
 SAMPLES = 32
 PEAK_MINUTES = 30
+# Why a track's fixes are a rival's. The last is for output: a second transmitter's track is believed.
+DOUBTS = ("", "wild fix", "mistimed fix", "displaced fix", "second transmitter")
+BELIEVED, WILD, MISTIMED, DISPLACED, SECOND = range(len(DOUBTS))
 
 
 class EpisodeList(Record):
     """Few vessels have any, so it lies apart from the row, in memory that is not taken until it is used."""
 
-    episodes: Annotated[Table, Episode, MAX_EPISODES]  # in the order in which they were raised
+    findings: Annotated[Table, Finding, MAX_FINDINGS]
+    episodes: Annotated[Table, Episode, MAX_FINDINGS]  # in the order in which they were raised
 
 
 class Episodes(Record):
-    open_episodes: i1
     episodes_at: u8  # the address of its list, which the fleet gives it
+    open_findings: i1
+    open_episodes: i1
 
 
 _list_at = pointer_to(EpisodeList)
@@ -39,8 +44,34 @@ def episode_of(track: Episodes, index: int) -> Episode:
     return _list_at(track.episodes_at).episodes[index]
 
 
-class Lasting(Episodes, Doing):
-    """What is kept of a vessel that is lost."""
+@compiled
+def finding_of(track: Episodes, index: int) -> Finding:
+    return _list_at(track.episodes_at).findings[index]
+
+
+class Lasting(Doing, Episodes):
+    """What is kept of a vessel that is lost. The eldest of its rival tracks keeps the episodes of all."""
+
+    born: f8  # when the row was made
+    heard: f8  # when any track that it keeps for last was
+    separate: bool  # it is a vessel by itself, which shares its MMSI with another
+
+
+class Left(Record):
+    """The track that could not have reached this one's first fix."""
+
+    fixes: u4  # 0 if there was none
+    doubtful: bool
+    distance_m: f4
+    duration_s: f4
+
+
+class Excused(Record):
+    """A finding that has been counted."""
+
+    kind: u1
+    subject: u4
+    time: f8
 
 
 class Watch(Identity, Particulars, Motion, Lasting):
@@ -49,7 +80,8 @@ class Watch(Identity, Particulars, Motion, Lasting):
     mmsi: u4
     slot: u1  # among the transmitters that share the MMSI
     feed: u4
-    confirmed: bool  # false while it is one fix that no known track could have reached
+    doubt: u1  # behaviours run only while it is BELIEVED
+    left: Left
     beacon: bool
     time: f8
     known: f8
@@ -58,12 +90,11 @@ class Watch(Identity, Particulars, Motion, Lasting):
     measured: bool  # speed and course were reported, not derived
     outside: bool  # of the model's area
     doubtful: bool  # the last fix marked its own position so
-    displaced_time: f8  # of the last fix that was set aside for interference
     first_time: f8
     fixes: u4
     craft: u1
-    listed: bool  # on the watch list
-    adrift: bool
+    drift: Drifting
+    excused: Annotated[Table, Excused, 4]
     quiet: bool  # it has been silent for QUIET_AFTER_S
     lost: bool  # silent for so long that the row is kept only for its standing episodes and open activities
 
@@ -118,7 +149,7 @@ class Minutes(Record):
     oddness: Oddness
     way_time: f8  # when it was last under way
     by_starter: bool  # the model has not seen vessels of its size here
-    close_pass: bool
+    close_pass: bool  # at any fix since the last minute
     minute_bits: Annotated[Table, "<f4", PEAK_MINUTES]  # a ring
     judged_minutes: u4
     dbn_peak_bits: f4

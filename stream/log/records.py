@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, u1, u2, u4
-from wakeline.models.minute import UNDER_WAY_KN as UNDER_WAY_KN
 from wakeline.models.network.variables import WEATHER as WEATHER
 
-REPORT_VERSION = 2
+REPORT_VERSION = 3
 
 POSITION = 0
 BEACON = 1  # a distress beacon; status 14 means that it is active
@@ -18,6 +18,8 @@ SILENCE = 2  # the vessel has not been heard for SILENT_AFTER_S; the row lies wh
 TICK = 3  # the feed's clock has reached `time`; goes to every partition
 END = 4  # the feed is over; goes to every partition
 INTERFERENCE = 5  # `nearest` is one of several ships whose positions are false or lost; `mmsi` is the first of them
+APPROACH = 6  # `nearest` will soon pass within PASSING_M; one of the two has just been heard, and both are reckoned on
+UNPLACED = 7  # a report with no position, of a vessel whose status tells of trouble, or last did
 
 # What a transmitter is, as far as its number, its name and its speed tell.
 SHIP = 0  # any vessel in its own right
@@ -26,10 +28,15 @@ CARRIED = 2  # a handheld radio, or a ship's own boat
 AIRCRAFT = 3
 
 NAME_BYTES, CALL_SIGN_BYTES, DESTINATION_BYTES = 48, 7, 20
-ANCHORED, NOT_UNDER_COMMAND, RESTRICTED, MOORED, AGROUND, ENGAGED_IN_FISHING, NO_STATUS = 1, 2, 3, 5, 6, 7, 255
 CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
+PASSING_M, PASSING_S = 300.0, 180.0  # a close pass, by judgement: a ship's length or so, and too soon to turn her
+TOGETHER_KN = 6.0  # by judgement: the most at which ships work cargo alongside each other
 SILENT_AFTER_S = 1800.0
+RETELL_S = 60.0  # by judgement: what goes on growing is told no more often
+JUMP_SETTLES_S = 180.0  # time enough for other ships to jump too, which would make it interference
 LAST_MINUTES = 10
+ESTABLISHED_FIXES = 3  # fewer may be corrupt reports, and no vessel or track at all
+MAX_GAP_S = 600  # two fixes that are farther apart in time are not joined by a leg
 LEAST_DISPLACED = 3  # ships that must jump together for it to be interference
 
 
@@ -59,6 +66,7 @@ class Neighbour(Particulars):
     """Always a `SHIP`."""
 
     mmsi: u4  # 0 if there is none
+    imo: u4
     east: f4  # metres from the reporting vessel, to where its last course and speed have taken it
     north: f4
     sog: f4
@@ -68,6 +76,9 @@ class Neighbour(Particulars):
     age_s: f4  # of its last fix
     keeps_station: bool  # the two are under way together, within CLOSE_M
     with_tug: bool
+    doubtful: bool  # its position is
+    carries: bool  # what concerns the two is told under it. Settled only for one that is slow and within CLOSE_M
+    was_heard: bool  # of an approach: it is this one's fix that has just come
 
 
 class Coverage(Record):
@@ -101,14 +112,15 @@ class Report(Identity, Particulars, Motion):
     coarse: bool  # a long-range report, good to 0.1 minute only
     doubtful: bool  # the report marks its own position as manual, dead reckoning or inoperative;
     # of a tick or an end mark, the feed has not been heard, and this machine's clock has kept the time
-    displaced: bool  # its position is false, through interference or a faulty receiver
+    displaced: bool  # its position is false: ships are gathered there, or another receiver has it elsewhere
+    interfered: bool  # others near it have lately jumped or lost their fix with it
     craft: u1  # SHIP, GEAR, CARRIED or AIRCRAFT
     with_tug: bool  # it has been keeping station with a tug or towing vessel, which is still close
     close_count: u1  # other ships within CLOSE_M
     close_under_way: u1  # of those, the ones over 2 kn that do not keep station with it
     local_count: u1  # other ships within LOCAL_M
     nearest: Neighbour  # within LOCAL_M; a slow one is remembered for an hour
-    threat: Neighbour  # the ship, moving or still, that will pass closest within the next minutes
+    close_pass: bool  # it is steaming, and another will pass within PASSING_M in PASSING_S
     reception: Reception  # of a silence
     jump_m: f4  # of interference; NaN if the ship has lost its fix
     displaced_ships: u2  # by that interference, so far

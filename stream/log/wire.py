@@ -9,14 +9,12 @@ import zstandard
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, take
-from wakeline.base.toolkit.records import restored
+from wakeline.stream.log.migration import released_layout, up_to_date
 from wakeline.stream.log.partitions import rows_by_partition
-from wakeline.stream.log.records import INTERFERENCE, POSITION, REPORT, REPORT_VERSION, Report
-from wakeline.stream.log.version_1 import REPORT_1
+from wakeline.stream.log.records import POSITION, REPORT, REPORT_VERSION, UNPLACED
 
 MAX_BATCH_ROWS = 900_000 // REPORT.itemsize  # within Kafka's default limit for a record, however badly they compress
 _MOST_ROWS_READ = 4096
-_LAYOUTS = {1: REPORT_1, REPORT_VERSION: REPORT}
 _MAGIC = b"WKLR"
 _HEADER = struct.Struct("<4sHHIQQd")
 _LATEST_TIME = 2.0**32
@@ -50,7 +48,7 @@ def _is_sound(reports: Table) -> bool:
     unplaced = np.isnan(reports["lat"]) & (reports["kind"] != POSITION)
     timed = [(reports[name] >= 0) & (reports[name] < _LATEST_TIME) for name in ("time", "known")]
     wild = [(reports[name] < 0) | (reports[name] > 360) for name in ("sog", "cog", "heading")]
-    return bool(np.all([reports["kind"] <= INTERFERENCE, placed | unplaced, *timed]) and not np.any(wild))
+    return bool(np.all([reports["kind"] <= UNPLACED, placed | unplaced, *timed]) and not np.any(wild))
 
 
 def _unpacked(packed: bytes, size: int) -> bytes | None:
@@ -68,17 +66,16 @@ def decode_batch(data: bytes) -> Batch:
     _, version, partitions, count, sender, sequence, logged = _HEADER.unpack_from(data)
     if version > REPORT_VERSION:
         raise NewerBatch(f"a batch of reports has format {version}, which needs a newer Wakeline")
-    if version not in _LAYOUTS:
+    if not version:
         raise UnreadableBatch("it is damaged")
+    layout = REPORT if version == REPORT_VERSION else released_layout(version)
     try:
-        rows = _unpacked(data[_HEADER.size :], min(count, _MOST_ROWS_READ) * _LAYOUTS[version].itemsize)
+        rows = _unpacked(data[_HEADER.size :], min(count, _MOST_ROWS_READ) * layout.itemsize)
     except (zlib.error, zstandard.ZstdError) as error:
         raise UnreadableBatch(f"it is damaged: {error}") from error
-    if rows is None or not _is_sound(reports := np.frombuffer(rows, _LAYOUTS[version])):
+    if rows is None or not _is_sound(reports := np.frombuffer(rows, layout)):
         raise UnreadableBatch("it is damaged")
-    return Batch(
-        reports if version == REPORT_VERSION else restored(reports, Report), partitions, sender, sequence, logged
-    )
+    return Batch(reports if version == REPORT_VERSION else up_to_date(reports), partitions, sender, sequence, logged)
 
 
 def pieces(reports: Table) -> list[Table]:

@@ -6,22 +6,22 @@ from typing import Annotated
 import numpy as np
 
 from wakeline.base.geometry import wrapped
+from wakeline.base.seamanship import UNDER_SAIL, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, u1
-from wakeline.models.minute import UNDER_WAY_KN
+from wakeline.base.vessel_classes import GROUP_OF, PLEASURE, SAILING_TYPE
 from wakeline.models.places.grid import DISTRICT
 from wakeline.models.places.traffic import Place, direction_share, usual_speeds
-from wakeline.models.ship_types import is_under_sail
 from wakeline.stream.core.state import SAMPLES, Sample, Track
 
 SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
-_LEAST_SHARE, _LEAST_KN = 0.25, 2.0  # a smaller change of speed is nothing
+_CHANGE_SHARE, _CHANGE_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
 _LOST_WAY_KN, _LOST_WAY_SHARE, _ORDINARY_KN = 5.0, 0.4, 15.0
 _WAYPOINT_TURN, _TURN_ABOUT, _WELL_ACROSS = 70.0, 120.0, 1.5
-_LONGEST_GAP_S = 2400.0
+_SAMPLES_GAP_S = 2400.0
 _KNOWN_VESSELS = 5
 _RARE_DIRECTION, _CLEAR_LANE = 0.02, 0.2
 
@@ -49,7 +49,7 @@ def sample(track: Track, back: int) -> Sample:
 
 @compiled
 def _speed_strength(high: float, low: float) -> float:
-    return min((high - low) / _LEAST_KN, math.log((high + 1) / (low + 1)) / _LEAST_SHARE)
+    return min((high - low) / _CHANGE_KN, math.log((high + 1) / (low + 1)) / _CHANGE_SHARE)
 
 
 @compiled
@@ -60,7 +60,7 @@ def _look_back(track: Track, since: float, out: Changes) -> None:
     out.swings, way, turning_point = 0, 0.0, now.turned
     for back in range(1, SAMPLES):
         earlier, later = sample(track, back), sample(track, back - 1)
-        if later.time < since or later.time - earlier.time > _LONGEST_GAP_S:
+        if later.time < since or later.time - earlier.time > _SAMPLES_GAP_S:
             break
         if earlier.sog > out.fastest.sog:
             copy_record(out.fastest, earlier)
@@ -131,7 +131,8 @@ def find_changes(track: Track, since: float, place: Place, out: Changes) -> int:
     # The two courses must show it, as they do not after a full circle or a turn while stopped.
     plain = abs(wrapped(out.starboardmost.cog - out.portmost.cog) - swung) < 1 and now.sog > UNDER_WAY_KN
     strengths[WEAVING] = swung / _LEAST_TURN * (0.2 + 0.3 * min(out.swings, 4)) if out.swings > 1 and plain else 0.0
-    if is_under_sail(track.ship_type, track.status):
+    # Ships send the status "under way sailing" by mistake.
+    if track.ship_type == SAILING_TYPE or (track.status == UNDER_SAIL and GROUP_OF[track.ship_type] == PLEASURE):
         strengths[TURNED] = strengths[WEAVING] = strengths[ACROSS] = strengths[SPED_UP] = strengths[SURGING] = 0
     strongest = 0
     for change in range(CHANGES):

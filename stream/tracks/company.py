@@ -3,11 +3,11 @@
 from wakeline.base.geometry import distance, length_of
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.records import TOGETHER_KN, Report
 
-LAPSE_S = 5400.0
+PARTED_AFTER_S = 5400.0
 _NEAR_M, _PARTED_M = 250.0, 400.0
-_TOGETHER_KN, _ALIKE_KN, _COUPLED_KN = 6.0, 1.0, 7.0
+_ALIKE_KN, _COUPLED_KN = 1.0, 7.0
 _FRESH_S, _RIVAL_S = 300.0, 900.0
 _AFLOAT_M = 300.0
 
@@ -18,11 +18,11 @@ def note_company(track: Track, report: Report) -> None:
     apart_m = length_of(other.east, other.north)
     # Where the other is reckoned to be, from an old fix, cannot part them.
     parted = other.mmsi == company.partner and apart_m > _PARTED_M and other.age_s <= _FRESH_S
-    if parted or track.sog > _COUPLED_KN or track.time - company.latest > LAPSE_S:
+    if parted or track.sog > _COUPLED_KN or track.time - company.latest > PARTED_AFTER_S:
         company.partner = 0
     if other.keeps_station and min(track.sog, other.sog) > _COUPLED_KN:
         company.coupled = other.mmsi
-    alike = max(track.sog, other.sog) <= _TOGETHER_KN and abs(track.sog - other.sog) <= _ALIKE_KN
+    alike = max(track.sog, other.sog) <= TOGETHER_KN and abs(track.sog - other.sog) <= _ALIKE_KN
     company.now = (
         other.mmsi != 0 and other.mmsi != company.coupled and apart_m <= _NEAR_M and alike and not report.doubtful
     )

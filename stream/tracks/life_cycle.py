@@ -6,24 +6,25 @@ from wakeline.base.geometry import KNOT, bearing, length_of, offset
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import wiper
 from wakeline.models.chart.marks import VISITED, is_marked
-from wakeline.stream.alerts.episodes import clear_lapsed, next_lapse, start_holds
-from wakeline.stream.alerts.kinds import LAPSED
+from wakeline.stream.alerts.endings import next_review
+from wakeline.stream.alerts.judging import judge
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Track, Watch
+from wakeline.stream.core.state import BELIEVED, MAX_TRACKS_PER_MMSI, Track, Watch
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.company import note_company
+from wakeline.stream.tracks.drifting import note_drifting
 from wakeline.stream.tracks.lying import note_lying
 from wakeline.stream.tracks.segments import end_run
-from wakeline.stream.tracks.steps import MAX_GAP_S, give_sighting, make_steps
+from wakeline.stream.tracks.steps import give_sighting, make_steps
 from wakeline.stream.tracks.summaries import count_fix, give_summary
 from wakeline.stream.zones.locating import touch_zones
 
 SPLIT_AFTER_S = 6 * 3600.0
 CONFIRM_WITHIN_S = 1800.0
 QUIET_AFTER_S = 2 * 3600.0
-_FORGET_AFTER_S = 7 * 86400.0
+_GIVE_UP_AFTER_S = 7 * 86400.0
 _LEAST_BEARING_M = 5.0
 _wipe_track = wiper([range(Watch.dtype.itemsize, Track.dtype.itemsize)])
 
@@ -40,6 +41,7 @@ def begin_watch(track: Track, report: Report, slot: int) -> None:
     """Keeps only what lasts: the row's open episodes and activities."""
     hooks.reset_watch(track)
     track.mmsi, track.slot, track.first_time, track.time = report.mmsi, slot, report.time, report.time
+    track.feed, track.known = report.feed, report.known
     copy_motion(track, report)
     begin_track(track, report)
 
@@ -50,6 +52,7 @@ def hear(track: Track, report: Report) -> None:
     track.reports += 1
     track.fixes += 1
     track.doubtful, track.craft, track.quiet = report.doubtful, report.craft, False
+    track.measured = not (report.coarse or np.isnan(report.sog) or np.isnan(report.cog))
     if not report.coarse:
         track.fine_time = report.time
     if not np.isnan(report.lat):
@@ -60,8 +63,9 @@ def hear(track: Track, report: Report) -> None:
 
 @compiled
 def finish_track(context: Context, track: Track) -> None:
-    if track.confirmed and not (track.resting or track.beacon):
+    if track.doubt == BELIEVED and not (track.resting or track.beacon):
         end_run(context, track)
+        judge(context, track)
         give_summary(context, track)
 
 
@@ -84,18 +88,16 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     copy_motion(before, track)
     east, north = offset(track.lat, track.lon, report.lat, report.lon)
     leg.joined = track.fixes > 0 and report.time - track.time <= MAX_GAP_S
-    track.measured = not (report.coarse or np.isnan(report.sog) or np.isnan(report.cog))
     hear(track, report)
     leg.seen_sog = _derive_motion(track, before, east, north)
     track.outside = run.learned and not is_marked(context.chart, VISITED, track.lat, track.lon)
-    if not track.confirmed:
-        return
-    start_holds(track, run.now)
+    track.close_pass |= report.close_pass
     if not leg.joined:
         hooks.reset_after_gap(track)
     leg.touched = touch_zones(context.zones, track.ship_type, before, track, leg.joined, context.touched)
     note_lying(track, leg, report)
     note_company(track, report)
+    note_drifting(track, leg)
     if not track.resting:
         if not leg.joined:
             end_run(context, track)
@@ -103,7 +105,7 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
         count_fix(track, before, length_of(east, north) if track.reports > 1 else 0.0)
         make_steps(context, track, report)
     hooks.on_fix(context, track, report)
-    clear_lapsed(context, track, run.now, LAPSED)
+    judge(context, track)
     if not track.resting and track.stopped_since and track.time - track.stopped_since >= SPLIT_AFTER_S:
         finish_track(context, track)
         track.resting, track.score = True, 0
@@ -112,10 +114,12 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
 
 @compiled
 def expiry(track: Track) -> float:
-    return track.known + (_FORGET_AFTER_S if track.lost else SPLIT_AFTER_S if track.confirmed else CONFIRM_WITHIN_S)
+    if track.lost:
+        return max(track.known, track.heard) + _GIVE_UP_AFTER_S
+    return track.known + (SPLIT_AFTER_S if track.doubt == BELIEVED else CONFIRM_WITHIN_S)
 
 
 @compiled
 def next_due(track: Track) -> float:
     silence_s = MAX_GAP_S if track.running else np.inf if track.quiet else QUIET_AFTER_S
-    return min(track.known + silence_s, expiry(track), next_lapse(track))
+    return min(track.known + silence_s, expiry(track), next_review(track))

@@ -3,20 +3,21 @@
 import numpy as np
 
 from wakeline.base.geometry import distance, wrapped
+from wakeline.base.seamanship import ANCHORED, MOORED, STOPPED_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.models.ship_types import works_alongside
+from wakeline.base.vessel_classes import DUTY_OF, NO_DUTY
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MOVING, SETTLING, Lying
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import ANCHORED, MOORED, SHIP, Report
+from wakeline.stream.log.records import SHIP, Report
 
-_STOPPED_KN, _STEAMING_KN = 1.0, 2.5
+_MOVED_OFF_KN = 2.5
 _REACH_M = np.array([0.0, 300.0, 100.0, 1000.0])  # that ends a stop, by how it lies
 _WINDOW_S = 1200.0
 _MISJUDGED_WINDOWS = 6
 # Off California, in half an hour, 19 moored ships in 20 turned at most 1°, and 19 in 20 at anchor at least 2°.
 _FAST_DEGREES, _FAST_M = 1.5, 20.0
-_SWING_DEGREES, _SWING_M, _DRIFT_M = 2.0, 25.0, 80.0
+_SWUNG_DEGREES, _SWUNG_M, _DRIFT_M = 2.0, 25.0, 80.0
 _ROOM_TO_SWING = 1, 12  # the most vessels within 500 m, and within 2 km. A wandering fix among more is a poor aerial
 _TOW_DEGREES = 10.0  # a tow that holds its barges to a bank works its rudders all the while
 
@@ -32,12 +33,12 @@ def _judge_window(lying: Lying, track: Track, report: Report) -> None:
     compass = not np.isnan(track.heading - lying.window_heading)
     fast = lying.turned_deg <= _FAST_DEGREES and lying.shifted_m <= _FAST_M
     room = report.close_count <= _ROOM_TO_SWING[0] and report.local_count <= _ROOM_TO_SWING[1]
-    tow = works_alongside(track.ship_type)
+    tow = DUTY_OF[track.ship_type] != NO_DUTY
     if compass:
-        swung = lying.turned_deg >= (_TOW_DEGREES if tow else _SWING_DEGREES) and lying.shifted_m > _FAST_M / 4
+        swung = lying.turned_deg >= (_TOW_DEGREES if tow else _SWUNG_DEGREES) and lying.shifted_m > _FAST_M / 4
     else:
         tethered = distance(lying.lat, lying.lon, track.lat, track.lon) <= 2 * _DRIFT_M
-        swung = lying.shifted_m > _SWING_M and tethered and not tow
+        swung = lying.shifted_m > _SWUNG_M and tethered and not tow
     swinging = swung and not lying.steamed and (track.status == ANCHORED or (room and lying.shifted_m <= _DRIFT_M))
     lying.fast_windows = min(255, lying.fast_windows + 1) if fast else 0
     lying.swinging_windows = min(255, lying.swinging_windows + 1) if swinging else 0
@@ -55,17 +56,17 @@ def note_lying(track: Track, leg: Leg, report: Report) -> None:
     lying = track.lying
     if lying.how != MOVING:
         moved_m = distance(lying.lat, lying.lon, track.lat, track.lon)
-        steaming = min(track.sog, leg.before.sog) > _STEAMING_KN and moved_m > _FAST_M
+        steaming = min(track.sog, leg.before.sog) > _MOVED_OFF_KN and moved_m > _FAST_M
         if moved_m > _REACH_M[lying.how] or steaming:
             lying.how = MOVING
     if lying.how == MOVING:
-        if track.sog < _STOPPED_KN and report.craft == SHIP:
+        if track.sog < STOPPED_KN and report.craft == SHIP:
             lying.how, lying.since, lying.lat, lying.lon = SETTLING, track.time, track.lat, track.lon
             lying.arrival_seen, lying.fast_windows, lying.swinging_windows = leg.joined, 0, 0
             _begin_window(lying, track)
     elif lying.how != AT_BERTH:
         lying.shifted_m = max(lying.shifted_m, distance(lying.window_lat, lying.window_lon, track.lat, track.lon))
-        lying.steamed |= track.sog > _STOPPED_KN
+        lying.steamed |= track.sog > STOPPED_KN
         turned = abs(wrapped(track.heading - lying.window_heading))
         if turned > lying.turned_deg:
             lying.turned_deg = turned

@@ -4,16 +4,18 @@ import math
 
 import numpy as np
 
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.dbn.scoring import conduct_bits
 from wakeline.models.detector.classifier import log_odds
 from wakeline.models.detector.observing import describe, follow, weigh_conduct
 from wakeline.models.detector.verdict import add_minute, alert_level, calm
-from wakeline.models.minute import ACTIVE_S, RESTING_SAMPLE_MINUTES, UNDER_WAY_KN, Minute
+from wakeline.models.minute import ACTIVE_S, RESTING_SAMPLE_MINUTES, Minute
 from wakeline.models.places.traffic import Place, place_row
 from wakeline.models.scorer import Scorer
 from wakeline.models.ship_types import LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT
+from wakeline.stream.alerts.judging import judge
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix, scorer_of
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
@@ -70,6 +72,7 @@ def _judge(context: Context, track: Track, minute: Minute, place: Place, scorer:
     track.score = alert_level(oddness) / scorer.unit
     _keep_worst_half_hour(track, conduct_bits(scorer.steps, context.step_table, observation.states))
     hooks.on_minute(context, track, minute)
+    judge(context, track)
 
 
 @compiled
@@ -82,7 +85,7 @@ def take_minute(context: Context, track: Track, at: Fix, report: Report, interva
     if not (active or int(at.time) // 60 % RESTING_SAMPLE_MINUTES == 0 or is_overdue(track, at.time)):
         return False
     minute: Minute = context.minutes[run.minutes]
-    run.minutes += run.keep_minutes
+    run.minute, run.minutes = run.minutes, run.minutes + run.keep_minutes
     _fill(minute, track, at, report)
     minute.active, minute.interval_s = active, interval_s
     run.place = place_row(context.traffic, minute)

@@ -7,19 +7,19 @@ import numpy as np
 
 from wakeline.base.geometry import KNOT, distance, length_of, offset, velocity, wrapped
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.models.ship_types import is_large
+from wakeline.base.vessel_classes import IS_HIGH_SPEED, is_large
 from wakeline.stream.log.records import Particulars
 
 FASTEST_FLIGHT_KN = 700.0
-_POSITION_SLACK_M, _CLOCK_SLACK_S = 500.0, 30.0
+_POSITION_SLACK_M = 500.0
+CLOCK_SLACK_S = 30.0  # by judgement: how far a receiver's stamp may be out
 _SHIP_KN, _BOAT_KN = 32.0, 55.0
-_HIGH_SPEED_TYPES = 40, 49
 _SPEED_MARGIN = 1.5
 
-_MAKING_WAY_KN = 3.0
+_STEERING_KN = 3.0
 _SAME_COURSE_DEG, _SAME_SPEED_SHARE = 45.0, 0.3
-_MISTIMED_S, _ZONE_STEP_S, _MOST_ZONE_S = 900.0, 1800.0, 3 * 3600.0  # beyond that, few ships keep to one line
-_ABEAM_M, _ABEAM_SHARE, _ZONE_ERROR_SHARE = 300.0, 0.3, 0.05
+_MISTIMED_S, _HALF_HOUR_S, _ON_ONE_LINE_S = 900.0, 1800.0, 3 * 3600.0  # beyond that, few ships keep to one line
+_OFF_LINE_M, _OFF_LINE_SHARE, _ZONE_ERROR_SHARE = 300.0, 0.3, 0.05
 
 
 class Fix(Protocol):
@@ -33,7 +33,7 @@ class Fix(Protocol):
 @compiled
 def top_speed(vessel: Particulars, earlier_sog: float, later_sog: float) -> float:
     """Knots. Only a ship that reports its speed is held to that of a ship: it may be a fast ferry."""
-    is_fast = _HIGH_SPEED_TYPES[0] <= vessel.ship_type <= _HIGH_SPEED_TYPES[1] or np.isnan(later_sog)
+    is_fast = IS_HIGH_SPEED[vessel.ship_type] or np.isnan(later_sog)
     knots = _SHIP_KN if is_large(vessel.ship_type, vessel.length) and not is_fast else _BOAT_KN
     for sog in (earlier_sog, later_sog):
         if _SPEED_MARGIN * sog > knots:
@@ -43,7 +43,7 @@ def top_speed(vessel: Particulars, earlier_sog: float, later_sog: float) -> floa
 
 @compiled
 def could_reach(earlier: Fix, later: Fix, knots: float) -> bool:
-    reach_m = _POSITION_SLACK_M + knots * KNOT * (abs(later.time - earlier.time) + _CLOCK_SLACK_S)
+    reach_m = _POSITION_SLACK_M + knots * KNOT * (abs(later.time - earlier.time) + CLOCK_SLACK_S)
     return distance(earlier.lat, earlier.lon, later.lat, later.lon) <= reach_m
 
 
@@ -54,7 +54,7 @@ def is_mistimed(earlier: Fix, later: Fix) -> bool:
     cog = earlier.cog if np.isnan(later.cog) else later.cog
     turn = wrapped(cog - earlier.cog)
     alike = abs(turn) <= _SAME_COURSE_DEG and abs(sog - earlier.sog) <= _SAME_SPEED_SHARE * max(sog, earlier.sog)
-    if not (alike and earlier.sog >= _MAKING_WAY_KN):
+    if not (alike and earlier.sog >= _STEERING_KN):
         return False
     east, north = offset(earlier.lat, earlier.lon, later.lat, later.lon)
     east_speed, north_speed = velocity((earlier.sog + sog) / 2, earlier.cog + turn / 2)
@@ -63,7 +63,7 @@ def is_mistimed(earlier: Fix, later: Fix) -> bool:
     abeam_m = abs(east * north_speed - north * east_speed) / speed
     error_s = abs(along_m / speed - (later.time - earlier.time))
     if error_s <= _MISTIMED_S:
-        return abeam_m <= _ABEAM_M + _ABEAM_SHARE * abs(along_m)
-    zone_s = math.floor(error_s / _ZONE_STEP_S + 0.5) * _ZONE_STEP_S
-    on_the_hour = zone_s <= _MOST_ZONE_S and abs(error_s - zone_s) <= _ZONE_ERROR_SHARE * zone_s
+        return abeam_m <= _OFF_LINE_M + _OFF_LINE_SHARE * abs(along_m)
+    zone_s = math.floor(error_s / _HALF_HOUR_S + 0.5) * _HALF_HOUR_S
+    on_the_hour = zone_s <= _ON_ONE_LINE_S and abs(error_s - zone_s) <= _ZONE_ERROR_SHARE * zone_s
     return on_the_hour and abeam_m <= _ZONE_ERROR_SHARE * abs(along_m)

@@ -3,16 +3,16 @@
 import numpy as np
 
 from wakeline.base.geometry import wrapped
+from wakeline.base.seamanship import FASTEST_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import SAMPLES, Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.changes import sample
+from wakeline.stream.tracks.scatter import SHORT_LEG_S
 
 _SAMPLE_S = 120.0
 _LEAST_LEAP_KN, _SURE_LEAP_KN = 3.0, 8.0
-_SHORT_LEG_S = 200.0  # after a longer one, a ship may well have stopped only just now
 _BORNE_OUT_SHARE = 0.25
 _SMOOTHING_S = 120.0
 
@@ -20,8 +20,14 @@ _SMOOTHING_S = 120.0
 @compiled
 def _is_belied(track: Track, leg: Leg, before_kn: float) -> bool:
     leap = track.sog - before_kn
-    checkable = abs(leap) > _LEAST_LEAP_KN and (track.time - leg.before.time <= _SHORT_LEG_S or leap > _SURE_LEAP_KN)
+    checkable = abs(leap) > _LEAST_LEAP_KN and (track.time - leg.before.time <= SHORT_LEG_S or leap > _SURE_LEAP_KN)
     return bool(checkable and (leg.seen_sog - before_kn) / leap < _BORNE_OUT_SHARE)
+
+
+@compiled
+def is_too_fast(track: Track, leg: Leg) -> bool:
+    """Its speed and its positions agree on more than any ship can make."""
+    return bool(leg.joined and min(track.sog, leg.seen_sog) > FASTEST_KN)
 
 
 @compiled

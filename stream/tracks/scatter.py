@@ -6,15 +6,16 @@ Only the error across the course counts, and it must fall both ways: a wrong clo
 import math
 
 from wakeline.base.geometry import KNOT, offset, wrapped
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.stream.core.context import Fix
 from wakeline.stream.core.state import Scatter, Track
 
 LEGS = 12
 SCATTER_M = 25.0
 _SIDEWAYS_SHARE = 0.08  # of a leg's length, besides
-_STRAIGHT_DEGREES, _LONGEST_LEG_S = 15.0, 200.0
+_STRAIGHT_DEGREES = 15.0
+SHORT_LEG_S = 200.0  # over a longer one, a ship may well have turned or stopped only just now
 _LEAST_EACH_WAY = 2
 _CLEAN_LEGS = 20
 
@@ -36,7 +37,7 @@ def was_clean(scatter: Scatter) -> bool:
 def note_scatter(track: Track, before: Fix) -> None:
     scatter = track.scatter
     seconds, turn = track.time - before.time, wrapped(track.cog - before.cog)
-    if not (min(track.sog, before.sog) > UNDER_WAY_KN and abs(turn) < _STRAIGHT_DEGREES and seconds <= _LONGEST_LEG_S):
+    if not (min(track.sog, before.sog) > UNDER_WAY_KN and abs(turn) < _STRAIGHT_DEGREES and seconds <= SHORT_LEG_S):
         return
     (east, north), course = offset(before.lat, before.lon, track.lat, track.lon), math.radians(before.cog + turn / 2)
     aside_m = east * math.cos(course) - north * math.sin(course)

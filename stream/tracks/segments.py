@@ -10,8 +10,8 @@ import numpy as np
 
 from wakeline.base.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.vessel_classes import is_large
 from wakeline.models.detector.verdict import REMOTE_UNTIL_S
-from wakeline.models.ship_types import is_large
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.core import hooks

@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from wakeline.base.geometry import compass, wrapped
+from wakeline.base.seamanship import STILL_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.vessel_classes import is_ship
 from wakeline.models.dbn.scoring import describe_step
 from wakeline.models.dbn.variables import STEPWISE
 from wakeline.models.detector.observing import Observation, take_situation
@@ -15,16 +17,15 @@ from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.core.context import Context, Fix, Run, scorer_of
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion, copy_particulars
-from wakeline.stream.log.records import SHIP, Report
+from wakeline.stream.log.records import MAX_GAP_S, SHIP, Report
 from wakeline.stream.output import Step
 from wakeline.stream.tracks.minutes import is_overdue, take_minute
-from wakeline.stream.tracks.samples import believe_speed
+from wakeline.stream.tracks.samples import believe_speed, is_too_fast
 from wakeline.stream.tracks.scatter import note_scatter
 from wakeline.stream.tracks.segments import add_point
-from wakeline.stream.tracks.summaries import STOPPED_KN, count_step
+from wakeline.stream.tracks.summaries import count_step
 
 STEP_S = 10
-MAX_GAP_S = 600
 MAX_MINUTES_GAP_S = 2100  # across a longer silence than MAX_GAP_S there are no steps, but minutes are still judged
 STILL_FACTOR = 5  # when steps are thinned, those of a vessel that lies still are thinned this much more
 _STEPWISE = len(STEPWISE)
@@ -61,7 +62,7 @@ def _update_states(layout: Layout, observation: Observation, at: Fix) -> bool:
 
 @compiled
 def _interval(run: Run, sog: float) -> float:
-    return run.step_interval * (STILL_FACTOR if sog < STOPPED_KN else 1)
+    return run.step_interval * (STILL_FACTOR if sog < STILL_KN else 1)
 
 
 @compiled
@@ -86,9 +87,9 @@ def give_sighting(run: Run, steps: Table, track: Track) -> None:
 
 
 @compiled
-def _doubt(track: Track, report: Report) -> None:
+def _doubt(context: Context, track: Track, report: Report) -> None:
     """Motion that is known to be false, or not a vessel's, is not judged, and is no part of the vessel's past."""
-    distrusted = report.doubtful or report.displaced or report.craft != SHIP
+    distrusted = report.doubtful or report.craft != SHIP or (is_ship(track) and is_too_fast(track, context.leg))
     if track.distrusted and not distrusted:
         track.memory.history.time = 0
         for index in range(len(track.samples)):
@@ -102,7 +103,7 @@ def make_steps(context: Context, track: Track, report: Report) -> None:
     run, observation, before, at = context.run, context.observation, context.leg.before, context.step
     interval_s = track.time - before.time if track.reports > 1 else np.inf
     joined, follows = interval_s <= MAX_GAP_S, interval_s <= MAX_MINUTES_GAP_S
-    _doubt(track, report)
+    _doubt(context, track, report)
     before_kn, knots = believe_speed(track, context.leg, report, follows)
     if joined and track.measured and not track.distrusted:
         note_scatter(track, before)

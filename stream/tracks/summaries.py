@@ -5,17 +5,16 @@ import math
 import numpy as np
 
 from wakeline.base.geometry import distance
+from wakeline.base.seamanship import STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.models.ship_types import GROUP_OF
+from wakeline.base.vessel_classes import GROUP_OF
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import PEAK_MINUTES, Track
 from wakeline.stream.log.copying import copy_identity, copy_particulars
 from wakeline.stream.log.records import Motion, Report
 from wakeline.stream.output import Summary
 
-STOPPED_KN = 0.5
-SWING_M = 500.0  # how far a ship at anchor may wander and still be stopped
-_MOVING_KN = 2.0
+_WANDER_M = 500.0  # how far a ship at anchor may wander and still be stopped
 _LEAST_STOP_S = 300
 
 
@@ -28,7 +27,7 @@ def count_step(track: Track, fix: Report, sog: float) -> None:
     if not np.isnan(sog):
         track.speed_sum += sog
         track.speed_squares += sog * sog
-        track.stopped_steps += sog < STOPPED_KN
+        track.stopped_steps += sog < STILL_KN
 
 
 @compiled
@@ -48,16 +47,16 @@ def _end_stop(track: Track, time: float) -> None:
 @compiled
 def has_moved_off(track: Track, fix: Motion) -> bool:
     away_m = distance(track.stopped_lat, track.stopped_lon, fix.lat, fix.lon)
-    return bool(away_m > SWING_M or (fix.sog >= _MOVING_KN and away_m > SWING_M / 10))
+    return bool(away_m > _WANDER_M or (fix.sog >= UNDER_WAY_KN and away_m > _WANDER_M / 10))
 
 
 @compiled
 def count_fix(track: Track, before: Fix, moved_m: float) -> None:
     if track.stopped_since and has_moved_off(track, track):
         _end_stop(track, before.time)
-    if not track.stopped_since and track.sog < STOPPED_KN:
+    if not track.stopped_since and track.sog < STILL_KN:
         track.stopped_since, track.stopped_lat, track.stopped_lon = track.time, track.lat, track.lon
-    if not (track.sog < STOPPED_KN and before.sog < STOPPED_KN) or moved_m > SWING_M:
+    if not (track.sog < STILL_KN and before.sog < STILL_KN) or moved_m > _WANDER_M:
         track.length_m += moved_m
 
 
@@ -104,7 +103,7 @@ def give_summary(context: Context, track: Track) -> None:
             track.stopped_steps / steps,
             track.main_stop_lat if track.stops else np.nan,
             track.main_stop_lon if track.stops else np.nan,
-            min(1.0, direct_m / track.length_m) if track.length_m > SWING_M else np.nan,
+            min(1.0, direct_m / track.length_m) if track.length_m > _WANDER_M else np.nan,
             np.float64(track.way_turning) / track.way_minutes if track.way_minutes else np.nan,
             track.close_steps / steps,
             track.local_sum / steps,

@@ -58,7 +58,7 @@ def touch_zones(index: ZoneIndex, ship_type: int, start: Motion, end: Motion, st
         if _overlaps(index.zone_boxes[run], start, end):
             for at in range(run * RUN, min(len(index.zones), (run + 1) * RUN)):
                 zone: Zone = index.zones[at]
-                if count < len(touched) and zone.types[ship_type] and _overlaps(zone, start, end):
+                if zone.types[ship_type] and _overlaps(zone, start, end):
                     touch: Touch = touched[count]
                     touch.zone, touch.inside = at, _contains(index, zone, end.lat, end.lon)
                     touch.was_inside = _contains(index, zone, start.lat, start.lon)

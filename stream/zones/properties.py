@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.models.ship_types import GROUP_OF, GROUPS
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.zones.records import Rules
 

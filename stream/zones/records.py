@@ -9,7 +9,6 @@ from wakeline.base.toolkit.records import Record, f8, i4, i8, u1, u4
 
 RUN = 32
 RULE_BITS = 3
-MAX_TOUCHED = 128  # zones that one leg is tested against
 
 
 class Box(Record):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from wakeline import base
-from wakeline.models.ship_types import is_large
+from wakeline.base.vessel_classes import is_large
 
 CALL = "from wakeline.base.caller import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
 

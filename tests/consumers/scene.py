@@ -6,9 +6,9 @@ import numpy as np
 
 from tests.stream.test_interference import spoofed
 from tests.traffic import LAT, LON, METRES, START, sail, together
+from wakeline.base.seamanship import MOORED
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import MOORED
 
 QUIET, MEETING, MET, DRIFTER, SPEEDER, CALLER = range(219_800_001, 219_800_007)
 BEACON = 972_000_001

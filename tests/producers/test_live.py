@@ -18,10 +18,11 @@ from tests.producers.test_archives import AISSTREAM
 from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.live.listening import LiveFeed
-from wakeline.producers.messages import POSITION, Tally
+from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
+from wakeline.stream.log.records import POSITION
 
 SHIP = traffic.sail(219000001, [(5, 10, 45)])
 LINES = [line.encode() for line in to_nmea(SHIP)]

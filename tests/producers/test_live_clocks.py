@@ -9,13 +9,13 @@ from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.console.picture import Picture
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.feed_status import FeedStatus
-from wakeline.producers.messages import BEACON, Chunk, Tally, blank_messages
+from wakeline.producers.messages import Chunk, Tally, blank_messages
 from wakeline.producers.sequencing.lost_contact import LostContact
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.services.retraining import Retrainer
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.feeds import recording_id
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import BEACON, POSITION, REPORT
 
 YEAR = 365 * 86400
 

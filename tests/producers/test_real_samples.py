@@ -5,8 +5,9 @@ import pytest
 
 from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.formats.detection import read_path
-from wakeline.producers.messages import MESSAGE, POSITION, Tally
+from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
+from wakeline.stream.log.records import POSITION
 
 
 def read(path):

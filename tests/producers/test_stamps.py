@@ -10,7 +10,7 @@ from wakeline.producers.formats.detection import read_path
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import STATIC, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, POSITION, SHIP
+from wakeline.stream.log.records import AIRCRAFT, APPROACH, CARRIED, GEAR, POSITION, SHIP
 
 OWN, OTHER, THIRD = 219000001, 219000002, 219000003
 
@@ -66,8 +66,13 @@ def test_company_is_under_way_and_not_ones_own_tow():
     assert (report["nearest"]["mmsi"], report["nearest"]["keeps_station"]) == (THIRD, True)
 
 
+def approaches(*vessels):
+    log = log_of(together(*vessels))
+    return {(row["mmsi"], row["nearest"]["mmsi"]) for row in log[log["kind"] == APPROACH]}
+
+
 def test_a_ship_lying_still_ahead_is_a_threat():
-    assert reports(eastbound(), sail(OTHER, [(3, 0, 0)], **at(1500, 0)))[5]["threat"]["mmsi"] == OTHER
+    assert approaches(eastbound(), sail(OTHER, [(3, 0, 0)], **at(1500, 0))) == {(OWN, OTHER)}
 
 
 @pytest.mark.parametrize(
@@ -82,7 +87,7 @@ def test_a_ship_lying_still_ahead_is_a_threat():
 )
 def test_nothing_hides_a_real_threat(decoy):
     head_on = sail(OTHER, [(3, 10, 270)], every=10, **at(1900, 120))
-    assert set(reports(eastbound(2), head_on, decoy)[1:]["threat"]["mmsi"]) == {OTHER}
+    assert (OWN, OTHER) in approaches(eastbound(2), head_on, decoy)
 
 
 @pytest.mark.parametrize(("knots", "found"), [(0, True), (1.5, True), (10, False)])
@@ -131,9 +136,11 @@ def test_what_is_not_a_ship_is_nobodys_neighbour(mmsi, name, ship_type, craft):
 
 @pytest.mark.parametrize("reported", [102.2, np.nan])
 def test_an_aircraft_is_known_by_its_flight_and_a_ship_not_by_one_bad_value(reported):
-    aircraft, ship = sail(OWN, [(3, 130, 0), (3, 0, 0)], every=10), eastbound()
+    aircraft, ship = sail(OWN, [(3, 130, 0), (3, 0, 0)], every=10, ship_type=0, length=0), eastbound()
     aircraft["sog"][aircraft["sog"] > 0] = reported
     assert set(reports(aircraft)["craft"][2:]) == {AIRCRAFT}
+    assert set(reports(sail(OWN, [(3, 130, 0)], every=10))["craft"]) == {SHIP}
+    ship["ship_type"] = ship["length"] = 0
     ship["sog"][[5, 10, 11]] = reported
     ship["lat"][10] += 0.005 * np.isnan(reported)
     assert set(reports(ship)["craft"]) == {SHIP}

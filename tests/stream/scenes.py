@@ -8,7 +8,8 @@ import numpy as np
 
 from tests.traffic import LAT, LON, METRES, START, sail, together
 from wakeline.base.toolkit.arrays import joined
-from wakeline.producers.messages import BEACON, blank_messages
+from wakeline.producers.messages import blank_messages
+from wakeline.stream.log.records import BEACON
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
@@ -36,6 +37,13 @@ def beacon(minutes, *, start=START, status=14, east_per_minute=0.0):
     messages["time"], messages["lat"] = start + 60 * np.arange(minutes), LAT
     messages["lon"] = LON + east_per_minute * np.arange(minutes)
     return messages
+
+
+def changed(ship, rows=slice(None), **fields):
+    ship = ship.copy()
+    for name, value in fields.items():
+        ship[name][rows] = value
+    return ship
 
 
 def bystander(hours):

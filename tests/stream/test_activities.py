@@ -111,7 +111,7 @@ def activities_in(path):
 def test_the_tankers_meeting_off_california_is_an_encounter(shared_data):
     rows = activities_in(shared_data / "traffic/socal-2018-06-05.csv.gz")
     (met,) = (
-        row for row in rows if (row["kind"], row["mmsi"], row["other_mmsi"]) == ("encounter", 311000013, 311000111)
+        row for row in rows if row["kind"] == "encounter" and {row["mmsi"], row["other_mmsi"]} == {311000013, 311000111}
     )
     assert met["start"] < "2018-06-05T15:30" < "2018-06-05T19:50" < met["end"]
 

@@ -4,7 +4,8 @@ from scipy.stats import poisson
 
 from tests.stream.scenes import A, summaries
 from tests.traffic import LAT, LON, START, circling, normal_traffic, raised, sail, score
-from wakeline.producers.messages import BEACON, blank_messages
+from wakeline.producers.messages import blank_messages
+from wakeline.stream.log.records import BEACON
 from wakeline.stream.policy import Policy
 
 RULES_ONLY = Policy(muted=frozenset({"unusual-motion", "unusual-segment"}))

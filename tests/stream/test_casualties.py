@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.stream.scenes import A, changes, lives, rules
+from tests.stream.scenes import A, changed, changes, lives, rules
 from tests.traffic import LAT, LON, normal_traffic, sail, score
 from wakeline.archive import Archive
 from wakeline.producers.reading import ReadOptions
@@ -16,13 +16,6 @@ def found(*ships, model=None):
     """Each raised episode's kind and severity."""
     episodes = lives(score(*ships, model=model, policy=rules()).alerts)
     return [(life[0]["data"]["kind"], life[0]["data"]["severity"]) for life in episodes]
-
-
-def changed(ship, rows=slice(None), **fields):
-    ship = ship.copy()
-    for name, value in fields.items():
-        ship[name][rows] = value
-    return ship
 
 
 def stopping(minutes, knots=13, **details):
@@ -53,7 +46,6 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
         changed(sail(A, [(30, 12, 0), (20, 12, (0, 180)), (30, 12, 180)]), slice(20, None), sog=0),
         changed(sail(A, [(30, 0, 0)], every=60), slice(10, 11), sog=20),
         changed(sail(A, [(30, 0, 0)], every=60), slice(10, 11), sog=102.2),
-        changed(stopping(0.2), slice(40, None), doubtful=True),
         changed(stopping(0.5, length=96, ship_type=0), heading=np.nan),
         stopping(0.5, length=20),
         stopping(0.5, ship_type=52),
@@ -64,7 +56,6 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
         "and a turn",
         "one spike",
         "a wild spike",
-        "a dead sensor",
         "length in feet",
         "a boat",
         "a tug",
@@ -72,6 +63,10 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
 )
 def test_what_only_looks_like_a_sudden_stop(ship):
     assert found(ship) == []
+
+
+def test_a_stop_that_a_dead_sensor_shows_is_a_note():
+    assert found(changed(stopping(0.2), slice(40, None), doubtful=True)) == [("sudden-stop", "info")]
 
 
 def adrift(knots, minutes=90, **details):
@@ -93,8 +88,10 @@ def adrift(knots, minutes=90, **details):
         (changed(adrift(3), heading=170), None),
         (changed(adrift(3), heading=0), None),
         (changed(adrift(3), heading=np.nan), None),
-        (sail(A, [(30, 12, 90), (10, (12, 0.6), 90), (90, 0.6, 90)]), None),
-        (changed(sail(A, [(30, 12, 90), (10, (12, 1.5), 90), (90, 1.5, 90)]), heading=0), None),
+        (sail(A, [(30, 12, 90), (10, (12, 0.6), 90), (50, 0.6, 90)]), None),
+        (sail(A, [(30, 12, 90), (10, (12, 0.6), 90), (90, 0.6, 90)]), "warning"),
+        (changed(sail(A, [(30, 12, 90), (10, (12, 0), 90), (50, 0.9, 270)]), heading=90), "warning"),
+        (changed(sail(A, [(30, 12, 90), (10, (12, 1.7), 90), (90, 1.7, 90)]), heading=0), None),
     ],
     ids=[
         "plain",
@@ -109,6 +106,8 @@ def adrift(knots, minutes=90, **details):
         "stuck",
         "steerage",
         "crawling",
+        "crawling for over an hour",
+        "stern first",
         "crawling with a stuck compass",
     ],
 )
@@ -145,10 +144,13 @@ def test_wrong_way(model, lat, course, length, expected):
 @pytest.mark.parametrize(
     ("status", "kind", "urgency"), [(2, "not-under-command", "warning"), (6, "aground", "critical")]
 )
-def test_a_status_is_a_note_unless_it_changes_under_way(status, kind, urgency):
+def test_a_status_is_urgent_when_it_changes(status, kind, urgency):
     ship = stopping(10)
     assert found(changed(ship, slice(62, None), status=status)) == [(kind, urgency)]
+    assert found(changed(ship, slice(100, None), status=status)) == [(kind, urgency)]
     assert found(changed(ship, status=status)) == [(kind, "info")]
+    assert found(changed(ship[70:], status=status)) == [(kind, "warning" if urgency == "critical" else "info")]
+    assert found(changed(ship[70:], slice(20, 21), status=status)) == []
     assert found(changed(ship, slice(20, 21), status=status)) == []
 
 

@@ -28,8 +28,8 @@ def pair(legs, abeam_m=70, ahead_m=0, every=(30, 30), **details):
 @pytest.mark.parametrize("every", [(30, 30), (30, 1200), (1200, 30)])
 def test_two_ships_alongside_at_sea_meet_with_no_model_however_seldom_one_is_heard(knots, every):
     output = score(*pair([(240, knots, 90)], every=every), policy=rules())
-    assert raised(output) == [(A, "rendezvous")]
-    assert "cargo ship SHIP 2 (MMSI 219800002)" in summaries(output)[0]
+    assert raised(output) == [(B, "rendezvous")]
+    assert "cargo ship SHIP 1 (MMSI 219800001)" in summaries(output)[0]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_routine_company_is_no_rendezvous(ships):
 
 def test_boats_meet_only_where_the_model_knows_that_few_stop(model):
     boats = pair([(60, 0.3, 90)], lon=LON + 0.2, ship_type=30, length=20)
-    assert (meetings(*boats, model=model), meetings(*boats)) == ([(A, "rendezvous")], [])
+    assert (meetings(*boats, model=model), meetings(*boats)) == ([(B, "rendezvous")], [])
 
 
 def oncoming(mmsi=B, start=START, lon=LON + 0.11, **details):
@@ -82,7 +82,7 @@ def test_each_other_ship_is_its_own_episode():
 
 
 @pytest.mark.parametrize(
-    "where", [{"lat": 29.55, "lon": -94.95}, {"legs": [(5, 12, 60), (20, 12, 90)]}], ids=["a port", "a river"]
+    "where", [{"lat": 29.55, "lon": -94.95}, {"lat": 32.3, "lon": -91.0}], ids=["a port", "a river"]
 )
 def test_ships_meet_close_in_a_channel_that_no_model_knows(where):
     ship = sail(A, **{"legs": [(25, 12, 90)], "every": 10} | where)
@@ -90,6 +90,14 @@ def test_ships_meet_close_in_a_channel_that_no_model_knows(where):
     assert meetings(ship, other) == []
 
 
-def test_ships_that_have_just_left_a_harbour_meet_close_in_its_channel():
+def test_vessels_passed_and_bends_made_on_the_way_excuse_no_collision_course():
     moored = [sail(B + 1 + n, [(20, 0, 0)], lat=LAT + 0.005 + n / 500, every=180) for n in range(4)]
-    assert meetings(sail(A, [(20, 12, 90)], every=10), oncoming(), *moored) == []
+    ship = sail(A, [(2, 12, 60), (2, 12, 120), (16, 12, 90)], every=10)
+    assert meetings(ship, oncoming(), *moored) == [(A, "collision-risk")]
+
+
+@pytest.mark.parametrize("every", [(10, 10), (10, 150), (150, 10)])
+def test_a_collision_course_is_one_episode_whichever_ship_is_heard(every):
+    ships = sail(A, [(20, 12, 90)], every=every[0]), sail(B, [(20, 10, 270)], lon=LON + 0.11, every=every[1])
+    alerts = score(*ships, policy=rules()).alerts
+    assert (len(lives(alerts)), alerts[0]["data"]["mmsi"], alerts[0]["time"] < "2024-03-04T10:08:30") == (1, A, True)

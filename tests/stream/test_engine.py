@@ -12,6 +12,7 @@ from tests import traffic
 from tests.stream.scenes import told
 from wakeline.models.detector.examples import Observer
 from wakeline.stream.alerts.schema import SCHEMA
+from wakeline.stream.core.stored import LAYOUT_KEY
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.wire import Batch, NewerBatch, UnreadableBatch, decode_batch, split
 
@@ -37,7 +38,7 @@ def test_so_do_any_partitions(model, whole, partitions):
 def test_only_changed_tracks_are_checkpointed():
     engine = Engine()
     engine.process(LOG[:2000])
-    assert len(engine.take_changes()) == engine.active_tracks > 5
+    assert len(engine.take_changes().keys() - {LAYOUT_KEY}) == engine.active_tracks > 5
     engine.process(LOG[2000:][LOG[2000:]["mmsi"] > 0][:1])
     assert len(engine.take_changes()) == 1
 

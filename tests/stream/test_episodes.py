@@ -22,15 +22,66 @@ def test_each_zone_and_rule_has_its_own_episode():
     assert len({life[0]["data"]["since"] for life in lives(output.alerts)}) == 2
 
 
-def test_drift_after_a_sudden_stop_is_an_update():
-    ship = sail(A, [(10, 12, 90), (0.2, (12, 0), 90), (5, 0, 90), (40, 2, 170)], every=10)
+def test_a_drift_after_a_sudden_stop_is_news_and_names_the_episode_when_the_stop_is_past():
+    ship = sail(A, [(10, 12, 90), (0.2, (12, 0), 90), (5, 0, 90), (60, 2, 170)], every=10)
     ship["heading"] = 90
     (life,) = lives(score(ship, policy=rules()).alerts)
-    assert [(alert["data"]["kind"], alert["data"]["severity"]) for alert in life[:2]] == [
-        ("sudden-stop", "critical"),
-        ("drift", "critical"),
+    assert [[alert["data"][name] for name in ("about", "news", "findings", "severity")] for alert in life] == [
+        ["sudden-stop", "found", ["sudden-stop"], "critical"],
+        ["drift", "found", ["sudden-stop", "drift"], "critical"],
+        ["sudden-stop", "ended", ["drift"], "critical"],
+        ["drift", "ended", ["drift"], "critical"],
     ]
-    assert changes(life) == ["raised", "updated", "cleared"]
+    assert life[2]["data"]["summary"].endswith("is no longer under the sudden-stop alert, but is still adrift.")
+
+
+def test_a_ship_aground_stays_so_named_while_it_loiters(model):
+    ship = sail(A, [(20, 10, 90), (6, (10, 0), 90), (200, 0, 90)], lon=LON + 0.2)
+    ship["status"][54:] = 6
+    (life,) = lives(score(ship, model=model, policy=rules()).alerts)
+    assert {alert["data"]["kind"] for alert in life} == {"aground"}
+    assert life[1]["data"]["findings"] == ["aground", "loitering"]
+    assert "is still aground, and has made good only" in life[1]["data"]["summary"]
+
+
+def test_a_drift_that_stops_is_not_cleared():
+    ship = sail(A, [(30, 12, 90), (10, (12, 2), 90), (30, 2, 170), (240, 0, 170)])
+    ship["heading"] = 90
+    (life,) = lives(score(ship, policy=rules()).alerts)
+    assert life[-1]["data"]["summary"].endswith("the feed has ended.")
+
+
+def test_a_speed_alert_gives_the_worst_so_far():
+    ship = sail(A, [(10, 9, 90), (6, (9, 18), 90), (10, 18, 90), (10, 12, 90)], every=10)
+    sentences = told(score(ship, policy=rules(box(-1, 1, name="Reef", max_speed=10))))
+    assert sentences[0] == "is at 10.5 kn in Reef, where the limit is 10 kn"
+    assert 2 < len(sentences) < 9 and 17.5 < float(sentences[-1].split()[2]) <= 18
+
+
+def test_a_short_burst_of_speed_is_told_when_it_is_past():
+    ship = sail(A, [(3, 11, 90), (0.5, (11, 18), 90), (0.5, (18, 11), 90), (10, 11, 90)], every=10)
+    sentences = told(score(ship, policy=rules(box(-1, 1, name="Reef", max_speed=10))))
+    assert "18.0 kn in Reef" in sentences[-1]
+
+
+def test_a_beacon_that_fades_is_one_emergency_and_is_told_as_unheard():
+    bursts = [beacon(4, start=START + hours * 3600) for hours in (0, 1, 9)]
+    (life,) = lives(score(*bursts, bystander(12)).alerts)
+    assert [alert["data"]["news"] for alert in life] == ["found", *["not-heard", "heard"] * 2, "not-heard", "ended"]
+    assert life[1]["data"]["summary"].endswith("has not been heard since 10:03, and was then active.")
+    assert life[1]["data"]["not_heard_since"] == iso_time(START + 180)
+
+
+def test_a_beacon_on_test_again_ends_its_alert():
+    (life,) = lives(score(beacon(4), beacon(4, start=START + 300, status=15), bystander(2)).alerts)
+    assert (life[-1]["time"], "no longer" in life[-1]["data"]["summary"]) == (iso_time(START + 2100), True)
+
+
+def test_an_alert_that_lapses_in_silence_is_no_all_clear():
+    ship = sail(A, [(30, 12, 90)], seed=1)
+    ship["lat"][9:], ship["lon"][9:] = ship["lat"][8], ship["lon"][8]
+    (life,) = lives(score(ship, bystander(2), policy=rules()).alerts)
+    assert "not been heard since 10:29, so the frozen-position alert is closed" in life[-1]["data"]["summary"]
 
 
 @pytest.mark.parametrize("hours", [5, 7])

@@ -9,10 +9,10 @@ import pytest
 from tests.traffic import LAT, LON, METRES, START, circling, raised, sail, score, together
 from wakeline.archive import Archive
 from wakeline.base.toolkit.arrays import joined
-from wakeline.producers.messages import POSITION
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
+from wakeline.stream.log.records import POSITION
 from wakeline.stream.policy import Policy
 
 A, LATER = 219800001, START + 3 * 86400
@@ -174,7 +174,7 @@ def recomputed(item, data, fixes):
         knots = np.interp(times, fixes["time"], fixes["sog"])
         heard = np.diff(fixes["time"], append=np.inf)[np.searchsorted(fixes["time"], times, "right") - 1] <= 2100
         return knots[heard & (knots > 2)].mean(), 0.5
-    if data["kind"] == "unusual-segment":
+    if data["about"] == "unusual-segment":
         points = np.zeros(round((until - since) / 30) + 1, fixes.dtype)
         for axis in ("lat", "lon"):
             points[axis] = np.interp(np.linspace(since, until, len(points)), fixes["time"], fixes[axis])

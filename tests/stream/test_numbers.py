@@ -40,7 +40,8 @@ class Case:
         self.data = alert["data"]
         self.items = {item["name"]: item for item in self.data["evidence"] if "value" in item}
         self._messages = messages[~np.isnan(messages["lat"])]
-        self.now = self.fix(max(seconds(item["time"]) for item in self.items.values()))
+        self.time = max(seconds(item["time"]) for item in self.items.values())
+        self.now = self.fix(self.time)
 
     def fix(self, time, mmsi=None):
         """The latest by then; of two transmitters' at once, the nearer."""
@@ -64,8 +65,9 @@ class Case:
 
     def other(self):
         """Its position, reckoned on to now, and its velocity."""
-        fix = self.fix(self.now["time"], self.data["other_mmsi"])
-        return vector(self.now, fix) + velocity(fix) * (self.now["time"] - fix["time"]), velocity(fix)
+        fix = self.fix(self.time, self.data["other_mmsi"])
+        runs = [velocity(each) * (self.time - each["time"]) * (each["sog"] >= 0.5) for each in (self.now, fix)]
+        return vector(self.now, fix) + runs[1] - runs[0], velocity(fix)
 
 
 def sudden_stop(case):
@@ -95,7 +97,7 @@ def lapse(name):
 
 
 def status(case):
-    assert case.now["status"] == {"not-under-command": 2, "aground": 6}[case.data["kind"]]
+    assert case.now["status"] == {"not-under-command": 2, "aground": 6}[case.data["about"]]
     return {"speed before": case.reported("speed before")["sog"]} if "speed before" in case.items else {}
 
 
@@ -116,6 +118,8 @@ def zone(case):
     numbers = dict.fromkeys(set(case.items) - {"average speed on passage"}, case.now["sog"])
     for name in numbers.keys() & {"time inside", "time stopped"}:
         numbers[name] = case.now["time"] - case.began(name)["time"]
+    if "worst speed so far" in case.items:
+        numbers["worst speed so far"] = case.reported("worst speed so far")["sog"]
     if "average speed on passage" in case.items:
         speeds = case.speeds_so_far()
         least, most = speeds[speeds > 5].min(), speeds.max()
@@ -153,11 +157,11 @@ def checked_kinds(alerts, messages):
     kinds = set()
     for alert in alerts:
         data = alert["data"]
-        if data["kind"] not in NUMBERS or not any("value" in item for item in data["evidence"]):
+        if data["about"] not in NUMBERS or not any("value" in item for item in data["evidence"]):
             continue
         check_sentence(data)
         case = Case(alert, messages)
-        expected = {"speed": case.now["sog"]} | NUMBERS[data["kind"]](case)
+        expected = {"speed": case.now["sog"]} | NUMBERS[data["about"]](case)
         for name in set(case.items) - LEARNED:
             item, number = case.items[name], expected[name]
             slack = SLACK[item["unit"]] + 0.002 * item["value"] * (item["unit"] == "m")
@@ -168,7 +172,7 @@ def checked_kinds(alerts, messages):
             rounding = 0.501 * 10.0 ** -len(shown.partition(".")[2])
             value = item["value"] / SCALES.get(unit, 1)
             assert (angle if unit == "°" else abs)(float(shown.replace(",", "")) - value) <= rounding
-        kinds.add(data["kind"])
+        kinds.add(data["about"])
     return kinds
 
 

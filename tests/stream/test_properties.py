@@ -18,6 +18,7 @@ from tests.stream.scenes import A, beacon, box, changes, geojson, lives, told
 from tests.traffic import START, log_of, sail, together
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.model import Model
+from wakeline.stream.core.stored import LAYOUT_KEY
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
@@ -62,7 +63,7 @@ def test_output_is_the_same_for_any_batches_and_restarts(learned, log, policy, c
         outputs.append(engine.process(batch))
         store |= engine.take_changes()
     assert told(outputs) == told([new_engine().process(log)])
-    assert not any(store.values())
+    assert {key for key, state in store.items() if state} <= {LAYOUT_KEY}
 
 
 @settings(max_examples=60)

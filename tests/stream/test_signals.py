@@ -96,8 +96,8 @@ def checked(alerts, messages):
     alerts = [alert for alert in alerts if alert["data"]["kind"] in KINDS]
     for alert in alerts:
         jsonschema.validate(alert, SCHEMA)
-        if not alert["type"].endswith("cleared"):
-            CHECKS[alert["data"]["kind"]](alert, messages)
+        if alert["data"]["evidence"]:
+            CHECKS[alert["data"]["about"]](alert, messages)
     return alerts
 
 
@@ -185,12 +185,12 @@ def test_a_jump_is_told_once(north, east):
     assert episodes(jumped(PASSAGE, 30, north, east)) == [(A, "position-jump", "warning")]
 
 
-def test_no_jump_from_a_position_that_was_marked_as_doubtful():
+def test_a_jump_from_a_position_that_was_marked_as_doubtful_is_a_note():
     ship = PASSAGE.copy()
     ship["lat"][20:60], ship["lon"][20:60], ship["sog"][20:60] = ship["lat"][20], ship["lon"][20], 0
     assert episodes(ship) == [(A, "position-jump", "warning")]
     ship["doubtful"][20:60] = True
-    assert episodes(ship) == []
+    assert episodes(ship) == [(A, "position-jump", "info")]
 
 
 @pytest.mark.parametrize("error_s", [-605, -245, 245, 605, 3605])
@@ -207,7 +207,7 @@ def test_a_fast_ferry_without_speeds_has_no_wild_fixes(ship_type):
     ferry = sail(A, [(20, 0, 80), (120, 42, 80)], every=600, ship_type=ship_type, length=110)
     ferry["sog"] = ferry["cog"] = np.nan
     output = score(ferry, policy=rules())
-    assert (output.dropped, output.tracks["reports"].tolist()) == ({}, [len(ferry)])
+    assert (output.doubted, output.tracks["reports"].tolist()) == ({}, [len(ferry)])
 
 
 def test_three_transmitters_that_come_and_go_are_one_conflict():

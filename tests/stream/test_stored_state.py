@@ -1,4 +1,4 @@
-"""Tracks stored by an earlier release are taken over. The fixture is what 0.1.0 held of this traffic at the cut."""
+"""Tracks stored by each earlier release are taken over. A fixture is what one held of this traffic at the cut."""
 
 import base64
 import gzip
@@ -12,13 +12,13 @@ import pytest
 from tests.stream.scenes import A, beacon, box, changes, lives, rules
 from tests.traffic import LAT, START, log_of, sail, together
 from wakeline.base.errors import WakelineError
-from wakeline.base.toolkit.records import restored
-from wakeline.stream.alerts.kinds import Episode
+from wakeline.base.toolkit.layouts import read_layouts, write_layouts
+from wakeline.base.toolkit.records import leaves, restored
 from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
-from wakeline.stream.behaviours.table import kinds_table
+from wakeline.stream.behaviours.table import excuses_table, kinds_table
 from wakeline.stream.core.hooks import TrackRow
-from wakeline.stream.core.migration import RENAMED, VERSION_1
-from wakeline.stream.core.stored import STATE_VERSION
+from wakeline.stream.core.migration import RENAMED, released_layouts
+from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY
 from wakeline.stream.engine import Engine
 
 CUT = START + 2400
@@ -34,59 +34,85 @@ def traffic():
 LOG, POLICY = log_of(traffic()), rules(box(5, 6), box(0.05, 0.4, name="Reef"))
 
 
-def stored():
-    return json.loads(gzip.decompress(Path(__file__).with_name("version-1-tracks.json.gz").read_bytes()))
+@pytest.fixture(params=[1, 2])
+def stored(request):
+    return json.loads(gzip.decompress(Path(__file__).with_name(f"version-{request.param}-tracks.json.gz").read_bytes()))
 
 
-def taken_over(policy):
+def taken_over(stored, policy):
     engine = Engine(None, policy)
-    engine.restore(map(base64.b64decode, stored()["tracks"]))
+    engine.restore(map(base64.b64decode, stored["tracks"]))
     return engine.process(LOG[LOG["known"] >= CUT])
 
 
-def test_open_alerts_keep_their_ids_and_kinds_and_none_is_raised_again():
+def test_open_alerts_keep_their_ids_and_kinds_and_none_is_raised_again(stored):
     def identity(data):
         return [data[name] for name in ("episode", "mmsi", "track", "kind", "severity", "since")]
 
-    episodes = lives(taken_over(POLICY).alerts)
-    assert {data["kind"] for data in stored()["open"]} == {"zone", "drift", "identity-conflict", "distress"}
-    assert sorted(identity(life[-1]["data"]) for life in episodes) == sorted(map(identity, stored()["open"]))
+    episodes = lives(taken_over(stored, POLICY).alerts)
+    assert {data["kind"] for data in stored["open"]} == {"zone", "drift", "identity-conflict", "distress"}
+    assert sorted(identity(life[-1]["data"]) for life in episodes) == sorted(map(identity, stored["open"]))
     assert all(changes(life)[-1] == "cleared" and "raised" not in changes(life) for life in episodes)
 
 
-def test_tracks_finish_as_they_would_have():
-    tracks = taken_over(POLICY).tracks
-    assert sorted(map(list, tracks[["mmsi", "track", "reports", "steps"]].tolist())) == stored()["finished"]
+def test_tracks_finish_as_they_would_have(stored):
+    tracks = taken_over(stored, POLICY).tracks
+    assert sorted(map(list, tracks[["mmsi", "track", "reports", "steps"]].tolist())) == stored["finished"]
 
 
-def test_a_stored_reason_keeps_its_meaning():
+def test_a_stored_reason_keeps_its_meaning(stored):
     engine = Engine()
-    engine.restore(map(base64.b64decode, stored()["tracks"]))
+    engine.restore(map(base64.b64decode, stored["tracks"]))
     tracks = engine.process(LOG[-1:]).tracks
     assert REASONS[tracks["reason"][tracks["mmsi"] == A + 1][0]] == "drift"
 
 
-def test_an_alert_of_a_zone_that_is_gone_still_clears():
-    (opened,) = (data["episode"] for data in stored()["open"] if data["kind"] == "zone")
-    assert [changes(life) for life in lives(taken_over(rules()).alerts) if life[0]["data"]["episode"] == opened] == [
-        ["cleared"]
-    ]
+def test_an_alert_of_a_zone_that_is_gone_still_clears(stored):
+    (opened,) = (data["episode"] for data in stored["open"] if data["kind"] == "zone")
+    ends = [life for life in lives(taken_over(stored, rules()).alerts) if life[0]["data"]["episode"] == opened]
+    assert list(map(changes, ends)) == [["cleared"]]
 
 
-@pytest.mark.parametrize("name", RENAMED)
-def test_each_renamed_field_has_a_place(name):
-    old = np.zeros(1, VERSION_1)
-    old[name] = 1
-    assert any(restored(old, TrackRow, RENAMED).tobytes())
+@pytest.mark.parametrize(("version", "name"), [(version, name) for version in RENAMED for name in RENAMED[version]])
+def test_each_renamed_field_has_a_place(version, name):
+    old = np.zeros(1, released_layouts(version)["row"])
+    dict(leaves(old))[name][...] = 1
+    assert any(restored(old, TrackRow, RENAMED[version]).tobytes())
 
 
-def test_the_table_of_kinds_in_the_docs_is_the_registrys():
-    assert kinds_table() in (Path(__file__).parents[2] / "docs/alerts.md").read_text()
+def test_the_tables_in_the_docs_are_the_codes():
+    manual = (Path(__file__).parents[2] / "docs/alerts.md").read_text()
+    assert kinds_table() in manual and excuses_table() in manual
 
 
-def test_the_stored_layout_changes_only_with_its_version():
-    """If this fails and the layout has been released: raise the version, and migrate what users have stored."""
-    assert (STATE_VERSION, zlib.crc32(str([TrackRow.dtype.descr, Episode.dtype.descr]).encode())) == (2, 1548729213)
+def as_stored_by_other_code(state, layouts, checksum):
+    """Each of its parts with the fields in another order, and one more."""
+    parts, at = [state[:2] + checksum + state[6:8]], 8
+    for (name, other), count in zip(layouts.items(), (1, state[6], state[7]), strict=True):
+        own = np.frombuffer(state, read_layouts(LAYOUT[8:])[name], count, at)
+        table, at = np.zeros(count, other), at + own.nbytes
+        for field in set(other.names) & set(own.dtype.names):
+            table[field] = own[field]
+        parts.append(table.tobytes())
+    return b"".join(parts)
+
+
+def test_a_field_can_be_added_or_removed_with_no_migration():
+    before, rest = Engine(None, POLICY), LOG[LOG["known"] >= CUT]
+    before.process(LOG[LOG["known"] < CUT])
+    states = before.take_changes()
+    layouts = {
+        name: np.dtype([("gone", "<f8"), *(field for field in dtype.descr[::-1] if field[0] != "frozen_position")])
+        for name, dtype in read_layouts(states.pop(LAYOUT_KEY)[8:]).items()
+    }
+    checksum = zlib.crc32(described := write_layouts(layouts)).to_bytes(4, "little")
+    others = [as_stored_by_other_code(state, layouts, checksum) for state in states.values()]
+    with pytest.raises(WakelineError, match="damaged"):
+        Engine().restore(others)
+    after = Engine(None, POLICY)
+    after.restore([*others, LAYOUT[:2] + checksum + LAYOUT[6:8] + described])
+    assert after.take_changes().keys() == {LAYOUT_KEY, *states}, "all are written again, with today's layout"
+    assert after.process(rest).alerts == before.process(rest).alerts != []
 
 
 def test_codes_are_those_that_users_have_stored():
@@ -100,7 +126,8 @@ def test_codes_are_those_that_users_have_stored():
 @pytest.mark.parametrize(
     ("state", "cause"),
     [
-        (b"\x03\x00", "format 3"),
+        (b"\x04\x00", "format 4"),
+        (b"\x03\x00" * 900, "damaged"),
         (b"\x02\x00", "damaged"),
         (b"\x02\x00\xff" * 900, "damaged"),
         (b"\x01\x00\x00", "damaged"),

@@ -54,11 +54,11 @@ def test_a_tick_closes_a_silent_track_but_only_on_its_own_feed():
     assert [len(engine.process(row).tracks) for row in (other, tick)] == [0, 1]
 
 
-def test_one_wild_fix_is_dropped_and_is_no_jump():
+def test_one_wild_fix_is_a_rival_and_is_no_jump():
     ship = sail(MMSI, [(60, 10, 0)])
     ship["lat"][20] += 1
     output = score(ship)
-    assert (output.steps["lat"].max() < LAT + 0.2, len(output.tracks), output.alerts, output.dropped) == (
+    assert (output.steps["lat"].max() < LAT + 0.2, len(output.tracks), output.alerts, output.doubted) == (
         True,
         1,
         [],

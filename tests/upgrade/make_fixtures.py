@@ -1,6 +1,6 @@
-"""Has release 0.1.0 leave its state in the middle of a made-up day, and keeps that in `version_1.zip`.
+"""Has a release leave its state in the middle of a made-up day, and keeps that in a zip file of the given name.
 
-python -m tests.upgrade.make_fixtures PATH/TO/0.1.0/bin/wakeline
+python -m tests.upgrade.make_fixtures PATH/TO/RELEASE/bin/wakeline version_2
 """
 
 import base64
@@ -100,7 +100,7 @@ def cluster_at_midday(cluster, receiver, source, out):
     (out / "cluster.json").write_text(json.dumps(left))
 
 
-def main(command):
+def main(command, name):
     with ExitStack() as stack:
         work = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (out := work / "out").mkdir()
@@ -122,8 +122,8 @@ def main(command):
         for path in out.rglob("*.sqlite"):
             with closing(sqlite3.connect(path)) as database:
                 database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        shutil.make_archive(str(Path(__file__).with_name("version_1")), "zip", out)
+        shutil.make_archive(str(Path(__file__).with_name(name)), "zip", out)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""What release 0.1.0 left is taken over with no track, alert or verdict lost."""
+"""What each release left is taken over with no track, alert or verdict lost."""
 
 import json
 import sqlite3
@@ -90,7 +90,7 @@ def test_the_register_opens_by_field_name_and_a_newer_one_is_refused(left):
     known = ["mmsi", "name", "ship_type", "length", "sog", "cog"]
     assert nearest[known].tolist() == last[known].tolist()
     with pytest.raises(WakelineError, match="needs a newer Wakeline"):
-        sequencer.restore(sequencer.snapshot() | {"version": np.array(3)})
+        sequencer.restore(sequencer.snapshot() | {"version": np.array(4)})
 
 
 def send_reports(cluster, records):
@@ -107,7 +107,7 @@ def test_a_clusters_redis_log_and_spool(left, cluster, receiver):
     for key, values in stored["hashes"].items():
         values = {name: topic.id if name == "topic" else b64decode(value) for name, value in values.items()}
         cluster.redis.hset(key.replace("wakeline", cluster.prefix), mapping=values)
-    (spool,) = (left / "ingest").iterdir()
+    (spool,) = (left / "ingest").glob("*.sqlite")
     with closing(sqlite3.connect(spool)) as database:
         assert database.execute("SELECT sum(rows) FROM batches").fetchone()[0] >= len(SHIPS) * (CUTS[2] - CUTS[1])
     spool.rename(spool.with_name(spool.name.replace("wakeline", cluster.prefix)))
@@ -130,10 +130,10 @@ def test_a_clusters_redis_log_and_spool(left, cluster, receiver):
 def test_a_batch_from_a_newer_release_stops_the_worker_and_stays_due(cluster):
     ensure_topics(Cluster(cluster.hosts, cluster.prefix), 1)
     batch = Batch(traffic.log_of(traffic.circling())[:50]).encode()
-    newer = batch[:4] + (3).to_bytes(2, "little") + batch[6:]
+    newer = batch[:4] + (4).to_bytes(2, "little") + batch[6:]
     send_reports(cluster, [(0, batch), (0, newer), (0, batch)])
     worker = cluster.start("worker")
     assert worker.wait(120) == 1
-    assert "has format 3, which needs a newer Wakeline" in worker.log and "Traceback" not in worker.log
+    assert "has format 4, which needs a newer Wakeline" in worker.log and "Traceback" not in worker.log
     assert cluster.offset(0) <= 1
     assert not cluster.records("dead-letters")

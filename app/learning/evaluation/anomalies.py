@@ -9,7 +9,8 @@ import shapely
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.consumers.shoreline import shore_rings
-from wakeline.producers.messages import MESSAGE, POSITION
+from wakeline.producers.messages import MESSAGE
+from wakeline.stream.log.records import POSITION
 
 Random = np.random.Generator
 _INTERVAL_S = 30

@@ -9,15 +9,15 @@ import numpy as np
 
 from wakeline.archive import file_log
 from wakeline.base.errors import WakelineError
+from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.base.vessel_classes import GROUP_OF, OTHER
 from wakeline.learning.evaluation import anomalies
 from wakeline.learning.evaluation.anomalies import Spoiled
 from wakeline.learning.evaluation.roc import area_under, roc_curve
 from wakeline.models.lessons import vessel_hours
-from wakeline.models.minute import UNDER_WAY_KN
 from wakeline.models.model import Model
-from wakeline.models.ship_types import GROUP_OF, OTHER
-from wakeline.producers.messages import MESSAGE, POSITION
+from wakeline.producers.messages import MESSAGE
 from wakeline.producers.progress import with_progress
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.producers.weather import Weather
@@ -25,9 +25,9 @@ from wakeline.stream.behaviours import unusual_motion, unusual_segment, unusual_
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.partitions import concerns_all
+from wakeline.stream.log.records import MAX_GAP_S, POSITION
 from wakeline.stream.output import TRACK
 from wakeline.stream.policy import Policy
-from wakeline.stream.tracks.steps import MAX_GAP_S
 
 GRACE_S = 900
 _LEAST_VOYAGES, _MOST_PER_KIND = 4, 70

@@ -29,6 +29,15 @@ export class Drawing {
     for (const { points: stretch, tone, unseen } of stretches) this.#line(stretch, tone, { className: name, ...(unseen ? { weight: 1.5, dashArray: "3 6" } : { weight: 3 }) });
   }
 
+  // Gives a mark for the last of each kind.
+  rivals(rivals = []) {
+    for (const { doubt, points } of rivals) {
+      this.#line(points, "doubt", { className: "rival-track", weight: 2, dashArray: "1 5" });
+      L.circleMarker(this.place(points.at(-1)), { radius: 4, color: colour("doubt"), weight: 2, fillOpacity: 0 }).bindTooltip(element("span", {}, `${kindName(doubt)}, ${clock(points.at(-1)[0] * 1000)}`)).addTo(this.group);
+    }
+    return [...new Map(rivals.map(({ doubt, points }) => [doubt, points.at(-1)]))].map(([doubt, [, lat, lon]]) => ({ lat, lon, text: kindName(doubt) }));
+  }
+
   // Each of these two gives the places to frame, and the marks to label.
   alert(alert) {
     for (const [from, to] of alert.anomalous_segments) {
@@ -49,7 +58,7 @@ export class Drawing {
     });
     const recent = [...alert.points, ...(alert.other?.points ?? [])].filter(([time]) => Math.abs(time - found) < (alert.other ? FRAMED_S / 3 : FRAMED_S));
     const spots = alert.position.lat === null ? [] : [[0, alert.position.lat, alert.position.lon]];
-    return { marks, framed: [...[...recent, ...spots].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
+    return { marks: [...marks, ...this.rivals(alert.rivals)], framed: [...[...recent, ...spots].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
   }
 
   vessel({ vessel, track, other }) {
@@ -58,6 +67,6 @@ export class Drawing {
     const start = (points, words) => points.slice(0, Number(points.length > 1)).map(([time, lat, lon]) => ({ lat, lon, text: `${words} ${clock(time * 1000)}` }));
     const marks = other ? [...start(track.points, `${nameOf(vessel)} from`), ...start(other.points, `${nameOf(other)} from`)] : start(track.points, "From");
     const framed = track.points.length ? [...track.points, ...(other?.points ?? [])] : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
-    return { marks, framed: framed.map(this.place) };
+    return { marks: [...marks, ...this.rivals(track.rivals)], framed: framed.map(this.place) };
   }
 }

@@ -9,7 +9,7 @@ const TILE_RETRY_MS = 4000;
 const KEY = [
   ...Object.entries({ cargo: "cargo", tanker: "tanker", passenger: "passenger", working: "tug, pilot", small: "fishing, pleasure", other: "other" }).map(([tone, text]) => [tone, `▲ ${text}`]),
   ["other", "■ lying still"], ["critical", "✚ beacon"], ["warning", "◯ warning"], ["critical", "◯ critical"],
-  ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["zone", "▭ zone, or odd segment"],
+  ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["doubt", "┈ in doubt"], ["zone", "▭ zone, or odd segment"],
 ];
 
 const control = (corner, node) => Object.assign(L.control({ position: corner }), { onAdd: () => node });

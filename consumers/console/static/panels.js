@@ -29,6 +29,16 @@ function logRow({ time, operator, action, comment }) {
   return [clock(time), [element("b", {}, operator ?? "No name given"), VERDICTS[action] && ` ${VERDICTS[action]}`, comment && element("p", {}, comment)]];
 }
 
+// The latest of each finding that stands, the gravest first.
+function evidenceOf({ kinds, events }) {
+  return kinds.flatMap((kind) => events.findLast(({ data }) => (data.about ?? data.kind) === kind && data.evidence.length)?.data.evidence ?? []);
+}
+
+const rivalsTable = (rivals = []) => table("Fixes in doubt", null, rivals.slice(-MOST_MOMENTS).map(({ doubt, points }) => {
+  const [[first], [last, lat, lon]] = [points[0], points.at(-1)];
+  return [kindName(doubt), `${clock(first * 1000)}${last > first ? ` to ${clock(last * 1000)}` : ""}`, position({ lat, lon })];
+}));
+
 export function alertPanel({ alert, alerts }) {
   const vessel = { ...alert, ...alert.vessel };
   const news = alert.events.filter((event) => !event.type.endsWith("cleared")).slice(-MOST_MOMENTS);
@@ -40,6 +50,7 @@ export function alertPanel({ alert, alerts }) {
       element("p", { class: `summary ${alert.severity}` }, alert.summary),
       note(joined(kindName(alert.kind), alert.severity, `${clock(alert.found)} UTC`, standing(alert))),
       note(position(alert.position)),
+      alert.kinds.length > 1 && note(`Findings: ${alert.kinds.map(kindName).join(", ")}`),
       isBack && element("p", { class: "tag warning" }, "There is a new finding since the last verdict."),
       alert.other && note("The other vessel: ", vesselLink(alert.other), ` (${particulars(alert.other)})`),
       alert.mmsis && note("Vessels affected: ", alert.mmsis.map((mmsi, index) => [index > 0 && ", ", vesselLink({ mmsi, name: String(mmsi) })])),
@@ -47,8 +58,9 @@ export function alertPanel({ alert, alerts }) {
       alert.outside_model_area && note(OUTSIDE),
     ],
     findings: [
-      table("Why", ["", "Seen", "Normal here"], alert.evidence.map((item) => [item.name, item.seen, item.normal])),
+      table("Why", ["", "Seen", "Normal here"], evidenceOf(alert).map((item) => [item.name, item.seen, item.normal])),
       moments(alert),
+      rivalsTable(alert.rivals),
       table("Log", null, alert.log.map(logRow)),
       charts("Timeline", ["speed", "score", "bits"], alert, seconds(alert.found)),
       table("How it developed", null, news.length > 1 ? news.map((event) => [clock(event.time), event.data.summary]) : []),
@@ -97,6 +109,7 @@ export function vesselPanel({ vessel, track, alerts, activities, listed }) {
     findings: [
       track.refusal ? element("p", { class: "tag critical" }, track.refusal) : !track.points.length && note("No position is stored for that period."),
       charts(null, ["speed"], track),
+      rivalsTable(track.rivals),
       alerts.length ? alertsTable("Alerts", alerts, vessel.mmsi) : [element("h3", {}, "Alerts"), note("None.")],
       timeline(activities, vessel.mmsi),
       charts("Scores of its last hours", ["score", "bits"], vessel),

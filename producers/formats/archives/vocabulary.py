@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.producers.formats.archives.matching import plain
 from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT, STATIC
-from wakeline.stream.log.records import BEACON, NO_STATUS, POSITION
+from wakeline.stream.log.records import BEACON, POSITION
 
 OTHER_IDS = "vesselid shipid vesselhash mmsihash hashedmmsi anonmmsi anonid objectid trackid trajid trajectoryid"
 # Best first: where a file has both `BaseDateTime` and `date`, the first is the time.

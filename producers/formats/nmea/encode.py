@@ -8,9 +8,9 @@ from typing import Any
 
 import pyais
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table
-from wakeline.stream.log.records import NO_STATUS
 
 _FIELDS = [
     *("time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),

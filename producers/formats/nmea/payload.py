@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f8, i8
 from wakeline.producers.formats.timetext import civil_time
 from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, NO_SECOND, Message
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
-from wakeline.stream.log.records import NO_STATUS
 
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
 

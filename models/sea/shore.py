@@ -1,0 +1,120 @@
+"""How far the shore is: the nearest, or along a bearing. It may be some hundreds of metres out, and lacks canals."""
+
+import math
+
+from wakeline.base.geometry import METRES_PER_DEGREE, length_of, wrapped
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.models.sea.shore_index import DEPTH, FAN, RUN, Shore
+
+_TOP = DEPTH - 1
+
+
+@compiled
+def _count(shore: Shore, level: int) -> int:
+    return shore.starts[level + 1] - shore.starts[level]
+
+
+@compiled
+def _past(shore: Shore, level: int, at: int) -> tuple[int, int]:
+    """The box after this one and all within it. Its level is DEPTH if there is none."""
+    while level <= _TOP and ((at + 1) % FAN == 0 or at + 1 == _count(shore, level)):
+        level, at = level + 1, at // FAN
+    return level, at + 1
+
+
+@compiled
+def _box(shore: Shore, level: int, at: int, lat: float, lon: float, shrink: float) -> tuple[float, float, float, float]:
+    """East and north to its middle, and half its width and height, all in degrees of latitude."""
+    boxes, row = shore.boxes, shore.starts[level] + at
+    return wrapped(boxes[row, 0] - lon) * shrink, boxes[row, 1] - lat, boxes[row, 2] * shrink, boxes[row, 3] * 1.0
+
+
+@compiled
+def _gap(shore: Shore, level: int, at: int, lat: float, lon: float, shrink: float) -> float:
+    """Squared."""
+    east, north, wide, high = _box(shore, level, at, lat, lon, shrink)
+    return max(0.0, abs(east) - wide) ** 2 + max(0.0, abs(north) - high) ** 2
+
+
+@compiled
+def _corner(shore: Shore, run: int, corner: int, lat: float, lon: float, shrink: float) -> tuple[float, float]:
+    return wrapped(shore.runs[run, corner, 0] - lon) * shrink, shore.runs[run, corner, 1] - lat
+
+
+@compiled
+def _likely_run(shore: Shore, lat: float, lon: float, shrink: float) -> int:
+    """By the nearest box at each level. Beginning with it spares the search most others."""
+    best = 0
+    for level in range(_TOP, -1, -1):
+        first, least = best * FAN, math.inf
+        for at in range(first, min(first + FAN, _count(shore, level))):
+            gap = _gap(shore, level, at, lat, lon, shrink)
+            if gap < least:
+                best, least = at, gap
+    return best
+
+
+@compiled
+def _nearer(
+    shore: Shore, run: int, lat: float, lon: float, shrink: float, best: tuple[float, float, float, float]
+) -> tuple[float, float, float, float]:
+    """The squared distance; how far it lies to the left of that edge's line; and east and north to the edge."""
+    east, north = _corner(shore, run, 0, lat, lon, shrink)
+    for corner in range(1, RUN + 1):
+        next_east, next_north = _corner(shore, run, corner, lat, lon, shrink)
+        along_east, along_north = next_east - east, next_north - north
+        squared = along_east**2 + along_north**2
+        if 0 < squared < 180**2:
+            share = -(east * along_east + north * along_north) / squared
+            to_east = east if share <= 0 else next_east if share >= 1 else east + share * along_east
+            to_north = north if share <= 0 else next_north if share >= 1 else north + share * along_north
+            gap = to_east**2 + to_north**2
+            if gap <= best[0]:
+                left = (east * along_north - north * along_east) / math.sqrt(squared)
+                if gap < best[0] or abs(left) > abs(best[1]):  # of two edges at a corner, this one has the side right
+                    best = gap, left, to_east, to_north
+        east, north = next_east, next_north
+    return best
+
+
+@compiled
+def nearest_shore(shore: Shore, lat: float, lon: float) -> tuple[float, float, float]:
+    """Metres to it, negative on land; and metres east and north. It is rough beyond some 200 NM."""
+    shrink = math.cos(math.radians(lat))
+    best = math.inf, 0.0, 0.0, 0.0
+    best, level, at = _nearer(shore, _likely_run(shore, lat, lon, shrink), lat, lon, shrink, best), _TOP, 0
+    while level <= _TOP:
+        is_near = _gap(shore, level, at, lat, lon, shrink) <= best[0]
+        if is_near and level:
+            level, at = level - 1, at * FAN
+            continue
+        if is_near:
+            best = _nearer(shore, at, lat, lon, shrink, best)
+        level, at = _past(shore, level, at)
+    metres = math.sqrt(best[0]) * METRES_PER_DEGREE
+    return -metres if best[1] < 0 else metres, best[2] * METRES_PER_DEGREE, best[3] * METRES_PER_DEGREE
+
+
+@compiled
+def shore_along(shore: Shore, lat: float, lon: float, east: float, north: float, within_m: float) -> float:
+    """Metres in that direction to the first shoreline, or `within_m`."""
+    shrink, reach, size = math.cos(math.radians(lat)), within_m / METRES_PER_DEGREE, length_of(east, north)
+    east, north, level, at = east / size, north / size, _TOP, 0
+    while level <= _TOP:
+        to_east, to_north, wide, high = _box(shore, level, at, lat, lon, shrink)
+        is_met = abs(to_east - east * reach / 2) <= wide + abs(east) * reach / 2
+        is_met &= abs(to_north - north * reach / 2) <= high + abs(north) * reach / 2
+        # Which way round the Earth the middle of a wide box lies is not sure.
+        is_met &= wide > 45 * shrink or abs(to_east * north - to_north * east) <= wide * abs(north) + high * abs(east)
+        if is_met and level:
+            level, at = level - 1, at * FAN
+            continue
+        for corner in range(RUN * is_met):
+            from_east, from_north = _corner(shore, at, corner, lat, lon, shrink)
+            to_east, to_north = _corner(shore, at, corner + 1, lat, lon, shrink)
+            before, after = from_east * north - from_north * east, to_east * north - to_north * east
+            if (before > 0) != (after > 0):
+                along = (from_east * to_north - from_north * to_east) / (before - after)
+                reach = along if 0 <= along < reach else reach
+        level, at = _past(shore, level, at)
+    return reach * METRES_PER_DEGREE

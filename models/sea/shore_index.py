@@ -1,0 +1,70 @@
+"""The world's shoreline as a tree of boxes. It is built once, and kept beside the compiled code."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from typing import NamedTuple
+
+import numpy as np
+
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.compile_cache import cache_folders
+from wakeline.models.sea import gshhg
+
+RUN, FAN = 8, 8  # edges in a leaf, and boxes within a box
+DEPTH = 7  # levels of boxes, below which there is room for two million leaves
+_FORMAT = 1
+
+
+class Shore(NamedTuple):
+    runs: Table  # RUN + 1 corners of longitude and latitude, with the land on the right; near ones lie together
+    boxes: Table  # middle longitude and latitude, and half the width and height: the runs', and then each level's above
+    starts: Table  # of each level among the boxes, and the end of the last
+
+
+def _runs(level: int) -> Table:
+    shapes = gshhg.shapes("h", level)
+    corners = np.concatenate([shapes.corners(index) for index in range(len(shapes.offsets))])
+    sizes = shapes.records["points"].astype(np.int64)
+    counts, ends = -(-(sizes - 1) // RUN), np.cumsum(sizes)
+    within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    firsts = np.repeat(ends - sizes, counts) + within * RUN
+    runs = corners[np.minimum(firsts[:, None] + np.arange(RUN + 1), np.repeat(ends - 1, counts)[:, None])]
+    return runs[:, :: -1 if level == gshhg.LAKES else 1].astype(np.float32)
+
+
+def _along_a_curve(places: Table) -> Table:
+    """Morton's order, which keeps near places together."""
+    cells, keys = ((places + 180) * 180).astype(np.int64), np.zeros(len(places), np.int64)
+    for bit in range(16):
+        keys |= (cells[:, 0] >> bit & 1) << 2 * bit | (cells[:, 1] >> bit & 1) << 2 * bit + 1
+    return np.argsort(keys, kind="stable")
+
+
+def _built() -> Shore:
+    runs = np.concatenate(list(map(_runs, (gshhg.COAST, gshhg.LAKES, gshhg.ISLANDS_IN_LAKES, gshhg.ANTARCTICA))))
+    runs = runs[_along_a_curve(runs[:, 0])]
+    low, high, levels = runs.min(axis=1), runs.max(axis=1), []
+    for _ in range(DEPTH):
+        levels.append(np.hstack([(low + high) / 2, (high - low) / 2 + 1e-4]))  # more than the rounding
+        firsts = np.arange(0, len(low), FAN)
+        low, high = np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)
+    return Shore(runs, np.concatenate(levels), np.cumsum([0, *map(len, levels)]))
+
+
+@cache
+def world_shore() -> Shore:
+    names = [f"shore-{_FORMAT}-{version('tracktable-data')}-{part}.npy" for part in Shore._fields]
+    for folder in cache_folders():
+        with suppress(OSError, ValueError, EOFError):
+            return Shore(*(np.asarray(np.load(folder / name, mmap_mode="c")) for name in names))
+    shore = _built()
+    for folder in cache_folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, table in zip(names, shore, strict=True):
+                np.save(partial := folder / f"{os.getpid()}-{name}", table)
+                partial.replace(folder / name)
+            break
+    return shore

@@ -1,0 +1,134 @@
+"""The one stage that judges what the behaviours find: excuses first, then the grade, and then whether it is news."""
+
+import numpy as np
+
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.vessel_classes import is_large
+from wakeline.stream.alerts import episodes, kinds
+from wakeline.stream.alerts.endings import forget_ended, has_ended
+from wakeline.stream.alerts.episodes import NONE, finding_like, rank_of
+from wakeline.stream.alerts.findings import note_peak
+from wakeline.stream.alerts.kinds import CRITICAL, INFO, RAISED, UPDATED, WARNING, Finding, Found
+from wakeline.stream.behaviours.registry import KIND_TABLE
+from wakeline.stream.core.context import OPEN_FINDINGS, Context
+from wakeline.stream.core.state import MAX_FINDINGS, Track, episode_of, finding_of
+from wakeline.stream.excuses.weighing import BY_USER, excuses_for
+from wakeline.stream.log.copying import copy_text
+from wakeline.stream.watch_list import NOT_LISTED, listing_of
+
+_RANK_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
+
+
+@compiled
+def _hold(finding: Finding, found: Found, now: float) -> None:
+    finding.found, finding.until = now, max(finding.until, now + KIND_TABLE[found.kind].hold_s)
+    finding.standing |= found.stands
+
+
+@compiled
+def _is_listed(context: Context, track: Track, found: Found) -> bool:
+    other = KIND_TABLE[found.kind].of_pair and listing_of(context.listings, context.report.nearest) != NOT_LISTED
+    return other or listing_of(context.listings, track) != NOT_LISTED
+
+
+@compiled
+def _grade(context: Context, track: Track, found: Found, excused: bool) -> int:
+    kind = KIND_TABLE[found.kind]
+    severity = min(found.severity, INFO if excused else CRITICAL)
+    if kind.by_size and not is_large(track.ship_type, track.length):
+        severity = min(severity, WARNING)
+    if not kind.learned:
+        rank = min(_RANK_OF_SEVERITY[severity], kind.most_rank)
+        note_peak(track, rank, context.run.now, kinds.FIRST_KIND_REASON + found.kind)
+    return min(severity + 1, CRITICAL) if kind.lifted and _is_listed(context, track, found) else severity
+
+
+@compiled
+def _make_room(context: Context, keeper: Track, track: Track, found: Found, severity: int) -> bool:
+    """At the limit the least grave goes, and of those the latest. False if that is this one."""
+    if keeper.open_findings < MAX_FINDINGS:
+        return True
+    context.run.cut[OPEN_FINDINGS] += 1
+    least, lowest = NONE, rank_of(severity, found.kind)
+    for at in range(MAX_FINDINGS - 1, -1, -1):
+        rank = rank_of(finding_of(keeper, at).severity, finding_of(keeper, at).kind)
+        if rank < lowest:
+            least, lowest = at, rank
+    if least != NONE:
+        episodes.withdraw(context, keeper, track, least, kinds.CROWDED_OUT)
+    return least != NONE
+
+
+@compiled
+def _news_in(finding: Finding, found: Found, severity: int, is_new: bool, now: float) -> int:
+    """Brings the finding up to date."""
+    if np.isnan(finding.told_worst):  # it was taken over from a release that kept no measure
+        finding.worst = finding.told_worst = found.measure
+    if is_new or found.measure > finding.worst:
+        finding.worst, finding.worst_time = found.measure, now
+    graver, finding.severity = severity > finding.severity, max(severity, finding.severity)
+    if is_new or graver:
+        return kinds.FOUND if is_new else kinds.WORSE
+    if 0 < found.step <= finding.worst - finding.told_worst and now - finding.told >= found.patience_s:
+        return kinds.MORE if KIND_TABLE[found.kind].follows else kinds.WORSE
+    return NONE
+
+
+@compiled
+def _file(context: Context, keeper: Track, track: Track, found: Found, severity: int, excused: int) -> None:
+    now, at = context.run.now, finding_like(keeper, found, severity == INFO)
+    is_new = at == NONE or (finding_of(keeper, at).until < now and not finding_of(keeper, at).standing)
+    if at == NONE:
+        # Those who follow only warnings never saw the note, so for them this must be a new episode.
+        note = finding_like(keeper, found, True)
+        if note != NONE:
+            episodes.withdraw(context, keeper, track, note, kinds.OUTGROWN)
+        if not _make_room(context, keeper, track, found, severity):
+            return
+        at = episodes.add_finding(keeper, found, severity)
+    finding = finding_of(keeper, at)
+    _hold(finding, found, now)
+    finding.excused, news = excused, _news_in(finding, found, severity, is_new, now)
+    if news == NONE:
+        return
+    finding.told, finding.told_worst = now, finding.worst
+    index, change = episodes.episode_with(keeper, finding), UPDATED
+    if index == NONE:
+        index, change = episodes.open_episode(keeper, track, finding, found.since, now), RAISED
+    episode = episode_of(keeper, index)
+    if KIND_TABLE[found.kind].learned and change == UPDATED and severity <= episode.severity:
+        news = kinds.MORE
+    episode.severity, episode.related = max(severity, episode.severity), episode.related | 1 << found.kind
+    if not KIND_TABLE[found.kind].learned:
+        forget_ended(keeper, episode, now)
+    event = episodes.tell(context, keeper, track, episode, change, news)
+    copy_record(event.finding, finding_of(keeper, finding_like(keeper, found, severity == INFO)))
+    copy_text(event.evidence, found.evidence)
+
+
+@compiled
+def _judge_one(context: Context, track: Track, found: Found) -> None:
+    run = context.run
+    keeper = context.vessels[run.eldest if KIND_TABLE[found.kind].story == kinds.IDENTITY else run.keeper]
+    warned = finding_like(keeper, found, False)
+    if found.sustains:
+        for at in (warned, finding_like(keeper, found, True)):
+            if at != NONE and not has_ended(finding_of(keeper, at), run.now):
+                _hold(finding_of(keeper, at), found, run.now)
+        return
+    excused, hushed = excuses_for(context, track, found, warned == NONE)
+    severity = INFO if hushed else _grade(context, track, found, excused != 0)
+    if warned != NONE and excused and severity == INFO:  # an excuse is no evidence that it has ended
+        if not excused & BY_USER:
+            _hold(finding_of(keeper, warned), found, run.now)
+    elif not hushed:
+        _file(context, keeper, track, found, severity, excused)
+
+
+@compiled
+def judge(context: Context, track: Track) -> None:
+    """All that has just been found on this track."""
+    for at in range(context.run.found):
+        _judge_one(context, track, context.found[at])
+    context.run.found = 0

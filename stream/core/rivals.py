@@ -1,0 +1,95 @@
+"""Gives every fix a track. One that is in doubt goes on a marked rival, and evidence decides which track is true."""
+
+from wakeline.base.geometry import great_circle
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.stream.alerts import kinds
+from wakeline.stream.core.association import ANY, MISTIMING, OF_DISPLACED, OF_MISTIMED, REACHING, TRUSTED, latest
+from wakeline.stream.core.context import COARSE, LATE, Context
+from wakeline.stream.core.fleet import NONE, Fleet
+from wakeline.stream.core.rows import end_watch, open_row
+from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, SECOND, WILD, Track
+from wakeline.stream.log.copying import copy_motion
+from wakeline.stream.log.mmsi import is_placeholder
+from wakeline.stream.log.records import BEACON, MAX_GAP_S, Report
+from wakeline.stream.output import Rival
+from wakeline.stream.tracks import life_cycle as tracks
+from wakeline.stream.tracks.summaries import has_moved_off
+
+
+@compiled
+def rival_row(context: Context, fleet: Fleet, report: Report, doubt: int) -> int:
+    row = latest(fleet, report, OF_DISPLACED if doubt == DISPLACED else OF_MISTIMED)
+    return open_row(context, fleet, report, doubt) if row == NONE else row
+
+
+@compiled
+def _displaced_row(context: Context, fleet: Fleet, report: Report) -> int:
+    """Its first false fixes came before the evidence did, and may have begun a track."""
+    row = latest(fleet, report, REACHING)
+    if (
+        row != NONE
+        and fleet.tracks[row].left.fixes
+        and report.time - fleet.tracks[row].first_time <= tracks.CONFIRM_WITHIN_S
+    ):
+        fleet.tracks[row].doubt, fleet.tracks[row].running = DISPLACED, False
+        return row
+    return rival_row(context, fleet, report, DISPLACED)
+
+
+@compiled
+def _new_row(context: Context, fleet: Fleet, report: Report) -> int:
+    """For a fix that no track could have reached."""
+    row = latest(fleet, report, MISTIMING)
+    if row != NONE:
+        if report.known - fleet.tracks[row].known <= MAX_GAP_S:
+            return rival_row(context, fleet, report, MISTIMED)
+        end_watch(context, fleet, row, kinds.LAPSED)  # the other times go on alone, so it is the clock that has changed
+    before = latest(fleet, report, TRUSTED)
+    if before == NONE or is_placeholder(report.mmsi):
+        return open_row(context, fleet, report, BELIEVED)
+    other: Track = fleet.tracks[before]
+    fixes, doubtful, seconds = other.fixes, other.doubtful, report.time - other.time
+    metres = great_circle(other.lat, other.lon, report.lat, report.lon)
+    row = open_row(context, fleet, report, WILD)
+    left = fleet.tracks[row].left
+    left.fixes, left.doubtful, left.distance_m, left.duration_s = fixes, doubtful, metres, seconds
+    return row
+
+
+@compiled
+def row_for_fix(context: Context, fleet: Fleet, report: Report) -> int:
+    """NONE only if its track has a later or a finer fix already."""
+    if report.displaced:
+        return _displaced_row(context, fleet, report)
+    row = latest(fleet, report, REACHING)
+    if row == NONE:
+        return _new_row(context, fleet, report)
+    track: Track = fleet.tracks[row]
+    # Too long ago to go on from; or so far ahead of the feed's clock that its time must have been wrong.
+    if max(report.time - track.time, track.time - report.known) >= tracks.SPLIT_AFTER_S:
+        end_watch(context, fleet, row, kinds.LAPSED)
+        return _new_row(context, fleet, report)
+    if report.time <= track.time or (report.coarse and report.time - track.fine_time <= MAX_GAP_S):
+        context.run.dropped[LATE if report.time <= track.time else COARSE] += 1
+        return NONE
+    if track.resting and has_moved_off(track, report):
+        tracks.begin_track(track, report)
+    track.doubt = BELIEVED
+    return row
+
+
+@compiled
+def row_for_word(context: Context, fleet: Fleet, report: Report) -> int:
+    """For a beacon's report, or one with no position."""
+    row = latest(fleet, report, ANY)
+    return open_row(context, fleet, report, BELIEVED if report.kind == BEACON else DISPLACED) if row == NONE else row
+
+
+@compiled
+def give_rival(context: Context, track: Track, is_second: bool) -> None:
+    if track.doubt or is_second:
+        fix: Rival = context.rivals[context.run.rivals]
+        context.run.rivals += 1
+        fix.mmsi, fix.track, fix.row, fix.doubt = track.mmsi, track.track, context.run.row, track.doubt or SECOND
+        fix.time = track.time
+        copy_motion(fix, track)

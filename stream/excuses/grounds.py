@@ -1,0 +1,310 @@
+"""The tests behind the excuses. Each is about the place and the moment, and about both vessels of a pair."""
+
+from wakeline.base.geometry import distance
+from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, STOPPED_KN, UNDER_WAY_KN
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.vessel_classes import (
+    AS_SHIP,
+    DUTY_OF,
+    FISHING,
+    GROUP_OF,
+    PLEASURE,
+    SMALL,
+    UNSIZED,
+    is_large,
+    is_ship,
+    role_of,
+    size_of,
+)
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import NO_CELL, find_key, is_marked
+from wakeline.models.detector.verdict import is_harbour, says_at_work
+from wakeline.models.sea.surroundings import surroundings
+from wakeline.stream.alerts.kinds import Found
+from wakeline.stream.behaviours.registry import KIND_TABLE
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.log.mmsi import is_placeholder
+from wakeline.stream.log.records import SHIP
+from wakeline.stream.tracks.company import have_moved_together
+from wakeline.stream.tracks.drifting import LATELY_S
+from wakeline.stream.tracks.reception import reception_is_good
+
+_HARBOUR_REACHES = 0.3  # by judgement: so far into a port's reach, a vessel alongside a ship is helping it
+_NARROW_M = 3000.0  # by judgement: ships in water this narrow keep to a channel, and meet close as a matter of course
+_QUAY_M = 1000.0  # a quay lies so far beyond the shoreline at Los Angeles and Houston
+_WAITING_S, _WAITING_M = 12 * 3600.0, 30 * 1852.0  # from ships that waited off the US coast on 1 January 2020
+
+
+@compiled
+def _marked(context: Context, track: Track, mark: marks.Mark) -> bool:
+    return is_marked(context.chart, mark, track.lat, track.lon)
+
+
+@compiled
+def _is_pair(found: Found) -> bool:
+    return bool(KIND_TABLE[found.kind].of_pair)
+
+
+@compiled
+def is_muted(context: Context, track: Track, found: Found) -> bool:
+    return context.run.muted >> found.kind & 1 != 0
+
+
+@compiled
+def is_exempt(context: Context, track: Track, found: Found) -> bool:
+    other = _is_pair(found) and find_key(context.exempt, found.subject) != NO_CELL
+    return other or find_key(context.exempt, track.mmsi) != NO_CELL
+
+
+@compiled
+def is_no_vessel(context: Context, track: Track, found: Found) -> bool:
+    return track.craft != SHIP
+
+
+@compiled
+def shares_its_number(context: Context, track: Track, found: Found) -> bool:
+    return is_placeholder(track.mmsi)
+
+
+@compiled
+def has_doubtful_position(context: Context, track: Track, found: Found) -> bool:
+    return context.report.doubtful or (_is_pair(found) and context.report.nearest.doubtful)
+
+
+@compiled
+def left_doubtful_position(context: Context, track: Track, found: Found) -> bool:
+    return context.report.doubtful or track.left.doubtful
+
+
+@compiled
+def is_under_interference(context: Context, track: Track, found: Found) -> bool:
+    return context.report.interfered
+
+
+@compiled
+def is_out_of_hearing(context: Context, track: Track, found: Found) -> bool:
+    return not reception_is_good(track, context.report.reception)
+
+
+@compiled
+def is_no_ship(context: Context, track: Track, found: Found) -> bool:
+    return not is_ship(track)
+
+
+@compiled
+def is_no_ship_or_fisher(context: Context, track: Track, found: Found) -> bool:
+    return not (is_ship(track) or GROUP_OF[track.ship_type] == FISHING)
+
+
+@compiled
+def is_not_large(context: Context, track: Track, found: Found) -> bool:
+    return not is_large(track.ship_type, track.length)
+
+
+@compiled
+def is_unsized(context: Context, track: Track, found: Found) -> bool:
+    return size_of(track.ship_type, track.length) == UNSIZED
+
+
+@compiled
+def _small_of_pair(context: Context, track: Track) -> tuple[bool, bool, bool]:
+    """Whether the faster is small, whether the slower is, and whether the slower lies still."""
+    report, other = context.report, context.report.nearest
+    own_small = size_of(track.ship_type, track.length) == SMALL
+    other_small = size_of(other.ship_type, other.length) == SMALL
+    if other.sog > report.sog:
+        return other_small, own_small, not report.sog >= UNDER_WAY_KN
+    return own_small, other_small, not other.sog >= UNDER_WAY_KN
+
+
+@compiled
+def boats_meet(context: Context, track: Track, found: Found) -> bool:
+    faster, slower, lying = _small_of_pair(context, track)
+    return (faster and slower) or (lying and (faster or slower))
+
+
+@compiled
+def boat_closes(context: Context, track: Track, found: Found) -> bool:
+    """A boat that is the faster of the two can turn in its own length, and is most often coming alongside."""
+    return _small_of_pair(context, track)[0]
+
+
+@compiled
+def is_pleasure_craft(context: Context, track: Track, found: Found) -> bool:
+    other = not _is_pair(found) or GROUP_OF[context.report.nearest.ship_type] == PLEASURE
+    return other and GROUP_OF[track.ship_type] == PLEASURE
+
+
+@compiled
+def has_duty(context: Context, track: Track, found: Found) -> bool:
+    return bool(DUTY_OF[track.ship_type] or (_is_pair(found) and DUTY_OF[context.report.nearest.ship_type]))
+
+
+@compiled
+def is_fisher(context: Context, track: Track, found: Found) -> bool:
+    return bool(GROUP_OF[track.ship_type] == FISHING)
+
+
+@compiled
+def is_restricted(context: Context, track: Track, found: Found) -> bool:
+    return track.status == RESTRICTED
+
+
+@compiled
+def is_with_tug(context: Context, track: Track, found: Found) -> bool:
+    return context.report.with_tug or (_is_pair(found) and context.report.nearest.with_tug)
+
+
+@compiled
+def is_in_company(context: Context, track: Track, found: Found) -> bool:
+    return context.report.with_tug or track.company.now
+
+
+@compiled
+def _others_stop(context: Context, track: Track) -> bool:
+    return _marked(context, track, marks.SHIPS_STOP if is_large(track.ship_type, track.length) else marks.BOATS_STOP)
+
+
+@compiled
+def _others_pass(context: Context, track: Track) -> bool:
+    mark = marks.SHIPS_PASS if is_large(track.ship_type, track.length) else marks.BOATS_PASS
+    return _marked(context, track, mark) or _marked(context, track, marks.ONE_WAY)
+
+
+@compiled
+def _is_plain_meeting(context: Context, track: Track, found: Found) -> bool:
+    """Two ships alongside each other at sea, by themselves. That needs no knowledge of the waters."""
+    apart = _is_pair(found) and found.glaring and context.report.local_count < CROWD
+    return apart and surroundings(context.sea, track.lat, track.lon).port_reaches > _HARBOUR_REACHES
+
+
+@compiled
+def others_stop_here(context: Context, track: Track, found: Found) -> bool:
+    return _others_stop(context, track) and not _is_plain_meeting(context, track, found)
+
+
+@compiled
+def is_in_unknown_waters(context: Context, track: Track, found: Found) -> bool:
+    return not (_others_pass(context, track) or _is_plain_meeting(context, track, found))
+
+
+@compiled
+def lies_moored(context: Context, track: Track, found: Found) -> bool:
+    """One of a pair does. A status is often left unchanged, so its speed must agree."""
+    report, other = context.report, context.report.nearest
+    own = report.status == MOORED and not report.sog >= UNDER_WAY_KN
+    return own or (other.status == MOORED and not other.sog >= UNDER_WAY_KN)
+
+
+@compiled
+def lie_moored_together(context: Context, track: Track, found: Found) -> bool:
+    return lies_moored(context, track, found) and not have_moved_together(track)
+
+
+@compiled
+def lay_at_berth(context: Context, track: Track, found: Found) -> bool:
+    """It never swung, and may have been made fast."""
+    around = surroundings(context.sea, track.lat, track.lon)
+    in_port = around.port_reaches <= 1 and track.status != ANCHORED
+    return not found.glaring and (in_port or around.shore_m <= _QUAY_M or _marked(context, track, marks.BERTH))
+
+
+@compiled
+def _is_off_lane(context: Context, track: Track) -> bool:
+    """Training cannot have seen every anchorage in use, but there is none in a lane."""
+    return not _marked(context, track, marks.ONE_WAY)
+
+
+@compiled
+def says_anchored_off_lane(context: Context, track: Track, found: Found) -> bool:
+    return (track.status == ANCHORED or track.status == MOORED) and _is_off_lane(context, track)
+
+
+@compiled
+def has_neighbours_off_lane(context: Context, track: Track, found: Found) -> bool:
+    return context.report.local_count > 0 and _is_off_lane(context, track)
+
+
+@compiled
+def is_in_port_off_lane(context: Context, track: Track, found: Found) -> bool:
+    return surroundings(context.sea, track.lat, track.lon).port_reaches <= 1 and _is_off_lane(context, track)
+
+
+@compiled
+def is_in_crowd(context: Context, track: Track, found: Found) -> bool:
+    return context.report.close_count >= CROWD
+
+
+@compiled
+def creeps_among_others(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring and context.report.local_count > 0
+
+
+@compiled
+def creeps_and_is_not_large(context: Context, track: Track, found: Found) -> bool:
+    return not (found.glaring or is_large(track.ship_type, track.length))
+
+
+@compiled
+def close_passes_are_usual(context: Context, track: Track, found: Found) -> bool:
+    return _marked(context, track, marks.CLOSE_PASSES)
+
+
+@compiled
+def _is_known_open(context: Context, track: Track) -> bool:
+    return _others_pass(context, track) and not _others_stop(context, track)
+
+
+@compiled
+def is_in_port_waters(context: Context, track: Track, found: Found) -> bool:
+    return surroundings(context.sea, track.lat, track.lon).port_reaches <= 1 and not _is_known_open(context, track)
+
+
+@compiled
+def is_in_narrow_water(context: Context, track: Track, found: Found) -> bool:
+    return surroundings(context.sea, track.lat, track.lon).room_m <= _NARROW_M and not _is_known_open(context, track)
+
+
+@compiled
+def is_idling(context: Context, track: Track, found: Found) -> bool:
+    drift = track.drift
+    return drift.mean_kn < STOPPED_KN and drift.began - drift.passage_time > LATELY_S
+
+
+@compiled
+def has_drifted_here(context: Context, track: Track, found: Found) -> bool:
+    """A ship that waits for orders drifts for days, with a short run now and then."""
+    earlier = track.drift.earlier
+    near = distance(earlier.lat, earlier.lon, track.lat, track.lon) <= _WAITING_M
+    return near and track.drift.began - earlier.time <= _WAITING_S
+
+
+@compiled
+def is_not_glaring(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring
+
+
+@compiled
+def is_mild_for_small_craft(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring and role_of(track.ship_type, track.length) != AS_SHIP
+
+
+@compiled
+def is_mild_at_work(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring and says_at_work(context.minutes[context.run.minute])
+
+
+@compiled
+def is_mild_with_tug(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring and context.report.with_tug
+
+
+@compiled
+def is_mild_in_harbour(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring and is_harbour(context.traffic.places[context.run.place])
+
+
+@compiled
+def is_mild_and_everyday(context: Context, track: Track, found: Found) -> bool:
+    return not found.glaring and found.everyday

@@ -1,0 +1,177 @@
+"""The excuses. An excused finding is a note that says why; or, if there would be too many notes, it is only counted."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Found
+from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.excuses import grounds as on
+
+Test = Callable[[Context, Track, Found], bool]
+
+
+class Ground(NamedTuple):
+    test: Test
+    notes: str = ""  # the kinds that it makes notes of
+    counts: str = ""  # and those that it leaves only counted
+    up_to: int = WARNING  # it excuses no finding that is graver
+
+
+class Excuse(NamedTuple):
+    code: int  # under MOST_EXCUSES. Stored state holds it, so it is never changed or used again
+    name: str
+    phrase: str  # follows "as"
+    grounds: tuple[Ground, ...]
+
+
+def _excuse(code: int, name: str, phrase: str, *grounds: Ground) -> Excuse:
+    return Excuse(code, name, phrase, grounds)
+
+
+_OWN_KINDS = " ".join(each.name for each in BEHAVIOURS if not each.kind.of_area)
+_BY_POSITION = "drift sudden-stop loitering wrong-way over-land anchor-dragging impossible-speed"
+_BY_NUMBER = "position-jump identity-conflict identity-change"
+
+MUTED = _excuse(0, "muted", "its kind is muted", Ground(on.is_muted, counts=" ".join(KINDS), up_to=CRITICAL))
+EXEMPT = _excuse(1, "exempt", "the vessel is exempt", Ground(on.is_exempt, counts=_OWN_KINDS, up_to=CRITICAL))
+EXCUSES = (
+    MUTED,
+    EXEMPT,
+    _excuse(
+        2,
+        "not-a-vessel",
+        "it is a buoy, a ship's boat or an aircraft",
+        Ground(on.is_no_vessel, counts=f"{_BY_POSITION} frozen-position {_BY_NUMBER}", up_to=CRITICAL),
+    ),
+    _excuse(3, "shared-number", "many boats use its MMSI", Ground(on.shares_its_number, counts=_BY_NUMBER)),
+    _excuse(
+        4,
+        "small-craft",
+        "it is a small or working craft",
+        Ground(
+            on.is_no_ship,
+            notes="frozen-position",
+            counts="drift sudden-stop wrong-way anchor-dragging impossible-speed",
+            up_to=CRITICAL,
+        ),
+        Ground(on.is_no_ship_or_fisher, notes="gone-dark"),
+        Ground(on.is_not_large, notes="loitering", counts="wrong-way over-land"),
+        Ground(on.creeps_and_is_not_large, counts="drift"),
+        Ground(on.boats_meet, counts="collision-risk", up_to=CRITICAL),
+        Ground(on.boat_closes, notes="collision-risk", up_to=CRITICAL),
+        Ground(on.is_mild_for_small_craft, notes="unusual-motion"),
+    ),
+    _excuse(
+        5,
+        "pleasure-craft",
+        "it is a pleasure craft",
+        Ground(on.is_pleasure_craft, notes="rendezvous", counts="gone-dark loitering"),
+    ),
+    _excuse(6, "size-unknown", "it may be a small craft", Ground(on.is_unsized, notes="sudden-stop", up_to=CRITICAL)),
+    _excuse(
+        7,
+        "at-work",
+        "it may be at work",
+        Ground(on.has_duty, notes="collision-risk", counts="loitering rendezvous over-land", up_to=CRITICAL),
+        Ground(on.is_fisher, counts="loitering"),
+        Ground(on.is_restricted, notes="drift loitering"),
+        Ground(on.is_mild_at_work, notes="unusual-motion"),
+    ),
+    _excuse(
+        8,
+        "attended",
+        "a tug or another vessel is with it",
+        Ground(on.is_with_tug, notes="anchor-dragging", counts="loitering rendezvous"),
+        Ground(on.is_with_tug, notes="collision-risk", up_to=CRITICAL),
+        Ground(on.is_in_company, notes="drift"),
+        Ground(on.is_mild_with_tug, notes="unusual-motion"),
+    ),
+    _excuse(
+        9,
+        "doubtful-position",
+        "a position that it rests on is in doubt",
+        Ground(on.has_doubtful_position, notes=f"{_BY_POSITION} collision-risk", up_to=CRITICAL),
+        Ground(on.left_doubtful_position, notes="position-jump"),
+    ),
+    _excuse(
+        10,
+        "interference",
+        "other ships there have lost their true positions too",
+        Ground(on.is_under_interference, counts="position-jump identity-conflict gone-dark over-land impossible-speed"),
+    ),
+    _excuse(
+        11,
+        "poor-reception",
+        "it was not heard steadily, or others where it should be are not",
+        Ground(on.is_out_of_hearing, counts="gone-dark"),
+    ),
+    _excuse(
+        12,
+        "moored",
+        "it lay at a berth",
+        Ground(on.lies_moored, counts="collision-risk", up_to=CRITICAL),
+        Ground(on.lie_moored_together, counts="rendezvous"),
+        Ground(on.lay_at_berth, counts="anchor-dragging", up_to=CRITICAL),
+    ),
+    _excuse(
+        13, "at-anchor", "it is at anchor, clear of the lanes", Ground(on.says_anchored_off_lane, notes="loitering")
+    ),
+    _excuse(
+        14,
+        "among-others",
+        "others lie close by",
+        Ground(on.is_in_crowd, counts="rendezvous"),
+        Ground(on.has_neighbours_off_lane, notes="loitering"),
+        Ground(on.creeps_among_others, counts="drift"),
+    ),
+    _excuse(
+        15,
+        "others-stop-here",
+        "others stop here",
+        Ground(on.others_stop_here, notes="drift", counts="loitering rendezvous"),
+    ),
+    _excuse(
+        16,
+        "unknown-waters",
+        "it is not known whether others stop here",
+        Ground(on.is_in_unknown_waters, counts="loitering rendezvous"),
+    ),
+    _excuse(
+        17,
+        "close-passes-usual",
+        "ships often pass close here",
+        Ground(on.close_passes_are_usual, counts="collision-risk", up_to=CRITICAL),
+    ),
+    _excuse(
+        18,
+        "in-harbour",
+        "it is in a port's waters",
+        Ground(on.is_in_port_waters, counts="collision-risk", up_to=CRITICAL),
+        Ground(on.is_in_port_off_lane, notes="loitering"),
+        Ground(on.is_mild_in_harbour, notes="unusual-motion"),
+    ),
+    _excuse(
+        19,
+        "narrow-water",
+        "it is in a river or a channel",
+        Ground(on.is_in_narrow_water, counts="collision-risk", up_to=CRITICAL),
+    ),
+    _excuse(
+        20,
+        "waiting",
+        "it seems to be waiting",
+        Ground(on.is_idling, notes="drift"),
+        Ground(on.has_drifted_here, notes="drift"),
+    ),
+    _excuse(21, "may-be-a-canal", "the chart may lack a canal or river", Ground(on.is_not_glaring, notes="over-land")),
+    _excuse(22, "stuck-speed", "it was not seen to move before", Ground(on.is_not_glaring, notes="frozen-position")),
+    _excuse(
+        23,
+        "everyday-change",
+        "ships alter course and gather way on every passage",
+        Ground(on.is_mild_and_everyday, notes="unusual-motion"),
+    ),
+)
+EXCUSE_OF_CODE = {excuse.code: excuse for excuse in EXCUSES}
