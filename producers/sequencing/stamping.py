@@ -60,8 +60,16 @@ def fix_digest(message: Message) -> int:
 
 
 @compiled
+def _tells_of_trouble(status: int) -> bool:
+    return status == AGROUND or status == NOT_UNDER_COMMAND
+
+
+@compiled
 def _is_repeat(vessel: Vessel, message: Message) -> bool:
-    digest, window = fix_digest(message), _MOVING_REPEAT_S if message.sog > 1 else _STILL_REPEAT_S
+    """A receiver that is stuck sends one fix again and again. That is news after a jump, or with word of trouble."""
+    trouble = _tells_of_trouble(message.status)
+    digest = fix_digest(message) ^ message.status * trouble
+    window = _MOVING_REPEAT_S if message.sog > 1 and not (trouble or vessel.jump.landing.time) else _STILL_REPEAT_S
     for index in range(RECENT_FIXES):
         if vessel.recent[index] == digest and abs(message.time - vessel.recent_times[index]) <= window:
             return True
@@ -156,11 +164,6 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
     report.interfered = abs(message.time - vessel.jump.shared_time) <= _SHARED_FOR_S
     feed.misplaced += vessel.jump.blamed
     stamp_neighbours(register, at, report, feed, log)
-
-
-@compiled
-def _tells_of_trouble(status: int) -> bool:
-    return status == AGROUND or status == NOT_UNDER_COMMAND
 
 
 @compiled

@@ -75,4 +75,5 @@ def _details(meeting: Encounter, setting: Setting) -> dict[str, Any]:
     return place_at(meeting.lat, meeting.lon, in_roads=True) | other
 
 
-ACTIVITY = Activity("encounter", _CODE, Encounter, _details, _on_fix, closer(_set_open), state=Encounter)
+_close = closer(_set_open)
+ACTIVITY = Activity("encounter", _CODE, Encounter, _details, _on_fix, _close, state=Encounter, on_quiet=_close)

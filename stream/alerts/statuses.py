@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wakeline.base.seamanship import NO_STATUS, STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import NO_STATUS, STEAMING_KN, STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
@@ -14,6 +14,7 @@ from wakeline.stream.core.behaviour import Hook, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import AIRCRAFT, BEACON, GEAR, MAX_GAP_S, Report
+from wakeline.stream.tracks.leaps import has_just_leapt
 
 _SHORTLY_S = 1800.0  # by judgement: as long as a bridge in trouble may take to change its status
 _CHANGED_BACK_S = 300.0  # by judgement: a status that returns sooner has only flickered
@@ -57,13 +58,21 @@ def _note_status(state: Declaring, time: float, knots: float) -> None:
     state.forgotten |= knots > STEAMING_KN and (not state.changed or time - state.steaming_since > _SHORTLY_S)
 
 
+@compiled
+def _sure_speed(context: Context, track: Track, report: Report) -> float:
+    """NaN if it may be a spoofed or stuck receiver's."""
+    may_be_spoofed = context.run.in_doubt or report.interfered or has_just_leapt(track, report.time)
+    is_stuck = track.sog > STEAMING_KN and context.leg.seen_sog < STILL_KN
+    return np.nan if may_be_spoofed or is_stuck else track.sog
+
+
 def status_watch(status: int, kind: Kind, urgency: int) -> Hook:
     """A change is of that urgency, unless her speed belies it. A status that she already had is a grade less."""
     evidence = evidence_getter(Declared)
 
     @compiled
     def on_word(context: Context, track: Track, state: Declaring, report: Report) -> None:
-        knots = np.nan if context.run.in_doubt else track.sog
+        knots = _sure_speed(context, track, report)
         if report.status == NO_STATUS:
             if state.since and not knots > UNDER_WAY_KN:
                 sustain(context, kind)

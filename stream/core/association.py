@@ -48,7 +48,7 @@ def _fits(track: Track, report: Report, among: int) -> bool:
 
 
 @compiled
-def _is_better(track: Track, best: Track) -> bool:
+def is_better(track: Track, best: Track) -> bool:
     return bool((track.doubt == BELIEVED, track.time, track.slot) > (best.doubt == BELIEVED, best.time, best.slot))
 
 
@@ -58,7 +58,7 @@ def latest(fleet: Fleet, report: Report, among: int) -> int:
     best, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
         track: Track = fleet.tracks[row]
-        if not track.lost and _fits(track, report, among) and (best == NONE or _is_better(track, fleet.tracks[best])):
+        if not track.lost and _fits(track, report, among) and (best == NONE or is_better(track, fleet.tracks[best])):
             best = row
         row = next_track(fleet, report.mmsi, report.feed, row)
     return best
@@ -67,6 +67,19 @@ def latest(fleet: Fleet, report: Report, among: int) -> int:
 @compiled
 def _is_elder(track: Track, other: Track) -> bool:
     return bool((track.born, track.slot) < (other.born, other.slot))
+
+
+@compiled
+def next_born(fleet: Fleet, mmsi: int, born: float, slot: int) -> int:
+    """The eldest of the MMSI's rows that are younger than that."""
+    best, row = NONE, following(fleet, mmsi, NONE)
+    while row != NONE:
+        track: Track = fleet.tracks[row]
+        younger = track.born > born or (track.born == born and track.slot > slot)
+        if younger and (best == NONE or _is_elder(track, fleet.tracks[best])):
+            best = row
+        row = following(fleet, mmsi, row)
+    return best
 
 
 @compiled
@@ -103,7 +116,7 @@ def note_keepers(context: Context, fleet: Fleet, own_row: int) -> int:
             if not (track.separate or other.separate):
                 if _is_elder(other, fleet.tracks[run.keeper]) and not track.open_episodes:
                     run.keeper = row
-                if other.doubt == BELIEVED and _is_better(other, fleet.tracks[likeliest]):
+                if other.doubt == BELIEVED and is_better(other, fleet.tracks[likeliest]):
                     likeliest = row
         row = next_track(fleet, track.mmsi, track.feed, row)
     if run.eldest == NONE:
@@ -120,7 +133,7 @@ def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
         other: Track = fleet.tracks[row]
         if row != own_row and not other.lost and other.doubt == BELIEVED:
             heard_between = (other.first_time, other.slot) < (track.first_time, track.slot) and other.time >= track.time
-            if heard_between and (rival == NONE or _is_better(other, fleet.tracks[rival])):
+            if heard_between and (rival == NONE or is_better(other, fleet.tracks[rival])):
                 rival = row
         row = next_track(fleet, report.mmsi, report.feed, row)
     leg.rival_fixes = 0

@@ -11,7 +11,7 @@ from wakeline.stream.alerts.endings import is_lapse, start_holds
 from wakeline.stream.alerts.judging import judge
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
-from wakeline.stream.core.association import ANY, REACHING, eldest, latest, note_keepers, note_rival
+from wakeline.stream.core.association import ANY, REACHING, eldest, latest, next_born, note_keepers, note_rival
 from wakeline.stream.core.context import LATE, Context
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.rivals import give_rival, row_for_fix, row_for_word
@@ -92,28 +92,45 @@ def _take_signal(context: Context, fleet: Fleet, signal: Report) -> None:
 
 
 @compiled
+def _tick_row(context: Context, fleet: Fleet, row: int, tick: Report, now: float) -> None:
+    track, cause = fleet.tracks[row], kinds.CONTACT_LOST if tick.doubtful else kinds.LAPSED
+    if tick.kind == END:
+        cause = kinds.FEED_LOST if tick.doubtful else kinds.FEED_ENDED
+    if not track.quiet and track.known + tracks.QUIET_AFTER_S < tick.time:
+        fall_quiet(context, fleet, track)
+    if tracks.expiry(track) < now:
+        end_watch(context, fleet, row, kinds.VESSEL_LOST if track.lost and is_lapse(cause) else cause)
+        return
+    likeliest = note_keepers(context, fleet, row)
+    if track.running and track.known + MAX_GAP_S < now:
+        end_run(context, track)
+        judge(context, track)
+        reschedule(fleet, context.run.keeper)
+    settle(context, fleet, row, likeliest, cause)
+
+
+@compiled
+def _is_due(fleet: Fleet, row: int, feed: int, now: float) -> bool:
+    entry = fleet.entries[row]
+    return bool(entry.open and entry.due <= now and entry.feed == feed)
+
+
+@compiled
 def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     """False if it ran out of room, and must be given again."""
-    now, cause = tick.time, kinds.CONTACT_LOST if tick.doubtful else kinds.LAPSED
-    if tick.kind == END:
-        now, cause = np.inf, kinds.FEED_LOST if tick.doubtful else kinds.FEED_ENDED
-    for row in range(fleet.rows.used):
-        entry = fleet.entries[row]
-        if entry.open and entry.due <= now and entry.feed == tick.feed:
-            if _lacks_room(context):
-                return False
-            track = fleet.tracks[row]
-            if not track.quiet and track.known + tracks.QUIET_AFTER_S < tick.time:
-                fall_quiet(context, fleet, track)
-            if tracks.expiry(track) < now:
-                end_watch(context, fleet, row, kinds.VESSEL_LOST if track.lost and is_lapse(cause) else cause)
-                continue
-            likeliest = note_keepers(context, fleet, row)
-            if track.running and track.known + MAX_GAP_S < now:
-                end_run(context, track)
-                judge(context, track)
-                reschedule(fleet, context.run.keeper)
-            settle(context, fleet, row, likeliest, cause)
+    now = np.inf if tick.kind == END else tick.time
+    for first in range(fleet.rows.used):
+        if _is_due(fleet, first, tick.feed, now):
+            # A vessel's tracks bear on each other, so they go by age, and not by where a restart has put them.
+            mmsi = fleet.tracks[first].mmsi
+            row = next_born(fleet, mmsi, -np.inf, 0)
+            while row != NONE:
+                born, slot = fleet.tracks[row].born, fleet.tracks[row].slot
+                if _is_due(fleet, row, tick.feed, now):
+                    if _lacks_room(context):
+                        return False
+                    _tick_row(context, fleet, row, tick, now)
+                row = next_born(fleet, mmsi, born, slot)
     return True
 
 

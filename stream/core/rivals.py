@@ -13,6 +13,7 @@ from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import BEACON, MAX_GAP_S, Report
 from wakeline.stream.output import Rival
 from wakeline.stream.tracks import life_cycle as tracks
+from wakeline.stream.tracks.leaps import has_just_leapt
 from wakeline.stream.tracks.summaries import has_moved_off
 
 
@@ -26,11 +27,7 @@ def rival_row(context: Context, fleet: Fleet, report: Report, doubt: int) -> int
 def _displaced_row(context: Context, fleet: Fleet, report: Report) -> int:
     """Its first false fixes came before the evidence did, and may have begun a track."""
     row = latest(fleet, report, REACHING)
-    if (
-        row != NONE
-        and fleet.tracks[row].left.fixes
-        and report.time - fleet.tracks[row].first_time <= tracks.CONFIRM_WITHIN_S
-    ):
+    if row != NONE and has_just_leapt(fleet.tracks[row], report.time):
         fleet.tracks[row].doubt, fleet.tracks[row].running = DISPLACED, False
         return row
     return rival_row(context, fleet, report, DISPLACED)

@@ -5,7 +5,7 @@ from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.endings import is_lapse, review
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
-from wakeline.stream.core.association import next_track, note_keepers
+from wakeline.stream.core.association import is_better, next_track, note_keepers
 from wakeline.stream.core.context import TRACKS, Context
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import BELIEVED, MAX_TRACKS_PER_MMSI, WILD, Track, episode_of
@@ -71,9 +71,10 @@ def _free_slot(context: Context, fleet: Fleet, mmsi: int) -> int:
 
 @compiled
 def _lost_row(fleet: Fleet, report: Report) -> int:
+    """The one that was heard last."""
     best, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
-        if fleet.tracks[row].lost and (best == NONE or fleet.tracks[row].slot < fleet.tracks[best].slot):
+        if fleet.tracks[row].lost and (best == NONE or is_better(fleet.tracks[row], fleet.tracks[best])):
             best = row
         row = next_track(fleet, report.mmsi, report.feed, row)
     return best
@@ -98,7 +99,8 @@ def open_row(context: Context, fleet: Fleet, report: Report, doubt: int) -> int:
 def fall_quiet(context: Context, fleet: Fleet, track: Track) -> None:
     track.quiet, moved_on, row = True, False, next_track(fleet, track.mmsi, track.feed, NONE)
     while row != NONE:
-        moved_on |= fleet.tracks[row].doubt != WILD and fleet.tracks[row].time > track.time + MAX_GAP_S
+        other: Track = fleet.tracks[row]
+        moved_on |= other.doubt != WILD and (other.first_time > track.time or other.time > track.time + MAX_GAP_S)
         row = next_track(fleet, track.mmsi, track.feed, row)
     if moved_on:  # the vessel is heard, on another track
         hooks.on_give_up(context, track, None)

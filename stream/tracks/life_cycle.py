@@ -15,6 +15,7 @@ from wakeline.stream.log.copying import copy_motion, merge_identity, merge_parti
 from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.company import note_company
 from wakeline.stream.tracks.drifting import note_drifting
+from wakeline.stream.tracks.leaps import CONFIRM_WITHIN_S
 from wakeline.stream.tracks.lying import note_lying
 from wakeline.stream.tracks.segments import end_run
 from wakeline.stream.tracks.steps import give_sighting, make_steps
@@ -22,7 +23,6 @@ from wakeline.stream.tracks.summaries import count_fix, give_summary
 from wakeline.stream.zones.locating import touch_zones
 
 SPLIT_AFTER_S = 6 * 3600.0
-CONFIRM_WITHIN_S = 1800.0
 QUIET_AFTER_S = 2 * 3600.0
 _GIVE_UP_AFTER_S = 7 * 86400.0
 _LEAST_BEARING_M = 5.0

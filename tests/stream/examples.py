@@ -26,7 +26,7 @@ _WILD = [(20, 12, 90), *[(2, (4, 24), (0, 300)), (2, (24, 4), (300, 0))] * 25]
 TRAFFIC = {
     "unusual-motion": [circling()],
     "unusual-segment": [sail(A, _WILD, every=10)],
-    "unusual-track": [sail(A, [(8, 24, 90), (4, (24, 0), 90), (10, 0, 90), (4, (0, 24), 90)] * 4)],
+    "unusual-track": [sail(A, [(400, 2, 90)], seed=1)],
     "drift": [changed(sail(A, [(30, 12, 90), (10, (12, 2), 90), (60, 2, 170)], lat=LAT - 1), heading=90)],
     "sudden-stop": [_stopping(0.5)],
     "loitering": [_stopping(8, lon=LON + 0.2)],

@@ -37,7 +37,7 @@ def angle(degrees):
 
 class Case:
     def __init__(self, alert, messages):
-        self.data = alert["data"]
+        self.data, self.told = alert["data"], seconds(alert["time"])
         self.items = {item["name"]: item for item in self.data["evidence"] if "value" in item}
         self._messages = messages[~np.isnan(messages["lat"])]
         self.time = max(seconds(item["time"]) for item in self.items.values())
@@ -97,7 +97,7 @@ def lapse(name):
 
 
 def status(case):
-    assert case.now["status"] == {"not-under-command": 2, "aground": 6}[case.data["about"]]
+    assert case.fix(case.told)["status"] == {"not-under-command": 2, "aground": 6}[case.data["about"]]
     return {"speed before": case.reported("speed before")["sog"]} if "speed before" in case.items else {}
 
 
@@ -190,9 +190,7 @@ def test_for_one_of_each_kind(model):
     frozen = sail(A + 3, [(30, 12, 90)], lat=LAT - 2, seed=1)
     frozen["lat"][9:], frozen["lon"][9:] = frozen["lat"][8], frozen["lon"][8]
     alongside = [sail(A + 4 + n, [(60, 2, 90)], lat=LAT - 3 + n / 1500, start=START + n) for n in (0, 1)]
-    head_on = [
-        sail(A + 6 + n, [(20, 12 - n, 90 + 180 * n)], lat=LAT - 4, lon=LON + n / 9, start=START + n) for n in (0, 1)
-    ]
+    head_on = [sail(A + 6 + n, [(20, 12 - n, 90 + 180 * n)], lat=40, lon=-40 + n / 12, start=START + n) for n in (0, 1)]
     others = sail(B, [(20, 12, 270)], lon=LON + 0.35), sail(A + 8, [(20, 12, 0)], lat=55.06, lon=14.95), beacon(2)
     dragging = voyage(riding(90, 10, mmsi=A + 9), riding(60, 0, drag_kn=1, mmsi=A + 9))
     dragging["lat"] -= 5
