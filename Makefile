@@ -11,7 +11,7 @@ install: .venv/compiled
 	touch $@
 
 .venv/compiled: .venv/installed $(shell find base models stream producers -name '*.py')
-	@echo "Compiling the engine, which takes about half a minute"
+	@echo "Compiling the engine, which takes about a minute"
 	$(BIN)/python -m wakeline.warm
 	touch $@
 

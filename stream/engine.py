@@ -163,7 +163,7 @@ class Engine:
 
 
 def warm_up() -> None:
-    """Loads the compiled engine, or on first use compiles it, which takes about half a minute."""
+    """Loads the compiled engine, or on first use compiles it, which takes about a minute."""
     engine, tick = Engine(), np.zeros(1, REPORT)
     tick["kind"] = TICK
     engine.restore([])

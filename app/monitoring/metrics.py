@@ -54,9 +54,8 @@ class _Counts:
         family = CounterMetricFamily(f"wakeline_{self._metric.name}", self._metric.help, labels=self._metric.labels)
         totals: Counter[Any] = Counter(dict.fromkeys(_STARTING_LABELS.get(self._metric.name, ()), 0))
         for counter in self._counters:
-            for key, count in dict.copy(
-                counter
-            ).items():  # one step, so the reporting thread cannot add a key meanwhile
+            # It is copied in one step, so the reporting thread cannot add a key meanwhile.
+            for key, count in dict.copy(counter).items():
                 totals[key if isinstance(key, tuple) else (key,)] += count
         for labels, count in totals.items():
             family.add_metric(labels, count)
@@ -161,7 +160,7 @@ class Metrics:
 
     def _of_outputs(self, key: str) -> dict[str, float]:
         """Outputs at one host are added up, since the rest of an address may be secret."""
-        totals: Counter[Any] = Counter(dict.fromkeys(_STARTING_LABELS.get(self._metric.name, ()), 0))
+        totals: Counter[str] = Counter()
         for output in self.outputs():
             totals[output["name"]] += output[key]
         return dict(totals)

@@ -41,9 +41,7 @@ def pinned(function: Function) -> Function:
         nonlocal entry
         with loading:
             if entry is None:
-                notice = threading.Timer(
-                    _SLOW_S, logger.info, ["Compiling, which takes about half a minute, and only once"]
-                )
+                notice = threading.Timer(_SLOW_S, logger.info, ["Compiling, which takes about a minute, and only once"])
                 notice.daemon = True
                 notice.start()
                 entry = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))

@@ -42,6 +42,12 @@ def _corner(shore: Shore, run: int, corner: int, lat: float, lon: float, shrink:
 
 
 @compiled
+def _is_cut(shore: Shore, run: int, edge: int) -> bool:
+    """Land that lies across 180° is cut in two there, and the cut is no shore."""
+    return bool(abs(shore.runs[run, edge, 0]) == 180 and abs(shore.runs[run, edge + 1, 0]) == 180)
+
+
+@compiled
 def _likely_run(shore: Shore, lat: float, lon: float, shrink: float) -> int:
     """By the nearest box at each level. Beginning with it spares the search most others."""
     best = 0
@@ -64,7 +70,7 @@ def _nearer(
         next_east, next_north = _corner(shore, run, corner, lat, lon, shrink)
         along_east, along_north = next_east - east, next_north - north
         squared = along_east**2 + along_north**2
-        if 0 < squared < 180**2:
+        if 0 < squared < 180**2 and not _is_cut(shore, run, corner - 1):
             share = -(east * along_east + north * along_north) / squared
             to_east = east if share <= 0 else next_east if share >= 1 else east + share * along_east
             to_north = north if share <= 0 else next_north if share >= 1 else north + share * along_north
@@ -113,7 +119,7 @@ def shore_along(shore: Shore, lat: float, lon: float, east: float, north: float,
             from_east, from_north = _corner(shore, at, corner, lat, lon, shrink)
             to_east, to_north = _corner(shore, at, corner + 1, lat, lon, shrink)
             before, after = from_east * north - from_north * east, to_east * north - to_north * east
-            if (before > 0) != (after > 0):
+            if (before > 0) != (after > 0) and not _is_cut(shore, at, corner):
                 along = (from_east * to_north - from_north * to_east) / (before - after)
                 reach = along if 0 <= along < reach else reach
         level, at = _past(shore, level, at)

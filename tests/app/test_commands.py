@@ -45,6 +45,7 @@ def test_score_writes_its_files_without_torch_or_pgmpy(eventful_csv, model_folde
         "alerts.geojson",
         "alerts.jsonl",
         "report.html",
+        "rivals.geojson",
         "segments.csv",
         "steps.csv",
         "tracks.csv",

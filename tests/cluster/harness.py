@@ -5,6 +5,7 @@ import redis
 from kafka import KafkaConsumer, TopicPartition
 
 from tests.processes import until
+from wakeline.stream.core.stored import LAYOUT_KEY
 
 
 class Harness:
@@ -39,6 +40,10 @@ class Harness:
 
     def offset(self, partition):
         return int(self.redis.hget(f"{self.prefix}:{partition}:facts", "offset") or 0)
+
+    def stored_tracks(self):
+        hashes = self.redis.keys(f"{self.prefix}:*:tracks")
+        return [key for name in hashes for key in self.redis.hkeys(name) if int(key) != LAYOUT_KEY]
 
     def settle(self):
         """Waits until every record has been scored and checkpointed."""

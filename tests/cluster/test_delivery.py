@@ -14,7 +14,7 @@ DYING = (sys.executable, Path(__file__).with_name("dying_worker.py"))
 def assert_same_as_score(cluster, day):
     cluster.settle()
     assert cluster.alerts() == day.alerts
-    assert not cluster.redis.keys(f"{cluster.prefix}:*:tracks"), "finished vessels should have left Redis"
+    assert not cluster.stored_tracks(), "finished vessels should have left Redis"
 
 
 def advances(cluster):

@@ -14,7 +14,7 @@ from tests import traffic
 from tests.app.test_run import nmea
 from tests.app.test_run_faults import beacons
 from tests.processes import json_lines, until
-from tests.stream.scenes import beacon, bystander
+from tests.stream.scenes import beacon, bystander, switched_off
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.stream.log.records import POSITION, REPORT
@@ -63,7 +63,7 @@ def test_reports_written_over_a_lost_tail_are_scored(cluster, receiver):
 
 
 def test_a_rebuild_tells_only_what_is_still_going_on(cluster, receiver):
-    over, going_on = beacon(3), beacon(3, start=traffic.START + 7000)
+    over, going_on = switched_off(), beacon(3, start=traffic.START + 7000)
     going_on["mmsi"] += 1
     worker = cluster.start("worker")
     cluster.start("ingest", receiver[1], "--partitions", 1)

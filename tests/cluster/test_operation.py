@@ -55,7 +55,7 @@ def test_bad_and_repeated_records_stall_nothing_and_scores_are_published(cluster
     cluster.start("worker", "--model", model_folder, "--step-interval", 300)
     cluster.settle()
     assert [record.value for record in cluster.records("dead-letters")] == [b"rubbish", first[:-9]]
-    assert not cluster.redis.keys("*:tracks"), "the repeated batch should not have opened tracks again"
+    assert not cluster.stored_tracks(), "the repeated batch should not have opened tracks again"
     scores = [json.loads(record.value) for record in cluster.records("scores")]
     expected = traffic.score(traffic.eventful_traffic())
     assert sum(score["record"] == "track" for score in scores) == len(expected.tracks)
@@ -91,7 +91,7 @@ def test_a_new_model_takes_over_running_tracks(cluster, receiver, model, tmp_pat
     ingest = cluster.start("ingest", receiver[1], "--partitions", 1)
     with receiver[0].accept()[0] as line:
         line.sendall("".join(to_nmea(ship[:96])).encode())
-        until(lambda: cluster.redis.keys("*:tracks"))
+        until(cluster.stored_tracks)
         model.save(tmp_path / "model")
         worker.says("Now using model")
         line.sendall("".join(to_nmea(ship[96:])).encode())

@@ -9,6 +9,8 @@ def event(number, change="raised", severity="warning"):
         "episode": f"{number:06}",
         "mmsi": 219000001 + number,
         "kind": "drift",
+        "findings": ["drift"],
+        "related": [],
         "severity": severity,
         "summary": "Adrift.",
     }

@@ -9,6 +9,7 @@ from deploy.services import free_port
 from tests import traffic
 from tests.consumers.conftest import HOSTILE
 from tests.processes import wakeline
+from tests.stream.test_signals import PASSAGE, jumped
 from wakeline.producers.formats.nmea.encode import to_nmea
 
 TAG, FORMULA = HOSTILE.values()
@@ -49,6 +50,20 @@ def test_an_alert_comes_live_opens_and_stays_acknowledged(where, request, page, 
     page.reload()
     expect(page.locator("#about")).to_contain_text("acknowledged")
     expect(page.locator("#map path.own-track").first).to_be_attached()
+
+
+def test_a_rival_track_is_drawn_in_the_console_and_the_report(page, start, tmp_path):
+    ship = jumped(PASSAGE, 30)
+    ship["lat"][20] += 0.05
+    (tmp_path / "day.csv").write_text(traffic.csv_text(ship))
+    port = free_port()
+    start("run", "day.csv", "--stay", "--listen", f"127.0.0.1:{port}").says("sources have ended")
+    page.goto(f"http://127.0.0.1:{port}/")
+    page.locator("#alerts a").first.click()
+    expect(page.locator("#map path.rival-track").first).to_be_attached()
+    wakeline("score", tmp_path / "day.csv", "--model", "starter", "--out", tmp_path / "out")
+    page.goto((tmp_path / "out" / "report.html").as_uri())
+    expect(page.locator("svg .rival").first).to_be_attached()
 
 
 def test_hostile_names_stay_text_in_the_console_and_the_report(page, start, hostile_traffic, model_folder, tmp_path):

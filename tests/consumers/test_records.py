@@ -27,9 +27,27 @@ from wakeline.stream.watch_list import Entry, WatchList
 A, B = 219_000_001, 219_000_002
 
 
-def finding(number, kind, severity):
+def finding(number, kind, severity, news="found", *others):
     alert = event(0, "updated" if number else "raised", severity)
-    return alert | {"id": str(number), "time": event(number)["time"], "data": alert["data"] | {"kind": kind}}
+    data = alert["data"] | {"kind": kind, "news": news, "findings": [kind, *others], "related": others}
+    return alert | {"id": str(number), "time": event(number)["time"], "data": data}
+
+
+def test_filters_and_silences_see_every_finding(tmp_path):
+    def waiting(**search):
+        return len(history.search(Search(state="waiting", **search)))
+
+    history = History(tmp_path)
+    history.add([finding(0, "aground", "critical", "found", "drift", "unusual-motion")])
+    assert [waiting(kind=kind) for kind in ("aground", "drift", "unusual-motion", "zone")] == [1, 1, 1, 0]
+    history.silence(None, "drift", 600)
+    assert waiting() == 1
+    history.add([finding(60, "drift", "critical", "ended")])
+    assert waiting() == 1, "nobody has yet seen that she was aground"
+    history.silence(None, "aground", 600)
+    assert waiting() == 0
+    history.add([finding(120, "drift", "critical", "found", "not-under-command")])
+    assert waiting() == 1
 
 
 @pytest.mark.parametrize(
@@ -37,8 +55,8 @@ def finding(number, kind, severity):
     [
         (("drift", "warning"), ("drift", "critical"), True),
         (("drift", "warning"), ("aground", "warning"), True),
-        (("zone", "warning"), ("zone", "warning"), True),
-        (("distress", "critical"), ("distress", "critical"), False),
+        (("zone", "warning"), ("zone", "warning", "worse"), True),
+        (("distress", "critical"), ("distress", "critical", "more"), False),
     ],
 )
 @pytest.mark.parametrize("verdict", ["acknowledged", "confirmed", "false"])
@@ -84,7 +102,7 @@ def test_tracks_are_whole_across_filings_repeats_restarts_and_180_degrees(tmp_pa
     tracks = Tracks(tmp_path)
     assert tracks.points(A)["time"].tolist() == ship["time"].tolist()
     assert tracks.vessel(A)["lon"] == pytest.approx(ship["lon"][-1], abs=1e-6)
-    assert len(scenes.track_geojson(tracks.vessel(A), tracks.points(A))["features"]) == 2
+    assert len(scenes.track_geojson(tracks.vessel(A), tracks.points(A), tracks.rivals(A))["features"]) == 2
     crossing = ship[ship["lon"] > 0][-1]
     (near,) = scenes.nearby(tracks, A, {"lat": crossing["lat"], "lon": crossing["lon"]}, crossing["time"])
     assert near["mmsi"] == B and 1112 < near["range_m"] < 1600

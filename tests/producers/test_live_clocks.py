@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.stream.scenes import A, beacon, changes, lives, rules, seconds
+from tests.stream.scenes import A, beacon, changes, lives, rules, seconds, switched_off
 from tests.traffic import LAT, START, log_of, raised, sail, together
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.console.picture import Picture
@@ -155,21 +155,21 @@ def cleared(played):
 
 
 def test_a_silent_feed_ends_its_alerts_as_contact_lost_and_frees_its_vessels():
-    played = Played({"roof": stamped(together(beacon(5), traffic(21)[:100]))}, until=START + 7 * 3600, step=30)
+    played = Played({"roof": stamped(together(switched_off(), traffic(21)[:100]))}, until=START + 7 * 3600, step=30)
     ((summary, time),) = cleared(played)
-    assert "contact lost" in summary and 34 * 60 <= time - START <= 36 * 60
+    assert "contact lost" in summary and 31 * 60 <= time - START <= 33 * 60
     assert not any(played.engine.take_changes().values())
 
 
 def test_so_does_a_feed_that_is_no_longer_read(tmp_path):
-    before = Played({"old": stamped(beacon(5))}, folder=tmp_path)
+    before = Played({"old": stamped(switched_off())}, folder=tmp_path)
     other = {"new": stamped(sail(A, [(40, 12, 90)], start=START + 600))}
     after = Played(other, folder=tmp_path, start=START + 600, engine=before.engine, step=30)
     assert ["contact lost" in summary for summary, _ in cleared(after)] == [True]
 
 
 def test_an_alert_that_lapses_while_the_process_is_down_is_no_all_clear(tmp_path):
-    before = Played({"roof": stamped(beacon(5))}, folder=tmp_path)
+    before = Played({"roof": stamped(switched_off())}, folder=tmp_path)
     later = {"roof": stamped(sail(A, [(2, 12, 90)], start=START + 7200))}
     after = Played(later, folder=tmp_path, start=START + 7200, engine=before.engine)
     assert ["contact lost" in summary for summary, _ in cleared(after)] == [True]

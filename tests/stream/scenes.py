@@ -39,6 +39,11 @@ def beacon(minutes, *, start=START, status=14, east_per_minute=0.0):
     return messages
 
 
+def switched_off():
+    """A beacon that is active for two minutes, and then on test, so that its alert lapses half an hour later."""
+    return changed(beacon(3), 2, status=15)
+
+
 def changed(ship, rows=slice(None), **fields):
     ship = ship.copy()
     for name, value in fields.items():

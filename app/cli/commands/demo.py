@@ -46,7 +46,7 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
                 line = f"{alert['time']}  {origin:5}  {data['severity']:8}  {data['kind']:17}  {data['summary']}"
                 print(line, flush=True)
 
-    logger.info("Learning from New York Harbor, 1 to 6 December 2020. The first run also compiles, for half a minute.")
+    logger.info("Learning from New York Harbor, 1 to 6 December 2020. The first run also compiles, for a minute.")
     earlier, day = demo_traffic()
     in_terminal = sys.stdout.isatty()
     with tempfile.TemporaryDirectory() as name:
