@@ -36,25 +36,26 @@ AS_SHIP, AS_TOW, AS_FERRY, AS_FISHER, AS_YACHT, AS_WORKBOAT = range(len(ROLES))
 class Described(Protocol):
     ship_type: int
     length: int
+    size: int
     heading: float
     status: int
 
 
 @compiled
 def size_of(ship_type: int, length: int) -> int:
-    """With no length, a cargo ship or tanker is taken to be large, and any other type small."""
+    """By its own word. With no length, a cargo ship or tanker is taken to be large, and any other type small."""
     if length:
         return LARGE if length >= LARGE_M else SMALL
     return LARGE if CARGO <= GROUP_OF[ship_type] <= TANKER else SMALL if ship_type else UNSIZED
 
 
 @compiled
-def role_of(ship_type: int, length: int) -> int:
+def role_of(ship_type: int, size: int) -> int:
     """For the models. A 40 m "cargo ship" is a supply boat, and a long tow is still a tow."""
     group = GROUP_OF[ship_type]
     if DUTY_OF[ship_type] == TOWS:
         return AS_TOW
-    if size_of(ship_type, length) == LARGE:
+    if size == LARGE:
         return AS_SHIP
     if group == FISHING:
         return AS_FISHER
@@ -69,8 +70,7 @@ def is_ship(vessel: Described) -> bool:
         return False
     if vessel.length:
         return bool(PASSENGER <= group <= TANKER or not np.isnan(vessel.heading))
-    # Only class A sends a status.
-    return bool(CARGO <= group <= TANKER or (vessel.ship_type == 0 and vessel.status != NO_STATUS))
+    return bool(vessel.size == LARGE or (vessel.size == UNSIZED and vessel.status != NO_STATUS))  # only class A has one
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""Opens a model of version 1. It keeps what was learned of its area, and takes the rest from the starter."""
+"""Opens the models of earlier releases."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,6 +9,7 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, fields
 from wakeline.models.chart.migration import chart_of_version_1
+from wakeline.models.detector.classifier import Classifier
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.grid import BERTH, BLOCK, level_of
 from wakeline.models.places.traffic import (
@@ -59,7 +60,16 @@ def _places(keys: Table, values: Table) -> Table:
     return with_stops(keys, with_lanes(places), keys[blocks], stops[blocks])
 
 
+def from_version_2(arrays: Mapping[str, Table]) -> dict[str, Table]:
+    """Its detector knew nothing of shores and ports, and gives them no weight."""
+    old, classifier = arrays["classifier"], Classifier.table(1)
+    for name in old.dtype.names:
+        classifier[name][tuple(map(slice, old[name].shape))] = old[name]
+    return {**arrays, "classifier": classifier}
+
+
 def from_version_1(arrays: Mapping[str, Table], facts: dict[str, Any], starter: "Model") -> "Model":
+    """It keeps what was learned of its area, and takes the rest from the starter."""
     calibration, keys = starter.calibration.copy(), arrays["places.keys"]
     calibration["motion"], calibration["track"] = calibration["motion_with_places"] + _MARGIN, arrays["limits.track"]
     calibration["usual_summary_bits"] = arrays["limits.track"][-1]

@@ -22,6 +22,10 @@ class Minute(Record):
     interval_s: f4  # between the fixes on either side
     ship_type: u1
     length: u2
+    size: u1  # as it says, or else by its conduct
+    shore_m: f4  # these three are its `Surroundings`
+    room_m: f4
+    port_reaches: f4
     status: u1
     active: bool  # under way, now or lately
     close_pass: bool

@@ -17,7 +17,7 @@ from wakeline.models.dbn.variables import STEP_VARIABLES
 from wakeline.models.detector.classifier import Classifier
 from wakeline.models.errors import ModelError
 from wakeline.models.files import digest_of, replace_file
-from wakeline.models.migration import from_version_1
+from wakeline.models.migration import from_version_1, from_version_2
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.traffic import Traffic, no_traffic
 from wakeline.models.scorer import Calibration
@@ -27,7 +27,7 @@ from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.manners import cluster_manners
 from wakeline.models.tadfm.scoring import Tadfm
 
-FORMAT, VERSION = "wakeline-model", 2
+FORMAT, VERSION = "wakeline-model", 3
 MANIFEST = "manifest.json"
 STARTER = "starter"
 STARTER_FOLDER = Path(__file__).with_name(STARTER)
@@ -128,7 +128,7 @@ class Model:
                 model = from_version_1(arrays, manifest["traffic"], starter_model())
             else:
                 model = cls(facts=manifest["traffic"])
-                model._fill(arrays)
+                model._fill(from_version_2(arrays) if manifest["version"] == 2 else arrays)
         except Exception as error:  # NumPy and zipfile raise many kinds
             raise ModelError(f"the model in {folder} is damaged: {error}") from error
         model.id, model.created = manifest["id"], (folder / MANIFEST).stat().st_mtime
@@ -152,7 +152,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise ModelError(f"{folder} holds no readable model; make one with `wakeline train`") from error
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise ModelError(f"{folder / MANIFEST} is not a Wakeline model's manifest")
-    if manifest.get("version") not in (1, VERSION):
+    if manifest.get("version") not in range(1, VERSION + 1):
         raise ModelError(f"the model in {folder} has format {manifest.get('version')}, which needs a newer Wakeline")
     return manifest
 

@@ -41,7 +41,7 @@ class Message(Identity, Particulars, Motion):
     time: f8  # seconds since 1970, UTC; NaN if unknown, like every float here
     mmsi: u4
     status: u1 = NO_STATUS
-    coarse: bool  # message type 27
+    coarse: u1  # as in a `Report`
     doubtful: bool
     no_fix: bool  # a position report without a position, which is kept as a STATIC one
     second: u1 = NO_SECOND  # of the UTC minute, as the fix itself states it

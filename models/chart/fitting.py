@@ -8,10 +8,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN
+from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.toolkit.compiled import kernel
-from wakeline.base.vessel_classes import is_large
+from wakeline.base.vessel_classes import LARGE
 from wakeline.models.chart import marks
 from wakeline.models.chart.drawing import Lanes, around, cells_at, drawn, subdivided
 from wakeline.models.chart.marks import AREA, BLOCK, DISTRICT, SPOT, Chart, cell_centres, offsets_within
@@ -23,6 +22,7 @@ LANE_SHIPS, LANE_SHARE = 15, 0.95
 _NEW_VISIT_S = 3600
 _LEAST_VISITS, _STOPPING_SHARE, _CLOSE_SHARE = 2, 0.2, 0.05
 _SHIP_REACH, _BOAT_REACH = 2, 1  # in cells: ships anchor a mile apart
+_OCCASION_HOURS = 12
 _LANE_DEGREES = 45
 _LANE_HOURS = 12  # a channel may be one-way for a tide, and then the other
 _LAND_VESSELS = 3
@@ -30,18 +30,14 @@ _LAND_VESSELS = 3
 _INLAND_DEGREES = 0.02
 
 
-@kernel
-def _find_large(ship_types: Table, lengths: Table, large: Table) -> None:
-    for row in range(len(large)):
-        large[row] = is_large(ship_types[row], lengths[row])
-
-
 def _described(minutes: Table) -> pd.DataFrame:
     frame = pd.DataFrame(
-        {name: minutes[name] for name in ("mmsi", "time", "sog", "cog", "close_pass", "at_berth", "at_anchor")}
+        {
+            name: minutes[name]
+            for name in ("mmsi", "time", "sog", "cog", "close_pass", "at_berth", "at_anchor", "shore_m")
+        }
     )
-    large = np.empty(len(minutes), bool)
-    _find_large(np.array(minutes["ship_type"]), np.array(minutes["length"]), large)
+    large = minutes["size"] == LARGE
     frame["large"], frame["stopped"], frame["passing"] = large, frame.sog < STOPPED_KN, frame.sog > STEAMING_KN
     for level in (AREA, DISTRICT, BLOCK, SPOT):
         frame[level] = cells_at(level, minutes["lat"], minutes["lon"])
@@ -65,10 +61,26 @@ def _count(rows: pd.DataFrame, level: int, what: str, reach: int = 0) -> pd.Seri
     return _spread(rows[[level, what]].drop_duplicates(), level, reach).groupby(level)[what].nunique()
 
 
+def _occasions(doing: pd.DataFrame, level: int, reach: int) -> pd.Series:
+    """In how many different periods a visit began to do it. Ships that are held up together are one."""
+    began = doing.groupby("visit").time.transform("min")
+    spread = _spread(doing.assign(began=began)[[level, "began"]].drop_duplicates(), level, reach)
+    span = spread.groupby(level).began
+    return 1 + (span.max() - span.min()) // (_OCCASION_HOURS * 3600)
+
+
 def _where_usual(doing: pd.DataFrame, passing: pd.DataFrame, level: int, reach: int, share: float) -> Table:
     visits = _count(doing, level, "visit", reach)
     passages = _count(passing, level, "visit").reindex(visits.index, fill_value=0)
     return visits.index[(visits >= _LEAST_VISITS) & (visits >= share * passages)].to_numpy(np.int64)
+
+
+def _where_stopping(stopped: pd.DataFrame, passing: pd.DataFrame, level: int, reach: int) -> Table:
+    """Where many pass through, one bad day makes no stopping place."""
+    usual = _where_usual(stopped, passing, level, reach, _STOPPING_SHARE)
+    through = passing[~passing.visit.isin(stopped.visit)]
+    is_route = _count(through, level, "visit").reindex(usual, fill_value=0) >= KNOWN_WATERS_VESSELS
+    return usual[(~is_route | (_occasions(stopped, level, reach).reindex(usual) > 1)).to_numpy()]
 
 
 def _with_at_least(vessels: int, rows: pd.DataFrame, level: int) -> Table:
@@ -104,6 +116,12 @@ def _lanes(ships: pd.DataFrame) -> Lanes:
     return Lanes(cells.index.to_numpy(np.int64), cells.course.to_numpy(), cells.ships.to_numpy())
 
 
+def _lying_off(ships: pd.DataFrame) -> pd.DataFrame:
+    slow = ships[(ships.sog < UNDER_WAY_KN) & (ships.shore_m > 0) & ~ships.at_berth]
+    times = slow.groupby("visit").time
+    return slow[times.transform("max") - times.transform("min") >= 2 * _NEW_VISIT_S]
+
+
 def _untravelled_land(frame: pd.DataFrame, inland: Inland) -> Table:
     """Rivers and canals are land to a shoreline, so only cells that no vessel came near count."""
     blocks = subdivided(around(_with_at_least(_LAND_VESSELS, frame, AREA)), AREA, BLOCK)
@@ -114,7 +132,7 @@ def fit_chart(minutes: Table, inland: Inland) -> Chart:
     frame = _described(minutes)
     ships, stopped, passing = frame[frame.large], frame[frame.stopped], frame[frame.passing]
     berths = _where_usual(frame[frame.at_berth], passing[:0], SPOT, 0, 0)
-    anchorages = _where_usual(frame[frame.at_anchor], passing, SPOT, _BOAT_REACH, _STOPPING_SHARE)
+    anchorages = _where_stopping(frame[frame.at_anchor], passing, SPOT, _BOAT_REACH)
     marked = {
         marks.BERTH: berths,
         marks.ANCHORAGE: np.setdiff1d(anchorages, berths),
@@ -123,7 +141,8 @@ def fit_chart(minutes: Table, inland: Inland) -> Chart:
         marks.BOATS_PASS: _passed_through(frame),
         marks.CLOSE_PASSES: _where_usual(frame[frame.close_pass], passing, BLOCK, 1, _CLOSE_SHARE),
         marks.LAND: _untravelled_land(frame, inland),
-        marks.SHIPS_STOP: _where_usual(ships[ships.stopped], ships[ships.passing], SPOT, _SHIP_REACH, _STOPPING_SHARE),
-        marks.BOATS_STOP: _where_usual(stopped, passing, SPOT, _BOAT_REACH, _STOPPING_SHARE),
+        marks.SHIPS_STOP: _where_stopping(ships[ships.stopped], ships[ships.passing], SPOT, _SHIP_REACH),
+        marks.SHIPS_WAIT: _where_stopping(_lying_off(ships), ships[ships.passing], DISTRICT, 2),
+        marks.BOATS_STOP: _where_stopping(stopped, passing, SPOT, _BOAT_REACH),
     }
     return drawn(marked, _lanes(ships[ships.passing]))

@@ -26,7 +26,7 @@ SHIPS_PASS, BOATS_PASS = Mark(2, DISTRICT), Mark(4, DISTRICT)  # many have, and 
 CLOSE_PASSES, LAND = Mark(8, BLOCK), Mark(16, BLOCK)
 SHIPS_STOP, BOATS_STOP, ONE_WAY = Mark(32, SPOT), Mark(64, SPOT), Mark(128, SPOT)
 BERTH, ANCHORAGE = Mark(256, SPOT), Mark(512, SPOT)  # no cell is both
-# Bit 1024 has been used.
+SHIPS_WAIT = Mark(2048, DISTRICT)  # several have lain stopped at sea hereabouts. Bit 1024 has been used
 
 
 class Cell(Record):

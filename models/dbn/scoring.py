@@ -78,7 +78,7 @@ def describe_minute(values: Situation, minute: Minute, history: History, place: 
     values.travelled = place.vessels[BLOCK] if known else np.nan
     steering = known and minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog)
     values.course_share = 100 * direction_share(place, minute.cog) if steering else np.nan
-    values.scatter, values.role = min(2, minute.scattered_legs // 3), role_of(minute.ship_type, minute.length)
+    values.scatter, values.role = min(2, minute.scattered_legs // 3), role_of(minute.ship_type, minute.size)
     values.place = _kind_of(place) if known else np.nan
     values.pace = math.expm1(place.speed) if known else np.nan
     values.lane = place.lane if known else np.nan

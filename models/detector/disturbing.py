@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.base.seamanship import UNDER_WAY_KN
+from wakeline.base.seamanship import NO_STATUS, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
+from wakeline.base.vessel_classes import LARGE, UNSIZED
+from wakeline.models.sea.surroundings import OFFSHORE_M
 
 Random = np.random.Generator
 
 _LEAD_MINUTES = 150
 _SHORTEST, _LONGEST = 20, 80
-_SPARSE_SHARE = 0.12
+_SPARSE_SHARE, _BARE_SHARE = 0.12, 0.08
 _LEAST_KN = 3.0
 _SLOWER, _FASTER, _SHIFTED, _TURNED, _SLOWER_AND_SHIFTED = range(5)
 _SHARES = (0.25, 0.12, 0.28, 0.15, 0.2)
@@ -25,7 +27,7 @@ _SHOWING_SHARE, _SHOWING_KN, _SHOWING_DEGREES = 0.22, 1.0, 22.0
 class Copies(NamedTuple):
     minutes: Table  # each copy is a track of its own
     disturbed: Table  # the minutes in which the disturbance shows
-    untouched: Table  # minutes of real motion, as they would be if the vessel were seldom heard
+    untouched: Table  # minutes of real motion, as they would be if the vessel were seldom heard or said less
 
 
 def _between(random: Random, low: float, high: float) -> float:
@@ -84,6 +86,12 @@ def _thin(stretch: Table, every: int) -> None:
     stretch["interval_s"] = np.maximum(stretch["interval_s"], 60 * every)
 
 
+def _blank(stretch: Table) -> None:
+    """As if it had sent no static data and no status, and its conduct had shown its size only if it is large."""
+    stretch["ship_type"], stretch["length"], stretch["status"] = 0, 0, NO_STATUS
+    stretch["size"] = np.where((stretch["size"] == LARGE) & (stretch["shore_m"] > OFFSHORE_M), LARGE, UNSIZED)
+
+
 def _shows(copy: Table, original: Table) -> Table:
     slowest = np.minimum(copy["sog"], original["sog"])
     speed = np.abs(copy["sog"] - original["sog"]) > np.maximum(_SHOWING_KN, _SHOWING_SHARE * original["sog"])
@@ -106,10 +114,15 @@ def make_copies(minutes: Table, weights: Table, count: int, random: Random) -> C
         original, copy = (plain[rows].copy().view(minutes.dtype) for _ in range(2))
         _disturb(copy, row - first, random)
         sparse = random.random() < _SPARSE_SHARE
+        bare = random.random() < _BARE_SHARE
         if sparse:
             every = round(_between(random, 5, 30))
             _thin(original, every)
             _thin(copy, every)
+        if bare:
+            for stretch in (original, copy):
+                _blank(stretch)
+        if sparse or bare:
             original["track"] = len(parts)
             parts.append(Copies(original, np.zeros(len(copy), bool), original["active"]))
         copy["track"] = len(parts)

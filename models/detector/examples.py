@@ -82,7 +82,7 @@ class Examples(NamedTuple):
     weights: Table
     consequences: Table
     real: Table
-    sparse: Table  # real motion, seldom heard
+    sparse: Table  # real motion, seldom heard or with fields blanked
     disturbed: Table
 
 

@@ -15,6 +15,7 @@ from wakeline.models.history import SPANS, Averages, History, habit, steerage
 from wakeline.models.minute import Minute
 from wakeline.models.places.grid import AREA, BERTH, BLOCK, LEVELS
 from wakeline.models.places.traffic import AROUND, NEAR, Place, direction_share, speed_share, speed_spread
+from wakeline.models.sea.surroundings import OFFSHORE_M
 
 _HABIT_MINUTES = np.array([10, 25, 60])
 _PASTS = SPANS + len(_HABIT_MINUTES)
@@ -80,6 +81,10 @@ class Features(Record):
     speed_excess: f4
     fit: Fit
     recent_fit: Annotated[Table, Fit, RECENT]
+    shore: f4  # these come last, so that a model from before them gives them no weight
+    ashore: f4
+    room: f4
+    port: f4
 
 
 FEATURES = Features.dtype.itemsize // 4
@@ -112,13 +117,15 @@ def _compare(out: Comparison, history: History, past: Averages) -> None:
 
 @compiled
 def describe_motion(out: Features, minute: Minute, history: History) -> None:
-    role = role_of(minute.ship_type, minute.length)
+    role = role_of(minute.ship_type, minute.size)
     for index in range(len(ROLES)):
         out.role[index] = index == role
     out.age = squashed(min(history.minutes, _OLDEST_MINUTES), 30.0)
     out.way_age = squashed(min(history.way_minutes, _OLDEST_MINUTES), 30.0)
     out.interval = squashed(max(0.0, minute.interval_s - 90), 300.0)
     out.close, out.local = squashed(minute.close_count, 2.0), squashed(minute.local_count, 4.0)
+    out.shore, out.ashore = squashed(max(0.0, minute.shore_m), OFFSHORE_M), minute.shore_m < 0
+    out.room, out.port = squashed(minute.room_m, 8000.0), squashed(minute.port_reaches, 2.0)
     out.crowd = squashed(history.crowd, 4.0)
     out.speed, out.slowness = minute.sog / (minute.sog + 8), 1 / (1 + minute.sog)
     out.below_cruise = _change(minute.sog, history.cruise)

@@ -69,7 +69,7 @@ def says_at_work(minute: Minute) -> bool:
 @compiled
 def consequence(minute: Minute, place: Place) -> int:
     """Major for a ship on passage; minor for one at work or in harbour, and for small craft at sea."""
-    role = role_of(minute.ship_type, minute.length)
+    role = role_of(minute.ship_type, minute.size)
     if role == AS_YACHT or (role == AS_FERRY and not place.vessels[AREA]):  # any stop of a ferry may be at its pier
         return SLIGHT
     if role != AS_SHIP:

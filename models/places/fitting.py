@@ -12,7 +12,7 @@ from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.base.toolkit.records import Record, i8, restored
-from wakeline.base.vessel_classes import is_large
+from wakeline.base.vessel_classes import LARGE
 from wakeline.models.history import HALF_HOUR, MOMENT, History, remember
 from wakeline.models.minute import RESTING_SAMPLE_MINUTES
 from wakeline.models.places.grid import AREA, BLOCK, LEVELS, cell_key
@@ -60,7 +60,7 @@ def _measure(minutes: Table, history: History, usages: Table, keys: Table) -> No
             usage.headed[int(sector) % DIRECTIONS] = 1 - sector % 1
             usage.headed[(int(sector) + 1) % DIRECTIONS] = sector % 1
         for level in range(LEVELS):
-            keys[row].cells[level] = cell_key(level, minute.lat, minute.lon, is_large(minute.ship_type, minute.length))
+            keys[row].cells[level] = cell_key(level, minute.lat, minute.lon, minute.size == LARGE)
         keys[row].presence, keys[row].routine = routine_key(minute, False), routine_key(minute, True)
 
 

@@ -10,7 +10,7 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import prefetcher
 from wakeline.base.toolkit.records import Record, f4, f8
-from wakeline.base.vessel_classes import is_large
+from wakeline.base.vessel_classes import LARGE
 from wakeline.models.chart.marks import find_key
 from wakeline.models.minute import Minute
 from wakeline.models.places.grid import AREA, BLOCK, LEVELS, block_offsets, blocks_of, cell_key, level_of
@@ -67,7 +67,7 @@ def no_traffic() -> Traffic:
 @compiled
 def place_row(traffic: Traffic, minute: Minute) -> int:
     """The finest cell in which training saw vessels of this size."""
-    large = is_large(minute.ship_type, minute.length)
+    large = minute.size == LARGE
     for level in range(LEVELS - 1, -1, -1):
         row = find_key(traffic.keys, cell_key(level, minute.lat, minute.lon, large))
         if row >= 0:

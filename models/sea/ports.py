@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wakeline.base.geometry import METRES_PER_DEGREE, distance
+from wakeline.base.geometry import METRES_PER_DEGREE, distance, great_circle
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.records import Record, f8
 
 NO_PORT = -1
@@ -131,6 +131,17 @@ def port_at(table: Table, lat: float, lon: float, stretch: float) -> int:
             best, least = low, share
         low += 1
     return best
+
+
+@kernel
+def nearest_port(table: Table, lat: float, lon: float) -> tuple[int, float]:
+    """And how far it is. A great port is preferred to a small one that is only a little nearer."""
+    best, least = NO_PORT, math.inf
+    for at in range(len(table)):
+        if abs(table[at].lat - lat) * METRES_PER_DEGREE - table[at].reach_m < least:
+            metres = great_circle(lat, lon, table[at].lat, table[at].lon) - table[at].reach_m / 2
+            best, least = (at, metres) if metres < least else (best, least)
+    return best, least + table[best].reach_m / 2
 
 
 def place_at(lat: float, lon: float, in_roads: bool = False) -> dict[str, Any]:

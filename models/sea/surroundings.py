@@ -14,7 +14,9 @@ from wakeline.models.sea.shore import nearest_shore, shore_along
 from wakeline.models.sea.shore_index import Shore, world_shore
 
 FAR_M = 200 * 1852.0  # no distance is given as more
+FAR_REACHES = 40.0
 MOST_ROOM_M = 50_000.0
+OFFSHORE_M = 12 * 1852.0  # beyond the territorial sea
 _CELL_DEGREES = np.array([0.08, 0.02, 0.005])
 _CELLS_CLEAR = 4  # a cell serves if the shore is so many times its size away
 _REMEMBERED = 65_521
@@ -45,7 +47,7 @@ def _survey(sea: Sea, lat: float, lon: float, out: Surroundings) -> None:
     out.shore_m, out.room_m = min(FAR_M, max(-FAR_M, shore_m)), min(max(0.0, shore_m), MOST_ROOM_M)
     if 0 < shore_m < MOST_ROOM_M:
         out.room_m += shore_along(sea.shore, lat, lon, -east, -north, MOST_ROOM_M - shore_m)
-    band, shrink, port_m, reaches = FAR_M / METRES_PER_DEGREE, math.cos(math.radians(lat)), FAR_M, math.inf
+    band, shrink, port_m, reaches = FAR_M / METRES_PER_DEGREE, math.cos(math.radians(lat)), FAR_M, FAR_REACHES
     for at in range(first_north_of(sea.ports, lat - band), first_north_of(sea.ports, lat + band)):
         port = sea.ports[at]
         across = wrapped(port.lon - lon) * shrink

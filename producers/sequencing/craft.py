@@ -8,49 +8,15 @@ from wakeline.base.vessel_classes import FISHING, GROUP_OF, SHIP_M, is_large
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.register import Spot, Vessel
 from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
-from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, MAX_GAP_S, NAME_BYTES, SHIP, Particulars
+from wakeline.stream.log.names import has_word, is_digit_at, name_length, tells_its_battery
+from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, MAX_GAP_S, SHIP, Particulars
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN
 
 _FLYING_KN = 75.0
 _LEAST_LEG_M, _SHARPEST_TURN_DEG = 100.0, 45.0
 _HOVER_S = 1800.0
 _ADRIFT_KN = 3.0
-_PERCENT, _VOLTS, _DOT, _ZERO, _NINE, _A, _Z = b"%V.09AZ"
 _BUOY, _NET = (np.frombuffer(word, np.uint8) for word in (b"BUOY", b"NET"))
-
-
-@compiled
-def _is_digit_at(named: Particulars, index: int) -> bool:
-    return bool(index >= 0 and _ZERO <= named.name[index] <= _NINE)
-
-
-@compiled
-def _is_letter_at(named: Particulars, index: int) -> bool:
-    return bool(0 <= index < NAME_BYTES and _A <= named.name[index] <= _Z)
-
-
-@compiled
-def _tells_its_battery(named: Particulars, length: int) -> bool:
-    """Its name ends as in 97%, 7.8V or 8V2."""
-    last = length - 1
-    if length < 3:
-        return False
-    if named.name[last] == _PERCENT:
-        return _is_digit_at(named, last - 1)
-    if named.name[last] == _VOLTS:
-        return _is_digit_at(named, last - 1) and named.name[last - 2] == _DOT
-    return _is_digit_at(named, last) and named.name[last - 1] == _VOLTS and _is_digit_at(named, last - 2)
-
-
-@compiled
-def _has_word(named: Particulars, length: int, word: np.ndarray) -> bool:
-    for start in range(length - len(word) + 1):
-        matched = 0
-        while matched < len(word) and named.name[start + matched] == word[matched]:
-            matched += 1
-        if matched == len(word) and not (_is_letter_at(named, start - 1) or _is_letter_at(named, start + matched)):
-            return True
-    return False
 
 
 @compiled
@@ -59,14 +25,12 @@ def _is_gear(named: Particulars, message: Message) -> bool:
     made_up = is_placeholder(message.mmsi)
     if not (made_up or named.ship_type == 0 or GROUP_OF[named.ship_type] == FISHING):
         return False
-    length = 0
-    while length < NAME_BYTES and named.name[length]:
-        length += 1
-    numbered = not length or _is_digit_at(named, length - 1) or message.mmsi >= 900_000_000
+    length = name_length(named)
+    numbered = not length or is_digit_at(named, length - 1) or message.mmsi >= 900_000_000
     if made_up and numbered and not (named.ship_type or named.length or message.sog > _ADRIFT_KN):
         return True
-    called_so = made_up and (_has_word(named, length, _BUOY) or _has_word(named, length, _NET))
-    return called_so or _tells_its_battery(named, length)
+    called_so = made_up and (has_word(named, length, _BUOY) or has_word(named, length, _NET))
+    return called_so or tells_its_battery(named, length)
 
 
 @compiled

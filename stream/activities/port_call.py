@@ -6,7 +6,7 @@ from wakeline.base.geometry import distance
 from wakeline.base.seamanship import CROWD, MOORED
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8, u2
-from wakeline.base.vessel_classes import DUTY_OF, is_large
+from wakeline.base.vessel_classes import DUTY_OF, LARGE
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
@@ -44,7 +44,7 @@ def _has_left(context: Context, track: Track, call: PortCall) -> bool:
         return False
     # A ship may shift for miles within one port. A boat that goes so far has gone out.
     port = port_at(context.sea.ports, call.lat, call.lon, 1.0)
-    shifting = is_large(track.ship_type, track.length) and port != NO_PORT
+    shifting = track.size == LARGE and port != NO_PORT
     return not (shifting and port == port_at(context.sea.ports, track.lat, track.lon, 1.0))
 
 

@@ -8,6 +8,7 @@ from wakeline.stream.alerts.phrases import duration_text
 _VERBS = {
     "port-call": ("Lay at a berth", "in"),
     "anchored": ("Lay at anchor", "off"),
+    "waiting": ("Waited at sea", "off"),
     "encounter": ("Met another vessel", "off"),
     "gap": ("Was silent", "off"),
     "fishing": ("Moved as if fishing", "off"),

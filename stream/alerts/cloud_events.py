@@ -8,9 +8,10 @@ import numpy as np
 
 from wakeline.base.text import iso_time, known
 from wakeline.base.toolkit.arrays import Table
+from wakeline.base.vessel_classes import LARGE, is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, RAISED, SEVERITIES, Event
-from wakeline.stream.alerts.phrases import Wording, vessel_label
+from wakeline.stream.alerts.phrases import Wording, observed, vessel_label, whereabouts
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
@@ -25,6 +26,7 @@ TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.clea
 _CONTACT_LOST = "has its {kind} alert closed as contact lost: the feed is silent, so this is no all-clear"
 _ENDINGS = {
     kinds.LAPSED: "is no longer under the {kind} alert",
+    kinds.RESUMED: "has resumed its passage, so the {kind} alert is closed",
     kinds.OUTGROWN: "has a warning in place of the {kind} note",
     kinds.VESSEL_LOST: "has not been heard for a week, so the {kind} alert is closed",
     kinds.FEED_ENDED: "is no longer watched, so the {kind} alert is closed: the feed has ended",
@@ -74,6 +76,11 @@ def _finding_words(event: Event, setting: Setting) -> Wording:
         predicate = f"is still {_standing(gravest)}, and {predicate}"
     if event.in_doubt:
         predicate += "; its present position is in doubt"
+    elif about.kind.story == kinds.MOTION:
+        where, item = whereabouts(event.lat, event.lon, event.fix_time)
+        predicate, evidence = f"{predicate}; it is {where}", [*evidence, item]
+    if event.size == LARGE and not is_large(event.ship_type, event.length):
+        evidence = [*evidence, observed("size", "not sent; it steams as a large ship does", "")]
     if phrases := [each.phrase for each in _excuses(event) if event.finding.excused >> each.code & 1]:
         predicate += f"; this may be routine, as {' and '.join(phrases)}"
     return Wording(predicate, evidence, details)

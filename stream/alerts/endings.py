@@ -62,6 +62,26 @@ def _unheard_from(keeper: Track, episode: Episode, until: float, found: float) -
 
 
 @compiled
+def _is_gainsaid(keeper: Track, episode: Episode, since: float) -> bool:
+    """By something that was still found at the last fix, and that steaming on does not end."""
+    found = False
+    for at in range(keeper.open_findings):
+        finding = finding_of(keeper, at)
+        kind = KIND_TABLE[finding.kind]
+        found |= is_in(finding, episode) and finding.found >= since and (kind.spoken or not kind.stands)
+    return found
+
+
+@compiled
+def end_story(context: Context, keeper: Track, track: Track, story: int) -> None:
+    """The vessel has resumed its passage."""
+    for index in range(keeper.open_episodes - 1, -1, -1):
+        episode = episode_of(keeper, index)
+        if episode.story == story and not _is_gainsaid(keeper, episode, context.leg.before.time):
+            clear(context, keeper, track, index, kinds.RESUMED)
+
+
+@compiled
 def review(context: Context, keeper: Track, track: Track, cause: int) -> None:
     """Ends what has lapsed or, for any other cause, everything."""
     index, now = 0, context.run.now

@@ -77,6 +77,7 @@ def tell(context: Context, keeper: Track, track: Track, episode: Episode, change
     event.row, event.time, event.change, event.cause, event.heard = run.row, run.now, change, cause, keeper.heard
     event.mmsi, event.fix_time, event.score, event.outside = track.mmsi, track.time, track.score, track.outside
     event.slot, event.craft, event.in_doubt = keeper.slot, track.craft, run.in_doubt
+    event.size = track.size
     copy_identity(event, track)
     copy_record(event.episode, episode)
     copy_particulars(event, track)

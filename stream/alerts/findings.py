@@ -1,4 +1,4 @@
-"""All that a behaviour may do besides keeping its own state: find, sustain, and give its track a rank."""
+"""All that a behaviour may do besides keeping its own state: find, sustain, end a story, and give its track a rank."""
 
 from collections.abc import Callable
 
@@ -43,6 +43,12 @@ def sustain(context: Context, kind: Kind) -> None:
     """Keeps a finding of this kind going, if there is one, on evidence that would be too weak to make it."""
     if context.vessels[context.run.keeper].open_findings:
         find(context, kind, INFO, 0.0).sustains = True
+
+
+@compiled
+def resume(context: Context, kind: Kind) -> None:
+    """Says that the vessel has resumed its passage."""
+    find(context, kind, INFO, 0.0).resumes = True
 
 
 @compiled

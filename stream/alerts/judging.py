@@ -6,7 +6,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.vessel_classes import is_large
 from wakeline.stream.alerts import episodes, kinds
-from wakeline.stream.alerts.endings import forget_ended, has_ended
+from wakeline.stream.alerts.endings import end_story, forget_ended, has_ended
 from wakeline.stream.alerts.episodes import NONE, finding_like, rank_of
 from wakeline.stream.alerts.findings import note_peak
 from wakeline.stream.alerts.kinds import CRITICAL, INFO, RAISED, UPDATED, WARNING, Finding, Found
@@ -108,10 +108,24 @@ def _file(context: Context, keeper: Track, track: Track, found: Found, severity:
 
 
 @compiled
+def _is_warned_of(keeper: Track, found: Found) -> bool:
+    """Whether a warning in its story is of something that the vessel has itself reported."""
+    warned = False
+    for at in range(keeper.open_findings):
+        finding = finding_of(keeper, at)
+        is_told = finding.severity > INFO and KIND_TABLE[finding.kind].spoken
+        warned |= is_told and finding.story == KIND_TABLE[found.kind].story
+    return warned
+
+
+@compiled
 def _judge_one(context: Context, track: Track, found: Found) -> None:
     run = context.run
     keeper = context.vessels[run.eldest if KIND_TABLE[found.kind].story == kinds.IDENTITY else run.keeper]
     warned = finding_like(keeper, found, False)
+    if found.resumes:
+        end_story(context, keeper, track, KIND_TABLE[found.kind].story)
+        return
     if found.sustains:
         for at in (warned, finding_like(keeper, found, True)):
             if at != NONE and not has_ended(finding_of(keeper, at), run.now):
@@ -119,6 +133,8 @@ def _judge_one(context: Context, track: Track, found: Found) -> None:
         return
     excused, hushed = excuses_for(context, track, found, warned == NONE)
     severity = INFO if hushed else _grade(context, track, found, excused != 0)
+    if excused and not hushed and found.stands and warned == NONE and _is_warned_of(keeper, found):
+        severity = max(severity, WARNING)  # one wait is one episode, however often she reports trouble in it
     if warned != NONE and excused and severity == INFO:  # an excuse is no evidence that it has ended
         if not excused & BY_USER:
             _hold(finding_of(keeper, warned), found, run.now)

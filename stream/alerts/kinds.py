@@ -15,7 +15,7 @@ RAISED, UPDATED, CLEARED = range(3)
 NEWS = ("found", "worse", "more", "not-heard", "heard")
 FOUND, WORSE, MORE, NOT_HEARD, HEARD = range(len(NEWS))
 # Why it, or the finding that named it, has ended. CONTACT_LOST and FEED_LOST come while the feed is not heard.
-LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST, UNHEARD, CROWDED_OUT = range(8, 16)
+LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST, UNHEARD, CROWDED_OUT, RESUMED = range(8, 17)
 # Kinds that share a story tell of one event, and so make one episode. Any other kind is a story by itself.
 ALONE, MOTION, IDENTITY = 0, 64, 65
 MOST_KINDS = MOST_EXCUSES = 64
@@ -51,6 +51,7 @@ class Found(Record):
     since: f8
     stands: bool
     sustains: bool  # it only keeps an earlier finding going, and has no evidence
+    resumes: bool  # it says that the vessel is on passage again, which ends its story
     glaring: bool  # its evidence outweighs those excuses that ask about this
     everyday: bool  # ships do the like on every passage
     measure: f8  # how bad it is
@@ -97,6 +98,7 @@ class Event(Identity, Particulars, Motion):
     mmsi: u4
     slot: u1
     craft: u1
+    size: u1
     time: f8
     fix_time: f8  # of its position and motion
     heard: f8

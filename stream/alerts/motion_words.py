@@ -3,18 +3,27 @@
 import numpy as np
 
 from wakeline.base.geometry import wrapped
-from wakeline.base.text import iso_time
-from wakeline.stream.alerts.phrases import Evidence, Wording, measured
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.stream.alerts.phrases import Evidence, Wording, clock_text, measured
 from wakeline.stream.core.state import Sample
 from wakeline.stream.tracks import changes
 from wakeline.stream.tracks.changes import Changes
 
 _OF_SPEED = (changes.SLOWED, changes.SPED_UP, changes.SURGING, changes.SLOW_HERE, changes.FAST_HERE)
+_CLOSED_DEGREES = 30  # short of a whole turn
 _PLAIN_TURN = 150  # beyond it, two courses do not say which way a ship turned
 
 
-def clock_text(time: float) -> str:
-    return iso_time(time)[11:16]
+@compiled
+def circles_in(turned: float) -> int:
+    return int((abs(turned) + _CLOSED_DEGREES) // 360)
+
+
+def circling_words(turned: float, time: float) -> Wording:
+    side, count = "starboard" if turned > 0 else "port", circles_in(turned)
+    total = measured(f"total turn to {side}", abs(turned), "°", time, "a steady course")
+    how = {0: "turned about", 1: "circled once", 2: "circled twice"}.get(count, "circled again and again")
+    return Wording(f"has {how} to {side}, turning {total['seen']} in all", [total])
 
 
 class _Words:

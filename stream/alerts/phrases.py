@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from wakeline.base.text import iso_time, name_text
 from wakeline.base.vessel_classes import GROUP_OF, NOUNS
+from wakeline.models.sea.ports import nearest_port, ports
 from wakeline.stream.log.records import Neighbour
 
 Evidence = dict[str, Any]
@@ -32,6 +33,10 @@ def observed(name: str, seen: str, normal: str) -> Evidence:
     return {"name": name, "seen": seen, "normal": normal, "bits": None}
 
 
+def clock_text(time: float) -> str:
+    return iso_time(time)[11:16]
+
+
 def duration_text(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
@@ -57,3 +62,11 @@ def measured(name: str, value: float, unit: str, time: float, normal: str = "") 
     """A number, and when it held. A sentence quotes its `seen`, so the two cannot differ."""
     seen = _TEXT_OF_UNIT[unit](value) if unit in _TEXT_OF_UNIT else f"{value:.0f} {unit}".rstrip()
     return observed(name, seen, normal) | {"value": round(float(value), 5), "unit": unit, "time": iso_time(time)}
+
+
+def whereabouts(lat: float, lon: float, time: float) -> tuple[str, Evidence]:
+    known = ports()
+    at, metres = nearest_port(known.table, lat, lon)
+    item = measured(f"distance from {known.names[at]}", metres, "m", time)
+    item["seen"] = f"{metres / 1852:,.0f} NM" if metres >= 10 * 1852 else item["seen"]
+    return f"{item['seen']} from {known.names[at]}", item

@@ -1,6 +1,6 @@
 """A vessel that moves as one without power does."""
 
-from wakeline.base.seamanship import ANCHORED, MOORED, STOPPED_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, u1
 from wakeline.stream.alerts import kinds
@@ -9,10 +9,11 @@ from wakeline.stream.alerts.kinds import WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import ASTERN, AT_ANCHOR, NO_STEERAGE, OFF_COURSE, SIDEWAYS
+from wakeline.stream.core.doing import ASTERN, NO_STEERAGE, OFF_COURSE, SIDEWAYS
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.drifting import SIDEWAYS_DEGREES
+from wakeline.stream.tracks.voyages import has_brought_up
 
 # Ships often drift for innocent reasons.
 KIND = Kind(code=3, gravity=50, story=kinds.MOTION, stands=True, most_rank=1.0)
@@ -31,13 +32,12 @@ _evidence = evidence_getter(Drifted)
 @compiled
 def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
     drift = track.drift
-    brought_up = track.status == ANCHORED or track.status == MOORED or track.lying.how == AT_ANCHOR
     if drift.how:
         found = find(context, KIND, WARNING, drift.start.time)
         found.glaring, seen = drift.how == SIDEWAYS, _evidence(found)
         seen.how, seen.since = drift.how, drift.start.time
         seen.distance_m, seen.off_heading_deg = drift.distance_m, drift.off_heading_deg
-    elif (drift.sliding.time or track.sog < UNDER_WAY_KN) and not brought_up:
+    elif (drift.sliding.time or track.sog < UNDER_WAY_KN) and not has_brought_up(track):
         sustain(context, KIND)  # to stop is not to recover: it may have gone ashore
 
 

@@ -1,7 +1,7 @@
 """A vessel whose speed and positions agree on more than any ship can make, as a spoofed receiver's do."""
 
 from wakeline.base.geometry import distance
-from wakeline.base.seamanship import FASTEST_KN
+from wakeline.base.seamanship import FASTEST_KN, STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u4
@@ -13,7 +13,9 @@ from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import ESTABLISHED_FIXES, Report
+from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.samples import is_too_fast
+from wakeline.stream.tracks.voyages import is_on_passage
 
 KIND = Kind(code=21, gravity=36, story=kinds.IDENTITY)
 
@@ -26,6 +28,8 @@ class Racing(Record):
 class Raced(Record):
     since: f8
     distance_m: f4
+    leaping: bool
+    before_kn: f4
 
 
 _evidence = evidence_getter(Raced)
@@ -33,6 +37,9 @@ _evidence = evidence_getter(Raced)
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Racing, report: Report) -> None:
+    if is_erratic(track) and is_on_passage(track.voyage) and abs(track.sog - context.leg.before.sog) > STEAMING_KN:
+        seen = _evidence(find(context, KIND, WARNING, context.leg.before.time))
+        seen.since, seen.before_kn, seen.leaping = context.leg.before.time, context.leg.before.sog, True
     if not is_too_fast(track, context.leg):
         state.legs = 0
         return
@@ -41,10 +48,24 @@ def _on_fix(context: Context, track: Track, state: Racing, report: Report) -> No
     state.legs += 1
     if state.legs + 1 >= ESTABLISHED_FIXES:
         seen = _evidence(find(context, KIND, WARNING, state.start.time))
-        seen.since, seen.distance_m = state.start.time, distance(state.start.lat, state.start.lon, track.lat, track.lon)
+        seen.leaping, seen.since = False, state.start.time
+        seen.distance_m = distance(state.start.lat, state.start.lon, track.lat, track.lon)
+
+
+def _leaping_words(event: Event, seen: Raced) -> Wording:
+    before = measured("speed before", seen.before_kn, "kn", seen.since)
+    now = measured("speed", event.sog, "kn", event.fix_time)
+    lasted = measured("time taken", event.fix_time - seen.since, "s", event.fix_time)
+    return Wording(
+        f"reports a speed that leaps again and again, last from {before['seen']} to {now['seen']} in {lasted['seen']}: "
+        "its receiver is jammed or faulty, and its position is not to be trusted",
+        [before, now, lasted],
+    )
 
 
 def _words(event: Event, seen: Raced, setting: Setting) -> Wording:
+    if seen.leaping:
+        return _leaping_words(event, seen)
     speed = measured("speed", event.sog, "kn", event.fix_time, f"under {FASTEST_KN:g} kn")
     moved = measured("distance made good", seen.distance_m, "m", event.fix_time)
     lasted = measured("time taken", event.fix_time - seen.since, "s", event.fix_time)
@@ -58,7 +79,8 @@ def _words(event: Event, seen: Raced, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "impossible-speed",
     KIND,
-    "Its speed and its positions agree on over 60 kn, for two legs",
+    "Its speed and its positions agree on over 60 kn, for two legs; or, on passage, "
+    "its speed leaps by over 5 kn about five times in half an hour",
     words=_words,
     evidence=Raced,
     state=Racing,

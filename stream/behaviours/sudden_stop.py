@@ -1,7 +1,7 @@
 """A ship that loses its speed faster than any ship of its size can by its engines."""
 
-from wakeline.base.geometry import KNOT, distance
-from wakeline.base.seamanship import MOORED, UNDER_WAY_KN
+from wakeline.base.geometry import KNOT, bearing, distance, offset, wrapped
+from wakeline.base.seamanship import LOST_WAY_SHARE, MOORED, STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4
@@ -14,7 +14,7 @@ from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.reach import CLOCK_SLACK_S
 
 KIND = Kind(code=4, gravity=70, story=kinds.MOTION, stands=True, by_size=True)
@@ -25,9 +25,11 @@ _BRAKING, _LEAST_KN_A_MINUTE = 600.0, 2.5
 _UNSIZED_M = 100
 _MARGIN_KN = 2.0
 _LEAST_FROM_KN, _MOST_FROM_KN = 6.0, 27.0  # anything faster is light enough to stop short
-_STOPPED_SHARE = 0.4
 _SLOWED_SHARE = 0.8  # of the distance that it would have run
 _STOP_HELD_S, _SPARSE_S = 30.0, 180.0
+_RECKONED_S = 1200.0  # by judgement: over longer, the distance run no longer shows how long it kept its speed
+_REACH_LENGTHS_A_KN = 0.35  # off California, no ship stopped in under 0.55 of her length for each knot
+_AHEAD_DEGREES = 20.0  # by judgement: farther off, she may have turned, which checks her sooner
 
 
 class Braking(Record):
@@ -39,6 +41,7 @@ class Stop(Record):
     start: Fix
     run_m: f4
     most_kn_a_minute: f4
+    reach_m: f4
 
 
 _evidence = evidence_getter(Stop)
@@ -54,12 +57,27 @@ def _most_kn_a_minute(track: Track) -> float:
 def _slowing_s(start: Fix, track: Track, run_m: float) -> float:
     """The longest that it can have taken. Between sparse fixes, the distance run shows how long it kept its speed."""
     seconds = track.time - start.time
-    if seconds <= _SPARSE_S or track.sog >= start.sog:
+    if not _SPARSE_S < seconds <= _RECKONED_S or track.sog >= start.sog:
         return seconds
     beyond_m, short_m = run_m - track.sog * KNOT * seconds, start.sog * KNOT * seconds - run_m
     # It may have turned, which makes the run look short, so only a long run is proof.
     gentlest_s = 2 * short_m / ((start.sog - track.sog) * KNOT) if short_m < beyond_m else seconds
     return min(seconds, max(0.0, gentlest_s) + CLOCK_SLACK_S)
+
+
+@compiled
+def _least_reach_m(start: Fix, track: Track) -> float:
+    reach_m = _REACH_LENGTHS_A_KN * (track.length or _UNSIZED_M) * start.sog
+    return reach_m / 2 if GROUP_OF[track.ship_type] == PASSENGER else reach_m
+
+
+@compiled
+def _fell_short(start: Fix, track: Track, run_m: float) -> bool:
+    """It lies stopped just ahead of a fix at speed, with no time to have gone on and come back."""
+    east, north = offset(start.lat, start.lon, track.lat, track.lon)
+    ahead = abs(wrapped(bearing(east, north) - start.cog)) <= _AHEAD_DEGREES or run_m < _UNSIZED_M
+    in_time = start.time > 0 and track.time - start.time <= MAX_GAP_S
+    return bool(track.sog < STOPPED_KN and ahead and in_time and run_m < _least_reach_m(start, track))
 
 
 @compiled
@@ -74,22 +92,22 @@ def _on_fix(context: Context, track: Track, state: Braking, report: Report) -> N
         rate, run_m = _most_kn_a_minute(track), distance(start.lat, start.lon, track.lat, track.lon)
         slowing_s, seconds = _slowing_s(start, track, run_m), track.time - start.time
         least_kn = start.sog - rate * slowing_s / 60
-        too_slow = track.sog <= least_kn - _MARGIN_KN
-        if state.too_slow and track.sog <= _STOPPED_SHARE * start.sog:
+        too_slow = track.sog <= least_kn - _MARGIN_KN or _fell_short(start, track, run_m)
+        if state.too_slow and track.sog <= LOST_WAY_SHARE * start.sog:
             if seconds < _STOP_HELD_S:
                 return
             if run_m <= _SLOWED_SHARE * start.sog * KNOT * seconds:
                 found = find(context, KIND, CRITICAL, start.time)
                 found.measure, found.step, seen = start.time, 1, _evidence(found)  # a second stop is news too
                 copy_record(seen.start, start)
-                seen.run_m, seen.most_kn_a_minute = run_m, rate
+                seen.run_m, seen.most_kn_a_minute, seen.reach_m = run_m, rate, _least_reach_m(start, track)
                 start.time, state.too_slow = 0, False
             elif leg.seen_sog > start.sog / 2:  # it sails on, so it is the speed that has failed
                 start.time, state.too_slow = 0, False
             return
         # Farther than it could have run, one of the two fixes is out of time.
         state.too_slow = too_slow and run_m <= start.sog * KNOT * (seconds + CLOCK_SLACK_S)
-        if track.sog < least_kn:
+        if track.sog < least_kn or state.too_slow:
             return
         start.time = 0
     # One report of a speed, which neither the one before nor the positions bear out, is nothing to stop from.
@@ -102,8 +120,9 @@ def _words(event: Event, seen: Stop, setting: Setting) -> Wording:
     before = measured("speed before", seen.start.sog, "kn", seen.start.time)
     now = measured("speed", event.sog, "kn", event.fix_time)
     limit = f"a ship of its size loses at most {seen.most_kn_a_minute:.1f} kn a minute"
+    reach = f"a ship of its size runs on for at least {round(seen.reach_m, -1):.0f} m"
     took = measured("time between them", event.fix_time - seen.start.time, "s", event.fix_time, limit)
-    run = measured("distance between them", seen.run_m, "m", event.fix_time)
+    run = measured("distance between them", seen.run_m, "m", event.fix_time, reach)
     return Wording(
         f"has gone from {before['seen']} to {now['seen']} within {took['seen']} and {run['seen']}, "
         "more abruptly than a ship of its size can stop",
@@ -114,7 +133,8 @@ def _words(event: Event, seen: Stop, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "sudden-stop",
     KIND,
-    "It loses most of a speed of 6 to 27 kn faster than one of its length can, and a second fix and its positions "
+    "It loses most of a speed of 6 to 27 kn in less time or distance than one of its length can, "
+    "and a second fix and its positions "
     "agree. Critical for a large ship",
     words=_words,
     evidence=Stop,

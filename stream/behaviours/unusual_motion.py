@@ -9,7 +9,7 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1
-from wakeline.base.vessel_classes import is_large
+from wakeline.base.vessel_classes import LARGE
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
 from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
@@ -18,8 +18,8 @@ from wakeline.models.places.traffic import Place
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, note_peak, sustain
 from wakeline.stream.alerts.kinds import WARNING, Event, Found, Kind
-from wakeline.stream.alerts.motion_words import change_words, clock_text
-from wakeline.stream.alerts.phrases import Evidence, Wording, measured, observed
+from wakeline.stream.alerts.motion_words import change_words
+from wakeline.stream.alerts.phrases import Evidence, Wording, clock_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
@@ -118,7 +118,7 @@ def _give_evidence(context: Context, track: Track, minute: Minute, reason: int, 
     seen = _evidence(found)
     copy_record(seen.changes, context.changes)
     seen.reason, seen.by_starter, seen.remoteness = reason, track.by_starter, minute.remoteness
-    seen.large = is_large(minute.ship_type, minute.length)
+    seen.large = minute.size == LARGE
     for variable in range(len(seen.situation)):
         seen.situation[variable] = context.observation.values[variable]
 

@@ -7,8 +7,7 @@ from wakeline.models.detector.verdict import EPISODE_HOLD_S
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import INFO, Event, Kind
-from wakeline.stream.alerts.motion_words import clock_text
-from wakeline.stream.alerts.phrases import Wording, measured
+from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track

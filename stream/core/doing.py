@@ -1,9 +1,15 @@
 """What a vessel is doing, as both activities and behaviours read it. It lasts through a long silence."""
 
+from typing import Annotated
+
+from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i1, u1, u4
 
 MOVING, SETTLING, AT_BERTH, AT_ANCHOR = range(4)
 NOT_ADRIFT, SIDEWAYS, ASTERN, OFF_COURSE, NO_STEERAGE = range(5)
+WAITS = ("", "off its port", "where others wait", "as before", "since it was first heard")
+NOT_WAITING, OFF_PORT, WITH_OTHERS, AS_BEFORE, FIRST_HEARD = range(len(WAITS))
+WAKE_POINTS = 16
 
 
 class Spell(Record):
@@ -57,22 +63,55 @@ class Waymark(Record):
 
 class Drifting(Record):
     how: u1
-    start: Waymark  # this and the next three are of the present drift
+    start: Waymark  # this and the next two are of the present drift
     distance_m: f4
-    mean_kn: f4
     off_heading_deg: f4  # NaN if its heading is unknown or wrong
     sliding: Waymark  # since when it has moved sideways
     creeping: Waymark  # and since when it has been too slow to steer
-    began: f8  # when it was first adrift after it last steamed
-    latest: Waymark
-    earlier: Waymark  # where it was last adrift before that
     compass_error: f4  # between heading and course, averaged over its last minutes at passage speed
     compass_s: f4
     passage_time: f8  # of its last fix at passage speed
     passage_cog: f4
 
 
+class Passing(Record):
+    time: f8  # 0 if there is none
+    lat: f8
+    lon: f8
+    sog: f4
+    cog: f4
+
+
+class Halt(Record):
+    """From when it lost its way until it is on passage again, with any short runs between."""
+
+    began: Passing
+    before: Passing  # its last fix at passage speed, if it was seen on passage
+    course: f4  # of that passage
+    stopped: Passing  # its latest stop
+    adrift_s: f8  # in all
+    going: Passing  # since when it has been steaming again
+
+
+class Voyage(Record):
+    """Its passage over the last hours, at whatever rate it is heard."""
+
+    knots: f4
+    east: f4  # its average heading, as a vector that is shorter the more it has turned
+    north: f4
+    steamed_s: f8  # since it was last stopped
+    held: Passing  # its last fix near that speed
+    slow: Passing  # its first far below it, until that is borne out
+    halt: Halt
+    resumed: f8  # when its last halt ended
+    shiplike_s: f4  # credit for steaming as a ship does, less that for handling like a boat
+    wake: Annotated[Table, "<f4", WAKE_POINTS, 2]  # a ring of latitudes and longitudes, some miles apart
+    wake_points: u4
+
+
 class Doing(Record):
+    voyage: Voyage
+    waiting: u1  # why its halt seems to be a wait. The activity publishes it
     open_activities: i1
     lying: Lying
     company: Company

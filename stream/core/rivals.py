@@ -10,7 +10,7 @@ from wakeline.stream.core.rows import end_watch, open_row
 from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, SECOND, WILD, Track
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import BEACON, MAX_GAP_S, Report
+from wakeline.stream.log.records import BEACON, MAX_GAP_S, STALE, Report
 from wakeline.stream.output import Rival
 from wakeline.stream.tracks import life_cycle as tracks
 from wakeline.stream.tracks.leaps import has_just_leapt
@@ -40,10 +40,15 @@ def _new_row(context: Context, fleet: Fleet, report: Report) -> int:
     if row != NONE:
         if report.known - fleet.tracks[row].known <= MAX_GAP_S:
             return rival_row(context, fleet, report, MISTIMED)
-        end_watch(context, fleet, row, kinds.LAPSED)  # the other times go on alone, so it is the clock that has changed
+        # The other times go on alone, so it is the clock that has changed.
+        if 0 < report.time - fleet.tracks[row].time < tracks.SPLIT_AFTER_S:
+            return row
+        end_watch(context, fleet, row, kinds.LAPSED)
     before = latest(fleet, report, TRUSTED)
     if before == NONE or is_placeholder(report.mmsi):
         return open_row(context, fleet, report, BELIEVED)
+    if report.coarse == STALE:
+        return rival_row(context, fleet, report, MISTIMED)
     other: Track = fleet.tracks[before]
     fixes, doubtful, seconds = other.fixes, other.doubtful, report.time - other.time
     metres = great_circle(other.lat, other.lon, report.lat, report.lon)

@@ -93,6 +93,8 @@ class Watch(Identity, Particulars, Motion, Lasting):
     first_time: f8
     fixes: u4
     craft: u1
+    size: u1  # as it says, or else by its conduct
+    leaps: f4  # of its reported speed, lately
     drift: Drifting
     excused: Annotated[Table, Excused, 4]
     quiet: bool  # it has been silent for QUIET_AFTER_S
@@ -139,6 +141,8 @@ class Samples(Record):
     samples: Annotated[Table, Sample, SAMPLES]  # a ring, some two minutes apart
     newest_sample: u1
     turned: f8
+    course_doubted: bool  # the last fix's, so that `cog` is from its positions
+    made_good: f4  # the course, over the last leg; NaN if that was too short or too long to tell
     speed_doubted: bool  # the last fix's, so that `believed_sog` is the one to go by
     believed_sog: f4
     distrusted: bool  # its position is known to be false, or it is no vessel

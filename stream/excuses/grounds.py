@@ -1,17 +1,16 @@
 """The tests behind the excuses. Each is about the place and the moment, and about both vessels of a pair."""
 
-from wakeline.base.geometry import distance
-from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, STOPPED_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import (
     AS_SHIP,
     DUTY_OF,
     FISHING,
     GROUP_OF,
+    LARGE,
     PLEASURE,
     SMALL,
     UNSIZED,
-    is_large,
     is_ship,
     role_of,
     size_of,
@@ -23,17 +22,22 @@ from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.alerts.kinds import Found
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
+from wakeline.stream.core.doing import NOT_WAITING
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.mmsi import is_placeholder
+from wakeline.stream.log.names import serves_a_state
 from wakeline.stream.log.records import SHIP
+from wakeline.stream.tracks.arriving import is_arriving, is_gradual
+from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.company import have_moved_together
-from wakeline.stream.tracks.drifting import LATELY_S
 from wakeline.stream.tracks.reception import reception_is_good
+from wakeline.stream.tracks.wake import goes_to_and_fro
 
 _HARBOUR_REACHES = 0.3  # by judgement: so far into a port's reach, a vessel alongside a ship is helping it
 _NARROW_M = 3000.0  # by judgement: ships in water this narrow keep to a channel, and meet close as a matter of course
 _QUAY_M = 1000.0  # a quay lies so far beyond the shoreline at Los Angeles and Houston
-_WAITING_S, _WAITING_M = 12 * 3600.0, 30 * 1852.0  # from ships that waited off the US coast on 1 January 2020
+_PAUSE_S, _APPROACH_M = 2700.0, 100 * 1852.0  # from such stops off California and the eastern US
+_INSHORE_M = 6 * 1852.0  # by judgement: nearer, ships anchor, take pilots and round headlands
 
 
 @compiled
@@ -73,6 +77,11 @@ def has_doubtful_position(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
+def has_erratic_speed(context: Context, track: Track, found: Found) -> bool:
+    return is_erratic(track)
+
+
+@compiled
 def left_doubtful_position(context: Context, track: Track, found: Found) -> bool:
     return context.report.doubtful or track.left.doubtful
 
@@ -99,19 +108,19 @@ def is_no_ship_or_fisher(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_not_large(context: Context, track: Track, found: Found) -> bool:
-    return not is_large(track.ship_type, track.length)
+    return track.size != LARGE
 
 
 @compiled
 def is_unsized(context: Context, track: Track, found: Found) -> bool:
-    return size_of(track.ship_type, track.length) == UNSIZED
+    return track.size == UNSIZED
 
 
 @compiled
 def _small_of_pair(context: Context, track: Track) -> tuple[bool, bool, bool]:
     """Whether the faster is small, whether the slower is, and whether the slower lies still."""
     report, other = context.report, context.report.nearest
-    own_small = size_of(track.ship_type, track.length) == SMALL
+    own_small = track.size == SMALL
     other_small = size_of(other.ship_type, other.length) == SMALL
     if other.sog > report.sog:
         return other_small, own_small, not report.sog >= UNDER_WAY_KN
@@ -142,6 +151,11 @@ def has_duty(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
+def is_state_ship(context: Context, track: Track, found: Found) -> bool:
+    return serves_a_state(track)
+
+
+@compiled
 def is_fisher(context: Context, track: Track, found: Found) -> bool:
     return bool(GROUP_OF[track.ship_type] == FISHING)
 
@@ -163,12 +177,12 @@ def is_in_company(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def _others_stop(context: Context, track: Track) -> bool:
-    return _marked(context, track, marks.SHIPS_STOP if is_large(track.ship_type, track.length) else marks.BOATS_STOP)
+    return _marked(context, track, marks.SHIPS_STOP if track.size == LARGE else marks.BOATS_STOP)
 
 
 @compiled
 def _others_pass(context: Context, track: Track) -> bool:
-    mark = marks.SHIPS_PASS if is_large(track.ship_type, track.length) else marks.BOATS_PASS
+    mark = marks.SHIPS_PASS if track.size == LARGE else marks.BOATS_PASS
     return _marked(context, track, mark) or _marked(context, track, marks.ONE_WAY)
 
 
@@ -243,7 +257,7 @@ def creeps_among_others(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def creeps_and_is_not_large(context: Context, track: Track, found: Found) -> bool:
-    return not (found.glaring or is_large(track.ship_type, track.length))
+    return not (found.glaring or track.size == LARGE)
 
 
 @compiled
@@ -267,17 +281,39 @@ def is_in_narrow_water(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
-def is_idling(context: Context, track: Track, found: Found) -> bool:
-    drift = track.drift
-    return drift.mean_kn < STOPPED_KN and drift.began - drift.passage_time > LATELY_S
+def is_waiting(context: Context, track: Track, found: Found) -> bool:
+    halt = track.voyage.halt
+    return track.waiting != NOT_WAITING and (halt.adrift_s > 0 or not halt.going.time)
 
 
 @compiled
-def has_drifted_here(context: Context, track: Track, found: Found) -> bool:
-    """A ship that waits for orders drifts for days, with a short run now and then."""
-    earlier = track.drift.earlier
-    near = distance(earlier.lat, earlier.lon, track.lat, track.lon) <= _WAITING_M
-    return near and track.drift.began - earlier.time <= _WAITING_S
+def is_inshore(context: Context, track: Track, found: Found) -> bool:
+    around = surroundings(context.sea, track.lat, track.lon)
+    return (around.shore_m <= _INSHORE_M or around.port_reaches <= 1) and _is_off_lane(context, track)
+
+
+@compiled
+def turns_in_roads(context: Context, track: Track, found: Found) -> bool:
+    return is_arriving(context.sea, track.voyage, track.lat, track.lon) and _is_off_lane(context, track)
+
+
+@compiled
+def has_paused(context: Context, track: Track, found: Found) -> bool:
+    """Before they arrive, ships stop to try their engines astern, or to take a pilot."""
+    halt = track.voyage.halt
+    brief = track.time - halt.began.time < _PAUSE_S and is_gradual(halt.before, halt.began)
+    near_port = surroundings(context.sea, track.lat, track.lon).port_m <= _APPROACH_M
+    return halt.before.time > 0 and brief and near_port and _is_off_lane(context, track)
+
+
+@compiled
+def works_to_and_fro(context: Context, track: Track, found: Found) -> bool:
+    return goes_to_and_fro(track)
+
+
+@compiled
+def is_under_way_again(context: Context, track: Track, found: Found) -> bool:
+    return track.voyage.halt.going.time > 0
 
 
 @compiled
@@ -287,7 +323,7 @@ def is_not_glaring(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_mild_for_small_craft(context: Context, track: Track, found: Found) -> bool:
-    return not found.glaring and role_of(track.ship_type, track.length) != AS_SHIP
+    return not found.glaring and role_of(track.ship_type, track.size) != AS_SHIP
 
 
 @compiled

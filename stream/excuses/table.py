@@ -31,7 +31,9 @@ def _excuse(code: int, name: str, phrase: str, *grounds: Ground) -> Excuse:
 
 
 _OWN_KINDS = " ".join(each.name for each in BEHAVIOURS if not each.kind.of_area)
-_BY_POSITION = "drift sudden-stop loitering wrong-way over-land anchor-dragging impossible-speed"
+_OF_PASSAGE = "stopped turned-about delayed"
+_BY_MOTION = f"{_OF_PASSAGE} drift sudden-stop loitering wrong-way over-land anchor-dragging"
+_BY_POSITION = f"{_BY_MOTION} impossible-speed"
 _BY_NUMBER = "position-jump identity-conflict identity-change"
 
 MUTED = _excuse(0, "muted", "its kind is muted", Ground(on.is_muted, counts=" ".join(KINDS), up_to=CRITICAL))
@@ -57,7 +59,7 @@ EXCUSES = (
             up_to=CRITICAL,
         ),
         Ground(on.is_no_ship_or_fisher, notes="gone-dark"),
-        Ground(on.is_not_large, notes="loitering", counts="wrong-way over-land"),
+        Ground(on.is_not_large, notes="loitering", counts=f"wrong-way over-land {_OF_PASSAGE}"),
         Ground(on.creeps_and_is_not_large, counts="drift"),
         Ground(on.boats_meet, counts="collision-risk", up_to=CRITICAL),
         Ground(on.boat_closes, notes="collision-risk", up_to=CRITICAL),
@@ -74,18 +76,22 @@ EXCUSES = (
         7,
         "at-work",
         "it may be at work",
-        Ground(on.has_duty, notes="collision-risk", counts="loitering rendezvous over-land", up_to=CRITICAL),
-        Ground(on.is_fisher, counts="loitering"),
-        Ground(on.is_restricted, notes="drift loitering"),
+        Ground(
+            on.has_duty, notes="collision-risk", counts=f"loitering rendezvous over-land {_OF_PASSAGE}", up_to=CRITICAL
+        ),
+        Ground(on.is_state_ship, notes=f"drift loitering unusual-motion {_OF_PASSAGE}"),
+        Ground(on.is_fisher, counts=f"loitering {_OF_PASSAGE}"),
+        Ground(on.is_restricted, notes=f"drift loitering {_OF_PASSAGE}"),
+        Ground(on.works_to_and_fro, notes=f"unusual-motion {_OF_PASSAGE}"),
         Ground(on.is_mild_at_work, notes="unusual-motion"),
     ),
     _excuse(
         8,
         "attended",
         "a tug or another vessel is with it",
-        Ground(on.is_with_tug, notes="anchor-dragging", counts="loitering rendezvous"),
+        Ground(on.is_with_tug, notes="anchor-dragging", counts=f"loitering rendezvous {_OF_PASSAGE}"),
         Ground(on.is_with_tug, notes="collision-risk", up_to=CRITICAL),
-        Ground(on.is_in_company, notes="drift"),
+        Ground(on.is_in_company, notes="drift stopped"),
         Ground(on.is_mild_with_tug, notes="unusual-motion"),
     ),
     _excuse(
@@ -93,6 +99,7 @@ EXCUSES = (
         "doubtful-position",
         "a position that it rests on is in doubt",
         Ground(on.has_doubtful_position, notes=f"{_BY_POSITION} collision-risk", up_to=CRITICAL),
+        Ground(on.has_erratic_speed, notes=_BY_MOTION, up_to=CRITICAL),
         Ground(on.left_doubtful_position, notes="position-jump"),
     ),
     _excuse(
@@ -116,7 +123,10 @@ EXCUSES = (
         Ground(on.lay_at_berth, counts="anchor-dragging", up_to=CRITICAL),
     ),
     _excuse(
-        13, "at-anchor", "it is at anchor, clear of the lanes", Ground(on.says_anchored_off_lane, notes="loitering")
+        13,
+        "at-anchor",
+        "it is at anchor, clear of the lanes",
+        Ground(on.says_anchored_off_lane, notes="loitering", counts="stopped"),
     ),
     _excuse(
         14,
@@ -130,7 +140,7 @@ EXCUSES = (
         15,
         "others-stop-here",
         "others stop here",
-        Ground(on.others_stop_here, notes="drift", counts="loitering rendezvous"),
+        Ground(on.others_stop_here, notes="drift stopped turned-about", counts="loitering rendezvous"),
     ),
     _excuse(
         16,
@@ -162,8 +172,8 @@ EXCUSES = (
         20,
         "waiting",
         "it seems to be waiting",
-        Ground(on.is_idling, notes="drift"),
-        Ground(on.has_drifted_here, notes="drift"),
+        Ground(on.is_waiting, notes="stopped turned-about drift loitering unusual-motion"),
+        Ground(on.turns_in_roads, notes="turned-about"),
     ),
     _excuse(21, "may-be-a-canal", "the chart may lack a canal or river", Ground(on.is_not_glaring, notes="over-land")),
     _excuse(22, "stuck-speed", "it was not seen to move before", Ground(on.is_not_glaring, notes="frozen-position")),
@@ -172,6 +182,15 @@ EXCUSES = (
         "everyday-change",
         "ships alter course and gather way on every passage",
         Ground(on.is_mild_and_everyday, notes="unusual-motion"),
+        Ground(on.is_under_way_again, notes="stopped"),
     ),
+    _excuse(24, "inshore", "it is close to the shore or a port", Ground(on.is_inshore, counts=_OF_PASSAGE)),
+    _excuse(
+        26,
+        "brief-stop",
+        "ships stop briefly before they arrive",
+        Ground(on.has_paused, notes="stopped drift loitering"),
+    ),
+    _excuse(25, "may-have-called", "it may have called at a port", Ground(on.is_not_glaring, counts="delayed")),
 )
 EXCUSE_OF_CODE = {excuse.code: excuse for excuse in EXCUSES}

@@ -27,6 +27,8 @@ GEAR = 1  # a net buoy or another floating marker
 CARRIED = 2  # a handheld radio, or a ship's own boat
 AIRCRAFT = 3
 
+LONG_RANGE, STALE = 1, 2  # message 27, which is good to 0.1 minute only; and one whose position may be hours old
+
 NAME_BYTES, CALL_SIGN_BYTES, DESTINATION_BYTES = 48, 7, 20
 CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
 PASSING_M, PASSING_S = 300.0, 180.0  # a close pass, by judgement: a ship's length or so, and too soon to turn her
@@ -109,7 +111,7 @@ class Report(Identity, Particulars, Motion):
     known: f8  # the feed's clock when the row was logged; later than `time` for a late report
     mmsi: u4
     status: u1
-    coarse: bool  # a long-range report, good to 0.1 minute only
+    coarse: u1  # 0, LONG_RANGE or STALE
     doubtful: bool  # the report marks its own position as manual, dead reckoning or inoperative;
     # of a tick or an end mark, the feed has not been heard, and this machine's clock has kept the time
     displaced: bool  # its position is false: ships are gathered there, or another receiver has it elsewhere

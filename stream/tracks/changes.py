@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from wakeline.base.geometry import wrapped
-from wakeline.base.seamanship import UNDER_SAIL, UNDER_WAY_KN
+from wakeline.base.seamanship import LOST_WAY_SHARE, STEAMING_KN, UNDER_SAIL, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
@@ -19,7 +19,7 @@ from wakeline.stream.core.state import SAMPLES, Sample, Track
 SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
 _CHANGE_SHARE, _CHANGE_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
-_LOST_WAY_KN, _LOST_WAY_SHARE, _ORDINARY_KN = 5.0, 0.4, 15.0
+_ORDINARY_KN = 15.0
 _WAYPOINT_TURN, _TURN_ABOUT, _WELL_ACROSS = 70.0, 120.0, 1.5
 _SAMPLES_GAP_S = 2400.0
 _KNOWN_VESSELS = 5
@@ -99,7 +99,7 @@ def _compare_with_others(place: Place, out: Changes) -> None:
 @compiled
 def is_grave(seen: Changes) -> bool:
     """It has lost most of its way, turned about, or is steering across the traffic."""
-    lost_way = seen.now.sog < min(_LOST_WAY_KN, _LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[SLOWED] >= 1
+    lost_way = seen.now.sog < min(STEAMING_KN, LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[SLOWED] >= 1
     return bool(
         lost_way or seen.strengths[TURNED] >= _TURN_ABOUT / _LEAST_TURN or seen.strengths[ACROSS] >= _WELL_ACROSS
     )

@@ -45,9 +45,6 @@ def _note_passage(track: Track, drift: Drifting, seconds: float) -> None:
         drift.compass_s = min(_COMPASS_S, drift.compass_s + seconds)
         drift.compass_error += (error - drift.compass_error) * seconds / drift.compass_s
     drift.passage_time, drift.passage_cog = track.time, track.cog
-    if drift.began:
-        drift.began = 0
-        copy_record(drift.earlier, drift.latest)
 
 
 @compiled
@@ -64,9 +61,8 @@ def _made_good(mark: Waymark, track: Track, most_kn: float, gap_s: float) -> tup
 
 
 @compiled
-def _find(drift: Drifting, how: int, mark: Waymark, moved_m: float, seconds: float, off_heading: float) -> None:
+def _find(drift: Drifting, how: int, mark: Waymark, moved_m: float, off_heading: float) -> None:
     drift.how, drift.distance_m, drift.off_heading_deg = how, moved_m, off_heading
-    drift.mean_kn, drift.began = moved_m / seconds / KNOT, drift.began or mark.time
     copy_record(drift.start, mark)
 
 
@@ -80,7 +76,7 @@ def _note_sliding(track: Track, drift: Drifting, gap_s: float) -> None:
     elif seconds >= _SLIDE_S and moved_m >= _SLIDE_M and not np.isnan(off_heading):
         kept_head = abs(wrapped(track.heading - mark.heading)) <= _KEPT_HEAD_DEGREES
         if kept_head or moved_m >= _SWING_M or moved_m >= STOPPED_KN * KNOT * seconds:
-            _find(drift, SIDEWAYS, mark, moved_m, seconds, off_heading)
+            _find(drift, SIDEWAYS, mark, moved_m, off_heading)
 
 
 @compiled
@@ -92,11 +88,11 @@ def _note_creeping(track: Track, drift: Drifting, gap_s: float, blind: bool) -> 
         return
     off_heading = np.nan if blind else abs(wrapped(course - track.heading))
     if off_heading >= 180 - SIDEWAYS_DEGREES and abs(wrapped(track.heading - mark.heading)) <= _KEPT_HEAD_DEGREES:
-        _find(drift, ASTERN, mark, moved_m, seconds, off_heading)
+        _find(drift, ASTERN, mark, moved_m, off_heading)
     elif blind and abs(wrapped(course - drift.passage_cog)) > _KEPT_HEAD_DEGREES:
-        _find(drift, OFF_COURSE, mark, moved_m, seconds, off_heading)
+        _find(drift, OFF_COURSE, mark, moved_m, off_heading)
     elif seconds >= _NO_STEERAGE_S and _SWING_M <= moved_m <= _STEERAGE_KN * KNOT * seconds:
-        _find(drift, NO_STEERAGE, mark, moved_m, seconds, off_heading)
+        _find(drift, NO_STEERAGE, mark, moved_m, off_heading)
 
 
 @compiled
@@ -114,5 +110,3 @@ def note_drifting(track: Track, leg: Leg) -> None:
         _note_creeping(track, drift, gap_s, blind)
     else:
         drift.creeping.time = 0
-    if drift.how:
-        _mark(drift.latest, track)

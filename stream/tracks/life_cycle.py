@@ -5,6 +5,7 @@ import numpy as np
 from wakeline.base.geometry import KNOT, bearing, length_of, offset
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import wiper
+from wakeline.base.vessel_classes import size_of
 from wakeline.models.chart.marks import VISITED, is_marked
 from wakeline.stream.alerts.endings import next_review
 from wakeline.stream.alerts.judging import judge
@@ -13,13 +14,17 @@ from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import BELIEVED, MAX_TRACKS_PER_MMSI, Track, Watch
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.records import MAX_GAP_S, Report
+from wakeline.stream.tracks.checking import check_course, count_leaps, is_erratic
 from wakeline.stream.tracks.company import note_company
 from wakeline.stream.tracks.drifting import note_drifting
 from wakeline.stream.tracks.leaps import CONFIRM_WITHIN_S
 from wakeline.stream.tracks.lying import note_lying
 from wakeline.stream.tracks.segments import end_run
+from wakeline.stream.tracks.sizing import note_size
 from wakeline.stream.tracks.steps import give_sighting, make_steps
 from wakeline.stream.tracks.summaries import count_fix, give_summary
+from wakeline.stream.tracks.voyages import note_voyage
+from wakeline.stream.tracks.wake import note_wake
 from wakeline.stream.zones.locating import touch_zones
 
 SPLIT_AFTER_S = 6 * 3600.0
@@ -34,6 +39,7 @@ def begin_track(track: Track, report: Report) -> None:
     _wipe_track(track)
     track.track = int(report.time) * MAX_TRACKS_PER_MMSI + track.slot
     track.start, track.start_lat, track.start_lon = report.time, report.lat, report.lon
+    track.made_good = np.nan
 
 
 @compiled
@@ -59,6 +65,7 @@ def hear(track: Track, report: Report) -> None:
         copy_motion(track, report)
     merge_particulars(track, report)
     merge_identity(track, report)
+    track.size = track.size or size_of(track.ship_type, track.length)
 
 
 @compiled
@@ -90,6 +97,9 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     leg.joined = track.fixes > 0 and report.time - track.time <= MAX_GAP_S
     hear(track, report)
     leg.seen_sog = _derive_motion(track, before, east, north)
+    check_course(track, leg, east, north)
+    count_leaps(track, leg)
+    note_size(context.sea, track, leg)
     track.outside = run.learned and not is_marked(context.chart, VISITED, track.lat, track.lon)
     track.close_pass |= report.close_pass
     if not leg.joined:
@@ -98,6 +108,9 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     note_lying(track, leg, report)
     note_company(track, report)
     note_drifting(track, leg)
+    if not (report.doubtful or is_erratic(track)):
+        note_voyage(track, leg)
+        note_wake(track)
     if not track.resting:
         if not leg.joined:
             end_run(context, track)

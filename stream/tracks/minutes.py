@@ -14,6 +14,7 @@ from wakeline.models.detector.verdict import add_minute, alert_level, calm
 from wakeline.models.minute import ACTIVE_S, RESTING_SAMPLE_MINUTES, Minute
 from wakeline.models.places.traffic import Place, place_row
 from wakeline.models.scorer import Scorer
+from wakeline.models.sea.surroundings import Sea, surroundings
 from wakeline.models.ship_types import LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT
 from wakeline.stream.alerts.judging import judge
 from wakeline.stream.core import hooks
@@ -41,10 +42,12 @@ def _describe_traits(track: Track, traits: Table) -> None:
 
 
 @compiled
-def _fill(minute: Minute, track: Track, at: Fix, report: Report) -> None:
+def _fill(minute: Minute, sea: Sea, track: Track, at: Fix, report: Report) -> None:
     minute.mmsi, minute.track, minute.ship_type, minute.length = track.mmsi, track.track, track.ship_type, track.length
     minute.time, minute.lat, minute.lon, minute.sog, minute.cog = at.time, at.lat, at.lon, at.sog, at.cog
-    minute.status, minute.with_tug = track.status, report.with_tug
+    minute.size, minute.status, minute.with_tug = track.size, track.status, report.with_tug
+    around = surroundings(sea, at.lat, at.lon)
+    minute.shore_m, minute.room_m, minute.port_reaches = around.shore_m, around.room_m, around.port_reaches
     minute.at_berth, minute.at_anchor = track.lying.how == AT_BERTH, track.lying.how == AT_ANCHOR
     minute.close_count, minute.local_count = report.close_count, report.local_count
     minute.scattered_legs = scattered_legs(track.scatter) if at.sog > UNDER_WAY_KN else 0
@@ -86,7 +89,7 @@ def take_minute(context: Context, track: Track, at: Fix, report: Report, interva
         return False
     minute: Minute = context.minutes[run.minutes]
     run.minute, run.minutes = run.minutes, run.minutes + run.keep_minutes
-    _fill(minute, track, at, report)
+    _fill(minute, context.sea, track, at, report)
     minute.active, minute.interval_s = active, interval_s
     run.place = place_row(context.traffic, minute)
     track.by_starter = run.place == len(context.traffic.keys)

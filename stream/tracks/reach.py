@@ -1,6 +1,5 @@
 """Whether two fixes can be of one vessel. The sequencer and the engine both ask."""
 
-import math
 from typing import Protocol
 
 import numpy as np
@@ -18,8 +17,8 @@ _SPEED_MARGIN = 1.5
 
 _STEERING_KN = 3.0
 _SAME_COURSE_DEG, _SAME_SPEED_SHARE = 45.0, 0.3
-_MISTIMED_S, _HALF_HOUR_S, _ON_ONE_LINE_S = 900.0, 1800.0, 3 * 3600.0  # beyond that, few ships keep to one line
-_OFF_LINE_M, _OFF_LINE_SHARE, _ZONE_ERROR_SHARE = 300.0, 0.3, 0.05
+_MISTIMED_S, _ON_ONE_LINE_S = 900.0, 5 * 3600.0  # beyond that, few ships keep to one line
+_OFF_LINE_M, _OFF_LINE_SHARE, _ON_LINE_SHARE = 300.0, 0.3, 0.1
 
 
 class Fix(Protocol):
@@ -49,7 +48,7 @@ def could_reach(earlier: Fix, later: Fix, knots: float) -> bool:
 
 @compiled
 def is_mistimed(earlier: Fix, later: Fix) -> bool:
-    """`later` lies on the vessel's own line, where it was or will be some minutes, or a time zone, from then."""
+    """`later` lies on the vessel's own line, where it was or will be some minutes or hours from then."""
     sog = earlier.sog if np.isnan(later.sog) else later.sog
     cog = earlier.cog if np.isnan(later.cog) else later.cog
     turn = wrapped(cog - earlier.cog)
@@ -64,6 +63,4 @@ def is_mistimed(earlier: Fix, later: Fix) -> bool:
     error_s = abs(along_m / speed - (later.time - earlier.time))
     if error_s <= _MISTIMED_S:
         return abeam_m <= _OFF_LINE_M + _OFF_LINE_SHARE * abs(along_m)
-    zone_s = math.floor(error_s / _HALF_HOUR_S + 0.5) * _HALF_HOUR_S
-    on_the_hour = zone_s <= _ON_ONE_LINE_S and abs(error_s - zone_s) <= _ZONE_ERROR_SHARE * zone_s
-    return on_the_hour and abeam_m <= _ZONE_ERROR_SHARE * abs(along_m)
+    return error_s <= _ON_ONE_LINE_S and abeam_m <= _OFF_LINE_M + _ON_LINE_SHARE * abs(along_m)

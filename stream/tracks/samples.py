@@ -44,7 +44,7 @@ def believe_speed(track: Track, leg: Leg, report: Report, follows: bool) -> tupl
     if follows and min(track.sog, leg.before.sog) > UNDER_WAY_KN and not np.isnan(track.cog - leg.before.cog):
         track.turned += wrapped(track.cog - leg.before.cog)
     if not (belied or np.isnan(knots)):
-        _keep(track, knots, derived or np.isnan(report.cog))
+        _keep(track, knots, derived or np.isnan(report.cog) or track.course_doubted)
     return before_kn if follows else knots, knots
 
 

@@ -19,6 +19,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion, copy_particulars
 from wakeline.stream.log.records import MAX_GAP_S, SHIP, Report
 from wakeline.stream.output import Step
+from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.minutes import is_overdue, take_minute
 from wakeline.stream.tracks.samples import believe_speed, is_too_fast
 from wakeline.stream.tracks.scatter import note_scatter
@@ -89,7 +90,8 @@ def give_sighting(run: Run, steps: Table, track: Track) -> None:
 @compiled
 def _doubt(context: Context, track: Track, report: Report) -> None:
     """Motion that is known to be false, or not a vessel's, is not judged, and is no part of the vessel's past."""
-    distrusted = report.doubtful or report.craft != SHIP or (is_ship(track) and is_too_fast(track, context.leg))
+    is_false = is_ship(track) and (is_too_fast(track, context.leg) or is_erratic(track))
+    distrusted = report.doubtful or report.craft != SHIP or is_false
     if track.distrusted and not distrusted:
         track.memory.history.time = 0
         for index in range(len(track.samples)):
@@ -105,7 +107,7 @@ def make_steps(context: Context, track: Track, report: Report) -> None:
     joined, follows = interval_s <= MAX_GAP_S, interval_s <= MAX_MINUTES_GAP_S
     _doubt(context, track, report)
     before_kn, knots = believe_speed(track, context.leg, report, follows)
-    if joined and track.measured and not track.distrusted:
+    if joined and track.measured and not (track.distrusted or track.course_doubted):
         note_scatter(track, before)
     if knots > track.top_speed:
         track.top_speed = knots

@@ -134,7 +134,7 @@ class RowReader:
             if (kind := KIND_OF_TYPE.get(number, UNUSED)) != POSITION:
                 messages["kind"][numbers == number] = kind
         messages["coarse"] = numbers == _LONG_RANGE
-        messages["sog"][messages["coarse"] & (messages["sog"] == _NO_LONG_RANGE_SPEED)] = np.nan
+        messages["sog"][(numbers == _LONG_RANGE) & (messages["sog"] == _NO_LONG_RANGE_SPEED)] = np.nan
         for row in np.flatnonzero(numbers == 14):
             text = str(columns["text"][row]) if "text" in columns else ""
             messages["name"][row] = _text(text)

@@ -9,6 +9,7 @@ from wakeline.base.toolkit.records import Record, f8, i8
 from wakeline.producers.formats.timetext import civil_time
 from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, NO_SECOND, Message
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
+from wakeline.stream.log.records import LONG_RANGE, STALE
 
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
 
@@ -91,7 +92,7 @@ def _read_size(sextets: Table, start: int, message: Message) -> None:
 
 @compiled
 def _read_long_range(sextets: Table, message: Message) -> None:
-    message.coarse = True
+    message.coarse = STALE if _unsigned(sextets, 94, 1) else LONG_RANGE
     message.status = _unsigned(sextets, 40, 4)
     message.lon = _signed(sextets, 44, 18) / 600
     message.lat = _signed(sextets, 62, 17) / 600

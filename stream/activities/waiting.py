@@ -1,0 +1,72 @@
+"""A ship that lies off at sea, for a berth or for orders: it drifts, and now and then steams back to its place."""
+
+from typing import Any
+
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import f8, u1
+from wakeline.base.vessel_classes import is_ship
+from wakeline.models.chart import marks
+from wakeline.models.chart.marks import is_marked
+from wakeline.models.sea.ports import place_at
+from wakeline.stream.core import doing
+from wakeline.stream.core.activity import Activity, closer, switch
+from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, NOT_WAITING, Halt, Spell
+from wakeline.stream.core.state import Track
+from wakeline.stream.log.records import Report
+from wakeline.stream.tracks.arriving import is_arriving, is_gradual
+from wakeline.stream.tracks.voyages import LONG_HALT_S
+
+_CODE = 6
+_WAITED_S = 3600.0  # by judgement: less is a pause for a pilot
+
+
+class Waiting(Spell):
+    why: u1
+    judged: f8  # the time of the stop that was last judged
+
+
+_set_open = switch(_CODE, Waiting)
+
+
+@compiled
+def _why(context: Context, track: Track, halt: Halt) -> int:
+    voyage, stop = track.voyage, halt.stopped
+    if not voyage.held.time:
+        return doing.FIRST_HEARD
+    if not is_gradual(voyage.held, stop) or is_marked(context.chart, marks.ONE_WAY, stop.lat, stop.lon):
+        return NOT_WAITING
+    if stop.time != halt.began.time and (track.waiting or halt.adrift_s >= LONG_HALT_S):
+        return doing.AS_BEFORE
+    if is_marked(context.chart, marks.SHIPS_WAIT, stop.lat, stop.lon):
+        return doing.WITH_OTHERS
+    return doing.OFF_PORT if is_arriving(context.sea, voyage, stop.lat, stop.lon) else NOT_WAITING
+
+
+@compiled
+def _on_fix(context: Context, track: Track, wait: Waiting, report: Report) -> None:
+    halt, how = track.voyage.halt, track.lying.how
+    if not halt.began.time or how == AT_BERTH:
+        track.waiting = NOT_WAITING
+    elif how == AT_ANCHOR:
+        track.waiting = doing.AS_BEFORE
+    elif halt.stopped.time != wait.judged:
+        track.waiting, wait.judged = _why(context, track, halt), halt.stopped.time
+    if not track.waiting or how == AT_ANCHOR:
+        _set_open(context, track, wait, False)
+    elif not halt.going.time:
+        wait.end = track.time
+        if not wait.open and track.drift.how and track.time - halt.stopped.time >= _WAITED_S and is_ship(track):
+            stop = halt.stopped
+            wait.start, wait.lat, wait.lon, wait.why = stop.time, stop.lat, stop.lon, track.waiting
+            _set_open(context, track, wait, True)
+
+
+def _details(wait: Waiting, setting: Setting) -> dict[str, Any]:
+    return place_at(wait.lat, wait.lon, in_roads=True) | {"start_seen": wait.why != doing.FIRST_HEARD}
+
+
+ACTIVITY = Activity(
+    "waiting", _CODE, Waiting, _details, _on_fix, closer(_set_open), state=Waiting, publishes=("waiting",)
+)

@@ -1,0 +1,80 @@
+"""A vessel that has lost its way on passage, and what it does until it resumes."""
+
+from wakeline.base.geometry import great_circle
+from wakeline.base.seamanship import STOPPED_KN
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f8
+from wakeline.stream.alerts import kinds
+from wakeline.stream.alerts.findings import evidence_getter, find, resume, sustain
+from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.phrases import Wording, clock_text, measured
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.doing import AT_BERTH, Halt
+from wakeline.stream.core.state import Track
+from wakeline.stream.log.records import Report
+from wakeline.stream.tracks.voyages import has_brought_up
+
+KIND = Kind(code=22, gravity=25, story=kinds.MOTION, stands=True, follows=True, most_rank=1.0)
+_RETOLD_S = 3600.0  # by judgement
+
+
+class Following(Record):
+    told: f8  # the time of the stop or the start that was last told
+
+
+_evidence = evidence_getter(Halt)
+
+
+@compiled
+def _on_fix(context: Context, track: Track, state: Following, report: Report) -> None:
+    halt, how = track.voyage.halt, track.lying.how
+    if not halt.began.time:
+        if track.voyage.resumed == track.time:
+            resume(context, KIND)
+    elif how == AT_BERTH or not (halt.before.time or track.drift.how):
+        if not has_brought_up(track):
+            sustain(context, KIND)
+    else:
+        found, changed = find(context, KIND, WARNING, halt.began.time), max(halt.stopped.time, halt.going.time)
+        # It is news whenever it stops or starts, and whenever it has lain twice as long.
+        found.measure = track.time - halt.began.time
+        found.step = 1 if changed != state.told else 0 if halt.going.time else max(_RETOLD_S, found.measure / 2)
+        state.told = changed
+        copy_record(_evidence(found), halt)
+
+
+def _words(event: Event, seen: Halt, setting: Setting) -> Wording:
+    speed = measured("speed", event.sog, "kn", event.fix_time)
+    lasted = measured("time since it lost its way", event.fix_time - seen.began.time, "s", event.fix_time)
+    if seen.going.time:
+        course = measured("course", event.cog, "°T", event.fix_time)
+        predicate = f"is under way again after {lasted['seen']}, at {speed['seen']} on {course['seen']}"
+        if not seen.before.time:
+            return Wording(predicate, [lasted, speed, course])
+        earlier = measured("course before", seen.before.cog, "°T", seen.before.time)
+        return Wording(f"{predicate}; it was steering {earlier['seen']} before", [lasted, speed, course, earlier])
+    if seen.stopped.time != seen.began.time or not seen.before.time or lasted["value"] >= _RETOLD_S:
+        moved_m = great_circle(seen.began.lat, seen.began.lon, event.lat, event.lon)
+        moved = measured("distance made good", moved_m, "m", event.fix_time)
+        predicate = f"has made good only {moved['seen']} in {lasted['seen']}, and makes {speed['seen']}"
+        return Wording(predicate, [moved, lasted, speed])
+    before = measured("speed before", seen.before.sog, "kn", seen.before.time)
+    verb = "stopped" if event.sog < STOPPED_KN else "lost its way"
+    predicate = f"has {verb} on passage, from {before['seen']} at {clock_text(seen.before.time)} to {speed['seen']}"
+    return Wording(predicate, [before, speed])
+
+
+BEHAVIOUR = Behaviour(
+    "stopped",
+    KIND,
+    "After ten minutes or more on passage it falls under 5 kn and 40% of its speed, and its positions agree. It is "
+    "updated when it gets under way, and cleared when it has resumed its passage",
+    standing="stopped",
+    words=_words,
+    evidence=Halt,
+    state=Following,
+    reset=Reset.NEVER,
+    on_fix=_on_fix,
+)

@@ -1,0 +1,83 @@
+"""A vessel on passage that turns back, or goes round in circles."""
+
+import numpy as np
+
+from wakeline.base.geometry import wrapped
+from wakeline.base.seamanship import LOST_WAY_SHARE
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.base.toolkit.records import Record, f4, f8, u1
+from wakeline.stream.alerts import kinds
+from wakeline.stream.alerts.findings import evidence_getter, find
+from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.motion_words import circles_in, circling_words
+from wakeline.stream.alerts.phrases import Wording, clock_text, measured
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.log.records import Report
+from wakeline.stream.tracks.voyages import is_on_passage, passage_course
+
+KIND = Kind(code=23, gravity=22, story=kinds.MOTION, follows=True)
+# These were chosen on ocean voyages, on which ships seldom alter more at a waypoint.
+_ON_COURSE_DEGREES, _ABOUT_DEGREES = 20.0, 120.0
+_SETTLED_S, _STEADIED_S = 1800.0, 1200.0
+
+
+class Turning(Record):
+    time: f8  # this and the next are of its last fix on its passage's course
+    course: f4
+    turned: f4  # to starboard, since
+    fixes_about: u1
+    steady_since: f8
+    steady_turned: f4
+
+
+_evidence = evidence_getter(Turning)
+
+
+@compiled
+def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> None:
+    voyage = track.voyage
+    if voyage.steamed_s < _SETTLED_S or voyage.halt.began.time or not is_on_passage(voyage):
+        state.time = state.fixes_about = 0
+        return
+    if not track.sog >= LOST_WAY_SHARE * voyage.knots or np.isnan(track.cog):
+        return
+    if state.fixes_about > 1 and not context.leg.joined:  # it cannot be known how it has turned meanwhile
+        state.time = 0
+    state.turned += wrapped(track.cog - state.course - state.turned)
+    if abs(state.turned - state.steady_turned) > _ON_COURSE_DEGREES:
+        state.steady_since, state.steady_turned = track.time, state.turned
+    steadied = track.time - state.steady_since >= _STEADIED_S and state.fixes_about > 1
+    on_course = abs(wrapped(track.cog - passage_course(voyage))) <= _ON_COURSE_DEGREES and state.fixes_about < 2
+    if steadied or on_course or not state.time:
+        state.time, state.course, state.turned, state.steady_turned, state.fixes_about = track.time, track.cog, 0, 0, 0
+    elif abs(state.turned) >= _ABOUT_DEGREES or state.fixes_about > 1:
+        state.fixes_about = min(2, state.fixes_about + 1)
+        if state.fixes_about > 1:
+            found = find(context, KIND, WARNING, state.time)
+            found.measure, found.step = circles_in(state.turned), 1
+            copy_record(_evidence(found), state)
+
+
+def _words(event: Event, seen: Turning, setting: Setting) -> Wording:
+    before = measured("course before", seen.course, "°T", seen.time)
+    left = f"{before['seen']} at {clock_text(seen.time)}"
+    if circles_in(seen.turned):
+        predicate, evidence, _ = circling_words(seen.turned, event.fix_time)
+        return Wording(f"{predicate} since it left its course of {left}", [*evidence, before])
+    now, speed = measured("course", event.cog, "°T", event.fix_time), measured("speed", event.sog, "kn", event.fix_time)
+    return Wording(f"has turned about, from {left} to {now['seen']}, and makes {speed['seen']}", [before, now, speed])
+
+
+BEHAVIOUR = Behaviour(
+    "turned-about",
+    KIND,
+    "After half an hour on passage, two fixes are 120° or more off its course. It is updated for each full circle",
+    words=_words,
+    evidence=Turning,
+    state=Turning,
+    reset=Reset.WITH_WATCH,
+    on_fix=_on_fix,
+)
