@@ -5,6 +5,7 @@ STOPPED_KN = 1.0  # AisAbnormal's: below it a vessel has stopped, and its report
 UNDER_WAY_KN = 2.0  # Global Fishing Watch's, for loitering and meetings
 STEAMING_KN = 5.0  # AisAbnormal's: no drift is faster
 LOST_WAY_SHARE = 0.4  # of its speed on passage. On ocean voyages, weather seldom slows a ship so much
+TURN_ABOUT_DEGREES = 120.0  # on ocean voyages, ships seldom alter more at a waypoint
 FASTEST_KN = 60.0  # the quickest ferry makes 58
 
 CROWD = 3  # other vessels near one, by judgement: two may be a meeting, and more are a harbour or an anchorage

@@ -13,7 +13,15 @@ from threadpoolctl import threadpool_limits
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.chart.fitting import Inland, fit_chart
 from wakeline.models.dbn.fitting import fit_steps
-from wakeline.models.detector.calibration import Levels, calibrate_counts, calibrate_motion, levels_of
+from wakeline.models.detector.calibration import (
+    LOCAL_SHARES,
+    PRIOR_SHARES,
+    STARTER_SHARES,
+    Levels,
+    calibrate_counts,
+    calibrate_motion,
+    levels_of,
+)
 from wakeline.models.detector.examples import Examples, Observer, make_examples
 from wakeline.models.detector.fitting import Course, fit_classifier
 from wakeline.models.detector.verdict import REMOTE_FROM_S, REMOTE_UNTIL_S
@@ -106,7 +114,8 @@ def _fit_detector(
     with ThreadPoolExecutor(_FITS_AT_ONCE, initializer=torch.set_num_threads, initargs=(1,)) as workers:
         whole = workers.submit(fit_classifier, [part for view in views for part in view], course, seed)
         held_out, model.classifier = list(workers.map(levels_without, range(len(views[0])))), whole.result()
-    return [calibrate_motion(levels, prior) for levels in zip(*held_out, strict=True)]
+    shares = (STARTER_SHARES, PRIOR_SHARES) if prior is None else (LOCAL_SHARES,)
+    return [calibrate_motion(levels, each, prior) for *levels, each in zip(*held_out, shares, strict=True)]
 
 
 def _rounds(lessons: Lessons) -> int:

@@ -21,9 +21,9 @@ from wakeline.models.detector.verdict import (
 )
 from wakeline.models.scorer import BUDGETS
 
-_SHARES = (0.25, 0.8)  # of the budget, for the hours of minor and of major consequence
-# Ships left out meet thinner places than a whole local model has, and are counted even if a rule names their trouble.
-_LOCAL_SHARES = (0.07, 1.3)
+# Of the budget, for the hours of minor and of major consequence. Episodes count here even if they would be excused, or
+# a rule would name their trouble; and ships left out meet thinner places than a whole local model has.
+STARTER_SHARES, PRIOR_SHARES, LOCAL_SHARES = (0.25, 1.5), (0.25, 0.8), (0.07, 1.3)
 NOTE_SHARE = 0.2  # for the notes on segments, and for those on tracks
 _CANDIDATES = np.arange(16, 2, -0.05)
 _ENOUGH_EPISODES = 10
@@ -69,7 +69,7 @@ def _count_episodes(mmsis: Table, times: Table, levels: Table, counted: Table, t
     return count
 
 
-def calibrate_motion(held_out: Sequence[Levels], prior: Table | None) -> Table:
+def calibrate_motion(held_out: Sequence[Levels], shares: Sequence[float], prior: Table | None) -> Table:
     """The level for a warning, for each consequence and budget.
 
     Ships and small craft are calibrated apart, so that the budget holds for any mix of them.
@@ -77,7 +77,7 @@ def calibrate_motion(held_out: Sequence[Levels], prior: Table | None) -> Table:
     minutes, consequences, levels = (np.concatenate(parts) for parts in zip(*held_out, strict=True))
     mmsis, times = np.ascontiguousarray(minutes["mmsi"]), np.ascontiguousarray(minutes["time"])
     thresholds = np.empty((CONSEQUENCES, len(BUDGETS)))
-    for consequence, share in enumerate(_SHARES if prior is None else _LOCAL_SHARES):
+    for consequence, share in enumerate(shares):
         counted = consequences == consequence
         hours = max(1, np.count_nonzero(counted & (minutes["sog"] > UNDER_WAY_KN)) / 60)
         counts = np.maximum.accumulate([_count_episodes(mmsis, times, levels, counted, at) for at in _CANDIDATES])

@@ -138,7 +138,8 @@ def nearest_port(table: Table, lat: float, lon: float) -> tuple[int, float]:
     """And how far it is. A great port is preferred to a small one that is only a little nearer."""
     best, least = NO_PORT, math.inf
     for at in range(len(table)):
-        if abs(table[at].lat - lat) * METRES_PER_DEGREE - table[at].reach_m < least:
+        is_indexed = table[at].reach_m != _TERMINAL_REACH_M  # a few of the others lie in the wrong place
+        if is_indexed and abs(table[at].lat - lat) * METRES_PER_DEGREE - table[at].reach_m < least:
             metres = great_circle(lat, lon, table[at].lat, table[at].lon) - table[at].reach_m / 2
             best, least = (at, metres) if metres < least else (best, least)
     return best, least + table[best].reach_m / 2

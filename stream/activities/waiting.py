@@ -16,10 +16,9 @@ from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, NOT_WAITING, Halt, S
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.arriving import is_arriving, is_gradual
-from wakeline.stream.tracks.voyages import LONG_HALT_S
+from wakeline.stream.tracks.voyages import LONG_HALT_S, WAITED_S
 
 _CODE = 6
-_WAITED_S = 3600.0  # by judgement: less is a pause for a pilot
 
 
 class Waiting(Spell):
@@ -57,7 +56,7 @@ def _on_fix(context: Context, track: Track, wait: Waiting, report: Report) -> No
         _set_open(context, track, wait, False)
     elif not halt.going.time:
         wait.end = track.time
-        if not wait.open and track.drift.how and track.time - halt.stopped.time >= _WAITED_S and is_ship(track):
+        if not wait.open and track.drift.how and track.time - halt.stopped.time >= WAITED_S and is_ship(track):
             stop = halt.stopped
             wait.start, wait.lat, wait.lon, wait.why = stop.time, stop.lat, stop.lon, track.waiting
             _set_open(context, track, wait, True)

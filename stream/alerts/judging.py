@@ -133,10 +133,12 @@ def _judge_one(context: Context, track: Track, found: Found) -> None:
         return
     excused, hushed = excuses_for(context, track, found, warned == NONE)
     severity = INFO if hushed else _grade(context, track, found, excused != 0)
-    if excused and not hushed and found.stands and warned == NONE and _is_warned_of(keeper, found):
+    if severity == INFO and not hushed and KIND_TABLE[found.kind].follows and _is_warned_of(keeper, found):
         severity = max(severity, WARNING)  # one wait is one episode, however often she reports trouble in it
     if warned != NONE and excused and severity == INFO:  # an excuse is no evidence that it has ended
-        if not excused & BY_USER:
+        if not excused & BY_USER and KIND_TABLE[found.kind].follows:
+            _file(context, keeper, track, found, WARNING, 0)
+        elif not excused & BY_USER:
             _hold(finding_of(keeper, warned), found, run.now)
     elif not hushed:
         _file(context, keeper, track, found, severity, excused)

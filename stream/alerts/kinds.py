@@ -53,6 +53,7 @@ class Found(Record):
     sustains: bool  # it only keeps an earlier finding going, and has no evidence
     resumes: bool  # it says that the vessel is on passage again, which ends its story
     glaring: bool  # its evidence outweighs those excuses that ask about this
+    grave: bool  # it would matter anywhere
     everyday: bool  # ships do the like on every passage
     measure: f8  # how bad it is
     step: f8  # so much more than was told is news; 0 if nothing is

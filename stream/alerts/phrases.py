@@ -10,6 +10,7 @@ from wakeline.stream.log.records import Neighbour
 
 Evidence = dict[str, Any]
 
+NOT_KNOWN = "not known"  # what is normal there
 _BEACONS = {970: "Search and rescue transmitter", 972: "Man-overboard beacon", 974: "Emergency beacon"}
 
 

@@ -34,7 +34,7 @@ KIND = Kind(code=19, gravity=60, story=kinds.MOTION, stands=True)
 # These were chosen so that no ship that swung at anchor off California or the eastern US is taken to drag.
 _CHAIN_M, _UNSIZED_SHIP_M = 100.0, 180.0  # from the bow to the anchor, and the length of a ship that gives none
 _SLACK_M, _UNSIZED_SLACK_M = 400.0, 600.0  # how far the anchor seems to move as a ship swings, from errors in those
-_HEADLESS_CHAIN_M = 250.0
+_HEADLESS_CHAIN_M = 400.0
 _AHEAD_DEGREES, _VEERING_DEGREES = 60.0, 45.0
 _HAULED_M, _RIDING_UP_KN, _UNHAULED_S = 40.0, 0.05, 3600.0
 _DRAGGING_KN = 0.3
@@ -80,7 +80,7 @@ def _is_weighing(track: Track, leg: Leg, stay: Stay) -> bool:
         return bool(
             track.status != ANCHORED
             or min(track.sog, leg.before.sog) > STEAMING_KN
-            or (ahead and not np.isnan(track.heading))
+            or (ahead and (min(track.sog, leg.before.sog) > UNDER_WAY_KN or not np.isnan(track.heading)))
         )
     return bool(ahead or track.sog > STEAMING_KN or np.isnan(track.heading))
 

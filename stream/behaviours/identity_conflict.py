@@ -32,7 +32,8 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
     if min(track.fixes, leg.rival_fixes) >= ESTABLISHED_FIXES and leg.rival_apart:
         apart_m = great_circle(rival.lat, rival.lon, track.lat, track.lon)
         if apart_m >= _LEAST_APART_M:
-            seen = _evidence(find(context, KIND, WARNING, track.first_time))
+            found = find(context, KIND, WARNING, track.first_time)
+            found.measure, seen = apart_m, _evidence(found)
             seen.distance_m, seen.time, seen.lat, seen.lon = apart_m, rival.time, rival.lat, rival.lon
 
 

@@ -30,7 +30,8 @@ def _on_fix(context: Context, track: Track, state: Jumping, report: Report) -> N
     left = track.left
     state.settled |= context.leg.rival_fixes > 0 or left.fixes < ESTABLISHED_FIXES or left.duration_s < 0
     if not state.settled and track.fixes >= ESTABLISHED_FIXES and track.time - track.first_time >= JUMP_SETTLES_S:
-        state.settled, seen = True, _evidence(find(context, KIND, WARNING, track.first_time))
+        found = find(context, KIND, WARNING, track.first_time)
+        state.settled, found.measure, seen = True, left.distance_m, _evidence(found)
         seen.time, seen.distance_m, seen.duration_s = track.first_time, left.distance_m, left.duration_s
 
 

@@ -7,14 +7,14 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, resume, sustain
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Halt
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
-from wakeline.stream.tracks.voyages import has_brought_up
+from wakeline.stream.tracks.voyages import PASSAGE_S, has_brought_up
 
 KIND = Kind(code=22, gravity=25, story=kinds.MOTION, stands=True, follows=True, most_rank=1.0)
 _RETOLD_S = 3600.0  # by judgement
@@ -33,11 +33,12 @@ def _on_fix(context: Context, track: Track, state: Following, report: Report) ->
     if not halt.began.time:
         if track.voyage.resumed == track.time:
             resume(context, KIND)
-    elif how == AT_BERTH or not (halt.before.time or track.drift.how):
+    elif how == AT_BERTH or not (halt.before.time or halt.adrift_s >= PASSAGE_S):
         if not has_brought_up(track):
             sustain(context, KIND)
     else:
-        found, changed = find(context, KIND, WARNING, halt.began.time), max(halt.stopped.time, halt.going.time)
+        found = find(context, KIND, WARNING if halt.before.time else INFO, halt.began.time)
+        changed = max(halt.stopped.time, halt.going.time)
         # It is news whenever it stops or starts, and whenever it has lain twice as long.
         found.measure = track.time - halt.began.time
         found.step = 1 if changed != state.told else 0 if halt.going.time else max(_RETOLD_S, found.measure / 2)
@@ -70,7 +71,8 @@ BEHAVIOUR = Behaviour(
     "stopped",
     KIND,
     "After ten minutes or more on passage it falls under 5 kn and 40% of its speed, and its positions agree. It is "
-    "updated when it gets under way, and cleared when it has resumed its passage",
+    "updated when it gets under way, and cleared when it has resumed its passage. "
+    "A note if it lies stopped at sea, and was not seen on passage",
     standing="stopped",
     words=_words,
     evidence=Halt,

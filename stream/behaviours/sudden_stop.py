@@ -5,7 +5,7 @@ from wakeline.base.seamanship import LOST_WAY_SHARE, MOORED, STOPPED_KN, UNDER_W
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4
-from wakeline.base.vessel_classes import GROUP_OF, PASSENGER
+from wakeline.base.vessel_classes import CARGO, GROUP_OF, PASSENGER, TANKER
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
 from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
@@ -19,14 +19,14 @@ from wakeline.stream.tracks.reach import CLOCK_SLACK_S
 
 KIND = Kind(code=4, gravity=70, story=kinds.MOTION, stands=True, by_size=True)
 # A ship loses at most this many knots a minute, times its length in metres. In the traffic measured, merchant ships
-# reached 460 and a warship 570. Pods and water jets do better, so passenger ships are allowed twice as much.
+# reached 460 and a warship 570. Pods and water jets do better, so what may be a ferry is allowed twice as much.
 _BRAKING, _LEAST_KN_A_MINUTE = 600.0, 2.5
 # These were chosen so that no stop in the traffic of California, Houston or the eastern US is sudden.
 _UNSIZED_M = 100
 _MARGIN_KN = 2.0
 _LEAST_FROM_KN, _MOST_FROM_KN = 6.0, 27.0  # anything faster is light enough to stop short
 _SLOWED_SHARE = 0.8  # of the distance that it would have run
-_STOP_HELD_S, _SPARSE_S = 30.0, 180.0
+_STEAMED_S, _STOP_HELD_S, _SPARSE_S = 60.0, 30.0, 180.0
 _RECKONED_S = 1200.0  # by judgement: over longer, the distance run no longer shows how long it kept its speed
 _REACH_LENGTHS_A_KN = 0.35  # off California, no ship stopped in under 0.55 of her length for each knot
 _AHEAD_DEGREES = 20.0  # by judgement: farther off, she may have turned, which checks her sooner
@@ -50,7 +50,8 @@ _evidence = evidence_getter(Stop)
 @compiled
 def _most_kn_a_minute(track: Track) -> float:
     rate = max(_LEAST_KN_A_MINUTE, _BRAKING / (track.length or _UNSIZED_M))
-    return 2 * rate if GROUP_OF[track.ship_type] == PASSENGER else rate
+    is_merchant = CARGO <= GROUP_OF[track.ship_type] <= TANKER
+    return 2 * rate if GROUP_OF[track.ship_type] == PASSENGER or not (is_merchant or track.length) else rate
 
 
 @compiled
@@ -67,7 +68,7 @@ def _slowing_s(start: Fix, track: Track, run_m: float) -> float:
 
 @compiled
 def _least_reach_m(start: Fix, track: Track) -> float:
-    reach_m = _REACH_LENGTHS_A_KN * (track.length or _UNSIZED_M) * start.sog
+    reach_m = _REACH_LENGTHS_A_KN * track.length * start.sog
     return reach_m / 2 if GROUP_OF[track.ship_type] == PASSENGER else reach_m
 
 
@@ -111,7 +112,8 @@ def _on_fix(context: Context, track: Track, state: Braking, report: Report) -> N
             return
         start.time = 0
     # One report of a speed, which neither the one before nor the positions bear out, is nothing to stop from.
-    if _LEAST_FROM_KN <= track.sog <= _MOST_FROM_KN and min(leg.before.sog, leg.seen_sog) >= track.sog / 2:
+    borne_out = min(leg.before.sog, leg.seen_sog) >= track.sog / 2 and track.voyage.steamed_s >= _STEAMED_S
+    if _LEAST_FROM_KN <= track.sog <= _MOST_FROM_KN and borne_out:
         copy_motion(start, track)
         start.time = track.time
 
@@ -120,7 +122,7 @@ def _words(event: Event, seen: Stop, setting: Setting) -> Wording:
     before = measured("speed before", seen.start.sog, "kn", seen.start.time)
     now = measured("speed", event.sog, "kn", event.fix_time)
     limit = f"a ship of its size loses at most {seen.most_kn_a_minute:.1f} kn a minute"
-    reach = f"a ship of its size runs on for at least {round(seen.reach_m, -1):.0f} m"
+    reach = f"a ship of its size runs on for at least {round(seen.reach_m, -1):.0f} m" if seen.reach_m else ""
     took = measured("time between them", event.fix_time - seen.start.time, "s", event.fix_time, limit)
     run = measured("distance between them", seen.run_m, "m", event.fix_time, reach)
     return Wording(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wakeline.base.geometry import wrapped
-from wakeline.base.seamanship import LOST_WAY_SHARE
+from wakeline.base.seamanship import LOST_WAY_SHARE, TURN_ABOUT_DEGREES
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1
@@ -15,13 +15,13 @@ from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import Report
+from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.voyages import is_on_passage, passage_course
 
-KIND = Kind(code=23, gravity=22, story=kinds.MOTION, follows=True)
-# These were chosen on ocean voyages, on which ships seldom alter more at a waypoint.
-_ON_COURSE_DEGREES, _ABOUT_DEGREES = 20.0, 120.0
-_SETTLED_S, _STEADIED_S = 1800.0, 1200.0
+KIND = Kind(code=23, gravity=22, story=kinds.MOTION, hold_s=3 * 3600.0, follows=True)
+# These were chosen on ocean voyages.
+_ON_COURSE_DEGREES = 20.0
+_SETTLED_S, _STEADIED_S, _UNHEARD_S = 1800.0, 1200.0, 4 * 3600.0
 
 
 class Turning(Record):
@@ -44,7 +44,8 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
         return
     if not track.sog >= LOST_WAY_SHARE * voyage.knots or np.isnan(track.cog):
         return
-    if state.fixes_about > 1 and not context.leg.joined:  # it cannot be known how it has turned meanwhile
+    # It cannot be known how it has turned meanwhile.
+    if track.time - context.leg.before.time > (MAX_GAP_S if state.fixes_about > 1 else _UNHEARD_S):
         state.time = 0
     state.turned += wrapped(track.cog - state.course - state.turned)
     if abs(state.turned - state.steady_turned) > _ON_COURSE_DEGREES:
@@ -53,7 +54,7 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
     on_course = abs(wrapped(track.cog - passage_course(voyage))) <= _ON_COURSE_DEGREES and state.fixes_about < 2
     if steadied or on_course or not state.time:
         state.time, state.course, state.turned, state.steady_turned, state.fixes_about = track.time, track.cog, 0, 0, 0
-    elif abs(state.turned) >= _ABOUT_DEGREES or state.fixes_about > 1:
+    elif abs(state.turned) >= TURN_ABOUT_DEGREES or state.fixes_about > 1:
         state.fixes_about = min(2, state.fixes_about + 1)
         if state.fixes_about > 1:
             found = find(context, KIND, WARNING, state.time)
@@ -64,7 +65,7 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
 def _words(event: Event, seen: Turning, setting: Setting) -> Wording:
     before = measured("course before", seen.course, "°T", seen.time)
     left = f"{before['seen']} at {clock_text(seen.time)}"
-    if circles_in(seen.turned):
+    if abs(wrapped(seen.turned)) < TURN_ABOUT_DEGREES or circles_in(seen.turned):
         predicate, evidence, _ = circling_words(seen.turned, event.fix_time)
         return Wording(f"{predicate} since it left its course of {left}", [*evidence, before])
     now, speed = measured("course", event.cog, "°T", event.fix_time), measured("speed", event.sog, "kn", event.fix_time)

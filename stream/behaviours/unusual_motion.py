@@ -1,25 +1,20 @@
 """Motion that the detector finds unusual; and two things that it is not shown, scattered fixes and close company."""
 
-from typing import Annotated
-
 import numpy as np
 
 from wakeline.base.seamanship import CROWD, STEAMING_KN
-from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1
 from wakeline.base.vessel_classes import LARGE
-from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
 from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
-from wakeline.models.model import starter_model
 from wakeline.models.places.traffic import Place
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, note_peak, sustain
 from wakeline.stream.alerts.kinds import WARNING, Event, Found, Kind
 from wakeline.stream.alerts.motion_words import change_words
-from wakeline.stream.alerts.phrases import Evidence, Wording, clock_text, measured, observed
+from wakeline.stream.alerts.phrases import Wording, clock_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
@@ -66,7 +61,6 @@ _CALM_SHARE = 0.3
 _LEAD_S, _LEAST_LOOK_S = 600.0, 1200.0
 _ESCORTED_S, _USUAL_COMPANY = 900.0, 0.5
 _SCATTERED_LEGS = 7
-_TELLING_STEP_BITS = 7.0
 
 
 class Watching(Record):
@@ -78,9 +72,7 @@ class Odd(Record):
     reason: u1
     changes: Changes
     large: bool
-    by_starter: bool
     remoteness: f4
-    situation: Annotated[Table, "<f4", len(STEP_VARIABLES)]
     count: u1  # of scattered fixes, or of vessels in company
     since: f8
 
@@ -99,6 +91,7 @@ def _watch_company(context: Context, track: Track, state: Watching, minute: Minu
     elif minute.time - state.company_since >= _ESCORTED_S:
         found = find(context, KIND, WARNING, state.company_since)
         found.glaring, seen = consequence(minute, place) == MAJOR, _evidence(found)
+        found.grave = True
         note_peak(track, _PLAIN_RANK * found.glaring, minute.time, _COMPANY)
         seen.reason, seen.count, seen.since = _COMPANY, minute.close_count, state.company_since
 
@@ -109,18 +102,17 @@ def _watch_scatter(context: Context, track: Track, minute: Minute, place: Place)
         # A boat whose set has always been noisy merely has a poor one.
         found = find(context, KIND, WARNING, track.scatter.since)
         found.glaring, seen = was_clean(track.scatter) or consequence(minute, place) == MAJOR, _evidence(found)
+        found.grave = True
         note_peak(track, _PLAIN_RANK if found.glaring else _PLAIN_RANK / 2, track.time, _NOISE)
         seen.reason, seen.count = _NOISE, minute.scattered_legs
 
 
 @compiled
-def _give_evidence(context: Context, track: Track, minute: Minute, reason: int, found: Found) -> None:
+def _give_evidence(context: Context, minute: Minute, reason: int, found: Found) -> None:
     seen = _evidence(found)
     copy_record(seen.changes, context.changes)
-    seen.reason, seen.by_starter, seen.remoteness = reason, track.by_starter, minute.remoteness
+    seen.reason, seen.remoteness = reason, minute.remoteness
     seen.large = minute.size == LARGE
-    for variable in range(len(seen.situation)):
-        seen.situation[variable] = context.observation.values[variable]
 
 
 @compiled
@@ -140,23 +132,16 @@ def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) 
         if level >= min(1.0, share) * note_level and seen.strengths[change] >= 1:
             found = find(context, KIND, WARNING, state.odd_since)
             found.glaring, found.everyday = level >= share * warning_level, share > 1
-            _give_evidence(context, track, minute, _CODE_OF_CHANGE[change], found)
+            found.grave = is_grave(seen) or (seen.strengths[changes.WEAVING] >= 1 and seen.swings > 2)
+            _give_evidence(context, minute, _CODE_OF_CHANGE[change], found)
     if is_still_odd(level, note_level):
         sustain(context, KIND)
     _watch_company(context, track, state, minute, place)
     _watch_scatter(context, track, minute, place)
 
 
-def _motion_words(event: Event, seen: Odd, setting: Setting) -> Wording:
-    steps = (starter_model() if seen.by_starter and setting.model.has_area else setting.model).steps
-    conduct: list[Evidence] = [
-        item for item in steps.explain(seen.situation) if item["name"] in {variable.name for variable in CONDUCT}
-    ]
-    expected = {item["name"]: item["normal"] for item in conduct}
-    wording = change_words(seen.changes, "large ships" if seen.large else "small vessels", expected.get("speed", ""))
-    for item in conduct[:1]:
-        if item["bits"] >= _TELLING_STEP_BITS and item["name"] != "speed" and "unknown" not in item.values():
-            wording.evidence.append(observed(item["name"].replace("_", " "), item["seen"], item["normal"]))
+def _motion_words(seen: Odd) -> Wording:
+    wording = change_words(seen.changes, "large ships" if seen.large else "small vessels")
     if seen.remoteness > 1:
         wording.evidence.append(observed("its last segment", "unlike any learned", "like others of its size"))
     return wording
@@ -179,7 +164,7 @@ def _words(event: Event, seen: Odd, setting: Setting) -> Wording:
             f"and has had such company under way since {clock_text(seen.since)}",
             [vessels],
         )
-    return _motion_words(event, seen, setting)
+    return _motion_words(seen)
 
 
 BEHAVIOUR = Behaviour(

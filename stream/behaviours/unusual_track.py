@@ -31,10 +31,8 @@ def _improbable(track: Summary, model: Model) -> Wording | None:
     for item in model.summary.explain(track.summary):
         if item["name"] in _TOLD and item["bits"] >= _TELLING_BITS and "unknown" not in item.values():
             name, unit, factor = _TOLD[item["name"]]
-            seen = measured(name, track.summary[SUMMARY_INDEX[item["name"]]] * factor, unit, track.end, item["normal"])
-            return Wording(
-                f"made an improbable track: its {name} was {seen['seen']}, where {seen['normal']} is usual", [seen]
-            )
+            seen = measured(name, track.summary[SUMMARY_INDEX[item["name"]]] * factor, unit, track.end, "rare here")
+            return Wording(f"made an improbable track: its {name} was {seen['seen']}, which is rare here", [seen])
     return None
 
 

@@ -1,6 +1,6 @@
 """Which of an MMSI's tracks a fix belongs to, and what the others say of it."""
 
-from wakeline.base.seamanship import STOPPED_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import STOPPED_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts import kinds
 from wakeline.stream.core.context import Context, Leg
@@ -8,7 +8,7 @@ from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, WILD, Track, episode_of
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.feeds import share_tracks
-from wakeline.stream.log.records import AIRCRAFT, ESTABLISHED_FIXES, STALE, Report
+from wakeline.stream.log.records import AIRCRAFT, ESTABLISHED_FIXES, Report
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN, could_reach, is_mistimed, top_speed
 from wakeline.stream.tracks.segments import is_on_trail
 from wakeline.stream.tracks.wake import is_in_wake
@@ -38,7 +38,7 @@ def _explains_by_timing(track: Track, report: Report) -> bool:
     """A relay that stamps its own time, or a wrong clock, shows a vessel where it has been or is yet to be."""
     if is_mistimed(track, report) or (track.sog > STOPPED_KN and is_on_trail(track, report.lat, report.lon)):
         return True
-    return (report.coarse == STALE or report.sog > UNDER_WAY_KN) and is_in_wake(track, report.lat, report.lon)
+    return is_in_wake(track, report.lat, report.lon)
 
 
 @compiled

@@ -35,6 +35,7 @@ class Leg(Record):
     before: Fix
     joined: bool  # they are near enough in time for steps to be made between them
     seen_sog: f8  # the speed that their positions imply
+    aside_m: f8  # how far it ends off the line of the leg before; NaN if that is not known
     touched: i8  # zones
     rival: Fix  # of an older track with the same MMSI, which was heard between them
     rival_fixes: u4  # 0 if there is none

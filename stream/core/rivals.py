@@ -38,6 +38,7 @@ def _new_row(context: Context, fleet: Fleet, report: Report) -> int:
     """For a fix that no track could have reached."""
     row = latest(fleet, report, MISTIMING)
     if row != NONE:
+        fleet.tracks[row].mistimed = report.known
         if report.known - fleet.tracks[row].known <= MAX_GAP_S:
             return rival_row(context, fleet, report, MISTIMED)
         # The other times go on alone, so it is the clock that has changed.
@@ -52,7 +53,8 @@ def _new_row(context: Context, fleet: Fleet, report: Report) -> int:
     other: Track = fleet.tracks[before]
     fixes, doubtful, seconds = other.fixes, other.doubtful, report.time - other.time
     metres = great_circle(other.lat, other.lon, report.lat, report.lon)
-    row = open_row(context, fleet, report, WILD)
+    mistimed, row = other.mistimed, open_row(context, fleet, report, WILD)
+    fleet.tracks[row].mistimed = mistimed
     left = fleet.tracks[row].left
     left.fixes, left.doubtful, left.distance_m, left.duration_s = fixes, doubtful, metres, seconds
     return row

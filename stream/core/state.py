@@ -54,6 +54,7 @@ class Lasting(Doing, Episodes):
 
     born: f8  # when the row was made
     heard: f8  # when any track that it keeps for last was
+    mistimed: f8  # when a fix of its was last found to be out of time
     separate: bool  # it is a vessel by itself, which shares its MMSI with another
 
 

@@ -1,6 +1,7 @@
 """The tests behind the excuses. Each is about the place and the moment, and about both vessels of a pair."""
 
-from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, UNDER_WAY_KN
+from wakeline.base.geometry import KNOT
+from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, STEAMING_KN, STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import (
     AS_SHIP,
@@ -22,21 +23,26 @@ from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.alerts.kinds import Found
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import NOT_WAITING
+from wakeline.stream.core.doing import NOT_WAITING, SETTLING
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.names import serves_a_state
 from wakeline.stream.log.records import SHIP
-from wakeline.stream.tracks.arriving import is_arriving, is_gradual
+from wakeline.stream.tracks.arriving import ROADS_REACHES, is_arriving, is_gradual
+from wakeline.stream.tracks.changes import is_one_alteration
 from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.company import have_moved_together
+from wakeline.stream.tracks.reach import OLDEST_FIX_S
 from wakeline.stream.tracks.reception import reception_is_good
+from wakeline.stream.tracks.voyages import WAITED_S, is_on_passage
 from wakeline.stream.tracks.wake import goes_to_and_fro
 
 _HARBOUR_REACHES = 0.3  # by judgement: so far into a port's reach, a vessel alongside a ship is helping it
 _NARROW_M = 3000.0  # by judgement: ships in water this narrow keep to a channel, and meet close as a matter of course
 _QUAY_M = 1000.0  # a quay lies so far beyond the shoreline at Los Angeles and Houston
 _PAUSE_S, _APPROACH_M = 2700.0, 100 * 1852.0  # from such stops off California and the eastern US
+_MISTIMED_FOR_S = 3 * 86400.0  # by judgement: it will be heard by the same satellites for the rest of its crossing
+_ANCHORAGES_M = 30 * 1852.0  # the farthest that were in use off the Gulf coast
 _INSHORE_M = 6 * 1852.0  # by judgement: nearer, ships anchor, take pilots and round headlands
 
 
@@ -236,6 +242,14 @@ def says_anchored_off_lane(context: Context, track: Track, found: Found) -> bool
 
 
 @compiled
+def has_come_to_anchor(context: Context, track: Track, found: Found) -> bool:
+    """It has slowed gradually near a port, and lies in one place."""
+    halt, near_port = track.voyage.halt, surroundings(context.sea, track.lat, track.lon).port_m <= _ANCHORAGES_M
+    lies = track.lying.how == SETTLING and track.sog < STILL_KN and is_gradual(halt.before, halt.began)
+    return lies and near_port and _is_off_lane(context, track)
+
+
+@compiled
 def has_neighbours_off_lane(context: Context, track: Track, found: Found) -> bool:
     return context.report.local_count > 0 and _is_off_lane(context, track)
 
@@ -283,7 +297,7 @@ def is_in_narrow_water(context: Context, track: Track, found: Found) -> bool:
 @compiled
 def is_waiting(context: Context, track: Track, found: Found) -> bool:
     halt = track.voyage.halt
-    return track.waiting != NOT_WAITING and (halt.adrift_s > 0 or not halt.going.time)
+    return track.waiting != NOT_WAITING and (halt.adrift_s >= WAITED_S or not halt.going.time)
 
 
 @compiled
@@ -293,8 +307,9 @@ def is_inshore(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
-def turns_in_roads(context: Context, track: Track, found: Found) -> bool:
-    return is_arriving(context.sea, track.voyage, track.lat, track.lon) and _is_off_lane(context, track)
+def is_in_roads(context: Context, track: Track, found: Found) -> bool:
+    near = surroundings(context.sea, track.lat, track.lon).port_reaches <= ROADS_REACHES
+    return (near or is_arriving(context.sea, track.voyage, track.lat, track.lon)) and _is_off_lane(context, track)
 
 
 @compiled
@@ -307,13 +322,49 @@ def has_paused(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
+def slows_for_port(context: Context, track: Track, found: Found) -> bool:
+    """A model of the area knows where ships do that."""
+    voyage = track.voyage
+    slowing = is_on_passage(voyage) and voyage.held.time < track.time and is_gradual(voyage.held, track)
+    near_port = track.by_starter and surroundings(context.sea, track.lat, track.lon).port_m <= _APPROACH_M
+    return near_port and (slowing or has_paused(context, track, found))
+
+
+@compiled
+def may_be_at_a_waypoint(context: Context, track: Track, found: Found) -> bool:
+    """With no lanes to go by, one alteration tells nothing; nor does any mild change in the open ocean."""
+    if found.grave or not track.by_starter:
+        return False
+    return is_one_alteration(context.changes) or surroundings(context.sea, track.lat, track.lon).port_m > _APPROACH_M
+
+
+@compiled
+def is_boat_in_narrow_water(context: Context, track: Track, found: Found) -> bool:
+    is_boat = track.by_starter and role_of(track.ship_type, track.size) != AS_SHIP
+    return is_boat and is_in_narrow_water(context, track, found)
+
+
+@compiled
+def has_leaping_speed(context: Context, track: Track, found: Found) -> bool:
+    """The stop itself is one leap."""
+    return track.leaps > 2
+
+
+@compiled
+def is_often_mistimed(context: Context, track: Track, found: Found) -> bool:
+    """And the other place is no farther off than it sails in the hours by which such a fix may be out."""
+    reach_m = max(STEAMING_KN, track.sog) * KNOT * OLDEST_FIX_S
+    return track.time - track.mistimed <= _MISTIMED_FOR_S and found.measure <= reach_m
+
+
+@compiled
 def works_to_and_fro(context: Context, track: Track, found: Found) -> bool:
     return goes_to_and_fro(track)
 
 
 @compiled
 def is_under_way_again(context: Context, track: Track, found: Found) -> bool:
-    return track.voyage.halt.going.time > 0
+    return track.voyage.halt.going.time > 0 or track.sog > STEAMING_KN
 
 
 @compiled

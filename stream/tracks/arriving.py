@@ -9,7 +9,7 @@ from wakeline.stream.tracks.voyages import passage_course
 
 # These were chosen on ocean voyages, and on ships that waited off the US on 1 January 2020.
 _GRADUAL_KN_A_MINUTE = 0.8
-_ROADS_REACHES, _ASTERN_M = 2.5, 9000.0
+ROADS_REACHES, _ASTERN_M = 2.5, 9000.0
 _LANDFALL_M, _LAND_AHEAD_M, _FAN_DEGREES = 50 * 1852.0, 70 * 1852.0, 20.0
 
 
@@ -34,6 +34,6 @@ def is_arriving(sea: Sea, voyage: Voyage, lat: float, lon: float) -> bool:
     reaches, port_m, (east, north) = around.port_reaches, around.port_m, velocity(_ASTERN_M / KNOT, course)
     astern_lat, astern_lon = moved(lat, lon, -east, -north)
     astern = surroundings(sea, astern_lat, astern_lon)
-    if reaches <= _ROADS_REACHES and reaches < astern.port_reaches:
+    if reaches <= ROADS_REACHES and reaches < astern.port_reaches:
         return True
     return bool(port_m <= _LANDFALL_M and port_m < astern.port_m and _has_land_ahead(sea, course, lat, lon))

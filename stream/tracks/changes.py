@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from wakeline.base.geometry import wrapped
-from wakeline.base.seamanship import LOST_WAY_SHARE, STEAMING_KN, UNDER_SAIL, UNDER_WAY_KN
+from wakeline.base.seamanship import LOST_WAY_SHARE, STEAMING_KN, TURN_ABOUT_DEGREES, UNDER_SAIL, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
@@ -20,7 +20,7 @@ SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(
 _CHANGE_SHARE, _CHANGE_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
 _ORDINARY_KN = 15.0
-_WAYPOINT_TURN, _TURN_ABOUT, _WELL_ACROSS = 70.0, 120.0, 1.5
+_WAYPOINT_TURN, _WELL_ACROSS = 70.0, 1.5
 _SAMPLES_GAP_S = 2400.0
 _KNOWN_VESSELS = 5
 _RARE_DIRECTION, _CLEAR_LANE = 0.02, 0.2
@@ -30,6 +30,7 @@ class Changes(Record):
     now: Sample
     fastest: Sample
     slowest: Sample
+    before_slowest: Sample  # the fastest before it, however long ago
     before_turn: Sample  # from which it has turned farthest
     portmost: Sample
     starboardmost: Sample
@@ -48,7 +49,7 @@ def sample(track: Track, back: int) -> Sample:
 
 
 @compiled
-def _speed_strength(high: float, low: float) -> float:
+def speed_strength(high: float, low: float) -> float:
     return min((high - low) / _CHANGE_KN, math.log((high + 1) / (low + 1)) / _CHANGE_SHARE)
 
 
@@ -82,14 +83,25 @@ def _look_back(track: Track, since: float, out: Changes) -> None:
 
 
 @compiled
+def _look_for_a_fall(track: Track, out: Changes) -> None:
+    copy_record(out.before_slowest, out.slowest)
+    for back in range(1, SAMPLES):
+        earlier = sample(track, back)
+        if sample(track, back - 1).time - earlier.time > _SAMPLES_GAP_S:
+            break
+        if earlier.time < out.slowest.time and earlier.sog > out.before_slowest.sog:
+            copy_record(out.before_slowest, earlier)
+
+
+@compiled
 def _compare_with_others(place: Place, out: Changes) -> None:
     out.usual_low_kn = out.usual_high_kn = out.lane = np.nan
     out.strengths[SLOW_HERE] = out.strengths[FAST_HERE] = out.strengths[ACROSS] = 0
     if place.vessels[DISTRICT] < _KNOWN_VESSELS:
         return
     now, (out.usual_low_kn, out.usual_high_kn) = out.now, usual_speeds(place)
-    out.strengths[SLOW_HERE] = _speed_strength(out.usual_low_kn, now.sog)
-    out.strengths[FAST_HERE] = _speed_strength(now.sog, out.usual_high_kn)
+    out.strengths[SLOW_HERE] = speed_strength(out.usual_low_kn, now.sog)
+    out.strengths[FAST_HERE] = speed_strength(now.sog, out.usual_high_kn)
     if direction_share(place, place.lane) >= _CLEAR_LANE:
         out.lane, out.two_way = place.lane, direction_share(place, (place.lane + 180) % 360) >= _CLEAR_LANE / 4
         if now.sog > UNDER_WAY_KN and not np.isnan(now.cog) and direction_share(place, now.cog) < _RARE_DIRECTION:
@@ -101,8 +113,14 @@ def is_grave(seen: Changes) -> bool:
     """It has lost most of its way, turned about, or is steering across the traffic."""
     lost_way = seen.now.sog < min(STEAMING_KN, LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[SLOWED] >= 1
     return bool(
-        lost_way or seen.strengths[TURNED] >= _TURN_ABOUT / _LEAST_TURN or seen.strengths[ACROSS] >= _WELL_ACROSS
+        lost_way or seen.strengths[TURNED] >= TURN_ABOUT_DEGREES / _LEAST_TURN or seen.strengths[ACROSS] >= _WELL_ACROSS
     )
+
+
+@compiled
+def is_one_alteration(seen: Changes) -> bool:
+    """Of its course, at an unchanged speed."""
+    return bool(max(seen.strengths[SLOWED], seen.strengths[SPED_UP], seen.strengths[WEAVING]) < 1)
 
 
 @compiled
@@ -121,11 +139,12 @@ def is_everyday(seen: Changes) -> bool:
 def find_changes(track: Track, since: float, place: Place, out: Changes) -> int:
     """Gives the strongest."""
     _look_back(track, since, out)
+    _look_for_a_fall(track, out)
     _compare_with_others(place, out)
     strengths, now = out.strengths, out.now
-    strengths[SLOWED] = _speed_strength(out.fastest.sog, now.sog)
-    strengths[SPED_UP] = _speed_strength(now.sog, out.slowest.sog)
-    strengths[SURGING] = 0.6 * _speed_strength(out.fastest.sog, out.slowest.sog)
+    strengths[SLOWED] = speed_strength(out.fastest.sog, now.sog)
+    strengths[SPED_UP] = speed_strength(now.sog, out.slowest.sog)
+    strengths[SURGING] = 0.6 * speed_strength(out.fastest.sog, out.slowest.sog)
     strengths[TURNED] = abs(now.turned - out.before_turn.turned) / _LEAST_TURN
     swung = out.starboardmost.turned - out.portmost.turned
     # The two courses must show it, as they do not after a full circle or a turn while stopped.

@@ -9,26 +9,33 @@ from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import Track
-from wakeline.stream.tracks.scatter import SHORT_LEG_S
+from wakeline.stream.tracks.samples import forget_motion
 
 # These were chosen on the traffic off Ushant and the US, and on ships that were jammed off Egypt.
 _TELLING_M = 30.0  # a shorter leg has no sure direction
-_ASTRAY_DEGREES, _TURN_ALLOWANCE = 25.0, 3.0
+_ASTRAY_DEGREES, _BEND_ALLOWANCE = 25.0, 3.0
 _LEAP_KN, _LEAP_KN_A_MINUTE, _LEAP_MEMORY_S, _ERRATIC_LEAPS = 5.0, 5.0, 1800.0, 5.0
 
 
 @compiled
 def check_course(track: Track, leg: Leg, east: float, north: float) -> None:
     """One that its heading does not bear out, while its positions run straight another way, gives way to theirs."""
-    telling = leg.joined and track.time - leg.before.time <= SHORT_LEG_S and length_of(east, north) >= _TELLING_M
-    before, made_good = track.made_good, bearing(east, north) if telling and track.reports > 1 else np.nan
-    by_heading = abs(wrapped(made_good - track.heading))
-    bend = min(by_heading, abs(wrapped(made_good - before))) if by_heading >= 0 else abs(wrapped(made_good - before))
-    astray = abs(wrapped(track.cog - made_good)) > _ASTRAY_DEGREES + _TURN_ALLOWANCE * bend
+    moved_m, was_doubted = length_of(east, north), track.course_doubted
+    telling = track.reports > 1 and moved_m >= _TELLING_M and (leg.joined or was_doubted)
+    made_good = bearing(east, north) if telling else np.nan
+    bend, by_heading = abs(wrapped(made_good - track.made_good)), abs(wrapped(made_good - track.heading))
+    leg.aside_m, track.made_good = moved_m * math.sin(math.radians(90.0 if bend > 90 else bend)), made_good
+    # A leg that turns back is more often a fix out of time.
+    own = leg.before.cog if was_doubted and not bend <= 90 else made_good
+    allowed = _ASTRAY_DEGREES + _BEND_ALLOWANCE * (by_heading if by_heading < bend else bend)
+    astray = abs(wrapped(track.cog - own)) > (_ASTRAY_DEGREES / 2 if was_doubted else allowed)
     borne_out = abs(wrapped(track.cog - track.heading)) <= _ASTRAY_DEGREES
-    track.made_good, track.course_doubted = made_good, astray and not borne_out and track.sog > UNDER_WAY_KN
+    track.course_doubted = astray and not borne_out and track.sog > UNDER_WAY_KN
     if track.course_doubted:
-        track.cog = made_good
+        if not was_doubted and abs(wrapped(leg.before.cog - own)) > _ASTRAY_DEGREES:  # it was wrong before it was seen
+            leg.before.cog = own
+            forget_motion(track)
+        track.cog = own
 
 
 @compiled

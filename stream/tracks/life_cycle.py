@@ -105,11 +105,11 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     if not leg.joined:
         hooks.reset_after_gap(track)
     leg.touched = touch_zones(context.zones, track.ship_type, before, track, leg.joined, context.touched)
-    note_lying(track, leg, report)
+    note_lying(context.sea, track, leg, report)
     note_company(track, report)
     note_drifting(track, leg)
     if not (report.doubtful or is_erratic(track)):
-        note_voyage(track, leg)
+        note_voyage(context.sea, track, leg)
         note_wake(track)
     if not track.resting:
         if not leg.joined:

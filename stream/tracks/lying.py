@@ -6,6 +6,7 @@ from wakeline.base.geometry import distance, wrapped
 from wakeline.base.seamanship import ANCHORED, MOORED, STOPPED_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import DUTY_OF, NO_DUTY
+from wakeline.models.sea.surroundings import Sea, surroundings
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, MOVING, SETTLING, Lying
 from wakeline.stream.core.state import Track
@@ -19,6 +20,7 @@ _MISJUDGED_WINDOWS = 6
 _FAST_DEGREES, _FAST_M = 1.5, 20.0
 _SWUNG_DEGREES, _SWUNG_M, _DRIFT_M = 2.0, 25.0, 80.0
 _ROOM_TO_SWING = 1, 12  # the most vessels within 500 m, and within 2 km. A wandering fix among more is a poor aerial
+_SOUNDINGS_M = 35 * 1852.0  # farther out the water is mostly too deep, so it takes her status to say so
 _TOW_DEGREES = 10.0  # a tow that holds its barges to a bank works its rudders all the while
 
 
@@ -29,10 +31,11 @@ def _begin_window(lying: Lying, track: Track) -> None:
 
 
 @compiled
-def _judge_window(lying: Lying, track: Track, report: Report) -> None:
+def _judge_window(sea: Sea, lying: Lying, track: Track, report: Report) -> None:
     compass = not np.isnan(track.heading - lying.window_heading)
     fast = lying.turned_deg <= _FAST_DEGREES and lying.shifted_m <= _FAST_M
     room = report.close_count <= _ROOM_TO_SWING[0] and report.local_count <= _ROOM_TO_SWING[1]
+    room = room and surroundings(sea, track.lat, track.lon).shore_m <= _SOUNDINGS_M
     tow = DUTY_OF[track.ship_type] != NO_DUTY
     if compass:
         swung = lying.turned_deg >= (_TOW_DEGREES if tow else _SWUNG_DEGREES) and lying.shifted_m > _FAST_M / 4
@@ -52,7 +55,7 @@ def _judge_window(lying: Lying, track: Track, report: Report) -> None:
 
 
 @compiled
-def note_lying(track: Track, leg: Leg, report: Report) -> None:
+def note_lying(sea: Sea, track: Track, leg: Leg, report: Report) -> None:
     lying = track.lying
     if lying.how != MOVING:
         moved_m = distance(lying.lat, lying.lon, track.lat, track.lon)
@@ -71,5 +74,5 @@ def note_lying(track: Track, leg: Leg, report: Report) -> None:
         if turned > lying.turned_deg:
             lying.turned_deg = turned
         if track.time - lying.window_start >= _WINDOW_S:
-            _judge_window(lying, track, report)
+            _judge_window(sea, lying, track, report)
             _begin_window(lying, track)

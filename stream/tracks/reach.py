@@ -17,7 +17,7 @@ _SPEED_MARGIN = 1.5
 
 _STEERING_KN = 3.0
 _SAME_COURSE_DEG, _SAME_SPEED_SHARE = 45.0, 0.3
-_MISTIMED_S, _ON_ONE_LINE_S = 900.0, 5 * 3600.0  # beyond that, few ships keep to one line
+_MISTIMED_S, OLDEST_FIX_S = 900.0, 7 * 3600.0  # message 27 may be six hours old
 _OFF_LINE_M, _OFF_LINE_SHARE, _ON_LINE_SHARE = 300.0, 0.3, 0.1
 
 
@@ -63,4 +63,4 @@ def is_mistimed(earlier: Fix, later: Fix) -> bool:
     error_s = abs(along_m / speed - (later.time - earlier.time))
     if error_s <= _MISTIMED_S:
         return abeam_m <= _OFF_LINE_M + _OFF_LINE_SHARE * abs(along_m)
-    return error_s <= _ON_ONE_LINE_S and abeam_m <= _OFF_LINE_M + _ON_LINE_SHARE * abs(along_m)
+    return error_s <= OLDEST_FIX_S and abeam_m <= _OFF_LINE_M + _ON_LINE_SHARE * abs(along_m)

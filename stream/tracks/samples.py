@@ -3,7 +3,7 @@
 import numpy as np
 
 from wakeline.base.geometry import wrapped
-from wakeline.base.seamanship import FASTEST_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import FASTEST_KN, STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import SAMPLES, Track
@@ -12,7 +12,7 @@ from wakeline.stream.tracks.changes import sample
 from wakeline.stream.tracks.scatter import SHORT_LEG_S
 
 _SAMPLE_S = 120.0
-_LEAST_LEAP_KN, _SURE_LEAP_KN = 3.0, 8.0
+_LEAST_LEAP_KN = 3.0
 _BORNE_OUT_SHARE = 0.25
 _SMOOTHING_S = 120.0
 
@@ -20,8 +20,17 @@ _SMOOTHING_S = 120.0
 @compiled
 def _is_belied(track: Track, leg: Leg, before_kn: float) -> bool:
     leap = track.sog - before_kn
-    checkable = abs(leap) > _LEAST_LEAP_KN and (track.time - leg.before.time <= SHORT_LEG_S or leap > _SURE_LEAP_KN)
+    checkable = leap > _LEAST_LEAP_KN or (-leap > _LEAST_LEAP_KN and track.time - leg.before.time <= SHORT_LEG_S)
+    checkable = checkable or (leap > 0 and track.sog > UNDER_WAY_KN and leg.seen_sog < STILL_KN)
     return bool(checkable and (leg.seen_sog - before_kn) / leap < _BORNE_OUT_SHARE)
+
+
+@compiled
+def forget_motion(track: Track) -> None:
+    """What it has lately reported was false, and is no past to compare it with."""
+    track.memory.history.time = 0
+    for index in range(len(track.samples)):
+        track.samples[index].time = 0
 
 
 @compiled

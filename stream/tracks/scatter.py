@@ -8,7 +8,7 @@ import math
 from wakeline.base.geometry import KNOT, offset, wrapped
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.stream.core.context import Fix
+from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import Scatter, Track
 
 LEGS = 12
@@ -34,14 +34,15 @@ def was_clean(scatter: Scatter) -> bool:
 
 
 @compiled
-def note_scatter(track: Track, before: Fix) -> None:
-    scatter = track.scatter
+def note_scatter(track: Track, leg: Leg) -> None:
+    scatter, before = track.scatter, leg.before
     seconds, turn = track.time - before.time, wrapped(track.cog - before.cog)
     if not (min(track.sog, before.sog) > UNDER_WAY_KN and abs(turn) < _STRAIGHT_DEGREES and seconds <= SHORT_LEG_S):
         return
     (east, north), course = offset(before.lat, before.lon, track.lat, track.lon), math.radians(before.cog + turn / 2)
     aside_m = east * math.cos(course) - north * math.sin(course)
     off = abs(aside_m) > SCATTER_M + _SIDEWAYS_SHARE * track.sog * KNOT * seconds
+    off = off and not leg.aside_m < SCATTER_M  # or it is the course that wavers
     if not (scatter.to_port or scatter.to_starboard):
         scatter.since = before.time
     scatter.to_port = (scatter.to_port << 1 | (off and aside_m < 0)) & (1 << LEGS) - 1

@@ -5,7 +5,7 @@ import numpy as np
 from wakeline.base.geometry import wrapped
 from wakeline.base.seamanship import NO_STATUS, STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import DUTY_OF, FISHING, GROUP_OF, LARGE, PLEASURE, SMALL, size_of
+from wakeline.base.vessel_classes import LARGE, SMALL, size_of
 from wakeline.models.sea.surroundings import OFFSHORE_M, Sea, surroundings
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import Track
@@ -40,9 +40,9 @@ def _is_nimble(track: Track, leg: Leg, seconds: float) -> bool:
 
 @compiled
 def note_size(sea: Sea, track: Track, leg: Leg) -> None:
-    voyage, group = track.voyage, GROUP_OF[track.ship_type]
-    track.size = size_of(track.ship_type, track.length)
-    if track.length or DUTY_OF[track.ship_type] or group == FISHING or group == PLEASURE:
+    """A type is not gainsaid, except that a "cargo ship" may be a supply boat."""
+    voyage, track.size = track.voyage, size_of(track.ship_type, track.length)
+    if track.length or track.size == SMALL:
         return
     seconds = track.time - leg.before.time
     if track.sog > STEAMING_KN and not track.leaps >= 1 and not track.course_doubted:

@@ -21,7 +21,7 @@ from wakeline.stream.log.records import MAX_GAP_S, SHIP, Report
 from wakeline.stream.output import Step
 from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.minutes import is_overdue, take_minute
-from wakeline.stream.tracks.samples import believe_speed, is_too_fast
+from wakeline.stream.tracks.samples import believe_speed, forget_motion, is_too_fast
 from wakeline.stream.tracks.scatter import note_scatter
 from wakeline.stream.tracks.segments import add_point
 from wakeline.stream.tracks.summaries import count_step
@@ -93,9 +93,7 @@ def _doubt(context: Context, track: Track, report: Report) -> None:
     is_false = is_ship(track) and (is_too_fast(track, context.leg) or is_erratic(track))
     distrusted = report.doubtful or report.craft != SHIP or is_false
     if track.distrusted and not distrusted:
-        track.memory.history.time = 0
-        for index in range(len(track.samples)):
-            track.samples[index].time = 0
+        forget_motion(track)
     track.distrusted = distrusted
 
 
@@ -108,7 +106,7 @@ def make_steps(context: Context, track: Track, report: Report) -> None:
     _doubt(context, track, report)
     before_kn, knots = believe_speed(track, context.leg, report, follows)
     if joined and track.measured and not (track.distrusted or track.course_doubted):
-        note_scatter(track, before)
+        note_scatter(track, context.leg)
     if knots > track.top_speed:
         track.top_speed = knots
     first = max(math.ceil((before.time if follows else track.time) / STEP_S), int(track.step_time) // STEP_S + 1)

@@ -8,6 +8,7 @@ from wakeline.base.geometry import KNOT, bearing, distance, velocity, wrapped
 from wakeline.base.seamanship import ANCHORED, LOST_WAY_SHARE, MOORED, STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record, wiper
+from wakeline.models.sea.surroundings import Sea, surroundings
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.doing import AT_ANCHOR, MOVING, Halt, Passing, Voyage
 from wakeline.stream.core.state import Track
@@ -16,9 +17,11 @@ from wakeline.stream.core.state import Track
 PASSAGE_S = 600.0  # of steaming, before there is a speed and a course to compare with
 _PASSAGE_KN = 5.5
 _SPEED_MEMORY_S, _COURSE_MEMORY_S = 3600.0, 2700.0
+_CLEAR_OF_PORT_M = 3000.0
 _HELD_SHARE = 0.85
 _SLOW_S, _SLOW_SLACK_M = 150.0, 200.0
 _RESUMED_S, _RESUMED_DEGREES, _DIVERTED_S = 1800.0, 45.0, 3 * 3600.0
+WAITED_S = 3600.0  # less is a pause for a pilot
 LONG_HALT_S, _SHORT_RUN_M = 6 * 3600.0, 60 * 1852.0  # most repairs take less; a ship that waits steams back less far
 _wipe_halt = wiper([range(Halt.dtype.itemsize)])
 
@@ -72,8 +75,8 @@ def _go_on(voyage: Voyage, halt: Halt, track: Track) -> None:
     if not halt.going.time:
         _note(halt.going, track)
     onward = halt.before.time and abs(wrapped(passage_course(voyage) - halt.course)) <= _RESUMED_DEGREES
-    if halt.adrift_s >= LONG_HALT_S:
-        has_left = distance(halt.stopped.lat, halt.stopped.lon, track.lat, track.lon) > _SHORT_RUN_M
+    if halt.adrift_s >= (LONG_HALT_S if halt.before.time else PASSAGE_S):  # else it had lain for who knows how long
+        has_left = distance(halt.going.lat, halt.going.lon, track.lat, track.lon) > _SHORT_RUN_M
     else:
         has_left = voyage.steamed_s >= (_RESUMED_S if onward else _DIVERTED_S if halt.before.time else PASSAGE_S)
     if has_left:
@@ -108,14 +111,16 @@ def _slow_down(voyage: Voyage, track: Track, leg: Leg, slow_kn: float) -> None:
 
 
 @compiled
-def note_voyage(track: Track, leg: Leg) -> None:
+def note_voyage(sea: Sea, track: Track, leg: Leg) -> None:
     voyage, halt = track.voyage, track.voyage.halt
     lying = halt.began.time and not halt.going.time
     slow_kn = min(STEAMING_KN, LOST_WAY_SHARE * voyage.knots) if is_on_passage(voyage) else UNDER_WAY_KN
+    slow_kn = STEAMING_KN if track.drift.how else slow_kn
     if has_brought_up(track):
         halt.before.time = halt.adrift_s = voyage.wake_points = 0
     elif lying and (track.drift.how or track.lying.how == MOVING):
-        halt.adrift_s += track.time - leg.before.time
+        is_at_sea = surroundings(sea, track.lat, track.lon).shore_m > _CLEAR_OF_PORT_M
+        halt.adrift_s += (track.time - leg.before.time) * is_at_sea
     if not track.sog < slow_kn:
         voyage.slow.time = 0
         if min(track.sog, leg.before.sog) > STEAMING_KN and leg.seen_sog > UNDER_WAY_KN:
