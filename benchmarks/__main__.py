@@ -17,6 +17,7 @@ NAMES = (
     "live",
     "soak",
     "unseen",
+    "papers",
     "tadfm",
     "silences",
     "interference",

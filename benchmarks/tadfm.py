@@ -63,8 +63,11 @@ def measure(bench: Bench) -> None:
         flagged = np.array([result[variant] for result in results])
         right = flagged[:, 250:].sum()
         accuracy = (right + (~flagged[:, :250]).sum()) / flagged.size
+        of_normal = (~flagged[:, :250]).sum() / (~flagged).sum()
+        weighted = (10 * right / flagged.sum() + 250 * of_normal) / 260
         print(
-            f"  {variant}: precision {right / flagged.sum():.1%}, "
+            f"  {variant}: precision {right / flagged.sum():.1%}, over both classes "
+            f"{(right / flagged.sum() + of_normal) / 2:.1%} or, weighted by their sizes, {weighted:.1%}; "
             f"recall {right / (10 * _SETS):.1%}, accuracy {accuracy:.1%}"
         )
     storms = pd.read_csv(bench.data / "hurricanes" / "atlantic_storms.csv.gz")

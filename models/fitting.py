@@ -24,7 +24,6 @@ from wakeline.models.detector.calibration import (
 )
 from wakeline.models.detector.examples import Examples, Observer, make_examples
 from wakeline.models.detector.fitting import Course, fit_classifier
-from wakeline.models.detector.verdict import REMOTE_FROM_S, REMOTE_UNTIL_S
 from wakeline.models.lessons import Fold, Lessons, vessel_hours
 from wakeline.models.model import Model, starter_model
 from wakeline.models.places.fitting import TrafficCounts
@@ -65,25 +64,18 @@ def _folds(minutes: Table, counts: TrafficCounts) -> list[Fold]:
 
 
 def _fit_segments(model: Model, lessons: Lessons, seed: int) -> None:
-    """Also gives each minute the remoteness of its latest segment, as the engine will."""
-    segments, minutes = lessons.segments, lessons.minutes
+    segments = lessons.segments
     vessel_of = np.unique(segments["mmsi"], return_inverse=True)[1]
     held = (vessel_of if vessel_of.any() else np.arange(len(segments))) % FOLDS == 0
     model.tadfm = fit_tadfm(segments["features"], segments["large"], held, seed)
     remoteness = remoteness_of(model.tadfm, segments)
     model.calibration["segment"] = np.maximum(1, calibrate_counts(remoteness[held], lessons.hours * held.mean()))
-    judged = segments["mmsi"].astype(np.int64) << 32 | (segments["end"] + REMOTE_FROM_S).astype(np.int64)
-    now, order = minutes["mmsi"].astype(np.int64) << 32 | minutes["time"].astype(np.int64), np.argsort(judged)
-    latest = order[np.searchsorted(judged[order], now, "right") - 1]
-    age_s = now - judged[latest]
-    minutes["remoteness"] = remoteness[latest] * ((age_s >= 0) & (age_s < REMOTE_UNTIL_S - REMOTE_FROM_S))
 
 
 def _fit_tracks(model: Model, lessons: Lessons, seed: int) -> None:
     tracks = lessons.tracks
     model.classes, model.summary, bits = fit_summary(tracks["summary"], _fold_of(tracks["mmsi"]), model.has_area, seed)
     model.calibration["track"] = calibrate_counts(bits, lessons.hours)
-    model.calibration["usual_summary_bits"] = np.median(bits)
     model.types = fit_types(lessons.minutes, _fold_of(lessons.minutes["mmsi"]))
 
 

@@ -72,7 +72,6 @@ def from_version_1(arrays: Mapping[str, Table], facts: dict[str, Any], starter: 
     """It keeps what was learned of its area, and takes the rest from the starter."""
     calibration, keys = starter.calibration.copy(), arrays["places.keys"]
     calibration["motion"], calibration["track"] = calibration["motion_with_places"] + _MARGIN, arrays["limits.track"]
-    calibration["usual_summary_bits"] = arrays["limits.track"][-1]
     return replace(
         starter,
         summary=Network(starter.summary.variables, _row(arrays, "summary", Layout), arrays["summary.table"]),

@@ -35,6 +35,5 @@ class Minute(Record):
     scattered_legs: u1  # of the last few, those that ended well to one side of the reported course
     close_count: u1
     local_count: u1
-    remoteness: f4  # TAD-FM's, of the latest segment, while that is news
     weather: Annotated[Table, "<f4", len(WEATHER)]
     traits: Annotated[Table, "<f4", len(TRAITS)]

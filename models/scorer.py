@@ -26,7 +26,6 @@ class Calibration(Record):
     segment: Annotated[Table, "<f8", len(BUDGETS)]
     track: Annotated[Table, "<f8", len(BUDGETS)]
     usual_conduct_bits: Annotated[Table, "<f4", len(CONDUCT)]
-    usual_summary_bits: f8
 
 
 def at_budget(thresholds: Table, budget: float) -> float:

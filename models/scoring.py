@@ -10,8 +10,6 @@ from wakeline.models.model import Model
 from wakeline.models.scorer import DEFAULT_BUDGET, Scorer, at_budget
 from wakeline.models.summary.classes import with_class
 
-_SUMMARY_WEIGHT = 0.1  # what a track gains in rank by being improbable enough for a note
-
 
 def scorers_of(models: Sequence[Model], budget: float) -> tuple[Table, Table]:
     """A `Scorer` for each, and one table of bits for all their step networks."""
@@ -28,13 +26,10 @@ def scorers_of(models: Sequence[Model], budget: float) -> tuple[Table, Table]:
     return scorers, np.concatenate([model.steps.table for model in models])
 
 
-def rank_tracks(tracks: Table, own: Model, fallback: Model) -> None:
-    """Fills in each track's class and `summary_bits`, and adds to the score of those that moved."""
+def summarise_tracks(tracks: Table, own: Model, fallback: Model) -> None:
+    """Fills in each track's class and `summary_bits`."""
     outside = tracks["outside_share"] > 0.5
     for model, rows in ((own, np.flatnonzero(~outside)), (fallback, np.flatnonzero(outside))):
         if len(rows):
             tracks["summary"][rows] = summaries = with_class(model.classes, tracks["summary"][rows])
-            tracks["summary_bits"][rows] = bits = model.summary.bits(summaries)
-            usual, rare = model.calibration["usual_summary_bits"], at_budget(model.calibration["track"], DEFAULT_BUDGET)
-            gain = _SUMMARY_WEIGHT * np.clip((bits - usual) / max(rare - usual, 1), 0, 2)
-            tracks["score"][rows] += gain * (tracks["learned_score"][rows] > 0)
+            tracks["summary_bits"][rows] = model.summary.bits(summaries)

@@ -14,7 +14,7 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.models.model import Model, starter_model
-from wakeline.models.scoring import rank_tracks, scorers_of
+from wakeline.models.scoring import scorers_of, summarise_tracks
 from wakeline.stream.activities.cloud_events import activities_of
 from wakeline.stream.alerts.cloud_events import alerts_of
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
@@ -134,7 +134,7 @@ class Engine:
             steps, rivals = (take(each, np.argsort(each["row"], kind="stable")) for each in (steps, rivals))
         segments, tracks = _in_log_order(segments), _in_log_order(tracks)
         if self.model.facts and len(tracks):
-            rank_tracks(tracks, self.model, self._fallback)
+            summarise_tracks(tracks, self.model, self._fallback)
         output = Output(steps, segments, tracks, minutes, rivals)
         _count(output, found)
         output.alerts = alerts_of(events, tracks, self._setting, output)

@@ -81,7 +81,7 @@ def eventful_traffic(hours=8):
     start = START + 3 * 86400
     drifting = sail(219_800_002, [(30, 12, 90), (5, (12, 2), 90), (40, 2, 160)], start=start + 4000, lat=LAT - 0.02)
     drifting["heading"] = 90
-    jumping = [sail(219_800_003, [(20, 12, 90)], start=start + 9000 + 1200 * n, lon=LON + 0.4 * n) for n in (0, 1)]
+    jumping = [sail(219_800_003, [(20, 12, 90)], start=start + 9000 + 1200 * n, lat=LAT - 0.2 * n) for n in (0, 1)]
     return together(normal_traffic(hours, start, seed=7), circling(start=start + 2000), drifting, *jumping)
 
 

@@ -46,7 +46,7 @@ def _follow(model: Classifier, layers: Layers, oddness: Oddness, minutes: Table,
         before, minute = minutes[row - 1], minutes[row]
         if minute.mmsi != before.mmsi or minute.time - before.time != 60:
             calm(oddness)
-        add_minute(oddness, log_odds(model, layers, inputs[row]), minute.remoteness)
+        add_minute(oddness, log_odds(model, layers, inputs[row]))
         levels[row] = alert_level(oddness)
 
 

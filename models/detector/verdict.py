@@ -11,13 +11,11 @@ from wakeline.models.places.grid import AREA, DISTRICT
 from wakeline.models.places.traffic import AROUND, Place
 
 EPISODE_HOLD_S = 1800.0
-REMOTE_FROM_S, REMOTE_UNTIL_S = 480.0, 2280.0  # after a segment ends: when it is judged, and when that is old news
 MINOR, MAJOR = range(CONSEQUENCES := 2)
 SLIGHT = CONSEQUENCES  # has no threshold of its own, and is never more than a note
 _CALM_ODDS, _MOST_ODDS = -2.0, 20.0
 _QUICK_MINUTES, _STEADYING_MINUTES, _LASTING_MINUTES = 2.0, 8.0, 60.0
 _STEADY_GAIN = 1.3
-_REMOTE_ODDS = 0.5  # for each unit by which TAD-FM's remoteness passes 1, up to two of them
 _STILL_ODD_SHARE = 0.65
 _HARBOUR_STOPPED_SHARE, _HARBOUR_STOPS, _HARBOUR_STOPS_SHARE = 0.25, 3, 0.1
 _WORKING_BELOW_KN = 8.0
@@ -34,8 +32,7 @@ class Oddness(Record):
 
 
 @compiled
-def add_minute(oddness: Oddness, odds: float, remoteness: float) -> None:
-    odds += _REMOTE_ODDS * min(2.0, max(0.0, remoteness - 1))
+def add_minute(oddness: Oddness, odds: float) -> None:
     level = min(_MOST_ODDS, max(_CALM_ODDS, odds)) - _CALM_ODDS
     oddness.quick += (level - oddness.quick) / _QUICK_MINUTES
     oddness.steady += (level - oddness.steady) / _STEADYING_MINUTES

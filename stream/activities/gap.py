@@ -40,6 +40,7 @@ def _on_quiet(context: Context, track: Track, gap: Gap, nothing: None) -> None:
     if track.fixes >= ESTABLISHED_FIXES and track.lying.how != AT_BERTH and not gap.open:
         gap.start, gap.lat, gap.lon, gap.heard_again = track.time, track.lat, track.lon, False
         _set_open(context, track, gap, True)
+        track.in_gap = True
 
 
 @compiled
@@ -47,12 +48,12 @@ def _on_fix(context: Context, track: Track, gap: Gap, report: Report) -> None:
     if gap.open:
         gap.end, gap.end_lat, gap.end_lon, gap.heard_again = max(gap.start, track.time), track.lat, track.lon, True
         _set_open(context, track, gap, False)
-    gap.reception = _UNKNOWN
+    gap.reception, track.in_gap = _UNKNOWN, False
 
 
 @compiled
 def _on_give_up(context: Context, track: Track, gap: Gap, nothing: None) -> None:
-    gap.end = context.run.now
+    gap.end, track.in_gap = context.run.now, False
     _set_open(context, track, gap, False)
 
 
@@ -65,5 +66,14 @@ def _details(gap: Gap, setting: Setting) -> dict[str, Any]:
 
 
 ACTIVITY = Activity(
-    "gap", _CODE, Gap, _details, _on_fix, _on_give_up, state=Gap, on_signal=_on_silence, on_quiet=_on_quiet
+    "gap",
+    _CODE,
+    Gap,
+    _details,
+    _on_fix,
+    _on_give_up,
+    state=Gap,
+    publishes=("in_gap",),
+    on_signal=_on_silence,
+    on_quiet=_on_quiet,
 )

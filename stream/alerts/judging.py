@@ -38,9 +38,8 @@ def _grade(context: Context, track: Track, found: Found, excused: bool) -> int:
     severity = min(found.severity, INFO if excused else CRITICAL)
     if kind.by_size and not is_large(track.ship_type, track.length):
         severity = min(severity, WARNING)
-    if not kind.learned:
-        rank = min(_RANK_OF_SEVERITY[severity], kind.most_rank)
-        note_peak(track, rank, context.run.now, kinds.FIRST_KIND_REASON + found.kind)
+    if kind.ranks and not kind.learned:
+        note_peak(track, _RANK_OF_SEVERITY[severity], context.run.now, kinds.FIRST_KIND_REASON + found.kind)
     return min(severity + 1, CRITICAL) if kind.lifted and _is_listed(context, track, found) else severity
 
 
@@ -76,6 +75,15 @@ def _news_in(finding: Finding, found: Found, severity: int, is_new: bool, now: f
 
 
 @compiled
+def _is_explained(keeper: Track, finding: Finding) -> bool:
+    """It only says that something is odd, in an episode that is named for what."""
+    index = episodes.episode_with(keeper, finding)
+    return bool(
+        KIND_TABLE[finding.kind].learned and index != NONE and not KIND_TABLE[episode_of(keeper, index).kind].learned
+    )
+
+
+@compiled
 def _file(context: Context, keeper: Track, track: Track, found: Found, severity: int, excused: int) -> None:
     now, at = context.run.now, finding_like(keeper, found, severity == INFO)
     is_new = at == NONE or (finding_of(keeper, at).until < now and not finding_of(keeper, at).standing)
@@ -90,7 +98,7 @@ def _file(context: Context, keeper: Track, track: Track, found: Found, severity:
     finding = finding_of(keeper, at)
     _hold(finding, found, now)
     finding.excused, news = excused, _news_in(finding, found, severity, is_new, now)
-    if news == NONE:
+    if news == NONE or (news == kinds.WORSE and _is_explained(keeper, finding)):
         return
     finding.told, finding.told_worst = now, finding.worst
     index, change = episodes.episode_with(keeper, finding), UPDATED

@@ -2,8 +2,6 @@
 
 from typing import Annotated, NamedTuple
 
-import numpy as np
-
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u4, u8
 from wakeline.stream.log.records import Identity, Motion, Particulars
@@ -35,7 +33,7 @@ class Kind(NamedTuple):
     learned: bool = False  # it says that something is odd, and not what
     follows: bool = False  # a greater measure is only more of the same
     by_size: bool = False  # it is critical only for a large vessel
-    most_rank: float = np.inf  # of what it adds to its track's score
+    ranks: bool = True  # it adds to its track's score
     lifted: bool = True  # by a grade, for a vessel on the watch list
     of_pair: bool = False  # its subject is the other vessel, which is the report's `nearest`
     of_area: bool = False  # it is told under one vessel, but is not that vessel's alone

@@ -17,7 +17,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.voyages import is_on_passage
 
-KIND = Kind(code=24, gravity=20, story=kinds.MOTION, most_rank=1.0)
+KIND = Kind(code=24, gravity=23, story=kinds.MOTION)
 _LOST_S = 7200.0  # satellite fixes are stamped up to 90 minutes wrong
 _MADE_SHARE = 0.6  # by judgement: weather or a dog-leg costs less
 
@@ -33,7 +33,7 @@ _evidence = evidence_getter(Behind)
 @compiled
 def _on_fix(context: Context, track: Track, last: Passing, report: Report) -> None:
     seconds, knots = track.time - last.time, min(last.sog, track.sog)
-    if last.time and seconds > _LOST_S and knots > STEAMING_KN and not report.coarse:
+    if last.time and is_on_passage(track.voyage) and seconds > _LOST_S and knots > STEAMING_KN and not report.coarse:
         moved_m = great_circle(last.lat, last.lon, track.lat, track.lon)
         spare_m = knots * KNOT * seconds - moved_m
         if spare_m > knots * KNOT * max(_LOST_S, (1 - _MADE_SHARE) * seconds):

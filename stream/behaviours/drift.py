@@ -15,8 +15,7 @@ from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.drifting import SIDEWAYS_DEGREES
 from wakeline.stream.tracks.voyages import has_brought_up
 
-# Ships often drift for innocent reasons.
-KIND = Kind(code=3, gravity=50, story=kinds.MOTION, stands=True, most_rank=1.0)
+KIND = Kind(code=3, gravity=50, story=kinds.MOTION, stands=True)
 
 
 class Drifted(Record):

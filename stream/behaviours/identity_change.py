@@ -15,7 +15,7 @@ from wakeline.stream.log.copying import merge_particulars
 from wakeline.stream.log.records import Particulars, Report
 from wakeline.stream.watch_list import name_key
 
-KIND = Kind(code=26, gravity=15, hold_s=0.0, most_rank=0.0)
+KIND = Kind(code=26, gravity=15, hold_s=0.0, ranks=False)
 
 
 class Known(Particulars):

@@ -13,8 +13,7 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
-# Ships often wait for innocent reasons.
-KIND = Kind(code=5, gravity=30, story=kinds.MOTION, stands=True, most_rank=1.0)
+KIND = Kind(code=5, gravity=30, story=kinds.MOTION, stands=True)
 _LOITERING_S = 1800.0  # the RTEC maritime rules'
 
 

@@ -6,7 +6,7 @@ from wakeline.stream.alerts.kinds import WARNING, Kind
 from wakeline.stream.alerts.statuses import Declared, Declaring, status_watch, status_words
 from wakeline.stream.core.behaviour import Behaviour, Reset
 
-KIND = Kind(code=16, gravity=55, story=kinds.MOTION, stands=True, spoken=True, most_rank=1.0)
+KIND = Kind(code=16, gravity=55, story=kinds.MOTION, stands=True, spoken=True)
 
 BEHAVIOUR = Behaviour(
     "not-under-command",

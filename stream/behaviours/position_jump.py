@@ -1,5 +1,6 @@
 """A track that goes on from where its vessel could not have got to."""
 
+from wakeline.base.geometry import great_circle
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f8
 from wakeline.stream.alerts import kinds
@@ -9,7 +10,7 @@ from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Left, Track
-from wakeline.stream.log.records import ESTABLISHED_FIXES, JUMP_SETTLES_S, Report
+from wakeline.stream.log.records import ESTABLISHED_FIXES, JUMP_SETTLES_S, MAX_GAP_S, Report
 
 KIND = Kind(code=9, gravity=35, story=kinds.IDENTITY)
 
@@ -27,8 +28,15 @@ _evidence = evidence_getter(Jump)
 
 @compiled
 def _on_fix(context: Context, track: Track, state: Jumping, report: Report) -> None:
-    left = track.left
-    state.settled |= context.leg.rival_fixes > 0 or left.fixes < ESTABLISHED_FIXES or left.duration_s < 0
+    left, leg = track.left, context.leg
+    if (
+        track.mistimed == report.known and track.fixes > 1 and leg.before.time < report.known - MAX_GAP_S
+    ):  # it has gone on from a fix that was out of time, or is so itself
+        found = find(context, KIND, WARNING, track.time)
+        seen, seconds = _evidence(found), track.time - leg.before.time
+        found.measure = great_circle(leg.before.lat, leg.before.lon, track.lat, track.lon)
+        seen.time, seen.distance_m, seen.duration_s = track.time, found.measure, seconds
+    state.settled |= leg.rival_fixes > 0 or left.fixes < ESTABLISHED_FIXES or left.duration_s < 0
     if not state.settled and track.fixes >= ESTABLISHED_FIXES and track.time - track.first_time >= JUMP_SETTLES_S:
         found = find(context, KIND, WARNING, track.first_time)
         state.settled, found.measure, seen = True, left.distance_m, _evidence(found)
@@ -44,8 +52,8 @@ def _words(event: Event, seen: Jump, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "position-jump",
     KIND,
-    "Three fixes or more, over three minutes, lie where the vessel could not have got to. Not if they lie on its own "
-    "track and are only out of time",
+    "Three fixes or more, over three minutes, lie where the vessel could not have got to. A note if they lie on its "
+    "own track, and may only be out of time",
     words=_words,
     evidence=Jump,
     state=Jumping,

@@ -14,9 +14,9 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_BERTH, Halt
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
-from wakeline.stream.tracks.voyages import PASSAGE_S, has_brought_up
+from wakeline.stream.tracks.voyages import ON_PASSAGE_S, has_brought_up
 
-KIND = Kind(code=22, gravity=25, story=kinds.MOTION, stands=True, follows=True, most_rank=1.0)
+KIND = Kind(code=22, gravity=29, story=kinds.MOTION, stands=True, follows=True)
 _RETOLD_S = 3600.0  # by judgement
 
 
@@ -33,7 +33,7 @@ def _on_fix(context: Context, track: Track, state: Following, report: Report) ->
     if not halt.began.time:
         if track.voyage.resumed == track.time:
             resume(context, KIND)
-    elif how == AT_BERTH or not (halt.before.time or halt.adrift_s >= PASSAGE_S):
+    elif how == AT_BERTH or not (halt.before.time or halt.adrift_s >= ON_PASSAGE_S):
         if not has_brought_up(track):
             sustain(context, KIND)
     else:
@@ -54,16 +54,16 @@ def _words(event: Event, seen: Halt, setting: Setting) -> Wording:
         predicate = f"is under way again after {lasted['seen']}, at {speed['seen']} on {course['seen']}"
         if not seen.before.time:
             return Wording(predicate, [lasted, speed, course])
-        earlier = measured("course before", seen.before.cog, "°T", seen.before.time)
+        earlier = measured("course before", seen.cruising.cog, "°T", seen.cruising.time)
         return Wording(f"{predicate}; it was steering {earlier['seen']} before", [lasted, speed, course, earlier])
     if seen.stopped.time != seen.began.time or not seen.before.time or lasted["value"] >= _RETOLD_S:
         moved_m = great_circle(seen.began.lat, seen.began.lon, event.lat, event.lon)
         moved = measured("distance made good", moved_m, "m", event.fix_time)
         predicate = f"has made good only {moved['seen']} in {lasted['seen']}, and makes {speed['seen']}"
         return Wording(predicate, [moved, lasted, speed])
-    before = measured("speed before", seen.before.sog, "kn", seen.before.time)
+    before = measured("speed before", seen.cruising.sog, "kn", seen.cruising.time)
     verb = "stopped" if event.sog < STOPPED_KN else "lost its way"
-    predicate = f"has {verb} on passage, from {before['seen']} at {clock_text(seen.before.time)} to {speed['seen']}"
+    predicate = f"has {verb} on passage, from {before['seen']} at {clock_text(seen.cruising.time)} to {speed['seen']}"
     return Wording(predicate, [before, speed])
 
 

@@ -29,7 +29,7 @@ _SLOWED_SHARE = 0.8  # of the distance that it would have run
 _STEAMED_S, _STOP_HELD_S, _SPARSE_S = 60.0, 30.0, 180.0
 _RECKONED_S = 1200.0  # by judgement: over longer, the distance run no longer shows how long it kept its speed
 _REACH_LENGTHS_A_KN = 0.35  # off California, no ship stopped in under 0.55 of her length for each knot
-_AHEAD_DEGREES = 20.0  # by judgement: farther off, she may have turned, which checks her sooner
+_ON_HER_LINE_DEGREES = 20.0  # by judgement: farther off, she may have turned, which checks her sooner
 
 
 class Braking(Record):
@@ -76,7 +76,7 @@ def _least_reach_m(start: Fix, track: Track) -> float:
 def _fell_short(start: Fix, track: Track, run_m: float) -> bool:
     """It lies stopped just ahead of a fix at speed, with no time to have gone on and come back."""
     east, north = offset(start.lat, start.lon, track.lat, track.lon)
-    ahead = abs(wrapped(bearing(east, north) - start.cog)) <= _AHEAD_DEGREES or run_m < _UNSIZED_M
+    ahead = abs(wrapped(bearing(east, north) - start.cog)) <= _ON_HER_LINE_DEGREES or run_m < _UNSIZED_M
     in_time = start.time > 0 and track.time - start.time <= MAX_GAP_S
     return bool(track.sog < STOPPED_KN and ahead and in_time and run_m < _least_reach_m(start, track))
 

@@ -18,9 +18,9 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.voyages import is_on_passage, passage_course
 
-KIND = Kind(code=23, gravity=22, story=kinds.MOTION, hold_s=3 * 3600.0, follows=True)
+KIND = Kind(code=23, gravity=24, story=kinds.MOTION, hold_s=3 * 3600.0, follows=True)
 # These were chosen on ocean voyages.
-_ON_COURSE_DEGREES = 20.0
+_ON_COURSE_DEGREES, _YAW_DEGREES = 8.0, 20.0
 _SETTLED_S, _STEADIED_S, _UNHEARD_S = 1800.0, 1200.0, 4 * 3600.0
 
 
@@ -48,12 +48,13 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
     if track.time - context.leg.before.time > (MAX_GAP_S if state.fixes_about > 1 else _UNHEARD_S):
         state.time = 0
     state.turned += wrapped(track.cog - state.course - state.turned)
-    if abs(state.turned - state.steady_turned) > _ON_COURSE_DEGREES:
+    if abs(state.turned - state.steady_turned) > _YAW_DEGREES or not context.leg.joined:
         state.steady_since, state.steady_turned = track.time, state.turned
-    steadied = track.time - state.steady_since >= _STEADIED_S and state.fixes_about > 1
+    steadied = track.time - state.steady_since >= _STEADIED_S and state.fixes_about != 1
     on_course = abs(wrapped(track.cog - passage_course(voyage))) <= _ON_COURSE_DEGREES and state.fixes_about < 2
     if steadied or on_course or not state.time:
         state.time, state.course, state.turned, state.steady_turned, state.fixes_about = track.time, track.cog, 0, 0, 0
+        state.steady_since = track.time
     elif abs(state.turned) >= TURN_ABOUT_DEGREES or state.fixes_about > 1:
         state.fixes_about = min(2, state.fixes_about + 1)
         if state.fixes_about > 1:

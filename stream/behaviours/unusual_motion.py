@@ -5,7 +5,7 @@ import numpy as np
 from wakeline.base.seamanship import CROWD, STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
-from wakeline.base.toolkit.records import Record, f4, f8, u1
+from wakeline.base.toolkit.records import Record, f8, u1
 from wakeline.base.vessel_classes import LARGE
 from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
@@ -13,8 +13,8 @@ from wakeline.models.places.traffic import Place
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, note_peak, sustain
 from wakeline.stream.alerts.kinds import WARNING, Event, Found, Kind
-from wakeline.stream.alerts.motion_words import change_words
-from wakeline.stream.alerts.phrases import Wording, clock_text, measured, observed
+from wakeline.stream.alerts.motion_words import change_words, circles_in
+from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
@@ -72,7 +72,6 @@ class Odd(Record):
     reason: u1
     changes: Changes
     large: bool
-    remoteness: f4
     count: u1  # of scattered fixes, or of vessels in company
     since: f8
 
@@ -111,7 +110,7 @@ def _watch_scatter(context: Context, track: Track, minute: Minute, place: Place)
 def _give_evidence(context: Context, minute: Minute, reason: int, found: Found) -> None:
     seen = _evidence(found)
     copy_record(seen.changes, context.changes)
-    seen.reason, seen.remoteness = reason, minute.remoteness
+    seen.reason = reason
     seen.large = minute.size == LARGE
 
 
@@ -132,19 +131,14 @@ def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) 
         if level >= min(1.0, share) * note_level and seen.strengths[change] >= 1:
             found = find(context, KIND, WARNING, state.odd_since)
             found.glaring, found.everyday = level >= share * warning_level, share > 1
-            found.grave = is_grave(seen) or (seen.strengths[changes.WEAVING] >= 1 and seen.swings > 2)
+            found.measure, found.step = circles_in(seen.now.turned - seen.before_turn.turned), 1
+            zigzags = seen.strengths[changes.WEAVING] >= 1 and seen.swings > 2
+            found.grave = is_grave(seen) or zigzags or (seen.strengths[changes.SPED_UP] >= 2 and not found.everyday)
             _give_evidence(context, minute, _CODE_OF_CHANGE[change], found)
     if is_still_odd(level, note_level):
         sustain(context, KIND)
     _watch_company(context, track, state, minute, place)
     _watch_scatter(context, track, minute, place)
-
-
-def _motion_words(seen: Odd) -> Wording:
-    wording = change_words(seen.changes, "large ships" if seen.large else "small vessels")
-    if seen.remoteness > 1:
-        wording.evidence.append(observed("its last segment", "unlike any learned", "like others of its size"))
-    return wording
 
 
 def _words(event: Event, seen: Odd, setting: Setting) -> Wording:
@@ -164,7 +158,7 @@ def _words(event: Event, seen: Odd, setting: Setting) -> Wording:
             f"and has had such company under way since {clock_text(seen.since)}",
             [vessels],
         )
-    return _motion_words(seen)
+    return change_words(seen.changes, "large ships" if seen.large else "small vessels")
 
 
 BEHAVIOUR = Behaviour(

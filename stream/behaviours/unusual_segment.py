@@ -7,7 +7,7 @@ from wakeline.models.detector.verdict import EPISODE_HOLD_S
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import INFO, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, clock_text, measured
+from wakeline.stream.alerts.phrases import Wording, clock_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
@@ -42,10 +42,11 @@ def _words(event: Event, seen: Remote, setting: Setting) -> Wording:
     sailed = measured("total distance", seen.length_m, "m", seen.end)
     made_good = measured("distance made good", seen.made_good_m, "m", seen.end)
     speed = measured("average speed", seen.length_m / (seen.end - seen.start) / KNOT, "kn", seen.end)
+    period = observed("period", f"{clock_text(seen.start)} to {clock_text(seen.end)}", "")
     return Wording(
-        f"sailed unlike others of its size from {clock_text(seen.start)} to {clock_text(seen.end)}: "
+        f"sailed unlike others of its size from {period['seen']}: "
         f"{sailed['seen']} in all at an average of {speed['seen']}, making good {made_good['seen']}",
-        [sailed, speed, made_good],
+        [sailed, speed, made_good, period],
     )
 
 

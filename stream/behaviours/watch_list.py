@@ -11,7 +11,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.watch_list import NOT_LISTED, listing_of
 
-KIND = Kind(code=25, gravity=22, hold_s=7200.0, most_rank=0.0, lifted=False)
+KIND = Kind(code=25, gravity=22, hold_s=7200.0, ranks=False, lifted=False)
 
 
 class Listed(Record):

@@ -86,7 +86,8 @@ class Halt(Record):
     """From when it lost its way until it is on passage again, with any short runs between."""
 
     began: Passing
-    before: Passing  # its last fix at passage speed, if it was seen on passage
+    before: Passing  # as its voyage's `held` and `cruising` were, if it was seen on passage
+    cruising: Passing
     course: f4  # of that passage
     stopped: Passing  # its latest stop
     adrift_s: f8  # in all
@@ -101,6 +102,7 @@ class Voyage(Record):
     north: f4
     steamed_s: f8  # since it was last stopped
     held: Passing  # its last fix near that speed
+    cruising: Passing  # and at it
     slow: Passing  # its first far below it, until that is borne out
     halt: Halt
     resumed: f8  # when its last halt ended
@@ -111,6 +113,7 @@ class Voyage(Record):
 
 class Doing(Record):
     voyage: Voyage
+    in_gap: bool  # so that its voyage is kept through the silence. The activity publishes it
     waiting: u1  # why its halt seems to be a wait. The activity publishes it
     open_activities: i1
     lying: Lying

@@ -116,8 +116,6 @@ class Trail(Record):
     segment_start: i4
     scored_m: f8
     anomalous_m: f8
-    remoteness: f4  # of the latest segment
-    remote_until: f8  # while that is news
     stretch_remoteness: f4  # over the last 20 minutes or so of segments
     tadfm_peak: f4
 

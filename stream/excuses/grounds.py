@@ -389,6 +389,8 @@ def is_mild_with_tug(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_mild_in_harbour(context: Context, track: Track, found: Found) -> bool:
+    if track.by_starter:
+        return not found.grave and context.minutes[context.run.minute].port_reaches <= 1
     return not found.glaring and is_harbour(context.traffic.places[context.run.place])
 
 

@@ -199,7 +199,7 @@ EXCUSES = (
     _excuse(
         27,
         "mistimed",
-        "its fixes are often stamped at the wrong time",
+        "its fixes have been stamped at the wrong time",
         Ground(on.is_often_mistimed, notes="position-jump identity-conflict"),
     ),
     _excuse(25, "may-have-called", "it may have called at a port", Ground(on.is_not_glaring, counts="delayed")),

@@ -13,7 +13,7 @@ from wakeline.stream.tracks.samples import forget_motion
 
 # These were chosen on the traffic off Ushant and the US, and on ships that were jammed off Egypt.
 _TELLING_M = 30.0  # a shorter leg has no sure direction
-_ASTRAY_DEGREES, _BEND_ALLOWANCE = 25.0, 3.0
+_ASTRAY_DEGREES, _BEND_ALLOWANCE, _BACK_DEGREES = 25.0, 3.0, 155.0
 _LEAP_KN, _LEAP_KN_A_MINUTE, _LEAP_MEMORY_S, _ERRATIC_LEAPS = 5.0, 5.0, 1800.0, 5.0
 
 
@@ -23,13 +23,15 @@ def check_course(track: Track, leg: Leg, east: float, north: float) -> None:
     moved_m, was_doubted = length_of(east, north), track.course_doubted
     telling = track.reports > 1 and moved_m >= _TELLING_M and (leg.joined or was_doubted)
     made_good = bearing(east, north) if telling else np.nan
+    if abs(wrapped(made_good - leg.before.cog)) > _BACK_DEGREES:  # fixes that are out of time step back along its track
+        made_good = np.nan
     bend, by_heading = abs(wrapped(made_good - track.made_good)), abs(wrapped(made_good - track.heading))
     leg.aside_m, track.made_good = moved_m * math.sin(math.radians(90.0 if bend > 90 else bend)), made_good
-    # A leg that turns back is more often a fix out of time.
-    own = leg.before.cog if was_doubted and not bend <= 90 else made_good
+    own = leg.before.cog if np.isnan(made_good) else made_good
     allowed = _ASTRAY_DEGREES + _BEND_ALLOWANCE * (by_heading if by_heading < bend else bend)
-    astray = abs(wrapped(track.cog - own)) > (_ASTRAY_DEGREES / 2 if was_doubted else allowed)
-    borne_out = abs(wrapped(track.cog - track.heading)) <= _ASTRAY_DEGREES
+    allowed = _ASTRAY_DEGREES / 2 if was_doubted else allowed
+    astray = abs(wrapped(track.cog - own)) > allowed
+    borne_out = abs(wrapped(track.cog - track.heading)) <= min(allowed, _ASTRAY_DEGREES)
     track.course_doubted = astray and not borne_out and track.sog > UNDER_WAY_KN
     if track.course_doubted:
         if not was_doubted and abs(wrapped(leg.before.cog - own)) > _ASTRAY_DEGREES:  # it was wrong before it was seen

@@ -31,6 +31,7 @@ SPLIT_AFTER_S = 6 * 3600.0
 QUIET_AFTER_S = 2 * 3600.0
 _GIVE_UP_AFTER_S = 7 * 86400.0
 _LEAST_BEARING_M = 5.0
+_wipe_voyage = wiper([Track.span(name) for name in ("voyage", "waiting", "mistimed")])
 _wipe_track = wiper([range(Watch.dtype.itemsize, Track.dtype.itemsize)])
 
 
@@ -44,8 +45,10 @@ def begin_track(track: Track, report: Report) -> None:
 
 @compiled
 def begin_watch(track: Track, report: Report, slot: int) -> None:
-    """Keeps only what lasts: the row's open episodes and activities."""
+    """Keeps only what lasts: the row's open episodes and activities, and its voyage."""
     hooks.reset_watch(track)
+    if not track.in_gap:  # or what is found would depend on whether something else had kept the row
+        _wipe_voyage(track)
     track.mmsi, track.slot, track.first_time, track.time = report.mmsi, slot, report.time, report.time
     track.feed, track.known = report.feed, report.known
     copy_motion(track, report)

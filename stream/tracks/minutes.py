@@ -52,7 +52,6 @@ def _fill(minute: Minute, sea: Sea, track: Track, at: Fix, report: Report) -> No
     minute.close_count, minute.local_count = report.close_count, report.local_count
     minute.scattered_legs = scattered_legs(track.scatter) if at.sog > UNDER_WAY_KN else 0
     minute.close_pass, track.close_pass = track.close_pass, False
-    minute.remoteness = track.remoteness if at.time < track.remote_until else 0.0
     for index in range(len(minute.weather)):
         minute.weather[index] = report.weather[index]
     _describe_traits(track, minute.traits)
@@ -71,7 +70,7 @@ def _keep_worst_half_hour(track: Track, bits: float) -> None:
 @compiled
 def _judge(context: Context, track: Track, minute: Minute, place: Place, scorer: Scorer) -> None:
     observation, oddness = context.observation, track.oddness
-    add_minute(oddness, log_odds(scorer.classifier, context.layers, observation.inputs), minute.remoteness)
+    add_minute(oddness, log_odds(scorer.classifier, context.layers, observation.inputs))
     track.score = alert_level(oddness) / scorer.unit
     _keep_worst_half_hour(track, conduct_bits(scorer.steps, context.step_table, observation.states))
     hooks.on_minute(context, track, minute)

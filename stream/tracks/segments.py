@@ -11,7 +11,6 @@ import numpy as np
 from wakeline.base.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import LARGE
-from wakeline.models.detector.verdict import REMOTE_UNTIL_S
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.core import hooks
@@ -110,7 +109,6 @@ def _judge(context: Context, track: Track, segment: Segment) -> None:
     segment.anomalous = cluster == tadfm.NOISE or sigmas <= -tadfm.SIGMAS
     track.scored_m += segment.length_m
     track.anomalous_m += segment.length_m * segment.anomalous
-    track.remoteness, track.remote_until = remoteness, segment.end + REMOTE_UNTIL_S
     track.stretch_remoteness += (remoteness - track.stretch_remoteness) * -math.expm1(
         (segment.start - segment.end) / _STRETCH_S
     )

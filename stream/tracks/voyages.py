@@ -14,12 +14,12 @@ from wakeline.stream.core.doing import AT_ANCHOR, MOVING, Halt, Passing, Voyage
 from wakeline.stream.core.state import Track
 
 # These were chosen on ocean voyages heard by satellite, and on the traffic off California and the eastern US.
-PASSAGE_S = 600.0  # of steaming, before there is a speed and a course to compare with
+ON_PASSAGE_S = 600.0  # of steaming, before there is a speed and a course to compare with
 _PASSAGE_KN = 5.5
 _SPEED_MEMORY_S, _COURSE_MEMORY_S = 3600.0, 2700.0
 _CLEAR_OF_PORT_M = 3000.0
-_HELD_SHARE = 0.85
-_SLOW_S, _SLOW_SLACK_M = 150.0, 200.0
+_HELD_SHARE, _CRUISING_SHARE = 0.85, 0.98
+_CONFIRMED_S, _SLOW_SLACK_M = 150.0, 200.0
 _RESUMED_S, _RESUMED_DEGREES, _DIVERTED_S = 1800.0, 45.0, 3 * 3600.0
 WAITED_S = 3600.0  # less is a pause for a pilot
 LONG_HALT_S, _SHORT_RUN_M = 6 * 3600.0, 60 * 1852.0  # most repairs take less; a ship that waits steams back less far
@@ -34,7 +34,7 @@ def _note(passing: Passing, track: Track) -> None:
 
 @compiled
 def is_on_passage(voyage: Voyage) -> bool:
-    return bool(voyage.steamed_s >= PASSAGE_S and voyage.knots >= _PASSAGE_KN)
+    return bool(voyage.steamed_s >= ON_PASSAGE_S and voyage.knots >= _PASSAGE_KN)
 
 
 @compiled
@@ -68,6 +68,8 @@ def _steam(voyage: Voyage, track: Track, leg: Leg) -> None:
         voyage.north += share * (north - voyage.north)
     if track.sog >= _HELD_SHARE * voyage.knots:
         _note(voyage.held, track)
+    if track.sog >= _CRUISING_SHARE * voyage.knots:
+        _note(voyage.cruising, track)
 
 
 @compiled
@@ -75,10 +77,10 @@ def _go_on(voyage: Voyage, halt: Halt, track: Track) -> None:
     if not halt.going.time:
         _note(halt.going, track)
     onward = halt.before.time and abs(wrapped(passage_course(voyage) - halt.course)) <= _RESUMED_DEGREES
-    if halt.adrift_s >= (LONG_HALT_S if halt.before.time else PASSAGE_S):  # else it had lain for who knows how long
+    if halt.adrift_s >= (LONG_HALT_S if halt.before.time else ON_PASSAGE_S):  # else it had lain for who knows how long
         has_left = distance(halt.going.lat, halt.going.lon, track.lat, track.lon) > _SHORT_RUN_M
     else:
-        has_left = voyage.steamed_s >= (_RESUMED_S if onward else _DIVERTED_S if halt.before.time else PASSAGE_S)
+        has_left = voyage.steamed_s >= (_RESUMED_S if onward else _DIVERTED_S if halt.before.time else ON_PASSAGE_S)
     if has_left:
         voyage.resumed = track.time
         _wipe_halt(halt)
@@ -91,6 +93,7 @@ def _stop(voyage: Voyage, halt: Halt) -> None:
     if is_on_passage(voyage) and not halt.before.time:
         copy_record(halt.began, voyage.slow)
         copy_record(halt.before, voyage.held)
+        copy_record(halt.cruising, voyage.cruising)
         halt.course = passage_course(voyage)
     copy_record(halt.stopped, voyage.slow)
     halt.going.time = voyage.steamed_s = voyage.slow.time = 0
@@ -105,7 +108,7 @@ def _slow_down(voyage: Voyage, track: Track, leg: Leg, slow_kn: float) -> None:
         _note(slow, track)
         if leg.joined or not leg.seen_sog < _HELD_SHARE * voyage.knots:
             return
-    elif seconds < _SLOW_S:
+    elif seconds < _CONFIRMED_S:
         return
     _stop(voyage, voyage.halt)
 

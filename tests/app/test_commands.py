@@ -152,6 +152,8 @@ def test_model_and_explain_describe_what_was_learned(eventful_csv, model_folder)
         "explain", eventful_csv, "--model", model_folder, "--mmsi", 219800001, "--ask", "type", "--given", "length=45"
     ).stdout
     assert float(told.partition("passenger")[2].split("%")[0]) > 90
+    circling = "--mmsi", 219800001, "--at", "2024-03-07T11:26:00Z"
+    told = wakeline("explain", eventful_csv, "--model", model_folder, *circling).stdout
     assert "changes of course" in told.partition("  owed to ")[2].splitlines()[1]
     assert (
         "its states are"

@@ -4,19 +4,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.traffic import LAT, LON, START, normal_traffic, sail, together
+from wakeline.base.vessel_classes import LARGE, SMALL
 from wakeline.models.chart import marks
 from wakeline.models.chart.fitting import fit_chart
 from wakeline.models.chart.marks import NO_CELL, find_key, is_marked, marked_cell
 
 MINUTE = [
     ("mmsi", "u4"),
-    ("ship_type", "u1"),
+    ("size", "u1"),
     ("length", "u2"),
     ("close_pass", "?"),
     ("at_berth", "?"),
     ("at_anchor", "?"),
 ]
-MINUTE += [(name, "f8") for name in ("time", "lat", "lon", "sog", "cog")]
+MINUTE += [(name, "f8") for name in ("time", "lat", "lon", "sog", "cog", "shore_m")]
 TRAFFIC = normal_traffic(24)
 IN_THE_LANE = LAT, LON + 0.2
 
@@ -26,6 +27,7 @@ def chart_of(*vessels):
     minutes = np.zeros(len(fixes), MINUTE)
     for name in set(minutes.dtype.names) & set(fixes.dtype.names):
         minutes[name] = fixes[name]
+    minutes["size"], minutes["shore_m"] = np.where(minutes["length"] >= 80, LARGE, SMALL), 20_000
     return fit_chart(minutes, lambda lats, lons, margin: np.zeros(len(lats), bool))
 
 
@@ -38,6 +40,17 @@ def test_a_stopping_place_takes_several_stops_and_a_fair_share_of_those_who_pass
     chart = chart_of(TRAFFIC, *stoppers(count, lat))
     assert is_marked(chart, marks.SHIPS_STOP, lat, LON + 0.2) == marked
     assert not is_marked(chart, marks.SHIPS_STOP, lat, LON + 0.26)
+
+
+@pytest.mark.parametrize(("days_apart", "marked"), [(0, False), (1, True)])
+def test_one_bad_day_makes_no_anchorage_of_a_lane(days_apart, marked):
+    legs = [(5, 10, 90), (480, 0, 90)]
+    held = [
+        sail(219500000 + n, legs, lon=LON + 0.176, start=START + 600 * n + 86400 * days_apart * n) for n in range(20)
+    ]
+    chart = chart_of(TRAFFIC, *held)
+    assert is_marked(chart, marks.SHIPS_STOP, *IN_THE_LANE) == marked
+    assert marked or not is_marked(chart, marks.SHIPS_WAIT, *IN_THE_LANE)
 
 
 def test_boats_that_stop_make_no_anchorage_for_ships():

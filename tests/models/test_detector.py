@@ -9,7 +9,7 @@ from wakeline.learning.training import gather_lessons
 from wakeline.models.dbn.scoring import StepValues
 from wakeline.models.dbn.variables import STEP_VARIABLES
 from wakeline.models.detector.attribution import odds_by_topic
-from wakeline.models.detector.calibration import Levels, calibrate_motion, levels_of
+from wakeline.models.detector.calibration import PRIOR_SHARES, Levels, calibrate_motion, levels_of
 from wakeline.models.detector.classifier import Layers, log_odds
 from wakeline.models.detector.disturbing import make_copies
 from wakeline.models.detector.examples import Observer, make_examples
@@ -89,7 +89,7 @@ def test_the_budget_counts_hours_under_way_and_holds_on_other_traffic():
         peaks = np.repeat(random.exponential(1, len(rows) // 60), 60)
         return Levels(rows, (rows["mmsi"] % 2).astype(np.uint8), peaks * under_way)
 
-    thresholds = calibrate_motion([levels(0, moored_share=0.5)], None)
+    thresholds = calibrate_motion([levels(0, moored_share=0.5)], PRIOR_SHARES, None)
     other = levels(1, moored_share=0).levels[::60]
     ships, boats = (100 * np.mean(other >= at_budget(thresholds[each], 2)) for each in (MAJOR, MINOR))
     assert 1.3 < ships < 2.2

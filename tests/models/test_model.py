@@ -73,7 +73,7 @@ def test_a_model_of_version_1_keeps_its_area_and_takes_the_rest_from_the_starter
         (lambda folder: next(folder.glob("*.npz")).write_bytes(b"PK"), "is damaged"),
         (
             lambda folder: (folder / "manifest.json").write_text(
-                json.dumps({"format": "wakeline-model", "version": 3})
+                json.dumps({"format": "wakeline-model", "version": 99})
             ),
             "newer Wakeline",
         ),

@@ -22,6 +22,7 @@ def _frozen():
     return changed(ship, slice(9, None), lat=ship["lat"][8], lon=ship["lon"][8])
 
 
+OCEAN = {"lat": 40.0, "lon": -40.0}
 _WILD = [(20, 12, 90), *[(2, (4, 24), (0, 300)), (2, (24, 4), (300, 0))] * 25]
 TRAFFIC = {
     "unusual-motion": [circling()],
@@ -46,6 +47,9 @@ TRAFFIC = {
     "anchor-dragging": [voyage(riding(120, 10), riding(90, 0, drag_kn=1))],
     "gnss-interference": spoofed(fleet(4)),
     "impossible-speed": [sail(A, [(20, 13, 90), (10, 90, 180), (20, 13, 90)], lat=40, lon=-40)],
+    "stopped": [_stopping(8, **OCEAN)],
+    "turned-about": [sail(A, [(40, 12, 90), (6, 12, (90, 270)), (20, 12, 270)], **OCEAN)],
+    "delayed": [without(sail(A, [(20, 12, 90), (150, 1, 90), (20, 12, 90)], every=60, **OCEAN), 19, 171)],
     "watch-list": [PASSAGE],
     "identity-change": [changed(PASSAGE, np.arange(20, 180), name="NEW DAWN")],
 }

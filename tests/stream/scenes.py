@@ -8,13 +8,15 @@ import numpy as np
 
 from tests.traffic import LAT, LON, METRES, START, sail, together
 from wakeline.base.toolkit.arrays import joined
+from wakeline.models.sea.ports import ports
 from wakeline.producers.messages import blank_messages
 from wakeline.stream.log.records import BEACON
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
 A, B = 219800001, 219800002
-RULES_ONLY = frozenset({"unusual-motion", "unusual-segment", "unusual-track", "false-type"})
+LEARNED = frozenset({"unusual-motion", "unusual-segment", "unusual-track", "false-type"})
+RULES_ONLY = LEARNED | {"stopped", "turned-about", "delayed"}  # these come before most others, and have their own tests
 
 
 def box(west, east, height=0.1, **properties):
@@ -68,6 +70,12 @@ def metres(one, other):
     lat, other_lat, across = map(math.radians, (one["lat"], other["lat"], other["lon"] - one["lon"]))
     cosine = math.sin(lat) * math.sin(other_lat) + math.cos(lat) * math.cos(other_lat) * math.cos(across)
     return 6_371_000 * math.acos(min(1, cosine))
+
+
+def from_port(item, data):
+    """Metres from an alert's position to the nearest port of the name that this item of its evidence has."""
+    named = (port for port, name in zip(ports().table, ports().names, strict=True) if item["name"].endswith(f" {name}"))
+    return min(metres(data["position"], port) for port in named)
 
 
 def feature(kind, coordinates, **properties):

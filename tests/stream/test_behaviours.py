@@ -21,10 +21,10 @@ def test_normal_traffic_of_another_day_stays_within_the_budget(model):
 @pytest.mark.parametrize(
     ("legs", "words"),
     [
-        ([(30, 12, (90, 810))], "turned|altered course"),
-        ([(5, (12, 3), 90), (40, 3, 90)], "has slowed from"),
+        ([(30, 12, (90, 810))], "turned|altered course|left the lane"),
+        ([(5, (12, 3), 90), (40, 3, 90)], "has slowed, from"),
         ([(5, (12, 24), 90), (30, 24, 90)], "has sped up from"),
-        ([(8, 12, (90, 270)), (40, 12, 270)], "turned|altered course"),
+        ([(8, 12, (90, 270)), (40, 12, 270)], "turned|altered course|left the lane"),
     ],
 )
 def test_strange_motion_is_one_explained_episode(model, legs, words):
@@ -52,7 +52,7 @@ def test_far_from_the_models_area_ordinary_work_is_marked_and_quiet(model):
 
 
 def test_a_kind_can_be_muted_and_a_vessel_exempted(model):
-    for policy in (Policy(muted=RULES_ONLY.muted | {"wrong-way"}), Policy(exempt=frozenset({A}))):
+    for policy in (Policy(muted=RULES_ONLY.muted | {"wrong-way", "turned-about"}), Policy(exempt=frozenset({A}))):
         assert raised(score(circling(A), model=model, policy=policy)) == []
 
 

@@ -47,6 +47,7 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
         changed(sail(A, [(30, 0, 0)], every=60), slice(10, 11), sog=20),
         changed(sail(A, [(30, 0, 0)], every=60), slice(10, 11), sog=102.2),
         changed(stopping(0.5, length=96, ship_type=0), heading=np.nan),
+        sail(A, [(20, 6.5, 90), (3.9, (6.5, 0), 90), (20, 0, 90)], every=280, length=0),
         stopping(0.5, length=20),
         stopping(0.5, ship_type=52),
     ],
@@ -57,12 +58,29 @@ def test_between_sparse_fixes_the_distance_run_shows_a_sudden_stop():
         "one spike",
         "a wild spike",
         "length in feet",
+        "a short reach with no length",
         "a boat",
         "a tug",
     ],
 )
 def test_what_only_looks_like_a_sudden_stop(ship):
     assert found(ship) == []
+
+
+@pytest.mark.parametrize(("minutes", "expected"), [(4.4, [("sudden-stop", "critical")]), (9, [])])
+def test_a_ship_cannot_stop_within_a_few_of_her_lengths(minutes, expected):
+    ship = sail(A, [(27, 8, 90), (minutes, (8, 0), 90), (20, 0, 90)], every=270, length=300)
+    assert found(ship) == expected
+
+
+def test_a_slowing_between_fixes_hours_apart_is_not_sudden():
+    assert found(sail(A, [(370, 13, 90), (1, (13, 0), 90), (300, 0, 90)], every=7500)) == []
+
+
+def test_nor_are_the_leaping_speeds_of_a_jammed_receiver():
+    ship = stopping(0.5, every=20)
+    ship["sog"][40:60:2] = 30
+    assert sorted(found(ship)) == [("impossible-speed", "warning"), ("sudden-stop", "info")]
 
 
 def test_a_stop_that_a_dead_sensor_shows_is_a_note():
@@ -119,11 +137,6 @@ def test_a_ship_that_swings_at_anchor_is_not_drifting():
     ship = sail(A, [(30, 12, 90), (10, (12, 0), 90), (20, 0, 90), (70, 0.5, (180, 360)), (30, 0, 0)])
     ship["heading"][120:] = (ship["cog"][120:] - 90) % 360
     assert found(ship) == []
-
-
-def test_a_ship_that_waits_adrift_is_one_warning():
-    ship = changed(sail(A, [(30, 12, 90), (10, (12, 2), 90), (120, 2, 170)] * 3), heading=90)
-    assert [severity for _, severity in found(ship)] == ["warning", "info", "info"]
 
 
 @pytest.mark.parametrize(

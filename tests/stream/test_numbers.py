@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests.stream.generated import POLICIES, traffic
-from tests.stream.scenes import A, B, beacon, box, metres, riding, rules, seconds, voyage
+from tests.stream.scenes import A, B, beacon, box, from_port, metres, riding, rules, seconds, voyage
 from tests.traffic import LAT, LON, START, log_of, sail, together
 from wakeline.archive import Archive
 from wakeline.base.toolkit.arrays import joined
@@ -162,6 +162,7 @@ def checked_kinds(alerts, messages):
         check_sentence(data)
         case = Case(alert, messages)
         expected = {"speed": case.now["sog"]} | NUMBERS[data["about"]](case)
+        expected |= {name: from_port(item, data) for name, item in case.items.items() if "distance from " in name}
         for name in set(case.items) - LEARNED:
             item, number = case.items[name], expected[name]
             slack = SLACK[item["unit"]] + 0.002 * item["value"] * (item["unit"] == "m")

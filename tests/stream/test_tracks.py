@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.traffic import LAT, LON, METRES, START, log_of, raised, sail, score
+from tests.traffic import LON, METRES, START, log_of, raised, sail, score
 from wakeline.stream.engine import Engine
 
 MMSI = 219000001
@@ -56,9 +56,9 @@ def test_a_tick_closes_a_silent_track_but_only_on_its_own_feed():
 
 def test_one_wild_fix_is_a_rival_and_is_no_jump():
     ship = sail(MMSI, [(60, 10, 0)])
-    ship["lat"][20] += 1
+    ship["lon"][20] += 1
     output = score(ship)
-    assert (output.steps["lat"].max() < LAT + 0.2, len(output.tracks), output.alerts, output.doubted) == (
+    assert (output.steps["lon"].max() < LON + 0.2, len(output.tracks), output.alerts, output.doubted) == (
         True,
         1,
         [],
