@@ -11,6 +11,8 @@ from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.base.writing import TIME, TRUTH, WHOLE, Column, iso_times
+from wakeline.models.routes.forecasting import forecast
+from wakeline.models.routes.points import HORIZONS_S, Routes
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.output import CloudEvent
@@ -84,6 +86,17 @@ def step_fields(steps: Table) -> Fields:
 def step_columns(steps: Table, named: bool = False) -> Columns:
     own = {"status": np.ma.masked_equal(steps["status"], NO_STATUS), **_particulars(steps)} if named else {}
     return columns_of(step_fields(steps)) | own
+
+
+def forecast_fields(routes: Routes, outsets: Table) -> Fields:
+    places, each = forecast(routes, outsets).places.ravel(), len(HORIZONS_S)
+    return {
+        "mmsi": Column(np.repeat(outsets["mmsi"], each), WHOLE),
+        "time": Column(np.repeat(outsets["issued"], each), TIME),
+        "ahead_min": Column(np.tile(HORIZONS_S / 60, len(outsets)), WHOLE),
+        **styled(places, lat=5, lon=5),
+        "radius_m": Column(places["radius_m"].round(), WHOLE),
+    }
 
 
 def segment_fields(segments: Table) -> Fields:

@@ -28,6 +28,7 @@ from wakeline.models.lessons import Fold, Lessons, vessel_hours
 from wakeline.models.model import Model, starter_model
 from wakeline.models.places.fitting import TrafficCounts
 from wakeline.models.places.traffic import no_traffic
+from wakeline.models.routes.fitting import fit_routes
 from wakeline.models.summary.fitting import fit_summary, fit_types
 from wakeline.models.tadfm.fitting import fit_tadfm, remoteness_of
 
@@ -158,6 +159,7 @@ def fit_model(
         logger.info("[4/4] Teaching the detector, and setting its thresholds")
         if inland:
             model.traffic, model.chart = counts.traffic(np.empty(0)), fit_chart(lessons.minutes, inland)
+            model.routes = fit_routes(lessons.minutes, random)
             starter, copies = starter_model(), min(_MOST_COPIES, round(_COPIES_AN_HOUR * hours))
             course = Course(_rounds(lessons), _RATE, _NOISE, starter.classifier)
             views, prior = [_examples(model, placed, copies, random)], starter.calibration["motion_with_places"]

@@ -21,6 +21,7 @@ from wakeline.models.places.traffic import (
     with_lanes,
     with_stops,
 )
+from wakeline.models.routes.points import no_routes
 from wakeline.models.ship_types import TypeModel
 from wakeline.models.summary.classes import Classes
 
@@ -61,11 +62,13 @@ def _places(keys: Table, values: Table) -> Table:
 
 
 def from_version_2(arrays: Mapping[str, Table]) -> dict[str, Table]:
-    """Its detector knew nothing of shores and ports, and gives them no weight."""
+    """Its detector knew nothing of shores and ports, and gives them no weight. It has no routes."""
     old, classifier = arrays["classifier"], Classifier.table(1)
     for name in old.dtype.names:
         classifier[name][tuple(map(slice, old[name].shape))] = old[name]
-    return {**arrays, "classifier": classifier}
+    return {**arrays, "classifier": classifier} | {
+        f"routes.{name}": each for name, each in no_routes()._asdict().items()
+    }
 
 
 def from_version_1(arrays: Mapping[str, Table], facts: dict[str, Any], starter: "Model") -> "Model":

@@ -20,6 +20,7 @@ from wakeline.models.files import digest_of, replace_file
 from wakeline.models.migration import from_version_1, from_version_2
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.traffic import Traffic, no_traffic
+from wakeline.models.routes.points import Routes, no_routes
 from wakeline.models.scorer import Calibration
 from wakeline.models.ship_types import TypeModel
 from wakeline.models.summary.classes import Classes
@@ -38,7 +39,7 @@ _RECORDS: dict[str, type[Record]] = {
     "types": TypeModel,
     "calibration": Calibration,
 }
-_NETWORKS, _GRIDS = ("steps", "summary"), ("traffic", "chart")
+_NETWORKS, _GRIDS = ("steps", "summary"), ("traffic", "chart", "routes")
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Model:
     calibration: Any = field(default_factory=Calibration.blank)  # by field name
     traffic: Traffic = field(default_factory=no_traffic)
     chart: Chart = field(default_factory=no_chart)
+    routes: Routes = field(default_factory=no_routes)
     facts: dict[str, Any] = field(default_factory=dict)  # about the traffic that it was learned from
     created: float = field(default_factory=time.time)
 

@@ -13,6 +13,7 @@ from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.base.toolkit.records import f8, u1, u4
 from wakeline.stream.counts import Counts
+from wakeline.stream.log.eta import is_eta
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
 from wakeline.stream.log.records import BEACON, POSITION, Identity, Motion, Particulars
 
@@ -138,6 +139,10 @@ def _judge(messages: Table) -> None:
             message.imo = 0
         if not 0 < message.draught <= _DEEPEST_M:
             message.draught = 0
+        if not is_eta(message.eta):
+            message.eta = 0
+        if not (message.length and message.bow <= message.length and message.port <= message.width):
+            message.bow = message.port = 0
         if message.mmsi == 0:
             message.kind = _BAD_MMSI
 

@@ -65,11 +65,13 @@ class Engine:
         step_interval_s: float = NO_STEPS,
         keep_minutes: bool = False,
         cores: int = 1,
+        forecast_interval_s: float = np.inf,
     ) -> None:
         assert cores == 1 or not keep_minutes, "minutes do not say which row made them, so they cannot be merged"
         self._policy, self._shares = policy or Policy(), [Share() for _ in range(cores)]
         for run in (share.run for share in self._shares):
             run["step_interval"], run["keep_minutes"] = step_interval_s, keep_minutes
+            run["forecast_interval"] = forecast_interval_s
             run["muted"] = sum(1 << each.kind.code for each in BEHAVIOURS if each.name in self._policy.muted)
         self._layout_changes: dict[int, bytes | None] = {LAYOUT_KEY: LAYOUT}
         self.use_model(model)
@@ -87,6 +89,7 @@ class Engine:
                 step_table=step_table,
                 traffic=model.traffic,
                 chart=model.chart,
+                routes=model.routes,
                 exempt=np.array(sorted(policy.exempt), np.int64),
                 zones=policy.zones.index,
                 listings=policy.watch_list.listings,
@@ -126,7 +129,7 @@ class Engine:
 
     def _output(self, found: list[Yield]) -> Output:
         pieces = {name: [piece for each in found for piece in each.pieces[name]] for name in OUTPUTS}
-        steps, minutes, segments, tracks, rivals, events, activities = (
+        steps, minutes, segments, tracks, rivals, outsets, events, activities = (
             pieces[name][0] if len(pieces[name]) == 1 else joined(pieces[name], dtype)
             for name, (dtype, _) in OUTPUTS.items()
         )
@@ -135,7 +138,7 @@ class Engine:
         segments, tracks = _in_log_order(segments), _in_log_order(tracks)
         if self.model.facts and len(tracks):
             summarise_tracks(tracks, self.model, self._fallback)
-        output = Output(steps, segments, tracks, minutes, rivals)
+        output = Output(steps, segments, tracks, minutes, rivals, np.sort(outsets, order=["issued", "mmsi", "lat"]))
         _count(output, found)
         output.alerts = alerts_of(events, tracks, self._setting, output)
         output.activities = activities_of(activities, self._setting)

@@ -12,6 +12,7 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i2, i4, i8, u1, u4
 from wakeline.models.minute import Minute
+from wakeline.models.routes.guides import Outset
 from wakeline.models.summary.variables import SUMMARY_VARIABLES
 from wakeline.models.tadfm.scoring import SHALLOW
 from wakeline.stream.counts import Counts
@@ -102,5 +103,6 @@ class Output(Counts):
     tracks: Table = field(default_factory=lambda: np.empty(0, TRACK))  # completed ones
     minutes: Table = field(default_factory=lambda: np.empty(0, Minute.dtype))  # for training and explaining
     rivals: Table = field(default_factory=lambda: np.empty(0, Rival.dtype))
+    outsets: Table = field(default_factory=lambda: np.empty(0, Outset.dtype))  # of forecasts, if they are asked for
     alerts: list[Alert] = field(default_factory=list)
     activities: list[CloudEvent] = field(default_factory=list)

@@ -73,6 +73,7 @@ def score(
     *,
     out: AnyPath | None = None,
     steps: bool = False,
+    forecasts: bool = False,
     budget: float = DEFAULT_BUDGET,
     mute: Iterable[str] = (),
     exempt: Iterable[int] = (),
@@ -88,8 +89,17 @@ def score(
     """
     options, muted = ReadOptions(**reading), [mute] if isinstance(mute, str) else mute
     policy = policy_of(budget, muted, exempt, _path(zones), _path(watch_list), options.encoding)
-    given, gatherer = model if isinstance(model, Model) else _path(model), Gatherer(steps)
+    given, gatherer = model if isinstance(model, Model) else _path(model), Gatherer(steps, forecasts)
     used, tally = jobs.score_on(
-        _sources(source), options, _path(out), given, steps, policy, _path(weather), seed, gatherer.add
+        _sources(source),
+        options,
+        _path(out),
+        given,
+        steps,
+        policy,
+        _path(weather),
+        seed,
+        gatherer.add,
+        forecasts=forecasts,
     )
     return gatherer.result(used, tally)

@@ -7,15 +7,18 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from wakeline.archive import Archive
 from wakeline.base.ahead import made_ahead
 from wakeline.base.clients.kafka import Cluster
-from wakeline.consumers.results.folder import ResultFolder, check_results_folder
+from wakeline.consumers.results.folder import FORECASTS, ResultFolder, check_results_folder
 from wakeline.consumers.results.trails import TRAIL_S
 from wakeline.consumers.store import state_folder
 from wakeline.learning.libraries import check_training_libraries
 from wakeline.learning.training import learned_or_starter, train_model
 from wakeline.models.model import Model, check_destination
+from wakeline.models.routes.points import HORIZONS_S
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
@@ -71,11 +74,12 @@ def score_on(
     seed: int,
     take: Callable[[Output], None] = lambda _: None,
     steps_format: str = "csv",
+    forecasts: bool = False,
 ) -> tuple[Model, Tally]:
     """Each piece of output goes to the folder, if there is one, and to `take`."""
     steps_file = f"steps.{steps_format}" if steps else None
     if out:
-        check_results_folder(out, steps_file)
+        check_results_folder(out, (steps_file, FORECASTS if forecasts else None))
     learned = Model.load(model) if isinstance(model, Path) else model
     archive = Archive(sources, reading, weather)
     if learned:
@@ -85,8 +89,11 @@ def score_on(
         note = f"Scored with the starter model: {lack}." if lack else "Normal was learned from the same traffic."
         logger.info(note)
     with ExitStack() as stack:
-        results = stack.enter_context(ResultFolder(out, steps_file)) if out else None
-        engine = Engine(learned, policy, 0 if steps else TRAIL_S, cores=ALL_CORES)
+        results = (
+            stack.enter_context(ResultFolder(out, steps_file, learned.routes if forecasts else None)) if out else None
+        )
+        interval_s = HORIZONS_S[0] if forecasts else np.inf
+        engine = Engine(learned, policy, 0 if steps else TRAIL_S, cores=ALL_CORES, forecast_interval_s=interval_s)
         counts = Counts()  # apart from the tally, which the sequencer's thread adds to
         for output in engine.process_all(made_ahead(archive.log(label="Scoring"))):
             counts.add_counts(output)

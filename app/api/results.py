@@ -13,9 +13,11 @@ from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.base.writing import TIME, WHOLE
 from wakeline.consumers import fields
 from wakeline.models.model import Model
+from wakeline.models.routes.guides import Outset
 from wakeline.producers.formats.json_lines import KIND_NAMES
 from wakeline.producers.messages import Tally
 from wakeline.stream.core.state import DOUBTS
+from wakeline.stream.log.eta import eta_text
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output, Rival
 
 _TIMES = ("time", "start", "end", "peak_time", "since")
@@ -38,6 +40,7 @@ class Result:
     rivals: pd.DataFrame  # the fixes that were in doubt
     excused: Mapping[tuple[str, str], int]  # findings, by kind and excuse
     cut: Mapping[str, int]  # the times that each limit left something out
+    forecasts: pd.DataFrame | None  # if they were asked for
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name)):,} {name}" for name in ("tracks", "segments", "alerts", "activities"))
@@ -57,6 +60,11 @@ def _texts(stored: Table) -> Any:
     coded = pa.array(np.ascontiguousarray(stored), pa.binary(stored.itemsize)).dictionary_encode()
     distinct = np.array(coded.dictionary.to_pylist(), stored.dtype)
     return _series(fields.texts(distinct)).array.take(coded.indices.to_numpy())
+
+
+def _etas(packed: Table) -> Any:
+    distinct, places = np.unique(packed, return_inverse=True)
+    return _texts(np.array([eta_text(each) or "" for each in distinct.tolist()], "S12")).take(places)
 
 
 def _typed(frame: pd.DataFrame) -> pd.DataFrame:
@@ -84,6 +92,7 @@ def message_frame(messages: Table) -> pd.DataFrame:
             "call_sign": _texts(messages["call_sign"]),
             "draught": np.ma.masked_equal(messages["draught"].astype(float).round(2), 0),
             "destination": _texts(messages["destination"]),
+            "eta": _etas(messages["eta"]),
         }
     )
 
@@ -99,13 +108,13 @@ def _of_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.Da
 
 
 class Gatherer:
-    def __init__(self, with_steps: bool) -> None:
-        self._with_steps = with_steps
+    def __init__(self, with_steps: bool, with_forecasts: bool) -> None:
+        self._with_steps, self._with_forecasts = with_steps, with_forecasts
         self._outputs: list[Output] = []
 
     def add(self, output: Output) -> None:
         kept = Output(segments=output.segments.copy(), tracks=output.tracks.copy(), rivals=output.rivals.copy())
-        kept.alerts, kept.activities = output.alerts, output.activities
+        kept.alerts, kept.activities, kept.outsets = output.alerts, output.activities, output.outsets
         if self._with_steps:
             kept.steps = output.steps.copy()
         self._outputs.append(kept)
@@ -114,6 +123,7 @@ class Gatherer:
         outputs = self._outputs
         steps = joined([output.steps for output in outputs], STEP)
         rivals = joined([output.rivals for output in outputs], Rival.dtype)
+        outsets = joined([output.outsets for output in outputs], Outset.dtype)
         doubted = fields.styled(rivals, mmsi=WHOLE, track=WHOLE, time=TIME, lat=6, lon=6, sog=2, cog=1)
         return Result(
             _frame(fields.track_columns(fields.strangest_first(joined([output.tracks for output in outputs], TRACK)))),
@@ -129,4 +139,5 @@ class Gatherer:
             _frame(fields.columns_of(doubted) | {"doubt": np.array(DOUBTS, object)[rivals["doubt"]]}),
             dict(+tally.excused),
             dict(+tally.cut),
+            _frame(fields.columns_of(fields.forecast_fields(model.routes, outsets))) if self._with_forecasts else None,
         )

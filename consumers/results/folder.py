@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from itertools import chain
@@ -21,16 +22,20 @@ from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.consumers.results.table_files import CsvFile, ParquetFile
 from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.rival_tracks import thinned_rivals
+from wakeline.models.routes.points import Routes
 from wakeline.stream.output import TRACK, Alert, CloudEvent, Output, Rival
 from wakeline.stream.zones import Zones
 
 _STEP_FILES: dict[str, type[CsvFile | ParquetFile]] = {"steps.csv": CsvFile, "steps.parquet": ParquetFile}
+FORECASTS = "forecasts.csv"
+_ON_REQUEST = (*_STEP_FILES, FORECASTS)
 # Each file holds its mark near its start. An empty one holds nothing to lose.
 _MARKS = {
     "tracks.csv": b"summary_bits",
     "segments.csv": b"similarity_z",
     "steps.csv": b"dbn_bits",
     "steps.parquet": b"dbn_bits",
+    FORECASTS: b"ahead_min",
     "alerts.jsonl": b'"/wakeline"',
     "activities.csv": b"implied_kn",
     "tracks.geojson": geojson.MARK,
@@ -51,16 +56,17 @@ def _is_ours(path: Path) -> bool:
     return not head or _MARKS[path.name] in head
 
 
-def check_results_folder(folder: Path, steps_file: str | None) -> None:
+def check_results_folder(folder: Path, requested: Collection[str | None]) -> None:
     """Refuses to write over anything but earlier results: `tracks.csv` is a likely name for the input, too."""
-    for path in (folder / name for name in _MARKS if name == steps_file or name not in _STEP_FILES):
+    for path in (folder / name for name in _MARKS if name in requested or name not in _ON_REQUEST):
         if path.exists() and not _is_ours(path):
             raise WakelineError(f"{path} is not an earlier result, and would be overwritten; choose another --out")
 
 
 class ResultFolder:
-    def __init__(self, folder: Path, steps_file: str | None) -> None:
-        self._folder, self._steps_file = folder, steps_file
+    def __init__(self, folder: Path, steps_file: str | None, routes: Routes | None = None) -> None:
+        """With routes, it writes forecasts."""
+        self._folder, self._steps_file, self._routes = folder, steps_file, routes
         self._writing: Future[None] | None = None
         self._tracks: list[Table] = []
         self._rivals: list[Table] = []
@@ -74,6 +80,8 @@ class ResultFolder:
         self._files = self._stack.enter_context(ExitStack())
         self._alerts = self._files.enter_context((self._work / "alerts.jsonl").open("wb"))
         self._segments = self._files.enter_context(closing(CsvFile(self._work / "segments.csv")))
+        if self._routes is not None:
+            self._forecasts = self._files.enter_context(closing(CsvFile(self._work / FORECASTS)))
         if name := self._steps_file:
             self._steps = self._files.enter_context(closing(_STEP_FILES[name](self._work / name)))
             self._step_writer = self._files.enter_context(ThreadPoolExecutor(1))
@@ -98,6 +106,8 @@ class ResultFolder:
         self._rivals.append(thinned_rivals(output.rivals))
         self._activities |= {event["data"]["activity"]: event for event in output.activities}
         self._segments.append(fields.segment_fields(output.segments))
+        if self._routes is not None:
+            self._forecasts.append(fields.forecast_fields(self._routes, output.outsets))
         if self._steps_file:
             self._await_steps()
             self._writing = self._step_writer.submit(self._steps.append, fields.step_fields(output.steps))
@@ -137,7 +147,7 @@ class ResultFolder:
             each.result()
         self._await_steps()
         self._files.close()
-        for name in _STEP_FILES:  # an earlier run's would not match these tracks
+        for name in _ON_REQUEST:  # an earlier run's would not match these tracks
             if _is_ours(self._folder / name):
                 (self._folder / name).unlink()
         for path in self._work.iterdir():

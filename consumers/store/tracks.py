@@ -16,6 +16,7 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.database import open_database, transact
+from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
 from wakeline.stream.log.records import BEACON, POSITION, REPORT
 from wakeline.stream.output import Rival
@@ -33,7 +34,7 @@ _LOOSE_PER_WRITE = 30  # a write counts as at least so many fixes, so that a thi
 _STILL_KN, _STILL_DEGREES = 0.5, 0.0005
 _MOVING_S, _TURNING_S, _STILL_S, _TURN_DEGREES = 60, 10, 600, 15
 _MOTION = ("time", "lat", "lon", "sog", "cog", "heading", "status", "craft")
-_IDENTITY = ("name", "call_sign", "destination", "ship_type", "length", "width", "imo", "draught")
+_IDENTITY = ("name", "call_sign", "destination", "ship_type", "length", "width", "imo", "draught", "eta")
 _COLUMNS = ("mmsi", *_MOTION, *_IDENTITY)
 _DIGITS = {"lat": 6, "lon": 6, "sog": 1, "cog": 1, "heading": 0}
 # New fixes are `loose`, in the order they came. From time to time they are thinned and filed by hour and vessel.
@@ -48,7 +49,8 @@ CREATE UNIQUE INDEX filed_by_hour ON filed (hour, mmsi)
 """
 _TO_VERSION_2 = """CREATE TABLE rivals (
     mmsi INTEGER, time REAL, track INTEGER, doubt INTEGER, lat REAL, lon REAL, sog REAL, cog REAL,
-    PRIMARY KEY (mmsi, time, track)) WITHOUT ROWID"""
+    PRIMARY KEY (mmsi, time, track)) WITHOUT ROWID;
+ALTER TABLE vessels ADD COLUMN eta INTEGER"""
 _RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},
@@ -103,6 +105,7 @@ def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
     return {
         **{"mmsi": stored["mmsi"], "time": iso_time(stored["time"]), **facts, "width": stored["width"] or None},
         **{name: stored[name] and round(stored[name], digits) for name, digits in _DIGITS.items()},
+        "eta": eta_text(stored["eta"]),
         "status": None if stored["status"] == NO_STATUS else stored["status"],
         "flag_state": next((name for code, name in countries().values() if code == facts["flag"]), None),
         **({"type": "beacon"} if is_beacon(stored["mmsi"]) else {}),

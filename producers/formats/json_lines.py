@@ -15,6 +15,7 @@ from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.base.writing import TIME, WHOLE, letters, put_text, put_value, put_whole
 from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC, Message
+from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
 from wakeline.stream.log.records import BEACON, POSITION
 
@@ -22,7 +23,7 @@ KIND_NAMES = {
     **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},
     **{BASE_STATION: "base-station", AID: "aid", RESCUE_AIRCRAFT: "aircraft"},
 }
-_PARTICULARS = ["name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination"]
+_PARTICULARS = ["name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination", "eta"]
 _REMEMBERED_VESSELS = 500_000
 _LONGEST_LINE = 320  # less what Python has written of it
 _KINDS = [KIND_NAMES.get(kind, "") for kind in range(max(KIND_NAMES) + 1)]
@@ -91,7 +92,7 @@ def _ending(values: dict[str, Any]) -> bytes:
 def _static_ending(particulars: tuple[Any, ...]) -> bytes:
     values = dict(zip(_PARTICULARS, particulars, strict=True))
     values |= {field: name_text(values[field]) for field in ("name", "call_sign", "destination")}
-    values["draught"] = round(values["draught"], 2)
+    values["draught"], values["eta"] = round(values["draught"], 2), eta_text(values["eta"])
     return _ending({field: value or None for field, value in values.items()})
 
 

@@ -29,6 +29,8 @@ def _from_aisstream(document: Record) -> Record:
             body = body | body[part]
     record = body | (body.get("Dimension") or {}) | {"rxtime": document.get("MetaData", {}).get("time_utc")}
     record["second"] = record.pop("Timestamp", None)
+    if isinstance(eta := record.get("Eta"), dict):
+        record["Eta"] = "{}-{}T{}:{:02}".format(*(eta.get(part, 0) for part in ("Month", "Day", "Hour", "Minute")))
     return record if _is_flat(record) else {key: value for key, value in record.items() if type(value) in _CELLS}
 
 

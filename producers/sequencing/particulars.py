@@ -51,7 +51,9 @@ def hear_particulars(vessel: Vessel, message: Message) -> None:
     if _accepts(vessel.type_claim, message.ship_type, message):
         vessel.ship_type = message.ship_type
     if _accepts(vessel.length_claim, message.length, message):
-        vessel.length = message.length
+        vessel.length, vessel.bow, vessel.port = message.length, 0, 0
+    if message.length == vessel.length and (message.bow or message.port):
+        vessel.bow, vessel.port = message.bow, message.port
     if _accepts(vessel.width_claim, message.width, message):
         vessel.width = message.width
     if _accepts(vessel.imo_claim, message.imo, message):
@@ -61,6 +63,8 @@ def hear_particulars(vessel: Vessel, message: Message) -> None:
     # These change with every voyage.
     if message.draught:
         vessel.draught = message.draught
+    if message.eta:
+        vessel.eta = message.eta
     if message.destination[0]:
         copy_text(vessel.destination, message.destination)
 
@@ -68,7 +72,9 @@ def hear_particulars(vessel: Vessel, message: Message) -> None:
 @compiled
 def forget_particulars(vessel: Vessel) -> None:
     vessel.name[0] = vessel.ship_type = vessel.length = vessel.width = 0
-    vessel.imo = vessel.call_sign[0] = vessel.draught = vessel.destination[0] = 0
+    vessel.imo = vessel.call_sign[0] = vessel.draught = vessel.destination[0] = vessel.eta = vessel.bow = (
+        vessel.port
+    ) = 0
     for claim in (
         vessel.name_claim,
         vessel.type_claim,

@@ -9,6 +9,8 @@ from wakeline.models.chart.marks import Chart
 from wakeline.models.detector.classifier import Layers
 from wakeline.models.detector.observing import Observation
 from wakeline.models.places.traffic import Traffic
+from wakeline.models.routes.forecasting import Forecaster
+from wakeline.models.routes.points import Routes
 from wakeline.models.scorer import Scorer
 from wakeline.models.sea.surroundings import Sea
 from wakeline.models.tadfm.scoring import Work
@@ -46,17 +48,20 @@ class Run(Record):
     learned: bool  # the model has an area, as the starter has not
     scoring: bool  # false while lessons are gathered
     keep_minutes: bool
+    forecast_interval: f8  # between the outsets given out; infinity for none
+    forecast_issued: f8
     step_interval: f8  # between the steps given out: 0 for all, infinity for none
     muted: u8  # a bit for each kind's code
     row: i8
     now: f8
-    steps: i8  # this and the next six count the rows filled
+    steps: i8  # this and the next seven count the rows filled
     segments: i8
     tracks: i8
     minutes: i8
     events: i8
     activities: i8
     rivals: i8
+    outsets: i8
     found: i8  # and not yet judged
     keeper: i8  # the row that holds the vessel's episodes
     eldest: i8  # and those about its MMSI
@@ -83,6 +88,8 @@ class Context(NamedTuple):
     changes: Changes
     step: Fix  # being made
     chart: Chart
+    routes: Routes
+    forecaster: Forecaster
     exempt: Table
     zones: ZoneIndex
     touched: Table  # by this leg
@@ -96,6 +103,7 @@ class Context(NamedTuple):
     events: Table
     activities: Table
     rivals: Table
+    outsets: Table
 
 
 @compiled

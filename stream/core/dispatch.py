@@ -19,6 +19,7 @@ from wakeline.stream.core.rows import end_watch, fall_quiet, open_row, reschedul
 from wakeline.stream.core.state import BELIEVED, DISPLACED, Track
 from wakeline.stream.log.records import APPROACH, BEACON, END, INTERFERENCE, MAX_GAP_S, POSITION, TICK, UNPLACED, Report
 from wakeline.stream.tracks import life_cycle as tracks
+from wakeline.stream.tracks.outsets import give_outset, is_forecast_due
 from wakeline.stream.tracks.segments import end_run
 
 ROOM = 512  # more rows of any output than one report can fill
@@ -32,7 +33,8 @@ def _lacks_room(context: Context) -> bool:
     return bool(
         run.steps + ROOM > len(context.steps)
         or run.minutes + ROOM > len(context.minutes)
-        or max(run.segments, run.tracks, run.events, run.activities, run.rivals) + ROOM > len(context.events)
+        or max(run.segments, run.tracks, run.events, run.activities, run.rivals, run.outsets) + ROOM
+        > len(context.events)
     )
 
 
@@ -116,6 +118,20 @@ def _is_due(fleet: Fleet, row: int, feed: int, now: float) -> bool:
 
 
 @compiled
+def _give_outsets(context: Context, fleet: Fleet, tick: Report) -> bool:
+    """At the first tick of each interval. False if it ran out of room."""
+    run = context.run
+    issued = tick.time // run.forecast_interval * run.forecast_interval
+    for row in range(fleet.rows.used if run.forecast_interval < np.inf and issued != run.forecast_issued else 0):
+        if _is_due(fleet, row, tick.feed, np.inf) and is_forecast_due(fleet.tracks[row], issued):
+            if _lacks_room(context):
+                return False
+            give_outset(context, fleet.tracks[row], issued)
+    run.forecast_issued = issued
+    return True
+
+
+@compiled
 def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     """False if it ran out of room, and must be given again."""
     now = np.inf if tick.kind == END else tick.time
@@ -153,7 +169,7 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, rows: Ta
             _take_word(context, fleet, report, coming)
         elif report.kind != TICK and report.kind != END:
             _take_signal(context, fleet, report)
-        elif not _tick(context, fleet, report):
+        elif not (_give_outsets(context, fleet, report) and _tick(context, fleet, report)):
             return index
     return len(rows)
 

@@ -11,6 +11,8 @@ from wakeline.base.toolkit.records import fields
 from wakeline.models.detector.classifier import Layers
 from wakeline.models.detector.observing import new_observation
 from wakeline.models.minute import Minute
+from wakeline.models.routes.forecasting import Forecaster
+from wakeline.models.routes.guides import Outset
 from wakeline.models.sea.surroundings import new_sea
 from wakeline.models.tadfm.scoring import Work
 from wakeline.stream.alerts.kinds import MOST_EXCUSES, MOST_KINDS, Event, Found
@@ -33,6 +35,7 @@ OUTPUTS = {
     "segments": (SEGMENT, 4),
     "tracks": (TRACK, 4),
     "rivals": (Rival.dtype, 4),
+    "outsets": (Outset.dtype, 4),
     "events": (Event.dtype, 4),
     "activities": (ActivityEvent.dtype, 4),
 }
@@ -65,6 +68,7 @@ class Share:
             excused=self._excused,
             sea=self._sea,
             observation=new_observation(),
+            forecaster=Forecaster.blank(),
             layers=Layers.blank(),
             tadfm_work=Work.blank(),
             changes=Changes.blank(),

@@ -98,6 +98,7 @@ class Watch(Identity, Particulars, Motion, Lasting):
     leaps: f4  # of its reported speed, lately
     drift: Drifting
     excused: Annotated[Table, Excused, 4]
+    forecast: f8  # when its last outset was issued
     quiet: bool  # it has been silent for QUIET_AFTER_S
     lost: bool  # silent for so long that the row is kept only for its standing episodes and open activities
 

@@ -15,6 +15,7 @@ def copy_text(target: Table, source: Table) -> None:
 def copy_particulars(target: Particulars, source: Particulars) -> None:
     copy_text(target.name, source.name)
     target.ship_type, target.length, target.width = source.ship_type, source.length, source.width
+    target.bow, target.port = source.bow, source.port
 
 
 @compiled
@@ -25,14 +26,14 @@ def merge_particulars(target: Particulars, source: Particulars) -> None:
     if source.ship_type:
         target.ship_type = source.ship_type
     if source.length:
-        target.length = source.length
+        target.length, target.bow, target.port = source.length, source.bow, source.port
     if source.width:
         target.width = source.width
 
 
 @compiled
 def copy_identity(target: Identity, source: Identity) -> None:
-    target.imo, target.draught = source.imo, source.draught
+    target.imo, target.draught, target.eta = source.imo, source.draught, source.eta
     copy_text(target.call_sign, source.call_sign)
     copy_text(target.destination, source.destination)
 
@@ -45,6 +46,8 @@ def merge_identity(target: Identity, source: Identity) -> None:
         copy_text(target.call_sign, source.call_sign)
     if source.draught:
         target.draught = source.draught
+    if source.eta:
+        target.eta = source.eta
     if source.destination[0]:
         copy_text(target.destination, source.destination)
 

@@ -47,6 +47,8 @@ class Particulars(Record):
     ship_type: u1  # the AIS code; 0 if unknown
     length: u2  # metres; 0 if unknown
     width: u2
+    bow: u2  # metres from the aerial to the stem, and to the port side. Both are 0 if that is unknown
+    port: u1
 
 
 class Identity(Record):
@@ -54,6 +56,7 @@ class Identity(Record):
     call_sign: Annotated[Any, f"S{CALL_SIGN_BYTES}"]  # held as a name is
     draught: f4  # metres; 0 if unknown
     destination: Annotated[Any, f"S{DESTINATION_BYTES}"]
+    eta: u4  # as message 5 packs its month, day, hour and minute; 0 if unknown
 
 
 class Motion(Record):

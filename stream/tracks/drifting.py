@@ -96,6 +96,16 @@ def _note_creeping(track: Track, drift: Drifting, gap_s: float, blind: bool) -> 
 
 
 @compiled
+def drift_motion(track: Track) -> tuple[float, float]:
+    """Knots and direction. Under a knot, what it has made good is surer than what it reports."""
+    start = track.drift.start
+    east, north = offset(start.lat, start.lon, track.lat, track.lon)
+    if track.sog >= STOPPED_KN and not np.isnan(track.cog):
+        return track.sog * 1.0, track.cog * 1.0
+    return length_of(east, north) / (track.time - start.time) / KNOT, bearing(east, north)
+
+
+@compiled
 def note_drifting(track: Track, leg: Leg) -> None:
     drift, gap_s = track.drift, track.time - leg.before.time
     drift.how = NOT_ADRIFT

@@ -29,7 +29,7 @@ _STILL_UNITS = 1200  # within this on both axes, two points are less than an arm
 
 
 @compiled
-def _place(track: Track, point: int) -> tuple[float, float]:
+def trail_place(track: Track, point: int) -> tuple[float, float]:
     at = point % TRAIL_POINTS
     return track.trail[at, 0] / _UNITS_PER_DEGREE, track.trail[at, 1] / _UNITS_PER_DEGREE
 
@@ -44,7 +44,7 @@ def _leg(track: Track, start: int, end: int, shrink: float) -> tuple[float, floa
 @compiled
 def is_on_trail(track: Track, lat: float, lon: float) -> bool:
     for point in range(max(0, track.points - TRAIL_POINTS), track.points):
-        trail_lat, trail_lon = _place(track, point)
+        trail_lat, trail_lon = trail_place(track, point)
         if distance(trail_lat, trail_lon, lat, lon) <= ARM_M:
             return True
     return False
@@ -77,7 +77,7 @@ def _lay_still(track: Track, point: int) -> bool:
 def _open_angle(track: Track, point: int) -> float:
     if _lay_still(track, point):
         return 180.0
-    shrink = math.cos(math.radians(_place(track, point)[0]))
+    shrink = math.cos(math.radians(trail_place(track, point)[0]))
     back_east, back_north = _arm(track, point, -1, shrink)
     if back_east or back_north:
         east, north = _arm(track, point, 1, shrink)
@@ -124,8 +124,8 @@ def _cut(context: Context, track: Track, end: int) -> None:
     run.segments += 1
     segment.mmsi, segment.track, segment.row = track.mmsi, track.track, run.row
     segment.start, segment.end = track.trail_start + start * POINT_S, track.trail_start + end * POINT_S
-    segment.start_lat, segment.start_lon = _place(track, start)
-    segment.end_lat, segment.end_lon = _place(track, end)
+    segment.start_lat, segment.start_lon = trail_place(track, start)
+    segment.end_lat, segment.end_lon = trail_place(track, end)
     shrink, length, reach = math.cos(math.radians(segment.start_lat)), 0.0, 0.0
     for index in range(end - start + 1):
         work.east[index], work.north[index] = _leg(track, start, start + index, shrink)

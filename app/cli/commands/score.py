@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @model_option
 @option("--steps", is_flag=True, help="Also write steps.csv, with the scores of every 10-second step.")
 @option("--steps-format", type=click.Choice(["csv", "parquet"], False), help="Write the steps, in this format.")
+@option("--forecasts", is_flag=True, help="Also write forecasts.csv: where each vessel will be, at each half hour.")
 @policy_options
 @weather_option
 @seed_option
@@ -26,6 +27,7 @@ def score(
     model: Path | None,
     steps: bool,
     steps_format: str | None,
+    forecasts: bool,
     policy: "Policy",
     weather: Path | None,
     seed: int,
@@ -34,4 +36,15 @@ def score(
     from wakeline.api.jobs import score_on
 
     steps = steps or steps_format is not None
-    score_on(sources, reading, out, model, steps, policy, weather, seed, steps_format=steps_format or "csv")
+    score_on(
+        sources,
+        reading,
+        out,
+        model,
+        steps,
+        policy,
+        weather,
+        seed,
+        steps_format=steps_format or "csv",
+        forecasts=forecasts,
+    )

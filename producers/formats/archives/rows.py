@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from wakeline.producers.messages import (
     blank_messages,
 )
 from wakeline.producers.reading import ReadOptions
+from wakeline.stream.log.eta import read_eta
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
 from wakeline.stream.log.records import BEACON, POSITION
 
@@ -96,6 +98,9 @@ class RowReader:
             for field, (target, read) in _TEXTS.items()
             if field in places
         ]
+        if "eta" in places:
+            day_first = "typeofmobile" in plain or options.date_order == "day-first"
+            self._lookups.append(("eta", "eta", Lookup(partial(read_eta, day_first=day_first), MESSAGE["eta"])))
         self._is_noaas = {"basedatetime", "sog", "cog"} <= plain
         self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
         if self._stand_ins:
@@ -125,6 +130,8 @@ class RowReader:
                 # A daughter craft sends its mother ship's MMSI in their place.
                 own = messages["mmsi"] // 10_000_000 != 98
                 sizes.insert(0, own * (self._numbers(columns, sides[0]) + self._numbers(columns, sides[1])))
+                first = np.nan_to_num(self._numbers(columns, sides[0])).clip(0, np.iinfo(MESSAGE[sides[0]]).max)
+                messages[sides[0]] = own * np.round(first)
             for size in sizes:
                 messages[field] = np.where((size > 0) & (size < _LARGEST_SIZE), np.round(size), messages[field])
 

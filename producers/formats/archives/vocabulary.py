@@ -31,6 +31,7 @@ COLUMNS = {
     "call_sign": "callsign",
     "draught": "draught draft maximumstaticdraught",
     "destination": "destination dest",
+    "eta": "eta",
     **{
         side: f"to{side} dim{side} dimension{side} dimensionto{side} dimto{side} {side * (side != 'port')} "
         f"dim{letter} dimension{letter} size{letter} ref{letter} referencepoint{letter} {letter}"

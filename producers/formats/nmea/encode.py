@@ -14,7 +14,7 @@ from wakeline.base.toolkit.arrays import Table
 
 _FIELDS = [
     *("time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),
-    *("name", "ship_type", "length", "width", "imo", "call_sign"),
+    *("name", "ship_type", "length", "width", "imo", "call_sign", "bow", "port"),
 ]
 
 
@@ -33,15 +33,11 @@ def to_nmea(messages: Table) -> Iterator[str]:
     """A position report for each message that has a position, after a static one if its particulars are news."""
     told: dict[int, list[object]] = {}
     for time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
-        name, ship_type, length, width, imo, call_sign = particulars
+        name, ship_type, length, width, imo, call_sign, bow, port = particulars
         if any(particulars) and told.get(mmsi) != particulars:
             told[mmsi] = particulars
-            size = {
-                "to_bow": length // 2,
-                "to_stern": length - length // 2,
-                "to_port": min(63, width // 2),
-                "to_starboard": min(63, width - width // 2),
-            }
+            bow, port = (bow, port) if bow or port else (length // 2, min(63, width // 2))
+            size = {"to_bow": bow, "to_stern": length - bow, "to_port": port, "to_starboard": min(63, width - port)}
             identity = {"imo": imo, "callsign": name_text(call_sign)}
             sendable = "".join(letter for letter in name_text(name).upper() if " " <= letter <= "_")[:20]
             yield from _tagged(

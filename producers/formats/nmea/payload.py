@@ -88,6 +88,7 @@ def _read_text(sextets: Table, start: int, letters: int, text: Table) -> None:
 def _read_size(sextets: Table, start: int, message: Message) -> None:
     message.length = _unsigned(sextets, start, 9) + _unsigned(sextets, start + 9, 9)
     message.width = _unsigned(sextets, start + 18, 6) + _unsigned(sextets, start + 24, 6)
+    message.bow, message.port = _unsigned(sextets, start, 9), _unsigned(sextets, start + 18, 6)
 
 
 @compiled
@@ -155,6 +156,7 @@ def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> i
         message.ship_type = _unsigned(sextets, 232, 8)
         _read_size(sextets, 240, message)
         message.imo, message.draught = _unsigned(sextets, 40, 30), _unsigned(sextets, 294, 8) / 10
+        message.eta = _unsigned(sextets, 274, 20)
         _read_text(sextets, 70, 7, message.call_sign)
         _read_text(sextets, 302, min((bits - 302) // 6, 20), message.destination)
     elif kind == 14:
