@@ -1,10 +1,13 @@
-"""`gone-dark` on a real day in Houston, from which ships, areas or the whole feed are made to fall silent."""
+"""`gone-dark` on real days, from which ships, areas or the whole feed are made to fall silent."""
+
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, run
 from wakeline.archive import Archive, file_log
 from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.models.model import Model
 from wakeline.producers.messages import MESSAGE
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sorting import SortedMessages
@@ -14,8 +17,8 @@ _ROUNDS, _SHIPS = 20, 5
 _HOUR = 3600
 
 
-def _warned(messages: Table) -> set[int]:
-    engine = Engine()
+def _warned(messages: Table, model: Model | None) -> set[int]:
+    engine = Engine(model)
     alerts = [alert["data"] for log in file_log(SortedMessages([messages])) for alert in engine.process(log).alerts]
     return {data["mmsi"] for data in alerts if (data["kind"], data["severity"]) == ("gone-dark", "warning")}
 
@@ -47,17 +50,25 @@ def _dead_area(day: Table, random: np.random.Generator) -> Table:
     ]
 
 
-def measure(bench: Bench) -> None:
-    archive = Archive([str(bench.data / "traffic" / "houston-2020-01-01.csv.gz")], ReadOptions(), None)
+def _measure_day(path: Path, model: Model | None) -> None:
+    print(f"  {path.name}, {'trained on other days' if model else 'with the starter'}")
+    archive = Archive([str(path)], ReadOptions(), None)
     day, random = joined(list(archive.messages), MESSAGE), np.random.default_rng(2020)
-    untouched, caught, outages, dropouts = _warned(day), 0, 0, 0
+    untouched, caught, outages, dropouts = _warned(day, model), 0, 0, 0
     for _ in range(_ROUNDS):
         messages, chosen = _silence_ships(day, random)
-        caught += len(_warned(messages) & chosen)
+        caught += len(_warned(messages, model) & chosen)
         start = day["time"][0] + random.uniform(2, 18) * _HOUR
-        outages += len(_warned(take(day, ~_during(day, start, 29 * 60))) - untouched)
-        dropouts += len(_warned(take(day, ~(_dead_area(day, random) & _during(day, start, 3 * _HOUR)))) - untouched)
+        outages += len(_warned(take(day, ~_during(day, start, 29 * 60)), model) - untouched)
+        lost = _dead_area(day, random) & _during(day, start, 3 * _HOUR)
+        dropouts += len(_warned(take(day, ~lost), model) - untouched)
     print(f"  warnings on the untouched day: {len(untouched)}")
     print(f"  ships silenced for two hours that are raised: {caught} of {_ROUNDS * _SHIPS}")
     print(f"  warnings in {_ROUNDS} outages of 29 minutes: {outages}")
     print(f"  warnings in {_ROUNDS} three-hour losses of an area, with no receiver named: {dropouts}")
+
+
+def measure(bench: Bench) -> None:
+    run("train", bench.data / "traffic" / "socal-2018-06-01_04.csv.gz", "--out", model := bench.folder / "socal")
+    _measure_day(bench.data / "traffic" / "houston-2020-01-01.csv.gz", None)
+    _measure_day(bench.data / "traffic" / "socal-2018-06-05.csv.gz", Model.load(model))

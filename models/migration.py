@@ -64,7 +64,7 @@ def _places(keys: Table, values: Table) -> Table:
 def from_version_2(arrays: Mapping[str, Table]) -> dict[str, Table]:
     """Its detector knew nothing of shores and ports, and gives them no weight. It has no routes."""
     old, classifier = arrays["classifier"], Classifier.table(1)
-    for name in old.dtype.names:
+    for name in old.dtype.names or ():
         classifier[name][tuple(map(slice, old[name].shape))] = old[name]
     return {**arrays, "classifier": classifier} | {
         f"routes.{name}": each for name, each in no_routes()._asdict().items()

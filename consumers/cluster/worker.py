@@ -17,7 +17,7 @@ from kafka.errors import KafkaError
 from wakeline.base.clients.kafka import WORKER_NAME, Cluster, TopicFacts, poll_in_group
 from wakeline.consumers.cluster.orphans import Orphans, standing_alerts
 from wakeline.consumers.cluster.partition import Continuity, Partition, Place
-from wakeline.consumers.console.layers import encode_layers
+from wakeline.consumers.console.layers import encode_layers, encode_routes
 from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, Meter, ModelSource, ScoringLoop
 from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.sinks.sink import Sink
@@ -99,7 +99,7 @@ class Worker:
         self._loop = ScoringLoop(models, settings.policy, settings.step_interval_s, sinks, meter)
         self._partitions: dict[TopicPartition, Partition] = {}
         self._announced_at = 0.0
-        self._layers, self._layers_model = b"", models.model
+        self._has_shared, self._layers_model = False, models.model
         self._assignments = _Assignments()
         self._consumer = _join_group(settings, self._assignments)
 
@@ -199,12 +199,11 @@ class Worker:
             for key in held.keys() & self._consumer.assignment()
         }
         self._meter.lag(lag)
-        self._checkpoints.announce(self._name, {"lag": sum(lag.values()), "model": self._fit.status()})
         model = self._loop.model
-        outdated = not self._layers or model is not self._layers_model
-        layers = encode_layers(model, self._zones) if outdated else self._layers
-        self._checkpoints.share_layers(layers, replace=outdated)
-        self._layers, self._layers_model = layers, model
+        if model is not self._layers_model or not (self._has_shared and self._checkpoints.has_layers()):
+            self._checkpoints.share_layers(encode_layers(model, self._zones), encode_routes(model))
+            self._has_shared, self._layers_model = True, model
+        self._checkpoints.announce(self._name, {"lag": sum(lag.values()), "model": self._fit.status()})
 
     def _turn(self) -> None:
         polled, now = poll_in_group(self._consumer, 100, _POLL_RECORDS), time.monotonic()

@@ -16,6 +16,7 @@ from kafka.errors import KafkaError
 from wakeline.base.clients.kafka import CLOCKS_APART_MS, Cluster, TopicFacts
 from wakeline.consumers.cluster.scores import read_rivals, read_steps
 from wakeline.consumers.console.already_sent import AlreadySent
+from wakeline.consumers.console.layers import decode_routes
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.store.checkpoint import CheckpointStore
@@ -115,7 +116,9 @@ class Follower:
             workers = self._store.workers()
             model = next((worker["model"] for worker in workers if worker["model"]), None)
             if workers and (signature := (model and model["id"], len(workers))) != self._layers_of:
-                self._console.layers, self._layers_of = self._store.layers() or self._console.layers, signature
+                layers, routes = self._store.layers()
+                self._console.layers, self._console.routes = layers or self._console.layers, decode_routes(routes)
+                self._layers_of = signature if layers else None
             trouble = None if workers else "No worker is running"
         except redis.RedisError:
             workers, model, trouble = [], None, "Redis cannot be reached"

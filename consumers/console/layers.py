@@ -1,5 +1,6 @@
 """What the console shows of the model and the zones. In a cluster, workers leave it in Redis."""
 
+import io
 import json
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.models.model import Model
 from wakeline.models.places.grid import CELL_DEGREES, cell_centres, level_of
+from wakeline.models.routes.points import Routes, no_routes
 from wakeline.stream.zones import Zones
 from wakeline.stream.zones.records import Zone
 
@@ -32,6 +34,7 @@ def _rules_text(zone: Zone) -> str:
     alerts = [name for name in ("entry", "exit", "fishing") if getattr(zone, name)]
     types = sorted({GROUPS[group] for group in GROUP_OF[np.flatnonzero(zone.types)]})
     rules = [
+        zone.hazard and "a hazard",
         zone.cable and "no stopping, anchoring or fishing",
         alerts and f"alert on {' and '.join(alerts)}",
         np.isfinite(zone.max_speed) and f"at most {zone.max_speed:g} kn",
@@ -50,3 +53,12 @@ def encode_layers(model: Model | None, zones: Zones) -> bytes:
     ]
     layers = {"zones": {"type": "FeatureCollection", "features": features}, "traffic": _traffic(model) if model else []}
     return json.dumps(layers, separators=(",", ":")).encode()
+
+
+def encode_routes(model: Model | None) -> bytes:
+    np.savez(content := io.BytesIO(), **(model.routes if model else no_routes())._asdict())
+    return content.getvalue()
+
+
+def decode_routes(content: bytes | None) -> Routes:
+    return Routes(**np.load(io.BytesIO(content))) if content else no_routes()

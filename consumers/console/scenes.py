@@ -41,7 +41,7 @@ def rival_tracks(tracks: Tracks, mmsi: int, since: float, until: float) -> list[
     ]
 
 
-def _range_m(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
+def range_m(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
     return METRES_PER_DEGREE * np.hypot(
         ((other_lon - lon + 180) % 360 - 180) * np.cos(np.radians(lat)), other_lat - lat
     )
@@ -81,7 +81,7 @@ def nearby(tracks: Tracks, mmsi: int, place: dict[str, Any], moment: float) -> l
     ranged = []
     for other, points in tracks.traffic(_around(lat, place["lon"]), moment - _FRESH_S, moment + _FRESH_S).items():
         if other != mmsi and (there := _place_at(points, moment)):
-            ranged.append((round(_range_m(lat, place["lon"], there["lat"], there["lon"])), other, there))
+            ranged.append((round(range_m(lat, place["lon"], there["lat"], there["lon"])), other, there))
     return [
         _named(tracks, other) | there | {"time": iso_time(moment), "range_m": metres}
         for metres, other, there in sorted(ranged)[:_MOST_NEARBY]
@@ -119,7 +119,7 @@ def scene_of(tracks: Tracks, episode: dict[str, Any], kept: list[list[Any]]) -> 
     own = _place_of(tracks, episode["mmsi"], found)
     # The alert may be of a second transmitter with the same MMSI.
     told = episode["position"]
-    if not own or told["lat"] is None or _range_m(told["lat"], told["lon"], own["lat"], own["lon"]) > _NEARBY_M:
+    if not own or told["lat"] is None or range_m(told["lat"], told["lon"], own["lat"], own["lon"]) > _NEARBY_M:
         own = told
     first, last = (kept[0][0], kept[-1][0]) if kept else (found, found)
     period = min(first, found - REPLAY_S), max(last, found + REPLAY_S)
@@ -136,7 +136,7 @@ def replay_of(tracks: Tracks, episode: dict[str, Any]) -> dict[str, Any]:
     found, (lat, lon) = seconds(episode["found"]), (episode["position"][axis] for axis in ("lat", "lon"))
     start, end = max(min(found - REPLAY_S, seconds(episode["since"])), found - 6 * REPLAY_S), found + REPLAY_S
     around = {} if lat is None else tracks.traffic(_around(lat, lon), start - _FRESH_S, end)
-    nearest = sorted(around, key=lambda mmsi: _range_m(lat, lon, around[mmsi]["lat"], around[mmsi]["lon"]).min())
+    nearest = sorted(around, key=lambda mmsi: range_m(lat, lon, around[mmsi]["lat"], around[mmsi]["lon"]).min())
     shown = {mmsi: around[mmsi] for mmsi in nearest[:_MOST_REPLAYED]}
     for mmsi in filter(None, (episode["mmsi"], episode["other_mmsi"])):
         shown[mmsi] = tracks.points(mmsi, start - _FRESH_S, end)
@@ -148,7 +148,7 @@ def replay_of(tracks: Tracks, episode: dict[str, Any]) -> dict[str, Any]:
 def _stretches(vessel: dict[str, Any], points: Table, doubt: str | None) -> list[dict[str, Any]]:
     """A line for each stretch. It is cut at an hour's silence, at a jump and at 180 degrees."""
     lats, lons, intervals = points["lat"], points["lon"], np.diff(points["time"])
-    jumps = _range_m(lats[:-1], lons[:-1], lats[1:], lons[1:]) > _FASTEST_M_S * intervals + 2000
+    jumps = range_m(lats[:-1], lons[:-1], lats[1:], lons[1:]) > _FASTEST_M_S * intervals + 2000
     features = []
     for stretch in np.split(points, 1 + np.flatnonzero((intervals > 3600) | jumps | (np.abs(np.diff(lons)) > 180))):
         if listed := point_lists(stretch) * (2 if len(stretch) == 1 else 1):  # a line needs two points

@@ -10,6 +10,7 @@ from xstatic.pkg import leaflet
 
 from wakeline.consumers.console.activity_api import activity_routes
 from wakeline.consumers.console.alert_api import alert_routes
+from wakeline.consumers.console.forecast_api import forecast_routes
 from wakeline.consumers.console.handover import handover_routes
 from wakeline.consumers.console.map_api import map_routes
 from wakeline.consumers.console.state import ConsoleState
@@ -25,6 +26,7 @@ def add_console(
     app.include_router(activity_routes(console.activities))
     app.include_router(map_routes(console, tile_url, has_token))
     app.include_router(vessel_routes(console))
+    app.include_router(forecast_routes(console))
     app.include_router(handover_routes(console))
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.mount("/vendor", StaticFiles(directory=leaflet.BASE_DIR))

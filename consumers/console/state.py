@@ -17,6 +17,7 @@ from wakeline.consumers.store.history import History
 from wakeline.consumers.store.outages import SILENT_S, Outages
 from wakeline.consumers.store.tracks import KEPT_DAYS, Tracks
 from wakeline.consumers.store.verdicts import Verdicts
+from wakeline.models.routes.points import no_routes
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 
@@ -41,7 +42,7 @@ class ConsoleState:
         self.added: AddedVessels = AddedInFolder(folder)
         self.forwarders = forwarders
         self.outputs: list[Forwarder | Printer] = list(forwarders)
-        self.layers = encode_layers(None, Zones())
+        self.layers, self.routes = encode_layers(None, Zones()), no_routes()
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
         self._history_days = history_days
         self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))

@@ -25,7 +25,7 @@ _MAPPED, _LISTED = 20, 200
 _WIDTH, _HEIGHT = 420, 280
 _OVERVIEW = 1080, 480
 _SCENES, _SCENE_S = 100, 2700
-_MOST_POINTS = 1500
+_MOST_POINTS, _FRAMED_AHEAD = 1500, 4
 _MOST_DOUBTED, _DOUBTED_DEGREES = 100, 1.0
 _SCORES = {
     "score": "Score",
@@ -79,12 +79,20 @@ def _scene(episode: dict[str, Any], points: Table, rivals: Table, zones: ZoneSha
     outline = np.array(episode["outline"]["coordinates"][0] if episode.get("outline") else [[lon, lat]])
     doubted = _around(rivals, episode["mmsi"], moment, _SCENE_S)[:_MOST_DOUBTED]
     doubted = doubted[np.hypot(doubted["lat"] - lat, doubted["lon"] - lon) < _DOUBTED_DEGREES]
-    lats = np.concatenate([[lat], own["lat"], other["lat"], doubted["lat"], outline[:, 1]])
-    lons = np.concatenate([[lon], own["lon"], other["lon"], doubted["lon"], outline[:, 0]])
+    ways = [
+        np.array([(point["lat"], point["lon"], point["radius_m"]) for point in episode[name]])
+        for name in ("forecast", "other_forecast")
+        if name in episode
+    ]
+    ahead = np.concatenate([np.empty((0, 3)), *(way[:_FRAMED_AHEAD] for way in ways)])
+    lats = np.concatenate([[lat], own["lat"], other["lat"], doubted["lat"], outline[:, 1], ahead[:, 0]])
+    lons = np.concatenate([[lon], own["lon"], other["lon"], doubted["lon"], outline[:, 0], ahead[:, 1]])
     sketch = Sketch(lats, lons, zones, _WIDTH, _HEIGHT)
     return {
         "sketch": sketch,
         "rivals": [sketch.spot(fix["lat"], fix["lon"]) for fix in doubted],
+        "forecasts": [line(*sketch.project(way[:, 0], way[:, 1])) for way in ways],
+        "rings": [(*sketch.spot(*place), sketch.pixels(radius_m)) for *place, radius_m in ahead.tolist() if radius_m],
         "at": sketch.spot(lat, lon),
         "path": coloured(*sketch.project(own["lat"], own["lon"]), own["score"]),
         "outline": episode.get("outline") and line(*sketch.project(outline[:, 1], outline[:, 0])),

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import shapely
 
+from wakeline.base.geometry import METRES_PER_DEGREE
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.stream.zones import Zones
@@ -60,6 +61,9 @@ class Sketch:
 
     def project(self, lats: Table, lons: Table) -> tuple[Table, Table]:
         return self._xs(self._middle + (lons - self._middle + 180) % 360 - 180), (self._north - lats) / self._pixel
+
+    def pixels(self, metres: float) -> float:
+        return round(float(metres / METRES_PER_DEGREE / self._pixel), 1)
 
     def spot(self, lat: float, lon: float) -> tuple[float, float]:
         x, y = self.project(np.array(lat), np.array(lon))

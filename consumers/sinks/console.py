@@ -6,6 +6,7 @@ from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
+from wakeline.models.routes.points import no_routes
 from wakeline.stream.output import Output
 from wakeline.stream.zones import Zones
 
@@ -18,6 +19,7 @@ class ConsoleSink(Sink):
 
     def use_model(self, model: Model | None) -> None:
         self._console.layers = encode_layers(model, self._zones)
+        self._console.routes = model.routes if model else no_routes()
 
     def write(self, reports: Table, output: Output) -> None:
         picture, odd = self._console.picture, output.segments[output.segments["anomalous"]]

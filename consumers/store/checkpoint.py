@@ -99,9 +99,11 @@ class CheckpointStore:
             status for status in map(json.loads, self._redis.hvals(f"{self.prefix}:workers")) if status["until"] >= now
         ]
 
-    def share_layers(self, layers: bytes, replace: bool) -> None:
-        if replace or not self._redis.exists(f"{self.prefix}:layers"):
-            self._redis.set(f"{self.prefix}:layers", layers)
+    def has_layers(self) -> bool:
+        return self._redis.exists(f"{self.prefix}:layers", f"{self.prefix}:routes") == 2
+
+    def share_layers(self, layers: bytes, routes: bytes) -> None:
+        self._redis.mset({f"{self.prefix}:layers": layers, f"{self.prefix}:routes": routes})
 
     def added_vessels(self) -> AddedVessels:
         return AddedInRedis(self._redis, self.prefix)
@@ -109,8 +111,9 @@ class CheckpointStore:
     def sent_marks(self, alerts_topic_id: str) -> SentMarks:
         return SentMarks(self._redis, self.prefix, alerts_topic_id)
 
-    def layers(self) -> bytes | None:
-        return self._redis.get(f"{self.prefix}:layers")
+    def layers(self) -> list[bytes | None]:
+        """And the routes."""
+        return list(self._redis.mget(f"{self.prefix}:layers", f"{self.prefix}:routes"))
 
 
 def check_partitions(prefix: str, before: int, now: int) -> None:

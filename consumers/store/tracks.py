@@ -13,12 +13,13 @@ import numpy as np
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import iso_time, name_text
 from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.base.vessel_classes import SMALL, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.database import open_database, transact
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
-from wakeline.stream.log.records import BEACON, POSITION, REPORT
+from wakeline.stream.log.records import BEACON, POSITION, REPORT, SHIP
 from wakeline.stream.output import Rival
 from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
@@ -64,6 +65,10 @@ _SEARCH = """SELECT * FROM vessels
         OR (:digits <> '' AND (instr(printf('%09d', mmsi), :digits) OR (imo AND instr(imo, :digits) = 1)))
     ORDER BY upper(name) = :text OR upper(call_sign) = :text OR (:digits <> '' AND 0 + :digits IN (mmsi, imo)) DESC,
         instr(upper(name), :text) = 1 DESC, time DESC LIMIT :limit"""
+_MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
+    AND craft = {SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
+    ORDER BY time DESC LIMIT :limit"""
+_WORLD = -180.0, -90.0, 180.0, 90.0
 
 
 def _changes(values: Table) -> Table:
@@ -110,6 +115,10 @@ def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
         "flag_state": next((name for code, name in countries().values() if code == facts["flag"]), None),
         **({"type": "beacon"} if is_beacon(stored["mmsi"]) else {}),
     }
+
+
+def _may_be_large(row: tuple[Any, ...]) -> bool:
+    return size_of(row[_COLUMNS.index("ship_type")], row[_COLUMNS.index("length")]) != SMALL
 
 
 class Tracks:
@@ -217,6 +226,20 @@ class Tracks:
         digits = typed.upper().removeprefix("IMO").removeprefix("MMSI").strip(" :")
         values = {"typed": typed, "text": typed.upper(), "digits": digits if digits.isdigit() else "", "limit": limit}
         return list(map(_vessel, self._ask(_SEARCH, values))) if typed else []
+
+    def latest(self) -> float:
+        """When a vessel was last heard."""
+        return float(self._ask("SELECT max(time) FROM vessels", ())[0][0] or 0)
+
+    def moving(
+        self, since: float, over_kn: float, until: float = 2**32, box: Box = _WORLD, mmsi: int = 0, limit: int = -1
+    ) -> list[dict[str, Any]]:
+        """Ships and boats that were last heard then and there, over that speed. The latest come first."""
+        west, south, east, north = box
+        values = {"since": since, "until": until, "kn": over_kn, "south": south, "north": north, "limit": limit}
+        values |= {"west": (west + 180) % 360 - 180, "wide": east - west, "mmsi": mmsi}
+        statement = _MOVING.format("mmsi = :mmsi AND" * (mmsi > 0))
+        return [_vessel(row) | {"large": _may_be_large(row)} for row in self._ask(statement, values)]
 
     def points(self, mmsi: int, since: float = 0, until: float = 2**32) -> Table:
         # Goes from each stored hour to the next: an index by vessel would make every filing write all over the file.

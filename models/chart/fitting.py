@@ -26,6 +26,8 @@ _OCCASION_HOURS = 12
 _LANE_DEGREES = 45
 _LANE_HOURS = 12  # a channel may be one-way for a tide, and then the other
 _LAND_VESSELS = 3
+_LOST_S, _HEARD_PASSAGES, _LOST_SHARE = 1200, 4, 0.05  # chosen on ships silenced off California
+_HEARD_OVER_S = 86400  # radio carries farther on some days
 # Half a block; and shorelines are good to a few hundred metres, with ports built out beyond them.
 _INLAND_DEGREES = 0.02
 
@@ -122,6 +124,17 @@ def _lying_off(ships: pd.DataFrame) -> pd.DataFrame:
     return slow[times.transform("max") - times.transform("min") >= 2 * _NEW_VISIT_S]
 
 
+def _well_heard(ships: pd.DataFrame) -> Table:
+    """A ship is lost where its minutes break off under way, as at the edge of the feed's reach."""
+    breaks_off = (ships.mmsi.diff(-1) != 0) | (-ships.time.diff(-1) >= _LOST_S)
+    lost = ships[breaks_off & ships.passing & (ships.time < ships.time.max() - _LOST_S)]
+    passages = _count(ships[ships.passing], DISTRICT, "visit")
+    losses = _count(lost, DISTRICT, "visit").reindex(passages.index, fill_value=0)
+    times = ships[ships.passing].groupby(DISTRICT).time
+    is_usual = (passages >= _HEARD_PASSAGES) & (times.max() - times.min() >= _HEARD_OVER_S)
+    return passages.index[is_usual & (losses <= _LOST_SHARE * passages)].to_numpy(np.int64)
+
+
 def _untravelled_land(frame: pd.DataFrame, inland: Inland) -> Table:
     """Rivers and canals are land to a shoreline, so only cells that no vessel came near count."""
     blocks = subdivided(around(_with_at_least(_LAND_VESSELS, frame, AREA)), AREA, BLOCK)
@@ -140,6 +153,7 @@ def fit_chart(minutes: Table, inland: Inland) -> Chart:
         marks.SHIPS_PASS: _passed_through(ships),
         marks.BOATS_PASS: _passed_through(frame),
         marks.CLOSE_PASSES: _where_usual(frame[frame.close_pass], passing, BLOCK, 1, _CLOSE_SHARE),
+        marks.WELL_HEARD: _well_heard(ships),
         marks.LAND: _untravelled_land(frame, inland),
         marks.SHIPS_STOP: _where_stopping(ships[ships.stopped], ships[ships.passing], SPOT, _SHIP_REACH),
         marks.SHIPS_WAIT: _where_stopping(_lying_off(ships), ships[ships.passing], DISTRICT, 2),

@@ -27,6 +27,7 @@ CLOSE_PASSES, LAND = Mark(8, BLOCK), Mark(16, BLOCK)
 SHIPS_STOP, BOATS_STOP, ONE_WAY = Mark(32, SPOT), Mark(64, SPOT), Mark(128, SPOT)
 BERTH, ANCHORAGE = Mark(256, SPOT), Mark(512, SPOT)  # no cell is both
 SHIPS_WAIT = Mark(2048, DISTRICT)  # several have lain stopped at sea hereabouts. Bit 1024 has been used
+WELL_HEARD = Mark(4096, DISTRICT)  # ships that pass are hardly ever lost
 
 
 class Cell(Record):

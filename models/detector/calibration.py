@@ -23,7 +23,7 @@ from wakeline.models.scorer import BUDGETS
 
 # Of the budget, for the hours of minor and of major consequence. Episodes count here even if they would be excused, or
 # a rule would name their trouble; and ships left out meet thinner places than a whole local model has.
-STARTER_SHARES, PRIOR_SHARES, LOCAL_SHARES = (0.25, 1.5), (0.25, 0.8), (0.07, 1.3)
+STARTER_SHARES, PRIOR_SHARES, LOCAL_SHARES = (0.25, 1.5), (0.25, 0.8), (0.07, 1.15)
 NOTE_SHARE = 0.2  # for the notes on segments, and for those on tracks
 _CANDIDATES = np.arange(16, 2, -0.05)
 _ENOUGH_EPISODES = 10

@@ -17,6 +17,7 @@ FAR_M = 200 * 1852.0  # no distance is given as more
 FAR_REACHES = 40.0
 MOST_ROOM_M = 50_000.0
 OFFSHORE_M = 12 * 1852.0  # beyond the territorial sea
+OPEN_WATER_M = 15_000.0  # of room, by judgement: enough for two ships to give each other a mile
 _CELL_DEGREES = np.array([0.08, 0.02, 0.005])
 _CELLS_CLEAR = 4  # a cell serves if the shore is so many times its size away
 _REMEMBERED = 65_521

@@ -3,10 +3,10 @@
 import math
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of
-from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import CROWD, STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import DUTY_OF, TOWS
+from wakeline.base.vessel_classes import DUTY_OF, TOWS, is_large
 from wakeline.producers.sequencing.feed import Feed
 from wakeline.producers.sequencing.pairs import carrier_of, describe_neighbour, log_approach
 from wakeline.producers.sequencing.register import (
@@ -21,20 +21,26 @@ from wakeline.producers.sequencing.register import (
     next_within_limit,
     reckoned,
 )
-from wakeline.stream.log.records import CLOSE_M, LOCAL_M, PASSING_M, PASSING_S, TOGETHER_KN, Report
+from wakeline.stream.log.records import CLOSE_M, LOCAL_M, LOOK_OUT_S, PASSING_M, PASSING_S, TOGETHER_KN, Report
 
 _FRESH_UNDER_WAY_S, _FRESH_STILL_S = 200.0, 600.0
 _REMEMBERED_S = 3600.0
 _STALENESS_M_PER_S = 0.1  # what an old fix's age adds to its range, when the nearest is chosen
 _STATION_KN, _STATION_SHARE = 1.0, 0.1
 _HULL_SLACK_M = 50.0
-_NEAR_MISS_M = 150.0  # beyond the longer one's length; any that is nearer is logged, for the engine to judge
+_NEAR_MISS_M = 150.0  # beyond their two lengths; any that is nearer is logged, for the engine to judge
+_LOOK_OUT_CELLS = 2  # 5 km or more: five minutes, for two ships that meet at 16 kn each
 _SURELY_FAR_M = LOCAL_M + 1  # spares most ships the square root
 
 
 @compiled
 def _is_under_way(spot: Spot) -> bool:
     return spot.sog > UNDER_WAY_KN
+
+
+@compiled
+def _fresh_s(spot: Spot) -> float:
+    return _FRESH_UNDER_WAY_S if _is_under_way(spot) else _FRESH_STILL_S
 
 
 @compiled
@@ -57,12 +63,12 @@ def _keeps_station(register: Register, own_row: int, at: int, range_m: float) ->
 
 
 @compiled
-def _passing_m(own: Spot, spot: Spot, east: float, north: float) -> float:
-    """Infinite unless it is a close pass."""
+def _passing_m(own: Spot, spot: Spot, east: float, north: float, within_s: float) -> float:
+    """Infinite unless it is so soon."""
     seconds, metres = closest_approach(
         east, north, spot.east_speed - own.east_speed, spot.north_speed - own.north_speed
     )
-    return metres if 0 < seconds <= PASSING_S and metres <= PASSING_M else math.inf
+    return metres if 0 < seconds <= within_s else math.inf
 
 
 @compiled
@@ -78,6 +84,31 @@ def _note_threat(register: Register, count: int, at: int, rank: float) -> int:
             return count
     threats[place].rank, threats[place].at = rank, at
     return max(count, place + 1)
+
+
+@compiled
+def _look_out(register: Register, own_row: int, report: Report, scale: float, threats: int) -> int:
+    """For other large ships that are farther off in space or time. Gives how many threats there now are."""
+    own, own_vessel = register.spots[own_row], register.vessels[own_row]
+    for row in range(grid_row(report.lat) - _LOOK_OUT_CELLS, grid_row(report.lat) + _LOOK_OUT_CELLS + 1):
+        for shift in range(-_LOOK_OUT_CELLS, _LOOK_OUT_CELLS + 1):
+            cell = cell_at(row, report.lon, shift)
+            following, visited = next_in_cell(register, cell, NONE), 0
+            while following != NONE:
+                visited += 1
+                at, following = following, next_within_limit(register, cell, following, visited)
+                spot: Spot = register.spots[at]
+                if at == own_row or abs(report.time - spot.time) > _fresh_s(spot):
+                    continue
+                east, north = reckoned(spot, report, scale)
+                passing_m, range_m = _passing_m(own, spot, east, north, LOOK_OUT_S), length_of(east, north)
+                if passing_m <= LOCAL_M and range_m > CLOSE_M:
+                    other: Vessel = register.vessels[at]
+                    is_known = range_m <= LOCAL_M and _passing_m(own, spot, east, north, PASSING_S) < math.inf
+                    is_near = passing_m <= _NEAR_MISS_M + own_vessel.length + other.length
+                    if is_near and not is_known and is_large(other.ship_type, other.length):
+                        threats = _note_threat(register, threats, at, passing_m)
+    return threats
 
 
 @compiled
@@ -97,7 +128,7 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
                 at, following = following, next_within_limit(register, cell, following, visited)
                 spot: Spot = register.spots[at]
                 age = abs(report.time - spot.time)
-                overdue_s = age - (_FRESH_UNDER_WAY_S if _is_under_way(spot) else _FRESH_STILL_S)
+                overdue_s = age - _fresh_s(spot)
                 if at == own_row or (overdue_s > 0 and (spot.sog > TOGETHER_KN or age > _REMEMBERED_S)):
                     continue
                 east, north = reckoned(spot, report, scale)
@@ -122,12 +153,14 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
                         attached = max(attached, spot.mmsi)
                     continue
                 under_way += range_m <= CLOSE_M and _is_under_way(spot)
-                passing_m = _passing_m(own, spot, east, north) if _is_under_way(own) else math.inf
-                if passing_m < math.inf and own.cell:
-                    report.close_pass |= own.sog > STEAMING_KN
+                if _is_under_way(own) and own.cell:
+                    passing_m = _passing_m(own, spot, east, north, PASSING_S)
+                    report.close_pass |= passing_m <= PASSING_M and own.sog > STEAMING_KN
                     steaming = own.sog > STEAMING_KN or spot.sog > STEAMING_KN
-                    if steaming and passing_m <= _NEAR_MISS_M + max(own_vessel.length, other.length):
+                    if steaming and passing_m <= _NEAR_MISS_M + own_vessel.length + other.length:
                         threats = _note_threat(register, threats, at, passing_m)
+    if own.cell and own.sog > STEAMING_KN and local <= CROWD and is_large(own_vessel.ship_type, own_vessel.length):
+        threats = _look_out(register, own_row, report, scale, threats)
     own_vessel.tug, own_vessel.attached, report.with_tug = tug, attached, tug != 0
     report.close_count, report.close_under_way, report.local_count = (
         min(close, 255),

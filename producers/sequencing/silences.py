@@ -126,6 +126,8 @@ def _survey(register: Register, silent_row: int, lat: float, lon: float, coverag
                     patchy += 1
                 elif register.spots[at].sog < STOPPED_KN and (minute - hearing.minute) * 60 <= _PASSAGE_KEPT_S:
                     coverage.quiet_m = min(coverage.quiet_m, range_m)
+                elif register.spots[at].sog > STEAMING_KN and (minute - hearing.minute) * 60 <= _PASSAGE_KEPT_S:
+                    coverage.vanished = True
     coverage.patchy = min(patchy, 255)
     coverage.witnesses, coverage.lost, coverage.all_round = min(witnesses, 255), min(lost, 255), _is_all_round(sectors)
 
@@ -158,6 +160,7 @@ def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> No
     _survey(register, at, spot.lat, spot.lon, reception.behind)
     _survey(register, at, silence.lat, silence.lon, reception.ahead)
     reception.minutes_heard = _minutes_heard(vessel.hearing, minute - LAST_MINUTES + 1, minute)
+    reception.was_steady = _is_steady(vessel.hearing, minute - _SILENT_MINUTES, minute)
     reception.receiver_up = _is_witness(receiver_hearing(register, vessel.receiver), minute)
     reception.passers = _take_passers(register, silence, minute)
 

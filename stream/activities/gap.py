@@ -32,7 +32,7 @@ _set_open = switch(_CODE, Gap)
 
 @compiled
 def _on_silence(context: Context, track: Track, gap: Gap, silence: Report) -> None:
-    gap.reception = _GOOD if reception_is_good(track, silence.reception) else _POOR
+    gap.reception = _GOOD if reception_is_good(context.chart, track, silence) else _POOR
 
 
 @compiled

@@ -69,6 +69,11 @@ _AREA = {
     "mmsis": {"type": "array", "items": {"type": "integer"}, "description": "The vessels of an area alert."},
     "outline": {"type": "object", "description": "A GeoJSON polygon around an area alert's vessels."},
 }
+_POINT = _object({"time": _TIME, "lat": _POSITION["lat"], "lon": _POSITION["lon"], "radius_m": {"type": "integer"}})
+_AHEAD = {
+    "forecast": {"type": "array", "items": _POINT, "description": "Its way from here. A radius of 0 says nothing."},
+    "other_forecast": {"type": "array", "items": _POINT},
+}
 _CLEARING = {"contact_lost": {"const": True, "description": "It was cleared because the feed fell silent."}}
 _ENVELOPE = {
     "specversion": {"const": "1.0"},
@@ -78,7 +83,7 @@ _ENVELOPE = {
     "subject": _TEXT | {"pattern": "^[0-9]+$", "description": "The MMSI."},
     "time": _TIME | {"description": "The event time at which the engine could first have known."},
     "datacontenttype": {"const": "application/json"},
-    "data": _object(_DATA, _FINDINGS | _AREA | _CLEARING),
+    "data": _object(_DATA, _FINDINGS | _AREA | _AHEAD | _CLEARING),
 }
 SCHEMA = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -17,10 +17,10 @@ from wakeline.base.seamanship import ANCHORED, NO_STATUS, STEAMING_KN, STOPPED_K
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, i4, u1
-from wakeline.models.sea.shore import nearest_shore, shore_along
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Kind
+from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, Fix, Leg
@@ -28,7 +28,7 @@ from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.records import Neighbour, Report
-from wakeline.stream.zones.locating import touch_zones
+from wakeline.stream.tracks.dangers import NO_ZONE, shore_ahead, zone_ahead
 
 KIND = Kind(code=19, gravity=60, story=kinds.MOTION, stands=True)
 # These were chosen so that no ship that swung at anchor off California or the eastern US is taken to drag.
@@ -39,7 +39,7 @@ _AHEAD_DEGREES, _VEERING_DEGREES = 60.0, 45.0
 _HAULED_M, _RIDING_UP_KN, _UNHAULED_S = 40.0, 0.05, 3600.0
 _DRAGGING_KN = 0.3
 _DANGER_S, _CLEARANCE_M = 1800.0, 200.0  # by judgement: the time to get an engine ready, and a ship's length
-_NOTHING, _SHIP_AHEAD, _CABLE_AHEAD, _SHORE_AHEAD = range(4)
+_NOTHING, _SHIP_AHEAD, _ZONE_AHEAD, _SHORE_AHEAD = range(4)
 
 
 class Stay(Record):
@@ -110,22 +110,21 @@ def _is_carried_off(track: Track, stay: Stay, least_m: float) -> bool:
 
 @compiled
 def _danger(context: Context, track: Track, held: Fix, other: Neighbour) -> tuple[int, int]:
-    """What lies on its way within half an hour, at the rate at which it has dragged; and which zone, if a cable."""
+    """What lies on its way within half an hour, as it has dragged; and which zone, if a hazard or a cable."""
     east, north = offset(held.lat, held.lon, track.lat, track.lon)
     east, north = east / (track.time - held.time), north / (track.time - held.time)
     seconds, metres = closest_approach(other.east, other.north, -east, -north)
     if other.mmsi and other.sog < UNDER_WAY_KN and 0 < seconds <= _DANGER_S and metres <= _CLEARANCE_M:
         return _SHIP_AHEAD, 0
-    ahead = context.ahead
-    ahead.lat, ahead.lon = moved(track.lat, track.lon, east * _DANGER_S, north * _DANGER_S)
-    spare = context.touched[context.leg.touched :]
-    for at in range(touch_zones(context.zones, track.ship_type, track, ahead, True, spare)):
-        if context.zones.zones[spare[at].zone].cable:
-            return _CABLE_AHEAD, spare[at].zone
-    reach_m = length_of(east, north) * _DANGER_S
-    is_afloat = nearest_shore(context.sea.shore, track.lat, track.lon)[0] > 0  # to the shoreline, a river is land
-    to_shore_m = shore_along(context.sea.shore, track.lat, track.lon, east, north, 2 * reach_m)
-    return (_SHORE_AHEAD if is_afloat and to_shore_m <= reach_m else _NOTHING), 0
+    course, reach_m = bearing(east, north), length_of(east, north) * _DANGER_S
+    for cables in (False, True):
+        zone = zone_ahead(context, track, course, reach_m, cables)[1]
+        if zone != NO_ZONE:
+            return _ZONE_AHEAD, zone
+    for at in range(context.leg.touched):
+        if context.zones.zones[context.touched[at].zone].cable:
+            return _ZONE_AHEAD, context.touched[at].zone
+    return (_SHORE_AHEAD if shore_ahead(context, track, course, reach_m) <= reach_m else _NOTHING), 0
 
 
 @compiled
@@ -168,19 +167,23 @@ def _words(event: Event, seen: Dragged, setting: Setting) -> Wording:
     lasted = measured("time taken", event.fix_time - seen.held.time, "s", event.fix_time)
     predicate = "seems to be dragging its anchor: it has left its swinging circle, "
     predicate += f"making good {made_good['seen']} in {lasted['seen']}"
-    if seen.danger == _CABLE_AHEAD:
-        zones = setting.policy.zones
-        predicate += f", towards {zones.names[zones.index.zones['number'][seen.zone]]}"
+    if seen.danger == _ZONE_AHEAD:
+        predicate += f", towards {setting.policy.zones.name_at(seen.zone)}"
     elif seen.danger:
         predicate += f", towards {other_vessel(seen.other) if seen.danger == _SHIP_AHEAD else 'the shore'}"
-    return Wording(predicate, [made_good, lasted])
+    course = bearing(*offset(seen.held.lat, seen.held.lon, event.lat, event.lon))
+    return Wording(
+        predicate,
+        [made_good, lasted],
+        straight_path(event, seen.distance_m / lasted["value"] / KNOT, course, _DANGER_S),
+    )
 
 
 BEHAVIOUR = Behaviour(
     "anchor-dragging",
     KIND,
     "A ship at anchor leaves its swinging circle by 400 m, without heaving in or changing its status. Critical if "
-    "within 30 minutes it would reach a cable, a ship lying still or the shore",
+    "within 30 minutes it would reach a hazard, a cable, a ship lying still or the shore",
     standing="dragging its anchor",
     words=_words,
     evidence=Dragged,

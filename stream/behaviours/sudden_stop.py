@@ -22,7 +22,7 @@ KIND = Kind(code=4, gravity=70, story=kinds.MOTION, stands=True, by_size=True)
 # reached 460 and a warship 570. Pods and water jets do better, so what may be a ferry is allowed twice as much.
 _BRAKING, _LEAST_KN_A_MINUTE = 600.0, 2.5
 # These were chosen so that no stop in the traffic of California, Houston or the eastern US is sudden.
-_UNSIZED_M = 100
+_UNSIZED_M = 100.0
 _MARGIN_KN = 2.0
 _LEAST_FROM_KN, _MOST_FROM_KN = 6.0, 27.0  # anything faster is light enough to stop short
 _SLOWED_SHARE = 0.8  # of the distance that it would have run

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.geometry import KNOT
 from wakeline.base.seamanship import ANCHORED, STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
@@ -11,12 +12,15 @@ from wakeline.base.toolkit.records import Record, f4, f8, i4, u1, u4
 from wakeline.base.vessel_classes import is_ship
 from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import Event, Kind
+from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, duration_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import STAYS, Context, Leg
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, SETTLING
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import RETELL_S, Report
+from wakeline.stream.tracks.dangers import NO_ZONE, zone_ahead
+from wakeline.stream.tracks.drifting import drift_motion
 from wakeline.stream.zones.records import Touch, Zone
 
 KIND = Kind(code=12, gravity=26, hold_s=900.0)
@@ -24,6 +28,7 @@ ENTRY, EXIT, SPEEDING, TOO_SLOW, OVERSTAY, FISHING_IN, CABLE = range(7)
 _HARMLESS, _SLOW, _STOPPED, _ANCHORED, _ADRIFT, _FISHING = range(6)  # over a cable, each worse than the one before
 # By judgement, from published accounts of ships that dragged their anchors through cables in the Baltic.
 _PASSAGE_S, _LEAST_PASSAGE_S, _SLOW_SHARE, _SLOWER_KN, _STOPPED_S = 3 * 3600.0, 1200.0, 0.7, 3.0, 600.0
+_CABLE_AHEAD_S = 3600.0  # by judgement: time to call her before she lets go an anchor
 _WORSE_KN = 0.5  # by judgement: more than a steady ship's speed wavers
 _SAME_KN = 0.05  # half of what a sentence shows
 _MOST_STAYS = 8
@@ -50,6 +55,9 @@ class Breach(Record):
     was_inside: bool
     since: f8
     passage_kn: f4
+    ahead_m: f4  # these three are of a drift towards a cable
+    knots: f4
+    course: f4
 
 
 _evidence = evidence_getter(Breach)
@@ -138,6 +146,24 @@ def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since:
 
 
 @compiled
+def _watch_for_cables(context: Context, track: Track) -> None:
+    knots, course = drift_motion(track)
+    metres, at = zone_ahead(context, track, course, knots * KNOT * _CABLE_AHEAD_S, True)
+    if at != NO_ZONE:
+        found = find(context, KIND, context.zones.zones[at].severity, track.time)
+        found.subject, found.measure, found.step = context.zones.zones[at].id + CABLE, _HARMLESS, 1
+        seen = _evidence(found)
+        seen.zone, seen.rule, seen.harm, seen.ahead_m, seen.knots, seen.course = (
+            at,
+            CABLE,
+            _HARMLESS,
+            metres,
+            knots,
+            course,
+        )
+
+
+@compiled
 def _on_fix(context: Context, track: Track, passage: Passage, report: Report) -> None:
     leg = context.leg
     if not len(context.zones.zones):
@@ -154,11 +180,18 @@ def _on_fix(context: Context, track: Track, passage: Passage, report: Report) ->
                 seen.zone, seen.rule, seen.inside, seen.was_inside = touch.zone, rule, touch.inside, touch.was_inside
                 seen.harm, seen.passage_kn = harm, passage.speed_kn
                 seen.since = entered if rule == OVERSTAY else track.lying.since
+    if track.drift.how and is_ship(track):
+        _watch_for_cables(context, track)
     _end_stays(passage)
     _note_passage(track, leg, passage)
 
 
 def _cable_words(event: Event, seen: Breach, name: str) -> Wording:
+    if seen.harm == _HARMLESS:
+        away = measured(f"distance to {name}", seen.ahead_m, "m", event.fix_time)
+        left = measured("time left", seen.ahead_m / (seen.knots * KNOT), "s", event.fix_time)
+        predicate = f"is drifting towards {name}, and will reach it in {left['seen']}, {away['seen']} on"
+        return Wording(predicate, [left, away], straight_path(event, seen.knots, seen.course, left["value"]))
     if seen.harm == _SLOW:
         usual = measured("average speed on passage", seen.passage_kn, "kn", event.fix_time)
         speed = measured("speed", event.sog, "kn", event.fix_time, f"about {usual['seen']}")
@@ -204,7 +237,7 @@ def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "zone",
     KIND,
-    "It breaks a [zone's](zones.md) rule, or slows, stops, anchors, drifts or fishes over a cable",
+    "It breaks a [zone's](zones.md) rule, or slows, stops, anchors, drifts or fishes over a cable, or drifts at one",
     standing="in breach of a zone's rule",
     words=_words,
     evidence=Breach,

@@ -1,6 +1,6 @@
 """The tests behind the excuses. Each is about the place and the moment, and about both vessels of a pair."""
 
-from wakeline.base.geometry import KNOT
+from wakeline.base.geometry import KNOT, length_of, moved, wrapped
 from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, STEAMING_KN, STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import (
@@ -19,15 +19,16 @@ from wakeline.base.vessel_classes import (
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import NO_CELL, find_key, is_marked
 from wakeline.models.detector.verdict import is_harbour, says_at_work
+from wakeline.models.routes.guides import is_on_route
 from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.alerts.kinds import Found
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import NOT_WAITING, SETTLING
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.mmsi import is_placeholder
+from wakeline.stream.log.mmsi import is_federal, is_placeholder
 from wakeline.stream.log.names import serves_a_state
-from wakeline.stream.log.records import SHIP
+from wakeline.stream.log.records import CLOSE_M, SHIP
 from wakeline.stream.tracks.arriving import ROADS_REACHES, is_arriving, is_gradual
 from wakeline.stream.tracks.changes import is_one_alteration
 from wakeline.stream.tracks.checking import is_erratic
@@ -43,6 +44,8 @@ _QUAY_M = 1000.0  # a quay lies so far beyond the shoreline at Los Angeles and H
 _PAUSE_S, _APPROACH_M = 2700.0, 100 * 1852.0  # from such stops off California and the eastern US
 _MISTIMED_FOR_S = 3 * 86400.0  # by judgement: it will be heard by the same satellites for the rest of its crossing
 _ANCHORAGES_M = 30 * 1852.0  # the farthest that were in use off the Gulf coast
+_ROUTE_M, _ROUTE_DEGREES = 300.0, 15.0  # chosen on the channels of the eastern US
+_BEND_DEGREES, _HARBOUR_KN = 40.0, 10.0  # from meetings in the channel and roads of Houston
 _INSHORE_M = 6 * 1852.0  # by judgement: nearer, ships anchor, take pilots and round headlands
 
 
@@ -99,7 +102,7 @@ def is_under_interference(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_out_of_hearing(context: Context, track: Track, found: Found) -> bool:
-    return not reception_is_good(track, context.report.reception)
+    return not reception_is_good(context.chart, track, context.report)
 
 
 @compiled
@@ -158,7 +161,7 @@ def has_duty(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_state_ship(context: Context, track: Track, found: Found) -> bool:
-    return serves_a_state(track)
+    return serves_a_state(track) or is_federal(track.mmsi)
 
 
 @compiled
@@ -218,6 +221,14 @@ def lies_moored(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
+def passes_a_quay(context: Context, track: Track, found: Found) -> bool:
+    """The other lies still against the shore, whatever its status says."""
+    other = context.report.nearest
+    lat, lon = moved(context.report.lat, context.report.lon, other.east, other.north)
+    return other.sog < STILL_KN and other.status != ANCHORED and surroundings(context.sea, lat, lon).shore_m <= _QUAY_M
+
+
+@compiled
 def lie_moored_together(context: Context, track: Track, found: Found) -> bool:
     return lies_moored(context, track, found) and not have_moved_together(track)
 
@@ -270,6 +281,12 @@ def creeps_among_others(context: Context, track: Track, found: Found) -> bool:
 
 
 @compiled
+def creeps_in_narrow_water(context: Context, track: Track, found: Found) -> bool:
+    """As ships do that wait for a lock or a bridge."""
+    return not found.glaring and surroundings(context.sea, track.lat, track.lon).room_m <= _NARROW_M
+
+
+@compiled
 def creeps_and_is_not_large(context: Context, track: Track, found: Found) -> bool:
     return not (found.glaring or track.size == LARGE)
 
@@ -285,8 +302,42 @@ def _is_known_open(context: Context, track: Track) -> bool:
 
 
 @compiled
-def is_in_port_waters(context: Context, track: Track, found: Found) -> bool:
-    return surroundings(context.sea, track.lat, track.lon).port_reaches <= 1 and not _is_known_open(context, track)
+def _has_time_inshore(context: Context, track: Track, found: Found) -> bool:
+    """Where no model knows the channels and anchorages, and until it is too late for the two to part."""
+    is_unknown = not (context.run.learned and _marked(context, track, marks.VISITED))
+    return is_unknown and not found.glaring and surroundings(context.sea, track.lat, track.lon).shore_m <= _INSHORE_M
+
+
+@compiled
+def may_meet_in_fairway(context: Context, track: Track, found: Found) -> bool:
+    """They are about in line; or one lies still, and the other is down to harbour speed."""
+    report, other = context.report, context.report.nearest
+    if min(report.sog, other.sog) < UNDER_WAY_KN:
+        return max(report.sog, other.sog) <= _HARBOUR_KN and _has_time_inshore(context, track, found)
+    apart = abs(wrapped(report.cog - other.cog))
+    return min(apart, 180 - apart) <= _BEND_DEGREES and _has_time_inshore(context, track, found)
+
+
+@compiled
+def may_be_a_pilot(context: Context, track: Track, found: Found) -> bool:
+    """The faster of the two has not said what it is."""
+    report, other = context.report, context.report.nearest
+    size = size_of(other.ship_type, other.length) if other.sog > report.sog else size_of(track.ship_type, track.length)
+    is_near = length_of(other.east, other.north) <= CLOSE_M
+    return size == UNSIZED and is_near and _has_time_inshore(context, track, found)
+
+
+@compiled
+def has_no_sea_room(context: Context, track: Track, found: Found) -> bool:
+    """For one under power. A hazard that the user has drawn is one in any water."""
+    return not (found.grave or track.drift.how) and surroundings(context.sea, track.lat, track.lon).room_m <= _NARROW_M
+
+
+@compiled
+def follows_others(context: Context, track: Track, found: Found) -> bool:
+    return not track.drift.how and is_on_route(
+        context.routes, track.lat, track.lon, track.cog, _ROUTE_M, _ROUTE_DEGREES
+    )
 
 
 @compiled

@@ -31,8 +31,8 @@ def _excuse(code: int, name: str, phrase: str, *grounds: Ground) -> Excuse:
 
 
 _OWN_KINDS = " ".join(each.name for each in BEHAVIOURS if not each.kind.of_area)
-_OF_PASSAGE = "stopped turned-about delayed"
-_BY_MOTION = f"{_OF_PASSAGE} drift sudden-stop loitering wrong-way over-land anchor-dragging"
+_OF_PASSAGE = "stopped turned-about delayed checked reappeared"
+_BY_MOTION = f"{_OF_PASSAGE} drift sudden-stop loitering wrong-way over-land anchor-dragging grounding-risk"
 _BY_POSITION = f"{_BY_MOTION} impossible-speed"
 _BY_NUMBER = "position-jump identity-conflict identity-change"
 
@@ -60,6 +60,7 @@ EXCUSES = (
         ),
         Ground(on.is_no_ship_or_fisher, notes="gone-dark"),
         Ground(on.is_not_large, notes="loitering", counts=f"wrong-way over-land {_OF_PASSAGE}"),
+        Ground(on.is_not_large, counts="grounding-risk", up_to=CRITICAL),
         Ground(on.creeps_and_is_not_large, counts="drift"),
         Ground(on.boats_meet, counts="collision-risk", up_to=CRITICAL),
         Ground(on.boat_closes, notes="collision-risk", up_to=CRITICAL),
@@ -71,7 +72,13 @@ EXCUSES = (
         "it is a pleasure craft",
         Ground(on.is_pleasure_craft, notes="rendezvous", counts="gone-dark loitering"),
     ),
-    _excuse(6, "size-unknown", "it may be a small craft", Ground(on.is_unsized, notes="sudden-stop", up_to=CRITICAL)),
+    _excuse(
+        6,
+        "size-unknown",
+        "it may be a small craft",
+        Ground(on.is_unsized, notes="sudden-stop", up_to=CRITICAL),
+        Ground(on.may_be_a_pilot, notes="collision-risk", up_to=CRITICAL),
+    ),
     _excuse(
         7,
         "at-work",
@@ -90,7 +97,7 @@ EXCUSES = (
         "attended",
         "a tug or another vessel is with it",
         Ground(on.is_with_tug, notes="anchor-dragging", counts=f"loitering rendezvous {_OF_PASSAGE}"),
-        Ground(on.is_with_tug, notes="collision-risk", up_to=CRITICAL),
+        Ground(on.is_with_tug, notes="collision-risk grounding-risk", up_to=CRITICAL),
         Ground(on.is_in_company, notes="drift stopped"),
         Ground(on.is_mild_with_tug, notes="unusual-motion"),
     ),
@@ -114,12 +121,14 @@ EXCUSES = (
         "poor-reception",
         "it was not heard steadily, or others where it should be are not",
         Ground(on.is_out_of_hearing, counts="gone-dark"),
+        Ground(on.is_not_glaring, notes="reappeared"),
     ),
     _excuse(
         12,
         "moored",
         "it lay at a berth",
         Ground(on.lies_moored, counts="collision-risk", up_to=CRITICAL),
+        Ground(on.passes_a_quay, counts="collision-risk", up_to=CRITICAL),
         Ground(on.lie_moored_together, counts="rendezvous"),
         Ground(on.lay_at_berth, counts="anchor-dragging", up_to=CRITICAL),
     ),
@@ -160,7 +169,6 @@ EXCUSES = (
         18,
         "in-harbour",
         "it is in a port's waters",
-        Ground(on.is_in_port_waters, counts="collision-risk", up_to=CRITICAL),
         Ground(on.is_in_port_off_lane, notes="loitering"),
         Ground(on.is_mild_in_harbour, notes="unusual-motion"),
     ),
@@ -169,6 +177,8 @@ EXCUSES = (
         "narrow-water",
         "it is in a river or a channel",
         Ground(on.is_in_narrow_water, counts="collision-risk", up_to=CRITICAL),
+        Ground(on.has_no_sea_room, counts="grounding-risk", up_to=CRITICAL),
+        Ground(on.creeps_in_narrow_water, notes="drift"),
         Ground(on.is_boat_in_narrow_water, notes="unusual-motion"),
     ),
     _excuse(
@@ -189,6 +199,7 @@ EXCUSES = (
         Ground(on.is_under_way_again, notes="stopped"),
     ),
     _excuse(24, "inshore", "it is close to the shore or a port", Ground(on.is_inshore, counts=_OF_PASSAGE)),
+    _excuse(25, "may-have-called", "it may have called at a port", Ground(on.is_not_glaring, counts="delayed")),
     _excuse(
         26,
         "brief-stop",
@@ -202,6 +213,20 @@ EXCUSES = (
         "its fixes have been stamped at the wrong time",
         Ground(on.is_often_mistimed, notes="position-jump identity-conflict"),
     ),
-    _excuse(25, "may-have-called", "it may have called at a port", Ground(on.is_not_glaring, counts="delayed")),
+    _excuse(
+        28, "on-a-route", "other ships go this way", Ground(on.follows_others, counts="grounding-risk", up_to=CRITICAL)
+    ),
+    _excuse(
+        29,
+        "time-to-turn",
+        "ships may stand on so far before they turn",
+        Ground(on.is_not_glaring, counts="grounding-risk"),
+    ),
+    _excuse(
+        30,
+        "may-be-a-fairway",
+        "they may be keeping to a fairway",
+        Ground(on.may_meet_in_fairway, notes="collision-risk", up_to=CRITICAL),
+    ),
 )
 EXCUSE_OF_CODE = {excuse.code: excuse for excuse in EXCUSES}

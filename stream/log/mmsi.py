@@ -54,3 +54,9 @@ def country_digits(mmsi: int) -> int:
     if is_carried(mmsi):
         return mmsi // (10_000 if mmsi // 10_000_000 == 98 else 100_000) % 1000
     return 0 if is_placeholder(mmsi) else mmsi // 1_000_000
+
+
+@compiled
+def is_federal(mmsi: int) -> bool:
+    """In NOAA's data these blocks hold only US government ships, and its warships often send no name or type."""
+    return mmsi // 10_000 == 36997 or mmsi // 1000 == 368926

@@ -18,7 +18,7 @@ SILENCE = 2  # the vessel has not been heard for SILENT_AFTER_S; the row lies wh
 TICK = 3  # the feed's clock has reached `time`; goes to every partition
 END = 4  # the feed is over; goes to every partition
 INTERFERENCE = 5  # `nearest` is one of several ships whose positions are false or lost; `mmsi` is the first of them
-APPROACH = 6  # `nearest` will soon pass within PASSING_M; one of the two has just been heard, and both are reckoned on
+APPROACH = 6  # `nearest` will soon pass close; one of the two has just been heard, and both are reckoned on
 UNPLACED = 7  # a report with no position, of a vessel whose status tells of trouble, or last did
 
 # What a transmitter is, as far as its number, its name and its speed tell.
@@ -32,6 +32,7 @@ LONG_RANGE, STALE = 1, 2  # message 27, which is good to 0.1 minute only; and on
 NAME_BYTES, CALL_SIGN_BYTES, DESTINATION_BYTES = 48, 7, 20
 CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
 PASSING_M, PASSING_S = 300.0, 180.0  # a close pass, by judgement: a ship's length or so, and too soon to turn her
+LOOK_OUT_S = 360.0  # how far ahead large ships by themselves are watched: they need that to turn and pass clear
 TOGETHER_KN = 6.0  # by judgement: the most at which ships work cargo alongside each other
 SILENT_AFTER_S = 1800.0
 RETELL_S = 60.0  # by judgement: what goes on growing is told no more often
@@ -96,6 +97,7 @@ class Coverage(Record):
     lost: u1  # fell silent at the same time
     lost_m: f4
     patchy: u1  # heard now and then
+    vanished: bool  # one that was making way fell silent in the hours before, and still is
     quiet_m: f4  # to the nearest that lay still, and had fallen silent in the hours before
 
 
@@ -104,6 +106,7 @@ class Reception(Record):
     ahead: Coverage  # where it should be by now
     passers: u1  # ships under way that have lately been heard steadily where it should be
     minutes_heard: u1  # of its LAST_MINUTES
+    was_steady: bool  # it had been heard steadily for as long as it has been silent
     receiver_up: bool  # the receiver that last heard it has heard others throughout
 
 

@@ -5,6 +5,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.sea.shore import shore_along
 from wakeline.models.sea.surroundings import Sea, surroundings
 from wakeline.stream.core.doing import Passing, Voyage
+from wakeline.stream.core.state import Track
 from wakeline.stream.tracks.voyages import passage_course
 
 # These were chosen on ocean voyages, and on ships that waited off the US on 1 January 2020.
@@ -14,7 +15,7 @@ _LANDFALL_M, _LAND_AHEAD_M, _FAN_DEGREES = 50 * 1852.0, 70 * 1852.0, 20.0
 
 
 @compiled
-def is_gradual(before: Passing, after: Passing) -> bool:
+def is_gradual(before: Passing, after: Passing | Track) -> bool:
     return bool(before.sog - after.sog <= _GRADUAL_KN_A_MINUTE * (after.time - before.time) / 60)
 
 

@@ -1,9 +1,11 @@
-"""Whether a silent vessel would have been heard, by how others around it have been."""
+"""Whether a silent vessel would have been heard, by how others around it have been, and usually are."""
 
+from wakeline.base.geometry import moved, offset
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import is_ship
+from wakeline.base.vessel_classes import LARGE, is_ship
+from wakeline.models.chart.marks import WELL_HEARD, Chart, is_marked
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import Coverage, Reception
+from wakeline.stream.log.records import Coverage, Reception, Report
 
 # All were chosen on a day in Houston, parts of which were made to fall silent.
 WITNESSES = 3
@@ -37,8 +39,22 @@ def _would_be_heard(track: Track, reception: Reception) -> bool:
 
 
 @compiled
-def reception_is_good(track: Track, reception: Reception) -> bool:
+def is_usually_heard(chart: Chart, track: Track, silence: Report) -> bool:
+    """Training heard ships well all along its way, and no other is missing there. A boat's aerial is lower."""
+    east, north = offset(track.lat, track.lon, silence.lat, silence.lon)
+    for share in (0.0, 0.5, 1.0):
+        lat, lon = moved(track.lat, track.lon, share * east, share * north)
+        if not is_marked(chart, WELL_HEARD, lat, lon):
+            return False
+    ahead, behind = silence.reception.ahead, silence.reception.behind
+    others_lost = ahead.lost or behind.lost or ahead.vanished or behind.vanished
+    return track.size == LARGE and silence.reception.was_steady and not others_lost
+
+
+@compiled
+def reception_is_good(chart: Chart, track: Track, silence: Report) -> bool:
+    reception = silence.reception
     if reception.minutes_heard < _LEAST_MINUTES_HEARD or not reception.receiver_up:
         return False
     others_lost = _others_were_lost(reception.behind) or _others_were_lost(reception.ahead)
-    return not others_lost and _would_be_heard(track, reception)
+    return (not others_lost and _would_be_heard(track, reception)) or is_usually_heard(chart, track, silence)

@@ -1,5 +1,7 @@
 """Tests places, and the straight way between two, against the zones."""
 
+import math
+
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.log.records import Motion
@@ -29,25 +31,24 @@ def _contains(index: ZoneIndex, zone: Zone, lat: float, lon: float) -> bool:
 
 
 @compiled
-def _cuts(edge: Edge, start: Motion, end: Motion) -> bool:
+def _cut_at(edge: Edge, start: Motion, end: Motion) -> float:
     east, north = end.lon - start.lon, end.lat - start.lat
     edge_east, edge_north = edge.to_lon - edge.from_lon, edge.to_lat - edge.from_lat
     apart_east, apart_north = edge.from_lon - start.lon, edge.from_lat - start.lat
     across = east * edge_north - north * edge_east
     along_leg, along_edge = apart_east * edge_north - apart_north * edge_east, apart_east * north - apart_north * east
-    return bool(0 <= along_leg / across <= 1 and 0 <= along_edge / across <= 1)
+    return along_leg / across if 0 <= along_leg / across <= 1 and 0 <= along_edge / across <= 1 else math.inf
 
 
 @compiled
-def _crosses(index: ZoneIndex, zone: Zone, start: Motion, end: Motion) -> bool:
-    if abs(end.lon - start.lon) > 180:
-        return False
+def entry_share(index: ZoneIndex, zone: Zone, start: Motion, end: Motion) -> float:
+    """Of the way at which it first crosses the zone's edge; infinite if it does not."""
+    share = math.inf
     for run in range(zone.first_edge // RUN, (zone.last_edge - 1) // RUN + 1):
-        if _overlaps(index.edge_boxes[run], start, end):
+        if abs(end.lon - start.lon) <= 180 and _overlaps(index.edge_boxes[run], start, end):
             for at in range(max(zone.first_edge, run * RUN), min(zone.last_edge, (run + 1) * RUN)):
-                if _cuts(index.edges[at], start, end):
-                    return True
-    return False
+                share = min(share, _cut_at(index.edges[at], start, end))
+    return share
 
 
 @compiled
@@ -62,5 +63,7 @@ def touch_zones(index: ZoneIndex, ship_type: int, start: Motion, end: Motion, st
                     touch: Touch = touched[count]
                     touch.zone, touch.inside = at, _contains(index, zone, end.lat, end.lon)
                     touch.was_inside = _contains(index, zone, start.lat, start.lon)
-                    count += touch.inside or touch.was_inside or (straight and _crosses(index, zone, start, end))
+                    count += (
+                        touch.inside or touch.was_inside or (straight and entry_share(index, zone, start, end) <= 1)
+                    )
     return count

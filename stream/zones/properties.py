@@ -15,7 +15,7 @@ from wakeline.stream.zones.records import Rules
 
 DEFAULT_WIDTH_M = 1000.0
 _MOST_WIDTH_M = 400_000.0
-_KNOWN = ("alert", "max_speed", "min_speed", "max_stay", "ship_types", "severity", "width", "radius")
+_KNOWN = ("alert", "max_speed", "min_speed", "max_stay", "ship_types", "severity", "width", "radius", "hazard")
 _MEANT = {"speed_limit": "max_speed", "speed": "max_speed", "stay": "max_stay", "buffer": "width"}
 _ALERTS = ("entry", "exit", "fishing", "cable")
 _KNOTS = {"": 1, "kn": 1, "kt": 1, "kts": 1, "knots": 1}
@@ -68,6 +68,11 @@ def _types(value: object) -> Table:
         else:
             raise ValueError(f"ship_types takes AIS codes and {', '.join(GROUPS)}, not {word!r}")
     return types
+
+
+def is_hazard(properties: Mapping[str, Any]) -> bool:
+    """Maps also use the name for what sort of hazard it is, so any value but a denial says yes."""
+    return str(properties.get("hazard", "no")).strip().lower() not in ("no", "n", "false", "0", "0.0", "none")
 
 
 def width_of(properties: Mapping[str, Any]) -> float:

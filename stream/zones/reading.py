@@ -12,7 +12,7 @@ import numpy as np
 from wakeline.base.errors import WakelineError
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table
-from wakeline.stream.zones.properties import rules_of, tidied, width_of
+from wakeline.stream.zones.properties import is_hazard, rules_of, tidied, width_of
 from wakeline.stream.zones.records import RULE_BITS, Edge, Zone, ZoneIndex, indexed
 
 MAX_ZONES = 20_000
@@ -37,6 +37,10 @@ class Zones:
     @cached_property
     def name_of_id(self) -> Mapping[int, str]:
         return {zone_id: self.names[number] for zone_id, number in self.index.zones[["id", "number"]].tolist()}
+
+    def name_at(self, row: int) -> str:
+        """Of a row of the index."""
+        return self.names[self.index.zones["number"][row]]
 
     @classmethod
     def parse(cls, content: bytes | None) -> "Zones":
@@ -68,6 +72,7 @@ class Zones:
                 )
                 zones[-1]["number"], zones[-1]["first_edge"] = len(names), corners
                 zones[-1]["last_edge"] = corners + len(edges[-1])
+                zones[-1]["hazard"] = is_hazard(properties)
                 names.append(name)
                 geometries.append(area.__geo_interface__)
                 if (corners := corners + len(edges[-1])) > MAX_CORNERS:

@@ -32,6 +32,7 @@ class Rules(Record):
 
 class Zone(Box, Rules):
     id: u4  # from its name, shape and rules, and not its place in the file. The last bits are left for a rule
+    hazard: bool  # it counts as shore. This has no part in its id
     number: i4  # its place in the file
     first_edge: i8
     last_edge: i8

@@ -4,12 +4,12 @@ import { clock, kindName, nameOf, seconds } from "./words.js";
 
 const GAP_S = 900;
 const FASTEST_M_S = 40;
-const FRAMED_S = 1500;
+const [FRAMED_S, FRAMED_AHEAD_S] = [1500, 11_000];
 const toneOf = (score) => (score >= 1 ? "critical" : score >= 0.5 ? "warning" : "accent");
 
 export class Drawing {
   constructor(group, middle) {
-    this.group = group;
+    Object.assign(this, { group, marks: [] });
     this.place = ([, lat, lon]) => [lat, lon + 360 * Math.round((middle - lon) / 360)];
   }
 
@@ -38,6 +38,25 @@ export class Drawing {
     return [...new Map(rivals.map(({ doubt, points }) => [doubt, points.at(-1)]))].map(([doubt, [, lat, lon]]) => ({ lat, lon, text: kindName(doubt) }));
   }
 
+  // Gives the places on it. A ring holds the vessel nine times in ten; there is one for now, and for each hour.
+  #forecast(points = [], name = "forecast") {
+    const places = points.map(({ time, lat, lon }) => [seconds(time), lat, lon]);
+    if (places.length) this.#line(places, "forecast", { className: name, weight: 2, dashArray: "8 6" });
+    const ringed = points.filter(({ radius_m }) => radius_m);
+    for (const { time, lat, lon, radius_m: radius } of ringed.filter(({ time }) => (seconds(time) - seconds(ringed[0].time)) % 3600 === 0)) {
+      L.circle(this.place([0, lat, lon]), { radius, color: colour("forecast"), weight: 1, fillOpacity: 0.03, interactive: false, className: "search-area" }).addTo(this.group);
+      this.marks.push({ lat, lon, text: clock(time, false) });
+    }
+    return places;
+  }
+
+  #branches(branches = []) {
+    for (const { chance, points } of branches) {
+      this.#line(points.map(({ lat, lon }) => [0, lat, lon]), "forecast", { className: "branch", weight: 1 + 6 * chance, opacity: 0.35 });
+      this.marks.push({ ...points.at(-4), text: `${Math.round(100 * chance)}%` });
+    }
+  }
+
   // Each of these two gives the places to frame, and the marks to label.
   alert(alert) {
     for (const [from, to] of alert.anomalous_segments) {
@@ -48,6 +67,8 @@ export class Drawing {
     const style = { color: colour(alert.severity), weight: 2, fillOpacity: 0.08, className: "outline" };
     const outline = alert.outline && L.geoJSON(alert.outline, { interactive: false, style }).addTo(this.group).getBounds();
     const found = seconds(alert.found);
+    const { forecast, other_forecast: others } = alert.events.findLast(({ data }) => data.forecast)?.data ?? {};
+    const ahead = [...this.#forecast(forecast).slice(0, 2), ...this.#forecast(others, "other-forecast")];
     const latest = alert.moments.findLast(({ what }) => what === "updated");
     const moments = alert.moments.filter((moment) => moment.lat !== null && (moment.what !== "updated" || moment === latest));
     const marks = moments.map((moment) => {
@@ -58,15 +79,17 @@ export class Drawing {
     });
     const recent = [...alert.points, ...(alert.other?.points ?? [])].filter(([time]) => Math.abs(time - found) < (alert.other ? FRAMED_S / 3 : FRAMED_S));
     const spots = alert.position.lat === null ? [] : [[0, alert.position.lat, alert.position.lon]];
-    return { marks: [...marks, ...this.rivals(alert.rivals)], framed: [...[...recent, ...spots].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
+    return { marks: [...marks, ...this.marks, ...this.rivals(alert.rivals)], framed: [...[...recent, ...spots, ...ahead].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
   }
 
-  vessel({ vessel, track, other }) {
+  vessel({ vessel, track, other, forecast }) {
+    this.#branches(forecast?.branches);
+    const ahead = this.#forecast(forecast?.points).filter(([time]) => time - track.points.at(-1)?.[0] < FRAMED_AHEAD_S);
     if (other) this.track(other.points, () => "partner", "other-track");
     this.track(track.points, () => "accent", "own-track", track.every);
     const start = (points, words) => points.slice(0, Number(points.length > 1)).map(([time, lat, lon]) => ({ lat, lon, text: `${words} ${clock(time * 1000)}` }));
     const marks = other ? [...start(track.points, `${nameOf(vessel)} from`), ...start(other.points, `${nameOf(other)} from`)] : start(track.points, "From");
-    const framed = track.points.length ? [...track.points, ...(other?.points ?? [])] : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
-    return { marks: [...marks, ...this.rivals(track.rivals)], framed: framed.map(this.place) };
+    const framed = track.points.length ? [...track.points, ...(other?.points ?? []), ...ahead] : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
+    return { marks: [...marks, ...this.marks, ...this.rivals(track.rivals)], framed: framed.map(this.place) };
   }
 }

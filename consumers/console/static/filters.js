@@ -4,7 +4,7 @@ import { kindName } from "./words.js";
 
 const PAGE = 200;
 const DEFAULTS = { list: "alerts", state: "unsilenced", severity: "warning" };
-const NAMES = ["list", "q", "state", "activity", "kind", "severity", "place", "since", "until"];
+const NAMES = ["list", "q", "state", "activity", "kind", "severity", "place", "due_at", "since", "until"];
 const TIMES = { since: "From", until: "To" };
 export const MOST_LISTED = 4000;
 

@@ -1,10 +1,11 @@
-// The vessels that a search finds, and the list of activities.
+// The vessels that a search finds, and the lists of activities and arrivals.
 import { MOST_LISTED } from "./filters.js";
 import { byId, element, fill, line, query } from "./page.js";
 import { api, refresher } from "./server.js";
-import { clock, isoTime, joined, kindName, nameOf, particulars, position, seconds, span } from "./words.js";
+import { clock, etaText, isoTime, joined, kindName, nameOf, particulars, position, seconds, span } from "./words.js";
 
 const MOST_VESSELS = 12;
+const ARRIVAL_HOURS = 6;
 const MARGIN_S = 3600;
 
 function vesselCard(vessel) {
@@ -37,12 +38,26 @@ function activityCard(activity) {
   return element("li", {}, link);
 }
 
+function arrivalCard(due) {
+  const said = joined(due.destination && `bound for ${due.destination}`, due.reported_eta && `reports ETA ${etaText(due.reported_eta)}`);
+  const heading = line(element("b", {}, nameOf(due)), element("small", {}, `due ${clock(due.time)}`));
+  return element("li", {}, element("a", { href: `#vessel/${due.mmsi}` }, heading, element("small", {}, particulars(due)), element("p", {}, joined(said, `heard ${clock(due.heard, false)}`))));
+}
+
+async function listArrivals(place) {
+  const due = place.trim() && (await api(`arrivals?${query({ place, hours: ARRIVAL_HOURS })}`));
+  const count = !place.trim() ? "Type the name of a port or zone." : due ? `${due.length} due within ${ARRIVAL_HOURS} hours` : "No zone or port has that name.";
+  fill("arrivals", element("li", { class: "aside" }, count), (due || []).map(arrivalCard));
+  byId("more").hidden = true;
+}
+
 export function finder(filters) {
   return refresher("The search", async () => {
-    const { list, q, activity, place, since, until } = filters.values;
+    const { list, q, activity, place, due_at, since, until } = filters.values;
     const vessels = q.trim() ? await api(`search?${query({ q, limit: MOST_VESSELS + 1 })}`) : [];
     const more = vessels.length > MOST_VESSELS && element("li", { class: "aside" }, "More vessels match; type more of the name or number.");
     fill("found", q.trim() && element("li", { class: "aside" }, vessels.length ? "Vessels" : "No such vessel has been heard."), vessels.slice(0, MOST_VESSELS).map(vesselCard), more);
+    if (list === "arrivals") return listArrivals(due_at);
     if (list !== "activities" || filters.isReversed) return;
     const wanted = query({ kind: activity, place, since, until, limit: filters.limit + 1 });
     if (q.trim()) for (const { mmsi } of vessels) wanted.append("mmsi", mmsi);

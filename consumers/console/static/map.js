@@ -3,13 +3,13 @@ import { LabelLayer } from "./labels.js";
 import { LandLayer, TrafficLayer, VesselLayer } from "./layers.js";
 import { colour, element, query } from "./page.js";
 import { api, refresher, trouble } from "./server.js";
-import { position } from "./words.js";
+import { clock, miles, nameOf, position } from "./words.js";
 
 const TILE_RETRY_MS = 4000;
 const KEY = [
   ...Object.entries({ cargo: "cargo", tanker: "tanker", passenger: "passenger", working: "tug, pilot", small: "fishing, pleasure", other: "other" }).map(([tone, text]) => [tone, `▲ ${text}`]),
   ["other", "■ lying still"], ["critical", "✚ beacon"], ["warning", "◯ warning"], ["critical", "◯ critical"],
-  ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["doubt", "┈ in doubt"], ["zone", "▭ zone, or odd segment"],
+  ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["doubt", "┈ in doubt"], ["forecast", "╍ forecast"], ["forecast", "◌ silent, and should be here"], ["zone", "▭ zone, or odd segment"],
 ];
 
 const control = (corner, node) => Object.assign(L.control({ position: corner }), { onAdd: () => node });
@@ -66,10 +66,11 @@ export class SeaMap {
     this.zones = L.geoJSON(null, { style: () => ({ color: colour("zone"), weight: 1.5, fillOpacity: 0.07 }) }).addTo(map);
     this.zones.bindTooltip(({ feature: { properties } }) => element("span", {}, properties.name, properties.rules && `: ${properties.rules}`), { sticky: true });
     this.traffic = new TrafficLayer();
+    this.silent = L.layerGroup().addTo(map);
     this.track = L.featureGroup().addTo(map);
     this.vessels = Object.assign(new VesselLayer(), { options: { pane: "shadowPane" } }).addTo(map);
     this.labels = new LabelLayer().addTo(map);
-    L.control.layers({}, { Zones: this.zones, "Normal traffic": this.traffic }, { collapsed: false }).addTo(map);
+    L.control.layers({}, { Zones: this.zones, "Silent ships": this.silent, "Normal traffic": this.traffic }, { collapsed: false }).addTo(map);
     control("bottomleft", key()).addTo(map);
     L.control.scale({ imperial: false }).addTo(map);
     this.cursor = element("div", { id: "cursor" });
@@ -123,9 +124,25 @@ export class SeaMap {
       [this.#zoneLabels, this.#layers.shown] = [zones.features.map(zoneLabel), wanted];
     }
     const view = this.map.getBounds().pad(0.05);
-    this.#live = await api(`vessels?${query({ west: `${view.getWest()}`, south: `${view.getSouth()}`, east: `${view.getEast()}`, north: `${view.getNorth()}` })}`);
+    const box = query({ west: `${view.getWest()}`, south: `${view.getSouth()}`, east: `${view.getEast()}`, north: `${view.getNorth()}` });
+    this.#live = await api(`vessels?${box}`);
     this.#paint();
+    this.#drawSilent(this.map.hasLayer(this.silent) ? await api(`silent?${box}`) : []);
   });
+
+  // Many ships leave a receiver's range, so only one with an alert has its search area drawn unasked.
+  #drawSilent(vessels) {
+    this.silent.clearLayers();
+    const { place } = new Drawing(null, this.map.getCenter().lng);
+    for (const vessel of this.#past ? [] : vessels) {
+      const [at, style] = [place([0, vessel.lat, vessel.lon]), { color: colour("forecast"), weight: 1.5, dashArray: "2 3", fillOpacity: 0.03 }];
+      if (this.#ringed.has(vessel.mmsi)) L.circle(at, { ...style, radius: vessel.radius_m, interactive: false, className: "search-area" }).addTo(this.silent);
+      L.circleMarker(at, { ...style, radius: 5, className: "silent", bubblingMouseEvents: false })
+        .bindTooltip(element("span", {}, `${nameOf(vessel)}, silent since ${clock(vessel.heard, false)}: within ${miles(vessel.radius_m)} of here`))
+        .on("click", () => (location.hash = `vessel/${vessel.mmsi}`))
+        .addTo(this.silent);
+    }
+  }
 
   useLayers(version) {
     this.#layers.wanted = version;

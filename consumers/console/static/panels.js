@@ -2,7 +2,7 @@
 import { charts } from "./charts.js";
 import { activityAddress, activityText, lasting } from "./finder.js";
 import { element, note, table } from "./page.js";
-import { VERDICTS, bearing, clock, exactClock, joined, kindName, miles, motion, nameOf, particulars, position, seconds, standing, vesselLink } from "./words.js";
+import { VERDICTS, bearing, clock, etaText, exactClock, joined, kindName, miles, motion, nameOf, particulars, position, seconds, standing, vesselLink } from "./words.js";
 
 const STATUSES = ["under way", "at anchor", "not under command", "restricted in manoeuvring", "constrained by draught", "moored", "aground", "fishing", "sailing"];
 const MOST_MOMENTS = 8;
@@ -81,7 +81,7 @@ function timeline(activities, mmsi) {
   return [element("h3", {}, "Activities"), activities.length ? element("ol", { class: "timeline" }, activities.map(entry)) : note("None yet.")];
 }
 
-export function vesselPanel({ vessel, track, alerts, activities, listed }) {
+export function vesselPanel({ vessel, track, alerts, activities, listed, forecast }) {
   const facts = [
     ["Flag", vessel.flag && `${vessel.flag_state} (${vessel.flag})`],
     ["IMO number", vessel.imo],
@@ -89,6 +89,8 @@ export function vesselPanel({ vessel, track, alerts, activities, listed }) {
     ["Size", vessel.length && `${vessel.length}${vessel.width ? ` × ${vessel.width}` : ""} m`],
     ["Draught", vessel.draught && `${vessel.draught} m`],
     ["Destination", vessel.destination],
+    ["Reported ETA", etaText(vessel.eta)],
+    ["Our forecast", forecast?.arrival && `${forecast.arrival.place}, ${clock(forecast.arrival.time)}`],
   ];
   const reported = [
     ["Position", position(vessel)],

@@ -19,6 +19,9 @@ export function clock(time, withDay = true) {
 
 export const exactClock = (time) => `${clock(time)}${new Date(time).toISOString().slice(16, 19)}`;
 
+// AIS gives an ETA no year. A leap year has every date.
+export const etaText = (eta) => eta && clock(`2000-${eta}`);
+
 export function span(total) {
   if (total < 90) return `${Math.max(0, Math.round(total))} s`;
   if (total < 5400) return `${Math.round(total / 60)} min`;

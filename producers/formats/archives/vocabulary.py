@@ -74,7 +74,7 @@ _STATIONS = {
 def _code(text: str, words: Mapping[str, int]) -> int | None:
     if number := re.match(r"(\d{1,4})([.,]0*)?(\s|$)", text):
         return int(number[1])
-    key = re.sub(r"[^a-z]", "", text.lower())
+    key = re.sub(r"[^a-z]", "", re.sub(r"^<?[A-Z][a-z]+[A-Z]\w+\.", "", text).lower())  # an enum's class goes
     return next((code for start, code in words.items() if key.startswith(start)), None)
 
 

@@ -1,0 +1,194 @@
+"""A ship that stands on towards the shore or a hazard, or is being set on to it."""
+
+import math
+
+from wakeline.base.geometry import KNOT, moved, velocity, wrapped
+from wakeline.base.seamanship import STEAMING_KN
+from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import Record, f4, f8, i4
+from wakeline.models.routes.guides import is_on_route
+from wakeline.models.sea.shore import nearest_shore
+from wakeline.models.sea.surroundings import OFFSHORE_M, OPEN_WATER_M, surroundings
+from wakeline.stream.alerts import kinds
+from wakeline.stream.alerts.findings import evidence_getter, find
+from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Found, Kind
+from wakeline.stream.alerts.paths import straight_path
+from wakeline.stream.alerts.phrases import Wording, measured
+from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.context import Context
+from wakeline.stream.core.state import Track
+from wakeline.stream.log.records import Report
+from wakeline.stream.tracks.dangers import NO_ZONE, closes_shore, shore_ahead, zone_ahead
+from wakeline.stream.tracks.drifting import drift_motion
+
+KIND = Kind(code=27, gravity=65, story=kinds.MOTION, hold_s=600.0, stands=True)
+# These were chosen on ships in the eastern US that a program made to miss a turn, and on the same traffic untouched.
+_HOLDING_DEGREES, _HOLDING_SHARE, _STOOD_ON_S = 4.0, 0.92, 480.0
+_OPEN_COAST_S, _OFF_ROUTE_S, _ACT_NOW_S = 1200.0, 870.0, 330.0
+_CLEAR_OF_PORTS_REACHES, _ROUTES_NEAR_M = 2.0, 4000.0
+_WALL_DEGREES, _WALL_DEPTH, _INLAND_M = 10.0, 1.6, 1000.0
+# By judgement: the time to get a tug to her, and to start an engine or let go an anchor.
+_SET_ASHORE_S, _ANCHOR_NOW_S = 3600.0, 1200.0
+_LOOK_EVERY_S = 20.0  # by judgement
+# By judgement: a ship with sea room keeps farther off, since a shoreline shows no reefs; and two hours' run.
+_OFFING_M, _SEA_ROOM_M, _LANDFALL_M = 1852.0, 45_000.0, 24 * 1852.0
+
+
+class Holding(Record):
+    since: f8
+    course: f4
+    knots: f4  # the most since
+    looked: f8
+
+
+class Danger(Record):
+    since: f8  # 0 if it is adrift
+    knots: f4
+    course: f4
+    distance_m: f4
+    zone: i4
+    skirts: bool  # the distance is to where it will be within _OFFING_M
+
+
+_evidence = evidence_getter(Danger)
+
+
+@compiled
+def _note_holding(track: Track, state: Holding) -> None:
+    holds = abs(wrapped(track.cog - state.course)) <= _HOLDING_DEGREES and track.sog >= _HOLDING_SHARE * state.knots
+    if not (holds and state.since):
+        state.since, state.course, state.knots = track.time, track.cog, track.sog
+    state.knots = max(state.knots, track.sog)
+
+
+@compiled
+def _motion(track: Track) -> tuple[float, float]:
+    return drift_motion(track) if track.drift.how else (track.sog * 1.0, track.cog * 1.0)
+
+
+@compiled
+def _is_wall(context: Context, track: Track, metres: float) -> bool:
+    """The coast ahead has no opening to either side, and is no spit or breakwater."""
+    for side in (-1.0, -0.5, 0.5, 1.0):
+        if shore_ahead(context, track, track.cog + side * _WALL_DEGREES, _WALL_DEPTH * metres) == math.inf:
+            return False
+    lat, lon = _spot_ahead(track, metres + _INLAND_M)
+    return nearest_shore(context.sea.shore, lat, lon)[0] < 0
+
+
+@compiled
+def _is_off_open_coast(context: Context, track: Track, metres: float) -> bool:
+    """Both here and so far ahead, it has sea room and no port is near."""
+    for ahead_m in (0.0, metres):
+        lat, lon = _spot_ahead(track, ahead_m)
+        around = surroundings(context.sea, lat, lon)
+        if around.room_m < OPEN_WATER_M or around.port_reaches <= _CLEAR_OF_PORTS_REACHES:
+            return False
+    return True
+
+
+@compiled
+def _spot_ahead(track: Track, metres: float) -> tuple[float, float]:
+    east, north = velocity(abs(metres) / KNOT, track.cog + 180 * (metres < 0))
+    return moved(track.lat, track.lon, east, north)
+
+
+@compiled
+def _has_left_routes(context: Context, track: Track) -> bool:
+    """Training saw ships near here, or a little way astern."""
+    for astern_m in (0.0, _ROUTES_NEAR_M):
+        lat, lon = _spot_ahead(track, -astern_m)
+        if is_on_route(context.routes, lat, lon, track.cog, _ROUTES_NEAR_M, 90.0):
+            return True
+    return False
+
+
+@compiled
+def _makes_landfall(context: Context, track: Track, state: Holding) -> bool:
+    """It comes straight in from the open sea. One that is coasting, or threading a strait, passes close by design."""
+    if track.time - state.since < _OPEN_COAST_S or surroundings(context.sea, track.lat, track.lon).room_m < _SEA_ROOM_M:
+        return False
+    lat, lon = _spot_ahead(track, -_LANDFALL_M)
+    return surroundings(context.sea, lat, lon).shore_m >= OFFSHORE_M
+
+
+@compiled
+def _time_to_warn(context: Context, track: Track, metres: float) -> tuple[float, bool]:
+    """By how much is known of these waters; and whether that is enough to be sure of her."""
+    is_wall = _is_wall(context, track, metres)
+    if _has_left_routes(context, track):
+        return _OFF_ROUTE_S, is_wall
+    if _is_off_open_coast(context, track, max(0.0, metres - _OFFING_M)):
+        return _OPEN_COAST_S, is_wall
+    return _ACT_NOW_S * is_wall, False
+
+
+@compiled
+def _tell(context: Context, track: Track, state: Holding, severity: int, metres: float, zone: int) -> Found:
+    adrift = track.drift.how > 0
+    found = find(context, KIND, severity, track.drift.start.time if adrift else track.time)
+    found.glaring, found.grave, seen = True, zone != NO_ZONE, _evidence(found)
+    seen.since, seen.distance_m, seen.zone, seen.skirts = state.since * (not adrift), metres, zone, False
+    seen.knots, seen.course = _motion(track)
+    return found
+
+
+@compiled
+def _on_fix(context: Context, track: Track, state: Holding, report: Report) -> None:
+    _note_holding(track, state)
+    adrift = track.drift.how > 0
+    stands_on = track.sog > STEAMING_KN and track.time - state.since >= _STOOD_ON_S
+    if not (adrift or stands_on) or track.time - state.looked < _LOOK_EVERY_S:
+        return
+    knots, course = _motion(track)
+    state.looked, reach_m = track.time, knots * KNOT * (_SET_ASHORE_S if adrift else _OPEN_COAST_S)
+    metres, zone = zone_ahead(context, track, course, reach_m, False)
+    shore_m = shore_ahead(context, track, course, reach_m)
+    if shore_m <= metres:
+        metres, zone = shore_m, NO_ZONE
+    if metres < math.inf:
+        left_s, warn_s, is_sure = metres / (knots * KNOT), math.inf, True
+        if not adrift and zone == NO_ZONE:
+            warn_s, is_sure = _time_to_warn(context, track, metres)
+        is_urgent = is_sure and left_s <= (_ANCHOR_NOW_S if adrift else _ACT_NOW_S)
+        _tell(context, track, state, CRITICAL if is_urgent else WARNING, metres, zone).glaring = left_s <= warn_s
+    elif not adrift and _makes_landfall(context, track, state):
+        metres = closes_shore(context, track, _OFFING_M, reach_m)
+        if metres < math.inf and _is_off_open_coast(context, track, metres) and not _has_left_routes(context, track):
+            _evidence(_tell(context, track, state, WARNING, metres, NO_ZONE)).skirts = True
+
+
+def _words(event: Event, seen: Danger, setting: Setting) -> Wording:
+    name = "the shore" if seen.zone == NO_ZONE else setting.policy.zones.name_at(seen.zone)
+    away = measured(f"distance to {'within a mile of ' * seen.skirts}{name}", seen.distance_m, "m", event.fix_time)
+    left = measured("time left", seen.distance_m / (seen.knots * KNOT), "s", event.fix_time)
+    speed, course = (
+        measured("speed", seen.knots, "kn", event.fix_time),
+        measured("course", seen.course, "°T", event.fix_time),
+    )
+    path = straight_path(event, seen.knots, seen.course, left["value"])
+    reach = f"will {'be within a mile of' if seen.skirts else 'reach'} it in {left['seen']}, {away['seen']} on"
+    if not seen.since:
+        predicate = f"is being set on to {name} at {speed['seen']} towards {course['seen']}, and {reach}"
+        return Wording(predicate, [left, away, speed, course], path)
+    held = measured("time on this course", event.fix_time - seen.since, "s", event.fix_time)
+    predicate = (
+        f"is standing on towards {name}: it has held {course['seen']} for {held['seen']}, and at {speed['seen']}"
+    )
+    return Wording(f"{predicate} {reach}", [left, away, speed, course, held], path)
+
+
+BEHAVIOUR = Behaviour(
+    "grounding-risk",
+    KIND,
+    "It has held its course and speed for 8 minutes, and in 20 will reach a [hazard](zones.md) or an open coast, or "
+    "come in from the ocean to within a mile of one. Near a port or in sheltered water it is told 5.5 minutes before "
+    "the shore, and where training saw ships, 14.5. Or it is adrift, and will reach either in an hour. Critical at 5.5 "
+    "minutes, or 20 adrift; but not in such water unless training saw ships, nor if the coast has an opening",
+    standing="standing into danger",
+    words=_words,
+    evidence=Danger,
+    state=Holding,
+    reset=Reset.WITH_WATCH,
+    on_fix=_on_fix,
+)
