@@ -25,6 +25,7 @@ NAMES = (
     "console",
     "formats",
     "interfaces",
+    "thresholds",
 )
 
 

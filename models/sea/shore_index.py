@@ -15,6 +15,7 @@ from wakeline.models.sea import gshhg
 RUN, FAN = 8, 8  # edges in a leaf, and boxes within a box
 DEPTH = 7  # levels of boxes, below which there is room for two million leaves
 _FORMAT = 1
+_LEVELS = gshhg.COAST, gshhg.LAKES, gshhg.ISLANDS_IN_LAKES, gshhg.ANTARCTICA
 
 
 class Shore(NamedTuple):
@@ -42,8 +43,7 @@ def _along_a_curve(places: Table) -> Table:
     return np.argsort(keys, kind="stable")
 
 
-def _built() -> Shore:
-    runs = np.concatenate(list(map(_runs, (gshhg.COAST, gshhg.LAKES, gshhg.ISLANDS_IN_LAKES, gshhg.ANTARCTICA))))
+def indexed(runs: Table) -> Shore:
     runs = runs[_along_a_curve(runs[:, 0])]
     low, high, levels = runs.min(axis=1), runs.max(axis=1), []
     for _ in range(DEPTH):
@@ -59,7 +59,7 @@ def world_shore() -> Shore:
     for folder in cache_folders():
         with suppress(OSError, ValueError, EOFError):
             return Shore(*(np.asarray(np.load(folder / name, mmap_mode="c")) for name in names))
-    shore = _built()
+    shore = indexed(np.concatenate(list(map(_runs, _LEVELS))))
     for folder in cache_folders():
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)

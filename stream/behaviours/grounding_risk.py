@@ -18,7 +18,7 @@ from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
-from wakeline.stream.tracks.dangers import NO_ZONE, closes_shore, shore_ahead, zone_ahead
+from wakeline.stream.tracks.dangers import NO_ZONE, closes_shore, has_room, shore_ahead, zone_ahead
 from wakeline.stream.tracks.drifting import drift_motion
 
 KIND = Kind(code=27, gravity=65, story=kinds.MOTION, hold_s=600.0, stands=True)
@@ -84,7 +84,7 @@ def _is_off_open_coast(context: Context, track: Track, metres: float) -> bool:
         around = surroundings(context.sea, lat, lon)
         if around.room_m < OPEN_WATER_M or around.port_reaches <= _CLEAR_OF_PORTS_REACHES:
             return False
-    return True
+    return has_room(context, track, OPEN_WATER_M)
 
 
 @compiled
@@ -106,7 +106,7 @@ def _has_left_routes(context: Context, track: Track) -> bool:
 @compiled
 def _makes_landfall(context: Context, track: Track, state: Holding) -> bool:
     """It comes straight in from the open sea. One that is coasting, or threading a strait, passes close by design."""
-    if track.time - state.since < _OPEN_COAST_S or surroundings(context.sea, track.lat, track.lon).room_m < _SEA_ROOM_M:
+    if track.time - state.since < _OPEN_COAST_S or not has_room(context, track, _SEA_ROOM_M):
         return False
     lat, lon = _spot_ahead(track, -_LANDFALL_M)
     return surroundings(context.sea, lat, lon).shore_m >= OFFSHORE_M

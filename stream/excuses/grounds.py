@@ -33,6 +33,7 @@ from wakeline.stream.tracks.arriving import ROADS_REACHES, is_arriving, is_gradu
 from wakeline.stream.tracks.changes import is_one_alteration
 from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.company import have_moved_together
+from wakeline.stream.tracks.dangers import has_room
 from wakeline.stream.tracks.reach import OLDEST_FIX_S
 from wakeline.stream.tracks.reception import reception_is_good
 from wakeline.stream.tracks.voyages import WAITED_S, is_on_passage
@@ -330,7 +331,7 @@ def may_be_a_pilot(context: Context, track: Track, found: Found) -> bool:
 @compiled
 def has_no_sea_room(context: Context, track: Track, found: Found) -> bool:
     """For one under power. A hazard that the user has drawn is one in any water."""
-    return not (found.grave or track.drift.how) and surroundings(context.sea, track.lat, track.lon).room_m <= _NARROW_M
+    return not (found.grave or track.drift.how or has_room(context, track, _NARROW_M))
 
 
 @compiled

@@ -27,6 +27,16 @@ def shore_ahead(context: Context, track: Track, course: float, within_m: float) 
 
 
 @compiled
+def has_room(context: Context, track: Track, metres: float) -> bool:
+    """Across the water, and abeam too: at the end of a reach the nearest shore is ahead, with the reach astern."""
+    if surroundings(context.sea, track.lat, track.lon).room_m < metres:
+        return False
+    east, north = velocity(1.0, track.cog + 90)
+    starboard_m = shore_along(context.sea.shore, track.lat, track.lon, east, north, metres)
+    return starboard_m + shore_along(context.sea.shore, track.lat, track.lon, -east, -north, metres) >= metres
+
+
+@compiled
 def closes_shore(context: Context, track: Track, offing_m: float, within_m: float) -> float:
     """Metres along its course until it comes so near the shore; infinity if it does not, or is that near already."""
     if surroundings(context.sea, track.lat, track.lon).shore_m * _CELL_SLACK > within_m + offing_m + _CELL_SLACK_M:

@@ -50,6 +50,9 @@ TRAFFIC = {
     "stopped": [_stopping(8, **OCEAN)],
     "turned-about": [sail(A, [(40, 12, 90), (6, 12, (90, 270)), (20, 12, 270)], **OCEAN)],
     "delayed": [without(sail(A, [(20, 12, 90), (150, 1, 90), (20, 12, 90)], every=60, **OCEAN), 19, 171)],
+    "checked": [sail(A, [(30, 14, 90), (2, (14, 8), 90), (20, 8, 90)], **OCEAN)],
+    "reappeared": [without(sail(A, [(20, 12, 90), (90, 12, 180)], **OCEAN), 19, 100)],
+    "grounding-risk": [sail(A, [(34, 12, 90)], lat=44.15, lon=-1.49)],
     "watch-list": [PASSAGE],
     "identity-change": [changed(PASSAGE, np.arange(20, 180), name="NEW DAWN")],
 }

@@ -109,9 +109,10 @@ def rendezvous(case):
 
 def collision_risk(case):
     place, motion = case.other()
-    ahead = np.arange(0, 300, 0.005)
+    ahead = np.arange(0, 400, 0.005)
     ranges = np.abs(place + (motion - velocity(case.now)) * ahead)
-    return {"CPA": ranges.min(), "TCPA": pytest.approx(ahead[ranges.argmin()], abs=0.5), "range": abs(place)}
+    numbers = {"CPA": ranges.min(), "TCPA": pytest.approx(ahead[ranges.argmin()], abs=0.5), "range": abs(place)}
+    return numbers | {"clear water between the hulls": pytest.approx(ranges.min() / 2, abs=ranges.min() / 2)}
 
 
 def zone(case):
