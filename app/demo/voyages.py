@@ -1,4 +1,4 @@
-"""Made-up voyages for the demo: a drift, a meeting at sea, a stop on a cable, a port call and a person in the water."""
+"""Made-up voyages for the demo: a drift, a meeting, a stop on a cable, a port call, a near grounding and a beacon."""
 
 import json
 from collections.abc import Sequence
@@ -55,6 +55,8 @@ def ships(midnight: float) -> list[Table]:
     adrift = [(0, 40.2, -73.9), (60, 40.38, -73.9), (110, 40.38, -73.865), (125, 40.36, -73.83), (230, 40.08, -73.7)]
     drifter = _sailed(midnight + 4 * 3600, adrift, "ADDED DRIFT", 70, 180)
     drifter["heading"][: 110 * 60 // _EVERY_S] = 0
+    # It stands on for Long Beach, and turns away with three minutes to spare.
+    blind = [(0, 40.37, -73.68), (61, 40.571, -73.68), (64, 40.573, -73.667), (67, 40.565, -73.66), (130, 40.36, -73.6)]
     return [
         drifter,
         _sailed(midnight + 19 * 3600, from_south, "ADDED MEETING ONE", 80, 240),
@@ -67,6 +69,7 @@ def ships(midnight: float) -> list[Table]:
             190,
         ),
         caller,
+        _sailed(midnight + 9 * 3600, blind, "ADDED LANDFALL", 80, 200),
     ]
 
 

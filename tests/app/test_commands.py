@@ -186,6 +186,7 @@ def test_the_demo_finds_what_was_added_among_real_traffic():
         "distress",
         "rendezvous",
         "zone",
+        "grounding-risk",
     }
     assert sum(origin == "real" for _, origin, *_ in lines) < 15
 

@@ -119,3 +119,14 @@ def test_weather_that_slows_ships_becomes_their_parent():
     model = train_model([file_log(SortedMessages([messages]), weather=Weather("wind", hours, values))])
     assert {("wind", "speed"), ("wind", "earlier_speed")} & set(model.steps.arcs())
     assert not [arc for arc in model.steps.arcs() if arc[1] == "wind" and arc[0] != "hour"]
+
+
+def test_a_model_of_version_2_opens_whole_and_has_no_routes():
+    folder = Path(__file__).with_name("version-2-model")
+    old, manifest = Model.load(folder), json.loads((folder / "manifest.json").read_text())
+    assert (manifest["version"], old.id, len(old.routes.points)) == (2, manifest["id"], 0)
+    later = {"start": traffic.START + 3 * 86400}
+    assert traffic.score(traffic.sail(219800001, [(70, 12, 90)], seed=1, **later), model=old).alerts == []
+    against = traffic.sail(219800001, [(20, 12, 270)], lon=traffic.LON + 0.2, **later)
+    assert "wrong-way" in traffic.score(against, model=old).alerts[-1]["data"]["findings"]
+    assert traffic.raised(traffic.score(traffic.circling(**later), model=old))

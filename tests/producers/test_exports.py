@@ -24,6 +24,7 @@ from wakeline.producers.messages import AID, BASE_STATION, MESSAGE, STATIC, Tall
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import read_sorted
 from wakeline.producers.weather import read_weather
+from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import POSITION
 
@@ -441,3 +442,24 @@ def test_a_time_in_a_record_of_its_own_dates_the_next_sentence(dating):
     records = (json.dumps({"nmea": [line]}).encode() + b"\n" for line in (dating, BARE[0]))
     assert [time for record in records for time in decoder.decode(record, 2e9)["time"]] == [1709546400]
     assert not +tally.dropped
+
+
+@pytest.mark.parametrize(
+    ("cell", "eta"),
+    [
+        *((cell, "03-14T18:30Z") for cell in ("03-14T18:30Z", "2024-03-14 18:30:00", "14/03/2024 18:30", "226462")),
+        *((cell, None) for cell in ("", "soon", "04/03/2024 18:30", "00-00T24:60Z")),
+    ],
+)
+def test_a_reported_eta(read, cell, eta):
+    assert {eta_text(packed) for packed in read(csv(ETA=cell))["eta"].tolist()} == {eta}
+
+
+def test_where_the_aerial_stands(read):
+    sides = {"to_bow": 150, "to_stern": 30, "to_port": 8, "to_starboard": 22}
+    assert read(csv(**sides))[["length", "width", "bow", "port"]][0].tolist() == (180, 30, 150, 8)
+
+
+@pytest.mark.parametrize("cell", ["NavigationStatus.NotUnderCommand", "<NavigationStatus.NotUnderCommand: 2>"])
+def test_a_status_as_a_decoder_prints_it(read, cell):
+    assert set(read(csv(status=cell))["status"]) == {2}

@@ -12,6 +12,7 @@ from wakeline.base.toolkit.arrays import joined
 from wakeline.producers import messages as kinds
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.messages import MESSAGE, Tally, informative
+from wakeline.stream.log.eta import eta_text
 
 T = 1_709_546_400
 ALPHABET = "0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVW`abcdefghijklmnopqrstuvw"
@@ -75,6 +76,12 @@ def test_any_payload_decodes_as_pyais_has_it(layout, random):
     if "to_bow" in theirs:
         length, width = theirs["to_bow"] + theirs["to_stern"], theirs["to_port"] + theirs["to_starboard"]
         assert (ours["length"], ours["width"]) == (length * (length <= 500), width * (width <= 125))
+        if 0 < length <= 500 and 0 < width <= 125:
+            assert (ours["bow"], ours["port"]) == (theirs["to_bow"], theirs["to_port"])
+    if kind == 5:
+        month, day, hour, minute = (theirs[name] for name in ("month", "day", "hour", "minute"))
+        is_given = 1 <= month <= 12 and day > 0 and hour < 24 and minute < 60
+        assert eta_text(ours["eta"]) == (f"{month:02}-{day:02}T{hour:02}:{minute:02}Z" if is_given else None)
     for name, field in (("shipname", "name"), ("callsign", "call_sign"), ("destination", "destination")):
         if theirs.get(name) and "@" not in theirs[name]:
             assert theirs[name].startswith(ours[field].decode())

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.stream.scenes import A, beacon, box, changes, lives, rules
-from tests.traffic import LAT, START, log_of, sail, together
+from tests.stream.scenes import A, B, beacon, box, changes, lives, rules
+from tests.traffic import LAT, LON, START, log_of, sail, together
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.layouts import read_layouts, write_layouts
 from wakeline.base.toolkit.records import leaves, restored
@@ -18,8 +18,10 @@ from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
 from wakeline.stream.behaviours.table import excuses_table, kinds_table
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.migration import RENAMED, released_layouts
-from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY
+from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY, up_to_date
 from wakeline.stream.engine import Engine
+from wakeline.stream.log.migration import released_layout
+from wakeline.stream.log.records import APPROACH
 
 CUT = START + 2400
 
@@ -136,3 +138,18 @@ def test_codes_are_those_that_users_have_stored():
 def test_a_newer_or_damaged_track_is_refused(state, cause):
     with pytest.raises(WakelineError, match=cause):
         Engine().restore([state])
+
+
+def test_a_threat_in_a_released_batch_is_still_a_collision_risk():
+    ships = sail(A, [(9, 12, 90)], every=10), sail(B, [(9, 10, 270)], lon=LON + 0.11, every=10)
+    log = log_of(together(*ships))
+    fixes, old = log[log["kind"] != APPROACH], released_layout(2)
+    stored = np.zeros(len(fixes), old)
+    for name in {"kind", "mmsi", "time", "known", "lat", "lon", "sog", "cog", "heading", "ship_type", "length"}:
+        stored[name] = fixes[name]
+    for approach in log[(log["kind"] == APPROACH) & ~log["nearest"]["was_heard"]]:
+        (row,) = np.flatnonzero((stored["time"] == approach["time"]) & (stored["mmsi"] == A))
+        for name in ("mmsi", "east", "north", "sog", "cog", "ship_type", "length"):
+            stored["threat"][name][row] = approach["nearest"][name]
+    worst = [alert["data"] for alert in Engine().process(up_to_date(stored)).alerts][-1]
+    assert (worst["kind"], worst["severity"], worst["other_mmsi"]) == ("collision-risk", "critical", B)

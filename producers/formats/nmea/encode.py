@@ -14,7 +14,7 @@ from wakeline.base.toolkit.arrays import Table
 
 _FIELDS = [
     *("time", "mmsi", "lat", "lon", "sog", "cog", "heading", "status", "doubtful"),
-    *("name", "ship_type", "length", "width", "imo", "call_sign", "bow", "port"),
+    *("name", "ship_type", "length", "width", "imo", "call_sign", "bow", "port", "destination", "eta"),
 ]
 
 
@@ -33,12 +33,13 @@ def to_nmea(messages: Table) -> Iterator[str]:
     """A position report for each message that has a position, after a static one if its particulars are news."""
     told: dict[int, list[object]] = {}
     for time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
-        name, ship_type, length, width, imo, call_sign, bow, port = particulars
+        name, ship_type, length, width, imo, call_sign, bow, port, destination, eta = particulars
         if any(particulars) and told.get(mmsi) != particulars:
             told[mmsi] = particulars
             bow, port = (bow, port) if bow or port else (length // 2, min(63, width // 2))
             size = {"to_bow": bow, "to_stern": length - bow, "to_port": port, "to_starboard": min(63, width - port)}
-            identity = {"imo": imo, "callsign": name_text(call_sign)}
+            identity = {"imo": imo, "callsign": name_text(call_sign), "destination": name_text(destination)}
+            identity |= {"month": eta >> 16, "day": eta >> 11 & 31, "hour": eta >> 6 & 31, "minute": eta & 63}
             sendable = "".join(letter for letter in name_text(name).upper() if " " <= letter <= "_")[:20]
             yield from _tagged(
                 time, {"type": 5, "mmsi": mmsi, "shipname": sendable, "ship_type": ship_type, **size, **identity}

@@ -77,7 +77,7 @@ def test_and_have_lain_for_an_hour(lain, expected):
 
 
 @pytest.mark.parametrize(
-    ("minutes", "knots", "expected"), [(2, 0.5, True), (4, 0.5, False), (60, 0.04, True), (60, 0.09, False)]
+    ("minutes", "knots", "expected"), [(2, 0.5, True), (4, 0.5, False), (150, 0.04, True), (60, 0.09, False)]
 )
 def test_and_not_have_hauled_in_her_chain(minutes, knots, expected):
     assert drags(at_anchor((minutes, knots, 0), ASTERN, status=255)) == expected

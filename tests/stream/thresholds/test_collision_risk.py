@@ -7,7 +7,8 @@ from pytest import approx
 
 from tests.stream.scenes import B, changed
 from tests.stream.waters import KM_A_MINUTE, ship, told, worst
-from tests.traffic import START
+from tests.traffic import START, log_of, together
+from wakeline.stream.engine import Engine
 
 KIND = "collision-risk"
 UNSIZED = {"length": 0}
@@ -144,3 +145,16 @@ def test_in_a_river_it_is_only_counted(width_km, severity):
 def test_so_is_passing_a_ship_at_a_quay(off_km, status, severity):
     own, other = meeting(0, (13, 0), other={"start": START + 1})
     assert worst(KIND, own, changed(other, status=status), land=shore_to_the_south(off_km)) == severity
+
+
+@pytest.mark.parametrize(("knots", "severity"), [(3, "critical"), (1.5, None)])
+def test_with_no_heading_a_hull_lies_along_its_course_if_it_is_under_way(knots, severity):
+    own, other = meeting(0, (14, knots), 130, own={"length": 60}, other={"length": 300})
+    assert worst(KIND, own, changed(other, heading=np.nan)) == severity
+
+
+@pytest.mark.parametrize(("knots", "is_told"), [(6, True), (4, False)])
+def test_slow_approaches_that_an_earlier_release_logged_are_no_risk(knots, is_told):
+    log = log_of(together(*meeting(0, (8, 8))))
+    log["sog"] = log["nearest"]["sog"] = knots
+    assert any(alert["data"]["kind"] == KIND for alert in Engine().process(log).alerts) == is_told

@@ -19,7 +19,7 @@ def is_sudden(fixes):
 
 @pytest.mark.parametrize(("knots", "expected"), [(5.5, False), (7, True), (17, True), (26, True), (29, False)])
 def test_from_what_speed(knots, expected):
-    assert is_sudden(stopping(0.2, knots)) == expected
+    assert is_sudden(stopping(0.2, knots, every=30)) == expected
 
 
 @pytest.mark.parametrize(
