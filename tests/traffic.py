@@ -98,6 +98,11 @@ def raised(output, severities=("warning", "critical")):
     return [(data["mmsi"], data["kind"]) for data in alerts if data["severity"] in severities]
 
 
+def became_critical(output):
+    graded = (alert["data"] for alert in output.alerts if alert["data"]["news"] in ("found", "worse"))
+    return [(data["mmsi"], data["kind"]) for data in graded if data["severity"] == "critical"]
+
+
 def csv_text(messages):
     rows = ["MMSI,BaseDateTime,LAT,LON,SOG,COG,Heading,VesselName,VesselType,Status,Length"]
     for row in messages:

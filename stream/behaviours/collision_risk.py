@@ -85,7 +85,7 @@ def _severity(context: Context, track: Track, row: Report, cpa_m: float, gap_m: 
         and situation_of(row.cog, other.cog) == CROSSING
         and gap_m <= _CLOSE_LENGTHS * max(row.length, other.length)
     )
-    return WARNING if at_sea and (will_touch or (is_close and tcpa_s <= PASSING_S)) else INFO
+    return WARNING if at_sea and (will_touch or (is_close and 0 < tcpa_s <= PASSING_S)) else INFO
 
 
 @compiled

@@ -31,7 +31,7 @@ _WALL_DEGREES, _WALL_DEPTH, _INLAND_M = 10.0, 1.6, 1000.0
 _SET_ASHORE_S, _ANCHOR_NOW_S = 3600.0, 1200.0
 _LOOK_EVERY_S = 20.0  # by judgement
 # By judgement: a ship with sea room keeps farther off, since a shoreline shows no reefs; and two hours' run.
-_OFFING_M, _SEA_ROOM_M, _LANDFALL_M = 1852.0, 45_000.0, 24 * 1852.0
+_OFFING_M, _SEA_ROOM_M, _INBOUND_M = 1852.0, 45_000.0, 24 * 1852.0
 
 
 class Holding(Record):
@@ -108,7 +108,7 @@ def _makes_landfall(context: Context, track: Track, state: Holding) -> bool:
     """It comes straight in from the open sea. One that is coasting, or threading a strait, passes close by design."""
     if track.time - state.since < _OPEN_COAST_S or not has_room(context, track, _SEA_ROOM_M):
         return False
-    lat, lon = _spot_ahead(track, -_LANDFALL_M)
+    lat, lon = _spot_ahead(track, -_INBOUND_M)
     return surroundings(context.sea, lat, lon).shore_m >= OFFSHORE_M
 
 

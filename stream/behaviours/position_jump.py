@@ -29,9 +29,8 @@ _evidence = evidence_getter(Jump)
 @compiled
 def _on_fix(context: Context, track: Track, state: Jumping, report: Report) -> None:
     left, leg = track.left, context.leg
-    if (
-        track.mistimed == report.known and track.fixes > 1 and leg.before.time < report.known - MAX_GAP_S
-    ):  # it has gone on from a fix that was out of time, or is so itself
+    # It has gone on from a fix that was out of time, or is so itself.
+    if track.mistimed == report.known and track.fixes > 1 and leg.before.time < report.known - MAX_GAP_S:
         found = find(context, KIND, WARNING, track.time)
         seen, seconds = _evidence(found), track.time - leg.before.time
         found.measure = great_circle(leg.before.lat, leg.before.lon, track.lat, track.lon)

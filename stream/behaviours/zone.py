@@ -153,14 +153,8 @@ def _watch_for_cables(context: Context, track: Track) -> None:
         found = find(context, KIND, context.zones.zones[at].severity, track.time)
         found.subject, found.measure, found.step = context.zones.zones[at].id + CABLE, _HARMLESS, 1
         seen = _evidence(found)
-        seen.zone, seen.rule, seen.harm, seen.ahead_m, seen.knots, seen.course = (
-            at,
-            CABLE,
-            _HARMLESS,
-            metres,
-            knots,
-            course,
-        )
+        seen.zone, seen.rule, seen.harm = at, CABLE, _HARMLESS
+        seen.ahead_m, seen.knots, seen.course = metres, knots, course
 
 
 @compiled

@@ -9,7 +9,6 @@ from wakeline.base.vessel_classes import (
     FISHING,
     GROUP_OF,
     LARGE,
-    PLEASURE,
     SMALL,
     UNSIZED,
     is_ship,
@@ -147,12 +146,6 @@ def boats_meet(context: Context, track: Track, found: Found) -> bool:
 def boat_closes(context: Context, track: Track, found: Found) -> bool:
     """A boat that is the faster of the two can turn in its own length, and is most often coming alongside."""
     return _small_of_pair(context, track)[0]
-
-
-@compiled
-def is_pleasure_craft(context: Context, track: Track, found: Found) -> bool:
-    other = not _is_pair(found) or GROUP_OF[context.report.nearest.ship_type] == PLEASURE
-    return other and GROUP_OF[track.ship_type] == PLEASURE
 
 
 @compiled

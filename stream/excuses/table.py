@@ -67,12 +67,6 @@ EXCUSES = (
         Ground(on.is_mild_for_small_craft, notes="unusual-motion"),
     ),
     _excuse(
-        5,
-        "pleasure-craft",
-        "it is a pleasure craft",
-        Ground(on.is_pleasure_craft, notes="rendezvous", counts="gone-dark loitering"),
-    ),
-    _excuse(
         6,
         "size-unknown",
         "it may be a small craft",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.stream.scenes import A, B, lives, rules, summaries
-from tests.traffic import LAT, LON, METRES, START, raised, sail, score
+from tests.traffic import LAT, LON, METRES, START, became_critical, raised, sail, score
 
 
 def meetings(*ships, model=None):
@@ -70,7 +70,7 @@ def oncoming(mmsi=B, start=START, lon=LON + 0.11, **details):
 )
 def test_collision_risk_comes_before_the_meeting(other, expected):
     output = score(sail(A, [(20, 12, 90)], every=10), other, policy=rules())
-    assert raised(output, ["critical"]) == [(A, "collision-risk")] * expected
+    assert became_critical(output) == [(A, "collision-risk")] * expected
     assert all(alert["time"] < "2024-03-04T10:10" for alert in output.alerts[:1])
 
 
@@ -86,7 +86,7 @@ def test_each_other_ship_is_its_own_episode():
 )
 def test_ships_meet_close_in_a_channel_that_no_model_knows(where):
     ship = sail(A, **{"legs": [(25, 12, 90)], "every": 10} | where)
-    other = sail(B, [(25, 10, 270)], lat=ship["lat"][-1], lon=ship["lon"][-1], every=10)
+    other = sail(B, [(25, 10, 270)], lat=ship["lat"][-1] + 50 / METRES, lon=ship["lon"][-1], every=10)
     assert meetings(ship, other) == []
 
 

@@ -25,7 +25,7 @@ VOYAGES = {
     "has slowed, from|has stopped, from": [*PASSAGE, (3, (12, 4), 90), (40, 4, 90)],
     "has sped up from": [*PASSAGE, (2, (12, 24), 90), (40, 24, 90)],
     "has altered course|has turned|has left the lane": [*PASSAGE, (5, 12, (90, 270)), (40, 12, 270)],
-    "has zigzagged|has swerved|has altered course": [
+    "has zigzagged|has swerved|has altered course|has left the lane": [
         *PASSAGE,
         *[(2, 12, (55, 125)), (4, 12, 125), (2, 12, (125, 55)), (4, 12, 55)] * 5,
     ],

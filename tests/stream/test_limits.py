@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.stream.scenes import A, B, beacon, box, changed, lives, rules, summaries
-from tests.traffic import LAT, LON, START, log_of, raised, sail, score, together
+from tests.traffic import LAT, LON, START, became_critical, log_of, raised, sail, score, together
 from wakeline.producers.messages import Tally
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.feeds import recording_id
@@ -20,7 +20,7 @@ def test_thousands_of_stale_neighbours_hide_no_collision():
     ]
     ships, tally = (sail(A, [(20, 12, 90)], every=10), sail(B, [(20, 10, 270)], lon=LON + 0.11, every=10)), Tally()
     output = Engine(None, rules()).process(log_of(together(*stale, *ships), tally))
-    assert raised(output, ["critical"]) == [(A, "collision-risk")] and tally.cut["neighbours"] > 0
+    assert became_critical(output) == [(A, "collision-risk")] and tally.cut["neighbours"] > 0
 
 
 @pytest.mark.parametrize("count", [40, 300])

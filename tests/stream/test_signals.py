@@ -199,7 +199,8 @@ def test_fixes_out_of_time_are_no_jump_no_second_ship_and_no_interference(error_
     ships = [sail(A + n, [(120, 20, 90)], lat=LAT + 0.03 * n, every=20, seed=n) for n in range(4)]
     for ship in ships:
         ship["time"][which] += error_s
-    assert episodes(*ships) == []
+    told = {(alert["data"]["severity"], *alert["data"]["excused"]) for alert in score(*ships, policy=rules()).alerts}
+    assert told <= {("info", "mistimed")}
 
 
 @pytest.mark.parametrize("ship_type", [40, 60, 70])

@@ -18,8 +18,9 @@ from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS, REASONS
 from wakeline.stream.behaviours.table import excuses_table, kinds_table
 from wakeline.stream.core.hooks import TrackRow
 from wakeline.stream.core.migration import RENAMED, released_layouts
-from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY, up_to_date
+from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY
 from wakeline.stream.engine import Engine
+from wakeline.stream.log import migration
 from wakeline.stream.log.migration import released_layout
 from wakeline.stream.log.records import APPROACH
 
@@ -151,5 +152,5 @@ def test_a_threat_in_a_released_batch_is_still_a_collision_risk():
         (row,) = np.flatnonzero((stored["time"] == approach["time"]) & (stored["mmsi"] == A))
         for name in ("mmsi", "east", "north", "sog", "cog", "ship_type", "length"):
             stored["threat"][name][row] = approach["nearest"][name]
-    worst = [alert["data"] for alert in Engine().process(up_to_date(stored)).alerts][-1]
+    worst = [alert["data"] for alert in Engine().process(migration.up_to_date(stored)).alerts][-1]
     assert (worst["kind"], worst["severity"], worst["other_mmsi"]) == ("collision-risk", "critical", B)

@@ -55,7 +55,7 @@ def test_a_tick_closes_a_silent_track_but_only_on_its_own_feed():
 
 
 def test_one_wild_fix_is_a_rival_and_is_no_jump():
-    ship = sail(MMSI, [(60, 10, 0)])
+    ship = sail(MMSI, [(60, 10, 180)])
     ship["lon"][20] += 1
     output = score(ship)
     assert (output.steps["lon"].max() < LON + 0.2, len(output.tracks), output.alerts, output.doubted) == (
@@ -73,7 +73,7 @@ def test_a_late_report_never_rewinds_a_track():
 
 
 def test_a_slow_relays_echoes_are_no_second_ship():
-    ship = sail(MMSI, [(60, 12, 0)])
+    ship = sail(MMSI, [(60, 12, 180)])
     echoes = ship[10:40].copy()
     echoes["time"] += 905
     assert score(ship, echoes).alerts == []
@@ -87,7 +87,7 @@ def test_long_range_reports_yield_to_finer_ones():
 
 @pytest.mark.parametrize(("mmsi", "alerts"), [(MMSI, [(MMSI, "identity-conflict")]), (123456789, []), (1193046, [])])
 def test_two_ships_on_one_mmsi_are_two_tracks(mmsi, alerts):
-    output = score(sail(mmsi, [(90, 10, 0)]), sail(mmsi, [(90, 10, 90)], start=START + 7, lat=36))
+    output = score(sail(mmsi, [(90, 10, 180)]), sail(mmsi, [(90, 10, 90)], start=START + 7, lat=36))
     assert (output.tracks["reports"].tolist(), raised(output)) == ([180, 180], alerts)
 
 

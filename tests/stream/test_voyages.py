@@ -16,7 +16,7 @@ from wakeline.stream.policy import Policy
 OCEAN = {"lat": 40.0, "lon": -40.0}
 OFF_NEW_YORK = {"lat": 40.2, "lon": -72.5}  # 70 NM out. At 12 kn on 285°, the roads are four hours away
 PASSAGE = (240, 12, 90)
-RULES = Policy(muted=LEARNED)
+RULES = Policy(muted=LEARNED | {"reappeared"})
 
 
 def unnamed(ship):

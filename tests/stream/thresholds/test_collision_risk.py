@@ -149,7 +149,7 @@ def test_so_is_passing_a_ship_at_a_quay(off_km, status, severity):
 
 @pytest.mark.parametrize(("knots", "severity"), [(3, "critical"), (1.5, None)])
 def test_with_no_heading_a_hull_lies_along_its_course_if_it_is_under_way(knots, severity):
-    own, other = meeting(0, (14, knots), 130, own={"length": 60}, other={"length": 300})
+    own, other = meeting(0, (14, knots), 110, own={"length": 90}, other={"length": 300})
     assert worst(KIND, own, changed(other, heading=np.nan)) == severity
 
 

@@ -46,7 +46,7 @@ def test_she_must_have_been_steaming(before_s, expected):
 
 
 def test_the_stop_must_hold_for_half_a_minute():
-    assert told(KIND, stopping(0.05))[0]["time between them"] == pytest.approx(32, abs=3)
+    assert told(KIND, stopping(0.05, to=0.9))[0]["time between them"] == 30
 
 
 @pytest.mark.parametrize(("runs_kn", "expected"), [(8, True), (13, False)])
