@@ -38,6 +38,7 @@ def _on_fix(context: Context, track: Track, state: Following, report: Report) ->
             sustain(context, KIND)
     else:
         found = find(context, KIND, WARNING if halt.before.time else INFO, halt.began.time)
+        found.stands = not (halt.going.time and context.leg.joined)  # one that steams out of hearing has recovered
         changed = max(halt.stopped.time, halt.going.time)
         # It is news whenever it stops or starts, and whenever it has lain twice as long.
         found.measure = track.time - halt.began.time

@@ -5,7 +5,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts import kinds
 from wakeline.stream.core.context import Context, Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
-from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, WILD, Track, episode_of
+from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, WILD, Track, has_episode
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.feeds import share_tracks
 from wakeline.stream.log.records import AIRCRAFT, ESTABLISHED_FIXES, Report
@@ -86,19 +86,11 @@ def next_born(fleet: Fleet, mmsi: int, born: float, slot: int) -> int:
 
 
 @compiled
-def _has_identity_alert(track: Track) -> bool:
-    found = False
-    for index in range(track.open_episodes):
-        found |= episode_of(track, index).story == kinds.IDENTITY
-    return found
-
-
-@compiled
 def eldest(fleet: Fleet, mmsi: int, feed: int) -> int:
     """The row for what concerns the MMSI itself: the one that has such an alert already, or else the first made."""
     best, row = NONE, next_track(fleet, mmsi, feed, NONE)
     while row != NONE:
-        if _has_identity_alert(fleet.tracks[row]):
+        if has_episode(fleet.tracks[row], kinds.IDENTITY):
             return row
         if best == NONE or _is_elder(fleet.tracks[row], fleet.tracks[best]):
             best = row

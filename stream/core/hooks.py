@@ -7,6 +7,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import wiper
 from wakeline.base.toolkit.records import composed
 from wakeline.stream.activities.registry import ACTIVITIES
+from wakeline.stream.alerts.kinds import MOTION
 from wakeline.stream.behaviours.registry import BEHAVIOURS
 from wakeline.stream.core.activity import Activity
 from wakeline.stream.core.behaviour import Behaviour, Reset
@@ -62,3 +63,4 @@ on_word, on_fix, on_minute, on_segment = map(_every, ("on_word", "on_fix", "on_m
 on_signal, on_quiet, on_give_up = map(_every, ("on_signal", "on_quiet", "on_give_up"))
 reset_after_gap = wiper(_spans(Reset.AFTER_GAP))
 reset_watch = wiper([range(Lasting.dtype.itemsize, Track.dtype.itemsize), *_spans(Reset.AFTER_GAP, Reset.WITH_WATCH)])
+reset_motion = wiper([TrackRow.span(each.field) for each in BEHAVIOURS if each.kind.story == MOTION and each.state])

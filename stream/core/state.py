@@ -200,3 +200,11 @@ class Track(Steps, Trail, Samples, Minutes, Rank, Totals, Watch):
     track: i8
     reports: u4
     resting: bool  # its track ended after a long stop, and the next starts when it moves
+
+
+@compiled
+def has_episode(track: Track, story: int) -> bool:
+    found = False
+    for index in range(track.open_episodes):
+        found |= episode_of(track, index).story == story
+    return found

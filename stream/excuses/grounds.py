@@ -45,6 +45,7 @@ _PAUSE_S, _APPROACH_M = 2700.0, 100 * 1852.0  # from such stops off California a
 _MISTIMED_FOR_S = 3 * 86400.0  # by judgement: it will be heard by the same satellites for the rest of its crossing
 _ANCHORAGES_M = 30 * 1852.0  # the farthest that were in use off the Gulf coast
 _ROUTE_M, _ROUTE_DEGREES = 300.0, 15.0  # chosen on the channels of the eastern US
+_GATHERING_KN = 0.3  # from one fix to the next, by judgement: more than the speed of a drift wavers
 _BEND_DEGREES, _HARBOUR_KN = 40.0, 10.0  # from meetings in the channel and roads of Houston
 _INSHORE_M = 6 * 1852.0  # by judgement: nearer, ships anchor, take pilots and round headlands
 
@@ -409,7 +410,9 @@ def works_to_and_fro(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_under_way_again(context: Context, track: Track, found: Found) -> bool:
-    return track.voyage.halt.going.time > 0 or track.sog > STEAMING_KN
+    """Or it is gathering way."""
+    gathers = track.sog > UNDER_WAY_KN and track.sog - context.leg.before.sog >= _GATHERING_KN and context.leg.joined
+    return track.voyage.halt.going.time > 0 or track.sog > STEAMING_KN or gathers
 
 
 @compiled

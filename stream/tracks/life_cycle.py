@@ -9,9 +9,10 @@ from wakeline.base.vessel_classes import size_of
 from wakeline.models.chart.marks import VISITED, is_marked
 from wakeline.stream.alerts.endings import next_review
 from wakeline.stream.alerts.judging import judge
+from wakeline.stream.alerts.kinds import MOTION
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.state import BELIEVED, MAX_TRACKS_PER_MMSI, Track, Watch
+from wakeline.stream.core.state import BELIEVED, MAX_TRACKS_PER_MMSI, Track, Watch, has_episode
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.checking import check_course, count_leaps, is_erratic
@@ -49,6 +50,8 @@ def begin_watch(track: Track, report: Report, slot: int) -> None:
     hooks.reset_watch(track)
     if not track.in_gap:  # or what is found would depend on whether something else had kept the row
         _wipe_voyage(track)
+        if not has_episode(track, MOTION):
+            hooks.reset_motion(track)
     track.mmsi, track.slot, track.first_time, track.time = report.mmsi, slot, report.time, report.time
     track.feed, track.known = report.feed, report.known
     copy_motion(track, report)

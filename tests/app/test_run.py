@@ -39,8 +39,8 @@ def test_a_replay_that_is_interrupted_resumes_and_tells_what_score_tells(
 
 
 def test_a_killed_live_run_clears_the_alert_that_it_raised(start, receiver):
-    ship = traffic.sail(219800002, [(20, 2, 70), (60, 10, 0)])
-    ship["heading"], alerts, port = 0, [], free_port()
+    ship = traffic.sail(219800002, [(20, 2, 250), (60, 10, 180)])
+    ship["heading"], alerts, port = 180, [], free_port()
     for part in (ship[:40], ship[40:]):
         run = start("run", receiver[1], "--listen", f"127.0.0.1:{port}")
         with receiver[0].accept()[0] as line:

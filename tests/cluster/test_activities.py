@@ -35,7 +35,7 @@ def test_activities_and_their_alerts_are_those_of_score_with_a_worker_killed(clu
     alerts = {alert["id"]: alert for alert in json_lines((tmp_path / "out/alerts.jsonl").read_text())}
     with (tmp_path / "out/activities.csv").open(newline="") as file:
         expected = list(csv.DictReader(file))
-    assert len({row["kind"] for row in expected}) == 6
+    assert len({row["kind"] for row in expected}) == 7
     assert {alert["data"]["kind"] for alert in alerts.values()} >= {"zone", "watch-list", "anchor-dragging"}
 
     cluster.start("ingest", tmp_path / "day.csv", "--speed", 8000, "--partitions", 3).finish()

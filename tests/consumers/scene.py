@@ -27,7 +27,7 @@ def _messages():
     quiet["imo"], quiet["call_sign"] = 9074729, "OXAB2"
     legs = [(60, 4, 90), (10, (4, 12), 90), (110, 12, 90)]
     meeting = sail(MEETING, legs, lat=LAT - 0.6, name="ANNA", every=20)
-    met = sail(MET, [(60, 4, 90), (120, 10, 150)], lat=LAT - 0.6 - 70 / METRES, name="BERTA", every=10)[1::17]
+    met = sail(MET, [(60, 4, 90), (120, 10, 70)], lat=LAT - 0.6 - 70 / METRES, name="BERTA", every=10)[1::17]
     drifter = sail(DRIFTER, [(30, 12, 90), (5, (12, 2), 90), (40, 2, 160), (100, 14, 90)], lat=LAT - 0.15, name="DORA")
     drifter["heading"] = 90
     speeder = sail(SPEEDER, [(90, 14, 90)], lat=LAT + 0.4, name="SPEEDY")

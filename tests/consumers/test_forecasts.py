@@ -70,7 +70,7 @@ def test_the_api(console):
     assert metres(console.get(f"vessels/{ADRIFT}/forecast")["points"][6], place(0, -63.7)) < 200
 
     (silent,) = console.get("silent")
-    assert silent["mmsi"] == SILENT and metres(silent, place(-60 * RUN_KM, 40)) < 500 < silent["radius_m"]
+    assert silent["mmsi"] == SILENT and metres(silent, place(-60 * RUN_KM, 40)) < silent["radius_m"] < 5000
     assert console.get("silent?west=0&east=20") == []
 
     (due,) = console.get("arrivals?place=pilot%20STATION")

@@ -149,3 +149,9 @@ def test_a_long_range_fix_that_may_be_hours_old(coarse, doubt):
     ship = sail(A, [(120, 12, 90)], every=900, **OCEAN)
     ship["lat"][4], ship["coarse"][4] = 41, coarse
     assert score(ship, bystander(2)).doubted == {doubt: 1}
+
+
+def test_one_that_is_under_way_again_and_then_unheard_is_not_left_stopped():
+    ship = sail(A, [PASSAGE, (20, (12, 0), 90), (90, 0, 90), (10, (0, 12), 0), (10, 12, 0)], **OCEAN)
+    (life,) = lives(score(ship, bystander(10), policy=RULES).alerts)
+    assert "the feed has ended" not in life[-1]["data"]["summary"]

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from tests.stream.scenes import (
     A,
     box,
+    bystander,
     cable,
+    changed,
     changes,
     feature,
     geojson,
@@ -20,7 +22,7 @@ from tests.stream.scenes import (
     summaries,
     voyage,
 )
-from tests.traffic import LAT, LON, METRES, sail, score
+from tests.traffic import LAT, LON, METRES, START, sail, score
 from wakeline.base.errors import WakelineError
 from wakeline.stream.zones import Zones
 
@@ -147,3 +149,13 @@ def test_drifting_and_fishing_over_a_cable_say_so():
     trawler = sail(A, [(300, 3, 90)], ship_type=30, length=25)
     assert told(trawler, cable(0.3)) == ["is moving as if fishing over Baltic Link"]
     assert told(trawler, box(0.3, 0.4, name="Reserve", alert="fishing")) == ["is moving as if fishing in Reserve"]
+
+
+def test_a_zone_that_keeps_a_silent_vessel_changes_nothing_of_what_she_next_says():
+    later = changed(sail(A, [(10, 12, 90)], start=START + 8 * 3600), status=6)
+    ships = sail(A, [(0.5, 12, 90)]), later, bystander(9)
+
+    def aground(*zones):
+        return [alert for alert in score(*ships, policy=rules(*zones)).alerts if alert["data"]["kind"] == "aground"]
+
+    assert aground(box(-0.1, 0.1, name="Reef")) == aground() != []
