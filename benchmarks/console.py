@@ -139,6 +139,9 @@ def _time_routes(client: httpx.Client) -> None:
     timed("activities when nothing matches", "activities?place=nowhere")
     page = "vessels/{mmsi}", "vessels/{mmsi}/track", "vessels/{mmsi}/alerts", "activities?mmsi={mmsi}&limit=50"
     timed("a vessel's page, with 14 days of track", *page)
+    timed("its forecast", "vessels/{mmsi}/forecast")
+    timed("the silent ships", "silent")
+    timed("the vessels due at a port within six hours", "arrivals?place=Kobenhavn&hours=6", tries=3)
     timed("its GeoJSON", "vessels/{mmsi}/track.geojson")
     alert = f"alerts/{client.get('alerts?limit=1&state=active').json()[0]['episode']}"
     timed("an alert and its replay", alert, f"{alert}/replay")

@@ -55,8 +55,8 @@ def ships(midnight: float) -> list[Table]:
     adrift = [(0, 40.2, -73.9), (60, 40.38, -73.9), (110, 40.38, -73.865), (125, 40.36, -73.83), (230, 40.08, -73.7)]
     drifter = _sailed(midnight + 4 * 3600, adrift, "ADDED DRIFT", 70, 180)
     drifter["heading"][: 110 * 60 // _EVERY_S] = 0
-    # It stands on for Long Beach, and turns away with three minutes to spare.
-    blind = [(0, 40.37, -73.68), (61, 40.571, -73.68), (64, 40.573, -73.667), (67, 40.565, -73.66), (130, 40.36, -73.6)]
+    # It stands on for the New Jersey shore, and is brought round with three minutes to spare.
+    blind = [(0, 40.28, -73.72), (61, 40.28, -73.968), (65, 40.269, -73.972), (125, 40.1, -73.86)]
     return [
         drifter,
         _sailed(midnight + 19 * 3600, from_south, "ADDED MEETING ONE", 80, 240),

@@ -48,19 +48,6 @@ def _is_cut(shore: Shore, run: int, edge: int) -> bool:
 
 
 @compiled
-def _likely_run(shore: Shore, lat: float, lon: float, shrink: float) -> int:
-    """By the nearest box at each level. Beginning with it spares the search most others."""
-    best = 0
-    for level in range(_TOP, -1, -1):
-        first, least = best * FAN, math.inf
-        for at in range(first, min(first + FAN, _count(shore, level))):
-            gap = _gap(shore, level, at, lat, lon, shrink)
-            if gap < least:
-                best, least = at, gap
-    return best
-
-
-@compiled
 def _nearer(
     shore: Shore, run: int, lat: float, lon: float, shrink: float, best: tuple[float, float, float, float]
 ) -> tuple[float, float, float, float]:
@@ -87,16 +74,26 @@ def _nearer(
 def nearest_shore(shore: Shore, lat: float, lon: float) -> tuple[float, float, float]:
     """Metres to it, negative on land; and metres east and north. It is rough beyond some 200 NM."""
     shrink = math.cos(math.radians(lat))
-    best = math.inf, 0.0, 0.0, 0.0
-    best, level, at = _nearer(shore, _likely_run(shore, lat, lon, shrink), lat, lon, shrink, best), _TOP, 0
+    best, level, parent = (math.inf, 0.0, 0.0, 0.0), _TOP, 0
+    done = 0  # a byte for each level, with a bit for each box that has been searched or ruled out
     while level <= _TOP:
-        is_near = _gap(shore, level, at, lat, lon, shrink) <= best[0]
-        if is_near and level:
-            level, at = level - 1, at * FAN
+        first, least, nearest = parent * FAN, math.inf, -1
+        for child in range(min(FAN, _count(shore, level) - first)):
+            bit = 1 << level * FAN + child
+            if not done & bit:
+                gap = _gap(shore, level, first + child, lat, lon, shrink)
+                if gap > best[0]:
+                    done |= bit
+                elif gap < least:
+                    least, nearest = gap, child
+        if nearest < 0:
+            done, level, parent = done & ~(255 << level * FAN), level + 1, parent // FAN
             continue
-        if is_near:
-            best = _nearer(shore, at, lat, lon, shrink, best)
-        level, at = _past(shore, level, at)
+        done |= 1 << level * FAN + nearest  # nearest first, which rules out most others
+        if level:
+            level, parent = level - 1, first + nearest
+        else:
+            best = _nearer(shore, first + nearest, lat, lon, shrink, best)
     metres = math.sqrt(best[0]) * METRES_PER_DEGREE
     return -metres if best[1] < 0 else metres, best[2] * METRES_PER_DEGREE, best[3] * METRES_PER_DEGREE
 

@@ -20,7 +20,7 @@ OFFSHORE_M = 12 * 1852.0  # beyond the territorial sea
 OPEN_WATER_M = 15_000.0  # of room, by judgement: enough for two ships to give each other a mile
 _CELL_DEGREES = np.array([0.08, 0.02, 0.005])
 _CELLS_CLEAR = 4  # a cell serves if the shore is so many times its size away
-_REMEMBERED = 65_521
+_REMEMBERED = 262_139
 
 
 class Surroundings(Record):

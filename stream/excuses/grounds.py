@@ -45,6 +45,7 @@ _PAUSE_S, _APPROACH_M = 2700.0, 100 * 1852.0  # from such stops off California a
 _MISTIMED_FOR_S = 3 * 86400.0  # by judgement: it will be heard by the same satellites for the rest of its crossing
 _ANCHORAGES_M = 30 * 1852.0  # the farthest that were in use off the Gulf coast
 _ROUTE_M, _ROUTE_DEGREES = 300.0, 15.0  # chosen on the channels of the eastern US
+_BERTHING_KN = 7.0  # by judgement: in a harbour, a ship this slow is making for her berth
 _GATHERING_KN = 0.3  # from one fix to the next, by judgement: more than the speed of a drift wavers
 _BEND_DEGREES, _HARBOUR_KN = 40.0, 10.0  # from meetings in the channel and roads of Houston
 _INSHORE_M = 6 * 1852.0  # by judgement: nearer, ships anchor, take pilots and round headlands
@@ -326,6 +327,12 @@ def may_be_a_pilot(context: Context, track: Track, found: Found) -> bool:
 def has_no_sea_room(context: Context, track: Track, found: Found) -> bool:
     """For one under power. A hazard that the user has drawn is one in any water."""
     return not (found.grave or track.drift.how or has_room(context, track, _NARROW_M))
+
+
+@compiled
+def is_berthing(context: Context, track: Track, found: Found) -> bool:
+    is_slow = track.sog <= _BERTHING_KN and not (found.grave or track.drift.how)
+    return is_slow and surroundings(context.sea, track.lat, track.lon).port_reaches <= _HARBOUR_REACHES
 
 
 @compiled

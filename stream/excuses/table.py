@@ -163,6 +163,7 @@ EXCUSES = (
         18,
         "in-harbour",
         "it is in a port's waters",
+        Ground(on.is_berthing, counts="grounding-risk", up_to=CRITICAL),
         Ground(on.is_in_port_off_lane, notes="loitering"),
         Ground(on.is_mild_in_harbour, notes="unusual-motion"),
     ),

@@ -143,8 +143,6 @@ def test_a_ship_silent_among_others_is_dark_until_it_is_heard():
 @pytest.mark.parametrize(
     ("ship_type", "length", "found"), [(30, 25, ["warning"]), (60, 20, ["info"]), (37, 12, ["info"])]
 )
-    ("ship_type", "length", "found"), [(30, 25, ["warning"]), (60, 20, ["info"]), (37, 12, ["info"])]
-)
 def test_a_small_crafts_silence_matters_less(ship_type, length, found):
     boat = without(sail(A, [(180, 12, 90)], ship_type=ship_type, length=length), 30, 150)
     assert [severity for *_, severity in episodes(boat, anchorages(*WEST, *EAST))] == found

@@ -161,3 +161,8 @@ def test_a_drift_towards_a_cable_is_told_an_hour_before():
 
 def test_a_boat_is_not_told_of():
     assert told(KIND, standing_on(length=15, ship_type=37), land=COAST) == []
+
+
+@pytest.mark.parametrize(("knots", "port_km", "severity"), [(6, 1.5, None), (9, 1.5, "warning"), (6, 4.5, "warning")])
+def test_a_slow_ship_in_a_harbour_is_berthing(knots, port_km, severity):
+    assert worst(KIND, standing_on(knots=knots), land=COAST, port=(0, port_km)) == severity
