@@ -8,19 +8,19 @@ import shapely
 from playwright.sync_api import expect
 from pytest import approx
 
-from tests.consumers.test_watch import Console, labels, open_alert
+from tests.consumers.test_watch import labels, open_alert, watching
 from tests.processes import until, wakeline
 from tests.stream.scenes import changed, metres, seconds
 from tests.stream.waters import KM_A_MINUTE, place, ship, with_routes, zones_of
 from tests.traffic import START, sail, together
 from wakeline.producers.formats.nmea.encode import to_nmea
-from wakeline.stream.log.eta import read_eta
+from wakeline.stream.log.eta import packed_eta
 
 FORKING, SILENT, STILL, ADRIFT, INBOUND, BLIND = range(219_800_001, 219_800_007)
 RUN_KM = 12 * KM_A_MINUTE
 NOW = START + 3590
 FLEET = together(
-    changed(ship(-60 * RUN_KM, [(60, 12, 90)], mmsi=FORKING, name="FORKING"), eta=read_eta("03-04T18:30Z")),
+    changed(ship(-60 * RUN_KM, [(60, 12, 90)], mmsi=FORKING, name="FORKING"), eta=packed_eta(3, 4, 18, 30)),
     ship(0, [(15, 12, 270)], 40, SILENT, name="SILENT"),
     ship(0, [(60, 0, 0)], -30, STILL),
     changed(ship(0, [(60, 1, 180)], -60, ADRIFT), heading=90),
@@ -44,18 +44,8 @@ def write_scene(folder):
 
 @pytest.fixture
 def console(request, start, tmp_path):
-    policy = write_scene(tmp_path)
-    if getattr(request, "param", "run") == "run":
-        console = Console(lambda *listen: start("run", "scene.nmea", *policy, "--stay", *listen))
-        console.process.says("sources have ended")
-        return console
-    cluster = request.getfixturevalue("cluster")
-    console = Console(lambda *listen: cluster.start("console", *listen))
-    cluster.start("worker", *policy)
-    cluster.start("ingest", "scene.nmea", "--partitions", 2).finish()
-    cluster.settle()
+    console = watching(request, start, FLEET, *write_scene(tmp_path))
     until(lambda: console.get("layers")["zones"]["features"] and console.get("silent"))
-    until(lambda: all(console.get(f"search?q={mmsi}") for mmsi in set(FLEET["mmsi"])))
     return console
 
 

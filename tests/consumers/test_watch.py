@@ -35,20 +35,26 @@ class Console:
         self.process = self._serve("--listen", f":{self.port}").says("The console is at")
 
 
-@pytest.fixture
-def console(request, start, tmp_path):
-    scene.write(tmp_path)
+def watching(request, start, fixes, *policy):
+    """A console that has seen all of scene.nmea, from `run` or, if the test asks, a cluster."""
     if getattr(request, "param", "run") == "run":
-        console = Console(lambda *listen: start("run", "scene.nmea", *POLICY, "--stay", "--record-mb", 0, *listen))
+        console = Console(lambda *listen: start("run", "scene.nmea", *policy, "--stay", "--record-mb", 0, *listen))
         console.process.says("sources have ended")
         return console
     cluster = request.getfixturevalue("cluster")
     console = Console(lambda *listen: cluster.start("console", *listen))
-    cluster.start("worker", *POLICY)
+    cluster.start("worker", *policy)
     cluster.start("ingest", "scene.nmea", "--partitions", 2).finish()
     cluster.settle()
+    until(lambda: all(console.get(f"search?q={mmsi}") for mmsi in set(fixes["mmsi"])))
+    return console
+
+
+@pytest.fixture
+def console(request, start, tmp_path):
+    scene.write(tmp_path)
+    console = watching(request, start, scene.MESSAGES, *POLICY)
     until(lambda: {alert["kind"] for alert in console.get("alerts") if alert["cleared"]} >= KINDS)
-    until(lambda: all(console.get(f"search?q={mmsi}") for mmsi in set(scene.MESSAGES["mmsi"])))
     return console
 
 

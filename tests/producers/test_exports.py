@@ -448,6 +448,7 @@ def test_a_time_in_a_record_of_its_own_dates_the_next_sentence(dating):
     ("cell", "eta"),
     [
         *((cell, "03-14T18:30Z") for cell in ("03-14T18:30Z", "2024-03-14 18:30:00", "14/03/2024 18:30", "226462")),
+        *((cell, "03-14T18:30Z") for cell in ("2024/03/14 18:30", "14-Mar-2024 18:30", "45365.770833")),
         *((cell, None) for cell in ("", "soon", "04/03/2024 18:30", "00-00T24:60Z")),
     ],
 )

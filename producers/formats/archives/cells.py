@@ -14,6 +14,7 @@ from dateutil import parser as dateparser
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.timetext import EARLIEST, LATEST, read_times
+from wakeline.stream.log.eta import packed_eta
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^\d{1,3}([,.' ]\d{3}){2,}([.,]0{1,2})?$"
@@ -98,3 +99,14 @@ def times(column: pa.Array, date_order: int) -> Table:
         values[unread] = np.fmax(_counted_times(numbers(others)), by_value(others, _spelled_time, float))
     values[(values < EARLIEST) | (values >= LATEST)] = np.nan
     return values[coded.indices.to_numpy()]
+
+
+def read_eta(text: str, date_orders: tuple[int, ...]) -> int:
+    """As AIS packs it, as `eta_text` writes it, or as a whole date. One that could be read two ways is unknown."""
+    if re.fullmatch(r"(\d{6}|[6-9]\d{4})(\.0*)?", text):
+        return int(float(text))
+    if found := re.match(r"(\d\d?)-(\d\d?)[T ](\d\d?):(\d\d)", text):
+        return packed_eta(*map(int, found.groups()))
+    readings = np.concatenate([times(pa.array([text]), order) for order in date_orders])
+    moments = np.unique(readings[~np.isnan(readings)])
+    return packed_eta(*datetime.fromtimestamp(moments[0], UTC).timetuple()[1:5]) if len(moments) == 1 else 0

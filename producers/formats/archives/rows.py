@@ -12,6 +12,7 @@ from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.mmsis import StandIns, are_other_ids, read_mmsis
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.archives.time_columns import TimeReader
+from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST
 from wakeline.producers.messages import (
     DOUBTFUL_SECONDS,
     KIND_OF_TYPE,
@@ -24,7 +25,6 @@ from wakeline.producers.messages import (
     blank_messages,
 )
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.eta import read_eta
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
 from wakeline.stream.log.records import BEACON, POSITION
 
@@ -99,8 +99,9 @@ class RowReader:
             if field in places
         ]
         if "eta" in places:
-            day_first = "typeofmobile" in plain or options.date_order == "day-first"
-            self._lookups.append(("eta", "eta", Lookup(partial(read_eta, day_first=day_first), MESSAGE["eta"])))
+            order = options.date_order or ("day-first" if "typeofmobile" in plain else None)
+            read = partial(cells.read_eta, date_orders=(DATE_ORDERS[order],) if order else (DAY_FIRST, MONTH_FIRST))
+            self._lookups.append(("eta", "eta", Lookup(read, MESSAGE["eta"])))
         self._is_noaas = {"basedatetime", "sog", "cog"} <= plain
         self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
         if self._stand_ins:
