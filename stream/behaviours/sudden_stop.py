@@ -5,7 +5,7 @@ from wakeline.base.seamanship import LOST_WAY_SHARE, MOORED, STOPPED_KN, UNDER_W
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4
-from wakeline.base.vessel_classes import CARGO, GROUP_OF, PASSENGER, TANKER
+from wakeline.base.vessel_classes import CARGO, GROUP_OF, LARGE, PASSENGER, TANKER
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
 from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
@@ -22,7 +22,7 @@ KIND = Kind(code=4, gravity=70, story=kinds.MOTION, stands=True, by_size=True)
 # reached 460 and a warship 570. Pods and water jets do better, so what may be a ferry is allowed twice as much.
 _BRAKING, _LEAST_KN_A_MINUTE = 600.0, 2.5
 # These were chosen so that no stop in the traffic of California, Houston or the eastern US is sudden.
-_UNSIZED_M = 100.0
+_UNSIZED_M, _SHIPLIKE_M = 100.0, 200.0  # for one that gives no length; and if its conduct is that of a large ship
 _MARGIN_KN = 2.0
 _LEAST_FROM_KN, _MOST_FROM_KN = 6.0, 27.0  # anything faster is light enough to stop short
 _SLOWED_SHARE = 0.8  # of the distance that it would have run
@@ -49,6 +49,8 @@ _evidence = evidence_getter(Stop)
 
 @compiled
 def _most_kn_a_minute(track: Track) -> float:
+    if track.size == LARGE and not (track.length or track.ship_type):
+        return _BRAKING / _SHIPLIKE_M
     rate = max(_LEAST_KN_A_MINUTE, _BRAKING / (track.length or _UNSIZED_M))
     is_merchant = CARGO <= GROUP_OF[track.ship_type] <= TANKER
     return 2 * rate if GROUP_OF[track.ship_type] == PASSENGER or not (is_merchant or track.length) else rate

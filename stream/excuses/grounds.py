@@ -1,7 +1,16 @@
 """The tests behind the excuses. Each is about the place and the moment, and about both vessels of a pair."""
 
 from wakeline.base.geometry import KNOT, length_of, moved, wrapped
-from wakeline.base.seamanship import ANCHORED, CROWD, MOORED, RESTRICTED, STEAMING_KN, STILL_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import (
+    ANCHORED,
+    CROWD,
+    MOORED,
+    RESTRICTED,
+    STEAMING_KN,
+    STILL_KN,
+    STOPPED_KN,
+    UNDER_WAY_KN,
+)
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import (
     AS_SHIP,
@@ -124,7 +133,8 @@ def is_not_large(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_unsized(context: Context, track: Track, found: Found) -> bool:
-    return track.size == UNSIZED
+    """Or only its conduct makes it large, and it has not stopped dead: crew boats steam as steadily as ships."""
+    return track.size == UNSIZED or (not (track.length or track.ship_type) and track.sog >= STOPPED_KN)
 
 
 @compiled

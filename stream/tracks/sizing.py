@@ -14,15 +14,18 @@ from wakeline.stream.tracks.scatter import SHORT_LEG_S
 # Off California, of the vessels that held a speed for half an hour, these were large: 9 in 10 of those with a status
 # and a heading; as many of those at 10 to 24 kn offshore, and 2 in 3 of the slower; and nearly all beyond 60 NM.
 _STEADY_SHARE, _BRISK_KN, _PLANING_KN, _OCEAN_M = 0.15, 10.0, 25.0, 60 * 1852.0
+_WORKING_UP_KN = 0.4  # from one fix to the next: a ship takes an hour to reach her speed
 _SHIPLIKE_S, _MOST_CREDIT_S = 1200.0, 3 * 3600.0
 # By judgement: twice what a handy coaster can do.
 _NIMBLE_KN_A_MINUTE, _NIMBLE_DEGREES_A_MINUTE, _NIMBLE_S = 5.0, 90.0, 20.0
 
 
 @compiled
-def _credit(sea: Sea, track: Track) -> float:
+def _credit(sea: Sea, track: Track, leg: Leg) -> float:
     """For each second of steady steaming."""
-    if not abs(track.sog - track.voyage.knots) <= _STEADY_SHARE * track.voyage.knots or track.sog > _PLANING_KN:
+    is_usual = abs(track.sog - track.voyage.knots) <= _STEADY_SHARE * track.voyage.knots
+    works_up = track.sog >= _BRISK_KN and abs(track.sog - leg.before.sog) <= _WORKING_UP_KN
+    if not (is_usual or works_up) or track.sog > _PLANING_KN:
         return 0.0
     shore_m = surroundings(sea, track.lat, track.lon).shore_m
     equipped = track.status != NO_STATUS and not np.isnan(track.heading)
@@ -49,6 +52,6 @@ def note_size(sea: Sea, track: Track, leg: Leg) -> None:
         if _is_nimble(track, leg, seconds):
             voyage.shiplike_s = max(-_MOST_CREDIT_S, voyage.shiplike_s - _SHIPLIKE_S / 2)
         elif voyage.shiplike_s < _MOST_CREDIT_S and leg.seen_sog > STEAMING_KN:
-            voyage.shiplike_s += min(seconds, _SHIPLIKE_S / 2) * _credit(sea, track)
+            voyage.shiplike_s += min(seconds, _SHIPLIKE_S / 2) * _credit(sea, track, leg)
     if abs(voyage.shiplike_s) >= _SHIPLIKE_S:
         track.size = LARGE if voyage.shiplike_s > 0 else SMALL

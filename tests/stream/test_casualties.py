@@ -1,10 +1,12 @@
 """Stops, drifts, wrong ways, statuses and frozen positions, and the data faults that look like them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import wakeline
 from tests.stream.scenes import A, changed, changes, lives, rules
 from tests.traffic import LAT, LON, normal_traffic, sail, score
 from wakeline.archive import Archive
@@ -208,6 +210,8 @@ def test_loitering_counts_in_the_lane_but_not_at_the_anchorage(model):
         ("212123000_drift_1.ais", [("not-under-command", "16:53")]),
         ("karin-hoej-collision.csv", [("collision-risk", "02:25")]),
         ("golden-ray-capsize.csv", [("sudden-stop", "05:41")]),
+        ("dali-allision.csv", [("sudden-stop", "05:35")]),
+        ("fitzgerald-collision.csv", [("collision-risk", "16:26")]),
     ],
 )
 def test_real_incidents_by_the_rules_alone(shared_data, name, expected):
@@ -216,3 +220,9 @@ def test_real_incidents_by_the_rules_alone(shared_data, name, expected):
     assert [
         (alert["data"]["kind"], alert["time"][11:16]) for alert in firsts if alert["data"]["severity"] != "info"
     ] == expected
+
+
+def test_the_golden_ray_with_no_type_or_size(shared_data):
+    reports = pd.read_csv(shared_data / "incidents" / "golden-ray-capsize.csv")
+    alerts = wakeline.score(reports.drop(columns=["VesselType", "Length", "Width"]), model="starter").alerts
+    assert (alerts.kind[0], alerts.severity[0], f"{alerts.time[0]:%H:%M}") == ("sudden-stop", "warning", "05:41")

@@ -94,3 +94,13 @@ def test_a_short_run_straight_ahead_shows_it_too(gap_s, run_m, bearing, now_kn, 
 def test_it_stands_until_she_is_under_way(knots, stands):
     fixes = ship(0, [(10, 14, 90), (5, 0, 90), (55, knots, 90)])
     assert ("the feed has ended" in endings(KIND, fixes)[0]) == stands
+
+
+@pytest.mark.parametrize(("kn_a_minute", "severity"), [(2.2, None), (4.5, "warning")])
+def test_one_that_is_large_by_her_conduct_alone_is_taken_for_200_m(kn_a_minute, severity):
+    fixes = stopping(14 / kn_a_minute, before=42, every=60 * round(14 / kn_a_minute), length=0, ship_type=0)
+    assert worst(KIND, fixes) == severity
+
+
+def test_but_that_is_a_note_unless_she_stops_dead():
+    assert worst(KIND, stopping(0.2, to=4, before=40, every=30, length=0, ship_type=0)) == "info"
