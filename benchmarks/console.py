@@ -60,7 +60,7 @@ def _add_history(console: ConsoleState) -> None:
                 **{"episode": f"{number * 2654435761 % 2**32:020x}", "mmsi": mmsi, "kind": "drift", "since": when},
                 "severity": "info" if number % 2 else "warning" if number % 1000 else "critical",
                 **{"vessel": {"name": f"SHIP {mmsi - _FIRST}", "type": "cargo"}, "position": {"lat": 55.5, "lon": 14}},
-                **{"summary": "Cargo ship has drifted. " * 4, "evidence": evidence},
+                **{"summary": "Cargo ship has drifted. " * 4, "evidence": evidence, "related": []},
                 "other_mmsi": None if number % 10 else mmsi + 1,
             }
             for change in ("raised", "cleared")[: 1 + (number < _ALERTS - 300)]:

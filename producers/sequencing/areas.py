@@ -65,6 +65,13 @@ def is_on_spot(area: Area, lat: float, lon: float, margin_m: float) -> bool:
 
 
 @compiled
+def keeps_among_landings(area: Area, lat: float, lon: float) -> bool:
+    """On a wide circle, a ship goes far from where it landed, and yet gets no farther than the others did."""
+    circling = 2 * area.moving_landings > area.landings.points
+    return circling and is_remote(area) and distance_to(area.landings, lat, lon) <= GATHERED_M
+
+
+@compiled
 def were_gathered(area: Area) -> bool:
     """So it is where its ships were that was false, and their jump has ended that."""
     return area.landings.points > 1 and _across(area.homes) <= min(GATHERED_M, _across(area.landings) / 2)

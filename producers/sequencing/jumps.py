@@ -4,7 +4,14 @@ from wakeline.base.geometry import KNOT, distance, length_of, offset
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.messages import REORDER_S, Message
-from wakeline.producers.sequencing.areas import area_landing_at, area_led_by, is_active, is_on_spot, is_remote
+from wakeline.producers.sequencing.areas import (
+    area_landing_at,
+    area_led_by,
+    is_active,
+    is_on_spot,
+    is_remote,
+    keeps_among_landings,
+)
 from wakeline.producers.sequencing.receiver_faults import blame, is_blamed, note_contradiction
 from wakeline.producers.sequencing.register import LEAP, NO_FIX, NONE, STRAY, Fix, Jump, Register, Spot, Vessel
 from wakeline.stream.log.mmsi import is_placeholder
@@ -112,6 +119,8 @@ def _has_ended(
     from_landing_m = distance(jump.landing.lat, jump.landing.lon, message.lat, message.lon)
     if moved:
         return from_landing_m > _STRAY_M and could_reach(jump.home, message, knots)
+    if slot != NONE and keeps_among_landings(register.areas[slot], message.lat, message.lon):
+        return False
     return from_landing_m > SAILED_ON_M and not jump.blamed
 
 

@@ -109,6 +109,7 @@ EXCUSES = (
         "interference",
         "other ships there have lost their true positions too",
         Ground(on.is_under_interference, counts="position-jump identity-conflict gone-dark over-land impossible-speed"),
+        Ground(on.is_under_interference, notes="unusual-motion"),
     ),
     _excuse(
         11,

@@ -136,3 +136,8 @@ def test_one_receiver_that_misplaces_ships_is_a_fault_of_the_feed(shared):
 def test_what_two_receivers_hear_alike_is_interference():
     found = live(heard_by(1, shifted(fleet(8))), heard_by(2, shifted(fleet(8))), heard_by(3, [anchorages(0, 0.1, 0.2)]))
     assert found == ([(A, "gnss-interference")], {"roof": 0})
+
+
+def test_ships_on_a_circle_wider_than_their_own_spread_are_one_alert():
+    ships = spoofed(fleet(12, apart=0.008, knots=0, every=60), radius=0.022)
+    assert [kind for _, kind in raised(score(*ships, bystander(3)))] == ["gnss-interference"]
