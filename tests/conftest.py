@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from playwright.sync_api import sync_playwright
 
 from deploy.services import free_port, kafka_server, redis_server
@@ -16,7 +17,10 @@ from wakeline.learning.training import train_model
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("searching", settings.get_profile("seeded"), derandomize=False)
 settings.load_profile("seeded")
+# Hypothesis also draws the literals of the loaded modules, so its examples would vary with the tests run before.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(scope="session")

@@ -51,8 +51,14 @@ def _fits(track: Track, report: Report, among: int) -> bool:
 
 
 @compiled
+def likelihood(track: Track) -> tuple[bool, float, int]:
+    """Orders the tracks of one MMSI."""
+    return track.doubt == BELIEVED, track.time, int(track.slot)
+
+
+@compiled
 def is_better(track: Track, best: Track) -> bool:
-    return bool((track.doubt == BELIEVED, track.time, track.slot) > (best.doubt == BELIEVED, best.time, best.slot))
+    return likelihood(track) > likelihood(best)
 
 
 @compiled
@@ -73,13 +79,12 @@ def _is_elder(track: Track, other: Track) -> bool:
 
 
 @compiled
-def next_born(fleet: Fleet, mmsi: int, born: float, slot: int) -> int:
-    """The eldest of the MMSI's rows that are younger than that."""
+def next_likelier(fleet: Fleet, mmsi: int, than: tuple[bool, float, int]) -> int:
+    """The least likely of the MMSI's rows that are likelier than that."""
     best, row = NONE, following(fleet, mmsi, NONE)
     while row != NONE:
         track: Track = fleet.tracks[row]
-        younger = track.born > born or (track.born == born and track.slot > slot)
-        if younger and (best == NONE or _is_elder(track, fleet.tracks[best])):
+        if likelihood(track) > than and (best == NONE or is_better(fleet.tracks[best], track)):
             best = row
         row = following(fleet, mmsi, row)
     return best
@@ -100,7 +105,7 @@ def eldest(fleet: Fleet, mmsi: int, feed: int) -> int:
 
 @compiled
 def note_keepers(context: Context, fleet: Fleet, own_row: int) -> int:
-    """Gives the vessel's likeliest track, which is this one if it is believed."""
+    """Gives the vessel's likeliest track. Never another that is lost: whether its row is kept depends on its alerts."""
     run, track = context.run, fleet.tracks[own_row]
     run.keeper = run.eldest = likeliest = own_row
     row = next_track(fleet, track.mmsi, track.feed, NONE)
@@ -111,7 +116,7 @@ def note_keepers(context: Context, fleet: Fleet, own_row: int) -> int:
             if not (track.separate or other.separate):
                 if _is_elder(other, fleet.tracks[run.keeper]) and not track.open_episodes:
                     run.keeper = row
-                if other.doubt == BELIEVED and is_better(other, fleet.tracks[likeliest]):
+                if other.doubt == BELIEVED and not other.lost and is_better(other, fleet.tracks[likeliest]):
                     likeliest = row
         row = next_track(fleet, track.mmsi, track.feed, row)
     if run.eldest == NONE:

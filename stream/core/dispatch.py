@@ -11,7 +11,16 @@ from wakeline.stream.alerts.endings import is_lapse, start_holds
 from wakeline.stream.alerts.judging import judge
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
-from wakeline.stream.core.association import ANY, REACHING, eldest, latest, next_born, note_keepers, note_rival
+from wakeline.stream.core.association import (
+    ANY,
+    REACHING,
+    eldest,
+    latest,
+    likelihood,
+    next_likelier,
+    note_keepers,
+    note_rival,
+)
 from wakeline.stream.core.context import LATE, Context
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.rivals import give_rival, row_for_fix, row_for_word
@@ -137,16 +146,16 @@ def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     now = np.inf if tick.kind == END else tick.time
     for first in range(fleet.rows.used):
         if _is_due(fleet, first, tick.feed, now):
-            # A vessel's tracks bear on each other, so they go by age, and not by where a restart has put them.
+            # A vessel's likeliest track goes last, so that it still gives the position when the others end.
             mmsi = fleet.tracks[first].mmsi
-            row = next_born(fleet, mmsi, -np.inf, 0)
+            row = next_likelier(fleet, mmsi, (False, -np.inf, 0))
             while row != NONE:
-                born, slot = fleet.tracks[row].born, fleet.tracks[row].slot
+                reached = likelihood(fleet.tracks[row])
                 if _is_due(fleet, row, tick.feed, now):
                     if _lacks_room(context):
                         return False
                     _tick_row(context, fleet, row, tick, now)
-                row = next_born(fleet, mmsi, born, slot)
+                row = next_likelier(fleet, mmsi, reached)
     return True
 
 

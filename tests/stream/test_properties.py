@@ -10,11 +10,11 @@ from unittest.mock import patch
 import numba
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.stream.generated import LOGS, POLICIES, ZONES
-from tests.stream.scenes import A, beacon, box, changes, geojson, lives, told
+from tests.stream.scenes import A, beacon, box, bystander, changes, geojson, lives, told
 from tests.traffic import START, log_of, sail, together
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.model import Model
@@ -22,6 +22,12 @@ from wakeline.stream.core.stored import LAYOUT_KEY
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
+
+# Two tracks of one MMSI, of which the first is lost, and is kept only if something stands on it.
+TWINS = (
+    sail(A, [(5, 8, 90)], every=20, seed=1),
+    sail(A, [(5, 8, 270), (400, 0, 90)], every=20, seed=1, start=START + 41),
+)
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +47,7 @@ def test_every_episode_is_raised_once_and_clears(learned, log, policy):
 
 @settings(max_examples=150)
 @given(LOGS, st.lists(ZONES, max_size=3), ZONES)
+@example(log=log_of(together(*TWINS, bystander(24))), zones=[], added=box(-0.1, 0.1, severity="info"))
 def test_adding_a_zone_changes_no_other_alert(learned, log, zones, added):
     def alerts(*zones):
         return Engine(learned, Policy(zones=Zones.parse(geojson(*zones)))).process(log).alerts
