@@ -20,8 +20,9 @@ _BEHAVIOURS = "anchor_dragging", "collision_risk", "distress", "grounding_risk",
 _MODULES = (*(f"stream.behaviours.{name}" for name in _BEHAVIOURS), "stream.alerts.statuses", "stream.tracks.hulls")
 _ONLY = {
     "stream.behaviours.zone": "_CABLE_AHEAD_S",
-    "stream.excuses.grounds": "_NARROW_M _QUAY_M _INSHORE_M _ROUTE_M _ROUTE_DEGREES _BEND_DEGREES _HARBOUR_KN CLOSE_M "
-    "_BERTHING_KN _HARBOUR_REACHES",
+    "stream.excuses.of_place": "NARROW_M _ROUTE_M _ROUTE_DEGREES _BERTHING_KN _HARBOUR_REACHES QUAY_M",
+    "stream.excuses.of_meeting": "QUAY_M INSHORE_M _BEND_DEGREES HARBOUR_KN CLOSE_M",
+    "stream.tracks.dangers": "_LOCKED_M _LOCKED_SHARE _ALONGSHORE_M",
     "producers.sequencing.neighbours": "LOOK_OUT_S",
 }
 _UNITS = {"KNOT"}

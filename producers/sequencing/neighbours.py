@@ -3,7 +3,7 @@
 import math
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of
-from wakeline.base.seamanship import CROWD, STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import DUTY_OF, TOWS, is_large
@@ -87,28 +87,16 @@ def _note_threat(register: Register, count: int, at: int, rank: float) -> int:
 
 
 @compiled
-def _look_out(register: Register, own_row: int, report: Report, scale: float, threats: int) -> int:
-    """For other large ships that are farther off in space or time. Gives how many threats there now are."""
-    own, own_vessel = register.spots[own_row], register.vessels[own_row]
-    for row in range(grid_row(report.lat) - _LOOK_OUT_CELLS, grid_row(report.lat) + _LOOK_OUT_CELLS + 1):
-        for shift in range(-_LOOK_OUT_CELLS, _LOOK_OUT_CELLS + 1):
-            cell = cell_at(row, report.lon, shift)
-            following, visited = next_in_cell(register, cell, NONE), 0
-            while following != NONE:
-                visited += 1
-                at, following = following, next_within_limit(register, cell, following, visited)
-                spot: Spot = register.spots[at]
-                if at == own_row or abs(report.time - spot.time) > _fresh_s(spot):
-                    continue
-                east, north = reckoned(spot, report, scale)
-                passing_m, range_m = _passing_m(own, spot, east, north, LOOK_OUT_S), length_of(east, north)
-                if passing_m <= LOCAL_M and range_m > CLOSE_M:
-                    other: Vessel = register.vessels[at]
-                    is_known = range_m <= LOCAL_M and _passing_m(own, spot, east, north, PASSING_S) < math.inf
-                    is_near = passing_m <= _NEAR_MISS_M + own_vessel.length + other.length
-                    if is_near and not is_known and is_large(other.ship_type, other.length):
-                        threats = _note_threat(register, threats, at, passing_m)
-    return threats
+def _distant_passing_m(register: Register, own_row: int, at: int, east: float, north: float) -> float:
+    """How near a large ship will pass that is farther off in space or time than others are heeded; or infinity."""
+    own, spot = register.spots[own_row], register.spots[at]
+    passing_m, range_m = _passing_m(own, spot, east, north, LOOK_OUT_S), length_of(east, north)
+    if passing_m > LOCAL_M or range_m <= CLOSE_M:
+        return math.inf
+    other: Vessel = register.vessels[at]
+    is_known = range_m <= LOCAL_M and _passing_m(own, spot, east, north, PASSING_S) < math.inf
+    is_near = passing_m <= _NEAR_MISS_M + register.vessels[own_row].length + other.length
+    return passing_m if is_near and not is_known and is_large(other.ship_type, other.length) else math.inf
 
 
 @compiled
@@ -119,8 +107,10 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
     scale = METRES_PER_DEGREE * math.cos(math.radians(report.lat))
     close = under_way = local = threats = tug = attached = 0
     nearest = math.inf, 0.0, NONE  # a rank, a bearing of sorts to settle ties, and a row
-    for row in range(grid_row(report.lat) - 1, grid_row(report.lat) + 2):
-        for shift in (0, -1, 1):
+    looks_out = own.cell != 0 and own.sog > STEAMING_KN and is_large(own_vessel.ship_type, own_vessel.length)
+    reach = _LOOK_OUT_CELLS if looks_out else 1
+    for row in range(grid_row(report.lat) - reach, grid_row(report.lat) + reach + 1):
+        for shift in range(-reach, reach + 1):
             cell = cell_at(row, report.lon, shift)
             following, visited = next_in_cell(register, cell, NONE), 0
             while following != NONE:
@@ -132,6 +122,10 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
                 if at == own_row or (overdue_s > 0 and (spot.sog > TOGETHER_KN or age > _REMEMBERED_S)):
                     continue
                 east, north = reckoned(spot, report, scale)
+                if looks_out and overdue_s <= 0:
+                    passing_m = _distant_passing_m(register, own_row, at, east, north)
+                    if passing_m < math.inf:
+                        threats = _note_threat(register, threats, at, passing_m)
                 if east * east + north * north > _SURELY_FAR_M**2:
                     continue
                 range_m = length_of(east, north)
@@ -159,8 +153,6 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
                     steaming = own.sog > STEAMING_KN or spot.sog > STEAMING_KN
                     if steaming and passing_m <= _NEAR_MISS_M + own_vessel.length + other.length:
                         threats = _note_threat(register, threats, at, passing_m)
-    if own.cell and own.sog > STEAMING_KN and local <= CROWD and is_large(own_vessel.ship_type, own_vessel.length):
-        threats = _look_out(register, own_row, report, scale, threats)
     own_vessel.tug, own_vessel.attached, report.with_tug = tug, attached, tug != 0
     report.close_count, report.close_under_way, report.local_count = (
         min(close, 255),

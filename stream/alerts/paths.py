@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wakeline.base.geometry import KNOT, moved, velocity
+from wakeline.base.geometry import moved, velocity
 from wakeline.base.text import iso_time
 from wakeline.base.vessel_classes import LARGE
 from wakeline.models.routes.forecasting import forecast
@@ -20,7 +20,7 @@ def path_point(time: float, lat: float, lon: float, radius_m: float = 0) -> dict
 
 
 def straight_line(time: float, lat: float, lon: float, knots: float, course: float, seconds: float) -> list[Any]:
-    east, north = velocity(knots * seconds, course) if knots * KNOT * seconds > 0 else (0.0, 0.0)
+    east, north = velocity(knots * seconds, course)
     return [path_point(time, lat, lon), path_point(time + seconds, *moved(lat, lon, east, north))]
 
 

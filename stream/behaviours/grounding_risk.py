@@ -19,7 +19,7 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.dangers import NO_ZONE, closes_shore, has_room, shore_ahead, zone_ahead
-from wakeline.stream.tracks.drifting import drift_motion
+from wakeline.stream.tracks.drifting import motion_over_ground
 
 KIND = Kind(code=27, gravity=65, story=kinds.MOTION, hold_s=600.0, stands=True)
 # These were chosen on ships in the eastern US that a program made to miss a turn, and on the same traffic untouched.
@@ -59,11 +59,6 @@ def _note_holding(track: Track, state: Holding) -> None:
     if not (holds and state.since):
         state.since, state.course, state.knots = track.time, track.cog, track.sog
     state.knots = max(state.knots, track.sog)
-
-
-@compiled
-def _motion(track: Track) -> tuple[float, float]:
-    return drift_motion(track) if track.drift.how else (track.sog * 1.0, track.cog * 1.0)
 
 
 @compiled
@@ -129,7 +124,7 @@ def _tell(context: Context, track: Track, state: Holding, severity: int, metres:
     found = find(context, KIND, severity, track.drift.start.time if adrift else track.time)
     found.glaring, found.grave, seen = True, zone != NO_ZONE, _evidence(found)
     seen.since, seen.distance_m, seen.zone, seen.skirts = state.since * (not adrift), metres, zone, False
-    seen.knots, seen.course = _motion(track)
+    seen.knots, seen.course = motion_over_ground(track)
     return found
 
 
@@ -140,7 +135,7 @@ def _on_fix(context: Context, track: Track, state: Holding, report: Report) -> N
     stands_on = track.sog > STEAMING_KN and track.time - state.since >= _STOOD_ON_S
     if not (adrift or stands_on) or track.time - state.looked < _LOOK_EVERY_S:
         return
-    knots, course = _motion(track)
+    knots, course = motion_over_ground(track)
     state.looked, reach_m = track.time, knots * KNOT * (_SET_ASHORE_S if adrift else _OPEN_COAST_S)
     metres, zone = zone_ahead(context, track, course, reach_m, False)
     shore_m = shore_ahead(context, track, course, reach_m)
@@ -154,8 +149,10 @@ def _on_fix(context: Context, track: Track, state: Holding, report: Report) -> N
         _tell(context, track, state, CRITICAL if is_urgent else WARNING, metres, zone).glaring = left_s <= warn_s
     elif not adrift and _makes_landfall(context, track, state):
         metres = closes_shore(context, track, _OFFING_M, reach_m)
-        if metres < math.inf and _is_off_open_coast(context, track, metres) and not _has_left_routes(context, track):
-            _evidence(_tell(context, track, state, WARNING, metres, NO_ZONE)).skirts = True
+        if metres < math.inf:
+            found = _tell(context, track, state, WARNING, metres, NO_ZONE)
+            found.glaring = _is_off_open_coast(context, track, metres) and not _has_left_routes(context, track)
+            _evidence(found).skirts = True
 
 
 def _words(event: Event, seen: Danger, setting: Setting) -> Wording:
@@ -175,6 +172,8 @@ def _words(event: Event, seen: Danger, setting: Setting) -> Wording:
     predicate = (
         f"is standing on towards {name}: it has held {course['seen']} for {held['seen']}, and at {speed['seen']}"
     )
+    may_have_a_channel = seen.zone == NO_ZONE and event.finding.severity < CRITICAL
+    reach += ", unless it turns or has a channel that the shoreline lacks" * may_have_a_channel
     return Wording(f"{predicate} {reach}", [left, away, speed, course, held], path)
 
 

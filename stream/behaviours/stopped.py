@@ -61,6 +61,8 @@ def _words(event: Event, seen: Halt, setting: Setting) -> Wording:
         moved_m = great_circle(seen.began.lat, seen.began.lon, event.lat, event.lon)
         moved = measured("distance made good", moved_m, "m", event.fix_time)
         predicate = f"has made good only {moved['seen']} in {lasted['seen']}, and makes {speed['seen']}"
+        if seen.stopped.time != seen.began.time:
+            predicate = f"lost its way again at {clock_text(seen.stopped.time)}; it {predicate}"
         return Wording(predicate, [moved, lasted, speed])
     before = measured("speed before", seen.cruising.sog, "kn", seen.cruising.time)
     verb = "stopped" if event.sog < STOPPED_KN else "lost its way"

@@ -21,6 +21,7 @@ from wakeline.stream.tracks.voyages import is_on_passage, passage_course
 KIND = Kind(code=23, gravity=24, story=kinds.MOTION, hold_s=3 * 3600.0, follows=True)
 # These were chosen on ocean voyages.
 _ON_COURSE_DEGREES, _YAW_DEGREES = 8.0, 20.0
+_ABOUT_FACE_DEGREES = 150.0  # by judgement: a slow turn of less is the rounding of a headland
 _SETTLED_S, _STEADIED_S, _UNHEARD_S = 1800.0, 1200.0, 4 * 3600.0
 
 
@@ -28,6 +29,7 @@ class Turning(Record):
     time: f8  # this and the next are of its last fix on its passage's course
     course: f4
     turned: f4  # to starboard, since
+    farthest: f4  # that it has turned
     fixes_about: u1
     steady_since: f8
     steady_turned: f4
@@ -48,13 +50,15 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
     if track.time - context.leg.before.time > (MAX_GAP_S if state.fixes_about > 1 else _UNHEARD_S):
         state.time = 0
     state.turned += wrapped(track.cog - state.course - state.turned)
+    if abs(state.turned) > abs(state.farthest):
+        state.farthest = state.turned
     if abs(state.turned - state.steady_turned) > _YAW_DEGREES or not context.leg.joined:
         state.steady_since, state.steady_turned = track.time, state.turned
     steadied = track.time - state.steady_since >= _STEADIED_S and state.fixes_about != 1
     on_course = abs(wrapped(track.cog - passage_course(voyage))) <= _ON_COURSE_DEGREES and state.fixes_about < 2
     if steadied or on_course or not state.time:
         state.time, state.course, state.turned, state.steady_turned, state.fixes_about = track.time, track.cog, 0, 0, 0
-        state.steady_since = track.time
+        state.steady_since, state.farthest = track.time, 0
     elif abs(state.turned) >= TURN_ABOUT_DEGREES or state.fixes_about > 1:
         state.fixes_about = min(2, state.fixes_about + 1)
         if state.fixes_about > 1:
@@ -66,11 +70,17 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
 def _words(event: Event, seen: Turning, setting: Setting) -> Wording:
     before = measured("course before", seen.course, "°T", seen.time)
     left = f"{before['seen']} at {clock_text(seen.time)}"
-    if abs(wrapped(seen.turned)) < TURN_ABOUT_DEGREES or circles_in(seen.turned):
+    if abs(seen.turned) > 360 - TURN_ABOUT_DEGREES:
         predicate, evidence, _ = circling_words(seen.turned, event.fix_time)
         return Wording(f"{predicate} since it left its course of {left}", [*evidence, before])
     now, speed = measured("course", event.cog, "°T", event.fix_time), measured("speed", event.sog, "kn", event.fix_time)
-    return Wording(f"has turned about, from {left} to {now['seen']}, and makes {speed['seen']}", [before, now, speed])
+    turn = f"turned about, from {left} to {now['seen']}"
+    is_brisk = event.fix_time - seen.time <= _STEADIED_S
+    if abs(seen.turned) < (TURN_ABOUT_DEGREES if is_brisk else _ABOUT_FACE_DEGREES):
+        most = seen.farthest
+        turn = f"turned {abs(most):.0f}° to {'starboard' if most > 0 else 'port'} from {left}"
+        turn += f", swung back to {now['seen']}" if abs(most - seen.turned) > _YAW_DEGREES else f" to {now['seen']}"
+    return Wording(f"has {turn}, and makes {speed['seen']}", [before, now, speed])
 
 
 BEHAVIOUR = Behaviour(

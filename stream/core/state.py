@@ -141,6 +141,7 @@ class Samples(Record):
     samples: Annotated[Table, Sample, SAMPLES]  # a ring, some two minutes apart
     newest_sample: u1
     turned: f8
+    course_noise: f4  # degrees by which its reported course has lately differed from that made good
     course_doubted: bool  # the last fix's, so that `cog` is from its positions
     made_good: f4  # the course, over the last leg; NaN if that was too short or too long to tell
     speed_doubted: bool  # the last fix's, so that `believed_sog` is the one to go by

@@ -19,8 +19,11 @@ from wakeline.stream.core.state import SAMPLES, Sample, Track
 SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
 _CHANGE_SHARE, _CHANGE_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
+_SWING_PER_NOISE = 6.0  # chosen on ocean voyages
 _ORDINARY_KN = 15.0
+SPIKE_KN = 3.0  # by judgement: no ship gains and loses so much between three fixes
 _WAYPOINT_TURN, _WELL_ACROSS = 70.0, 1.5
+_ROUND_DEGREES = 270.0
 _SAMPLES_GAP_S = 2400.0
 _KNOWN_VESSELS = 5
 _RARE_DIRECTION, _CLEAR_LANE = 0.02, 0.2
@@ -54,6 +57,18 @@ def speed_strength(high: float, low: float) -> float:
 
 
 @compiled
+def _least_swing(track: Track) -> float:
+    return _LEAST_SWING + _SWING_PER_NOISE * track.course_noise
+
+
+@compiled
+def _is_spike(track: Track, back: int) -> bool:
+    """One speed well above those before and after it."""
+    around = max(sample(track, back - 1).sog, sample(track, back + 1).sog)
+    return bool(sample(track, back + 1).time and sample(track, back).sog - around > SPIKE_KN)
+
+
+@compiled
 def _look_back(track: Track, since: float, out: Changes) -> None:
     now = sample(track, 0)
     for extreme in (out.now, out.fastest, out.slowest, out.before_turn, out.portmost, out.starboardmost):
@@ -63,7 +78,7 @@ def _look_back(track: Track, since: float, out: Changes) -> None:
         earlier, later = sample(track, back), sample(track, back - 1)
         if later.time < since or later.time - earlier.time > _SAMPLES_GAP_S:
             break
-        if earlier.sog > out.fastest.sog:
+        if earlier.sog > out.fastest.sog and not _is_spike(track, back):
             copy_record(out.fastest, earlier)
         if earlier.sog < out.slowest.sog:
             copy_record(out.slowest, earlier)
@@ -78,7 +93,7 @@ def _look_back(track: Track, since: float, out: Changes) -> None:
         moved = earlier.turned - turning_point
         if moved * way > 0:
             turning_point = earlier.turned
-        elif abs(moved) >= _LEAST_SWING:
+        elif abs(moved) >= _least_swing(track):
             out.swings, way, turning_point = out.swings + 1, math.copysign(1, moved), earlier.turned
 
 
@@ -89,7 +104,7 @@ def _look_for_a_fall(track: Track, out: Changes) -> None:
         earlier = sample(track, back)
         if sample(track, back - 1).time - earlier.time > _SAMPLES_GAP_S:
             break
-        if earlier.time < out.slowest.time and earlier.sog > out.before_slowest.sog:
+        if earlier.time < out.slowest.time and earlier.sog > out.before_slowest.sog and not _is_spike(track, back):
             copy_record(out.before_slowest, earlier)
 
 
@@ -109,18 +124,34 @@ def _compare_with_others(place: Place, out: Changes) -> None:
 
 
 @compiled
+def is_one_alteration(seen: Changes) -> bool:
+    """Of its course, at an unchanged speed."""
+    return bool(max(seen.strengths[SLOWED], seen.strengths[SPED_UP], seen.strengths[WEAVING]) < 1)
+
+
+@compiled
+def _is_slight_alteration(seen: Changes) -> bool:
+    """As ships make to give way, or to leave a lane for their port."""
+    return is_one_alteration(seen) and 1 <= seen.strengths[TURNED] < _WAYPOINT_TURN / _LEAST_TURN
+
+
+@compiled
+def is_only_steering(seen: Changes) -> bool:
+    """Its turns tell more than its speed does, and it has neither lost its way nor come round."""
+    strengths = seen.strengths
+    turns, speeds = max(strengths[TURNED], strengths[WEAVING]), max(strengths[SLOWED], strengths[SPED_UP])
+    return bool(turns > speeds and seen.now.sog > STEAMING_KN and strengths[TURNED] < _ROUND_DEGREES / _LEAST_TURN)
+
+
+@compiled
 def is_grave(seen: Changes) -> bool:
     """It has lost most of its way, turned about, or is steering across the traffic."""
     lost_way = seen.now.sog < min(STEAMING_KN, LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[SLOWED] >= 1
     return bool(
-        lost_way or seen.strengths[TURNED] >= TURN_ABOUT_DEGREES / _LEAST_TURN or seen.strengths[ACROSS] >= _WELL_ACROSS
+        lost_way
+        or seen.strengths[TURNED] >= TURN_ABOUT_DEGREES / _LEAST_TURN
+        or (seen.strengths[ACROSS] >= _WELL_ACROSS and not _is_slight_alteration(seen))
     )
-
-
-@compiled
-def is_one_alteration(seen: Changes) -> bool:
-    """Of its course, at an unchanged speed."""
-    return bool(max(seen.strengths[SLOWED], seen.strengths[SPED_UP], seen.strengths[WEAVING]) < 1)
 
 
 @compiled
@@ -130,7 +161,8 @@ def is_everyday(seen: Changes) -> bool:
     ordinary = strengths[FAST_HERE] <= 0 and (seen.now.sog <= _ORDINARY_KN or not np.isnan(seen.usual_high_kn))
     if strengths[SPED_UP] >= 1 and not ordinary:
         return False
-    other = max(strengths[SLOWED], strengths[WEAVING], strengths[ACROSS], strengths[SLOW_HERE], strengths[FAST_HERE])
+    across = 0.0 if _is_slight_alteration(seen) else strengths[ACROSS]
+    other = max(strengths[SLOWED], strengths[WEAVING], across, strengths[SLOW_HERE], strengths[FAST_HERE])
     surging = strengths[SURGING] > max(1, strengths[SPED_UP])
     return bool(other < 1 and not surging and strengths[TURNED] < _WAYPOINT_TURN / _LEAST_TURN)
 
@@ -145,7 +177,7 @@ def find_changes(track: Track, since: float, place: Place, out: Changes) -> int:
     strengths[SLOWED] = speed_strength(out.fastest.sog, now.sog)
     strengths[SPED_UP] = speed_strength(now.sog, out.slowest.sog)
     strengths[SURGING] = 0.6 * speed_strength(out.fastest.sog, out.slowest.sog)
-    strengths[TURNED] = abs(now.turned - out.before_turn.turned) / _LEAST_TURN
+    strengths[TURNED] = abs(now.turned - out.before_turn.turned) / max(_LEAST_TURN, _least_swing(track))
     swung = out.starboardmost.turned - out.portmost.turned
     # The two courses must show it, as they do not after a full circle or a turn while stopped.
     plain = abs(wrapped(out.starboardmost.cog - out.portmost.cog) - swung) < 1 and now.sog > UNDER_WAY_KN

@@ -5,16 +5,27 @@ import math
 import numpy as np
 
 from wakeline.base.geometry import bearing, length_of, wrapped
-from wakeline.base.seamanship import UNDER_WAY_KN
+from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import Track
 from wakeline.stream.tracks.samples import forget_motion
+from wakeline.stream.tracks.scatter import SHORT_LEG_S
 
 # These were chosen on the traffic off Ushant and the US, and on ships that were jammed off Egypt.
 _TELLING_M = 30.0  # a shorter leg has no sure direction
 _ASTRAY_DEGREES, _BEND_ALLOWANCE, _BACK_DEGREES = 25.0, 3.0, 155.0
+_NOISE_SHARE = 0.05  # of each leg, in the running mean
 _LEAP_KN, _LEAP_KN_A_MINUTE, _LEAP_MEMORY_S, _ERRATIC_LEAPS = 5.0, 5.0, 1800.0, 5.0
+
+
+@compiled
+def _note_course_noise(track: Track, leg: Leg, made_good: float) -> None:
+    """In a true turn the course made good lies between those reported at its ends."""
+    before, after = wrapped(leg.before.cog - made_good), wrapped(track.cog - made_good)
+    if not np.isnan(before + after):
+        beyond = min(abs(before), abs(after)) * (before * after > 0)
+        track.course_noise += _NOISE_SHARE * (min(beyond, _ASTRAY_DEGREES) - track.course_noise)
 
 
 @compiled
@@ -27,6 +38,8 @@ def check_course(track: Track, leg: Leg, east: float, north: float) -> None:
         made_good = np.nan
     bend, by_heading = abs(wrapped(made_good - track.made_good)), abs(wrapped(made_good - track.heading))
     leg.aside_m, track.made_good = moved_m * math.sin(math.radians(90.0 if bend > 90 else bend)), made_good
+    if leg.joined and track.time - leg.before.time <= SHORT_LEG_S and min(track.sog, leg.before.sog) > STEAMING_KN:
+        _note_course_noise(track, leg, made_good)
     own = leg.before.cog if np.isnan(made_good) else made_good
     allowed = _ASTRAY_DEGREES + _BEND_ALLOWANCE * (by_heading if by_heading < bend else bend)
     allowed = _ASTRAY_DEGREES / 2 if was_doubted else allowed

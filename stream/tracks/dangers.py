@@ -13,6 +13,8 @@ from wakeline.stream.zones.locating import entry_share, touch_zones
 NO_ZONE = -1
 _CELL_SLACK = 0.7  # the distance to the shore is that of a cell's middle
 _CELL_SLACK_M, _LEAST_STRIDE_M = 500.0, 200.0
+# Chosen on ships in the straits and river mouths of the eastern US and the Great Lakes.
+_BEARINGS, _LOCKED_M, _LOCKED_SHARE, _ALONGSHORE_M = 24, 10_000.0, 0.75, 2000.0
 
 
 @compiled
@@ -34,6 +36,19 @@ def has_room(context: Context, track: Track, metres: float) -> bool:
     east, north = velocity(1.0, track.cog + 90)
     starboard_m = shore_along(context.sea.shore, track.lat, track.lon, east, north, metres)
     return starboard_m + shore_along(context.sea.shore, track.lat, track.lon, -east, -north, metres) >= metres
+
+
+@compiled
+def is_landlocked(context: Context, track: Track) -> bool:
+    """It runs along a shore, and has land near on most bearings."""
+    closed, abeam_m = 0, _LOCKED_M
+    for point in range(_BEARINGS):
+        east, north = velocity(1.0, track.cog + 360 * point / _BEARINGS)
+        metres = shore_along(context.sea.shore, track.lat, track.lon, east, north, _LOCKED_M)
+        closed += metres < _LOCKED_M - 1
+        if point % (_BEARINGS // 2) == _BEARINGS // 4:
+            abeam_m = min(abeam_m, metres)
+    return abeam_m <= _ALONGSHORE_M and closed >= _LOCKED_SHARE * _BEARINGS
 
 
 @compiled

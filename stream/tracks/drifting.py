@@ -120,3 +120,9 @@ def note_drifting(track: Track, leg: Leg) -> None:
         _note_creeping(track, drift, gap_s, blind)
     else:
         drift.creeping.time = 0
+
+
+@compiled
+def motion_over_ground(track: Track) -> tuple[float, float]:
+    """Knots and a course to reckon on from."""
+    return drift_motion(track) if track.drift.how else (track.sog * 1.0, track.cog * 1.0)

@@ -10,7 +10,7 @@ from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import BELIEVED, Track
 from wakeline.stream.log.records import MAX_GAP_S
-from wakeline.stream.tracks.drifting import drift_motion
+from wakeline.stream.tracks.drifting import motion_over_ground
 from wakeline.stream.tracks.segments import trail_place
 
 _PAST_POINTS = 60
@@ -19,7 +19,7 @@ _PAST_POINTS = 60
 @compiled
 def describe_outset(track: Track, outset: Outset) -> None:
     outset.mmsi, outset.time, outset.lat, outset.lon = track.mmsi, track.time, track.lat, track.lon
-    outset.sog, outset.cog = drift_motion(track) if track.drift.how else (track.sog * 1.0, track.cog * 1.0)
+    outset.sog, outset.cog = motion_over_ground(track)
     outset.large, outset.issued, outset.own_row = track.size == LARGE, track.time, -1
     back = min(max(0, track.points - 1), _PAST_POINTS)
     outset.past_s, (outset.past_lat, outset.past_lon) = (

@@ -12,6 +12,7 @@ from wakeline.models.sea.surroundings import Sea, surroundings
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.doing import AT_ANCHOR, MOVING, Halt, Passing, Voyage
 from wakeline.stream.core.state import Track
+from wakeline.stream.tracks.changes import SPIKE_KN
 
 # These were chosen on ocean voyages heard by satellite, and on the traffic off California and the eastern US.
 ON_PASSAGE_S = 600.0  # of steaming, before there is a speed and a course to compare with
@@ -66,6 +67,8 @@ def _steam(voyage: Voyage, track: Track, leg: Leg) -> None:
         (east, north), share = velocity(1 / KNOT, before.cog), _share(seconds, _COURSE_MEMORY_S, voyage.steamed_s)
         voyage.east += share * (east - voyage.east)
         voyage.north += share * (north - voyage.north)
+    if track.sog - before.sog > SPIKE_KN:  # until a second fix bears it out
+        return
     if track.sog >= _HELD_SHARE * voyage.knots:
         _note(voyage.held, track)
     if track.sog >= _CRUISING_SHARE * voyage.knots:

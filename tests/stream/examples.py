@@ -40,6 +40,7 @@ TRAFFIC = {
     "zone": [PASSAGE],
     "distress": [beacon(10)],
     "over-land": [sail(A, [(20, 12, 0)], lat=55.06, lon=14.95)],
+    "left-lane": [sail(A, [(30, 12, 90), (4, 12, (90, 190)), (10, 12, 190)])],
     "wrong-way": [sail(A, [(20, 12, 270)], lon=LON + 0.2)],
     "not-under-command": [changed(_stopping(10), slice(62, None), status=2)],
     "aground": [changed(_stopping(10), slice(62, None), status=6)],

@@ -17,7 +17,7 @@ from wakeline.stream.zones import Zones
 A, B = 219800001, 219800002
 LEARNED = frozenset({"unusual-motion", "unusual-segment", "unusual-track", "false-type"})
 # These come before most others, and have their own tests.
-RULES_ONLY = LEARNED | {"stopped", "turned-about", "delayed", "checked", "reappeared", "grounding-risk"}
+RULES_ONLY = LEARNED | {"stopped", "turned-about", "left-lane", "delayed", "checked", "reappeared", "grounding-risk"}
 
 
 def box(west, east, height=0.1, **properties):

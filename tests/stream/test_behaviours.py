@@ -52,7 +52,10 @@ def test_far_from_the_models_area_ordinary_work_is_marked_and_quiet(model):
 
 
 def test_a_kind_can_be_muted_and_a_vessel_exempted(model):
-    for policy in (Policy(muted=RULES_ONLY.muted | {"wrong-way", "turned-about"}), Policy(exempt=frozenset({A}))):
+    for policy in (
+        Policy(muted=RULES_ONLY.muted | {"wrong-way", "turned-about", "left-lane"}),
+        Policy(exempt=frozenset({A})),
+    ):
         assert raised(score(circling(A), model=model, policy=policy)) == []
 
 

@@ -158,3 +158,14 @@ def test_slow_approaches_that_an_earlier_release_logged_are_no_risk(knots, is_to
     log = log_of(together(*meeting(0, (8, 8))))
     log["sog"] = log["nearest"]["sog"] = knots
     assert any(alert["data"]["kind"] == KIND for alert in Engine().process(log).alerts) == is_told
+
+
+def test_boats_about_a_ship_do_not_shorten_her_warning():
+    pair = meeting(0)
+    boats = [
+        changed(each[::10], mmsi=B + 10 * side + n, length=12, ship_type=37, lat=each["lat"][::10] - (6 + n) / 1000)
+        for side, each in enumerate(pair, 1)
+        for n in range(5)
+    ]
+    first = next(each for each in told(KIND, *pair, *boats) if {each["mmsi"], each["other_mmsi"]} == {B - 1, B})
+    assert first["severity"] == "warning" and first["TCPA"] > 300

@@ -5,7 +5,9 @@ import shapely
 from pytest import approx
 
 from tests.stream.scenes import B, changed
-from tests.stream.waters import COAST, KM_A_MINUTE, ship, told, with_routes, worst, zones_of
+from tests.stream.waters import COAST, KM_A_MINUTE, ship, told, waters, with_routes, worst, zones_of
+from tests.traffic import score
+from wakeline.stream.counts import Counts
 
 KIND = "grounding-risk"
 RUN_KM = 12 * KM_A_MINUTE
@@ -166,3 +168,26 @@ def test_a_boat_is_not_told_of():
 @pytest.mark.parametrize(("knots", "port_km", "severity"), [(6, 1.5, None), (9, 1.5, "warning"), (6, 4.5, "warning")])
 def test_a_slow_ship_in_a_harbour_is_berthing(knots, port_km, severity):
     assert worst(KIND, standing_on(knots=knots), land=COAST, port=(0, port_km)) == severity
+
+
+@pytest.mark.parametrize(
+    ("south_km", "north_km", "is_told"),
+    [(1.5, 5.5, False), (3, 5.5, True), (1.5, 12, True)],
+    ids=["along one bank of a sound", "in the middle of it", "in the corner of a bay"],
+)
+def test_in_landlocked_water_that_no_model_knows_land_is_always_ahead(south_km, north_km, is_told):
+    land = shapely.box(-40, -150, 150, 150) - shapely.box(-41, -south_km, 0, north_km)
+    assert bool(told(KIND, standing_on(), land=land)) == is_told
+
+
+def test_a_warning_admits_that_the_shoreline_may_lack_a_channel():
+    warning, critical = told(KIND, standing_on(), land=COAST)
+    assert "a channel that the shoreline lacks" in warning["summary"] and "channel" not in critical["summary"]
+
+
+def test_a_landfall_near_a_port_is_counted():
+    with waters(shapely.box(0, 1.5, 80, 80), port=(0, 2)):
+        output = score(standing_on(60))
+    counts = Counts()
+    counts.add_counts(output)
+    assert KIND not in {alert["data"]["kind"] for alert in output.alerts} and counts.excused[KIND, "time-to-turn"] == 1
