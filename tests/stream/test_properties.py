@@ -13,7 +13,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tests.stream.generated import LOGS, POLICIES, ZONES
+from tests.stream.generated import LOGS, POLICIES, ZONES, traffic
 from tests.stream.scenes import A, beacon, box, bystander, changes, geojson, lives, told
 from tests.traffic import START, log_of, sail, together
 from wakeline.base.toolkit.compiled import kernel
@@ -46,9 +46,11 @@ def test_every_episode_is_raised_once_and_clears(learned, log, policy):
 
 
 @settings(max_examples=150)
-@given(LOGS, st.lists(ZONES, max_size=3), ZONES)
+@given(traffic(unique_by=lambda ship: ship["mmsi"][0]).map(log_of), st.lists(ZONES, max_size=3), ZONES)
 @example(log=log_of(together(*TWINS, bystander(24))), zones=[], added=box(-0.1, 0.1, severity="info"))
 def test_adding_a_zone_changes_no_other_alert(learned, log, zones, added):
+    """Where transmitters share an MMSI, a row that a zone keeps may change which episode a finding joins."""
+
     def alerts(*zones):
         return Engine(learned, Policy(zones=Zones.parse(geojson(*zones)))).process(log).alerts
 

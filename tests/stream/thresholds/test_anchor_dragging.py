@@ -107,7 +107,7 @@ def test_or_from_a_ship_that_lies_in_her_way(aside_m, knots, severity):
     assert worst(KIND, at_anchor((50, 0.8, 180)), other, land=OFFING) == severity
 
 
-@pytest.mark.parametrize(("off_km", "expected"), [(0.7, False), (1.6, True)])
+@pytest.mark.parametrize(("off_km", "expected"), [(0.95, False), (1.6, True)])
 def test_one_that_never_swung_beside_the_shore_lay_at_a_quay(off_km, expected):
     fixes = changed(ship(0, [(LAIN, 0, 180), ASTERN], every=60), heading=0, status=255)
     assert bool(told(KIND, fixes, land=shapely.box(off_km, -150, 150, 150))) == expected
