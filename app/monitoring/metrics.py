@@ -112,6 +112,7 @@ class Metrics:
             "feed_last_message_timestamp_seconds": self._feeds.silent_since,
             "feed_clock_error_seconds": self._feeds.clock_errors_s,
             "feed_misplacing": self._feeds.misplacing,
+            "feed_lost_ratio": self._feeds.lost_shares,
             "output_failing": lambda: self._of_outputs("failing"),
             "output_waiting_events": lambda: self._of_outputs("waiting"),
             "output_refused_events": lambda: self._of_outputs("refused"),

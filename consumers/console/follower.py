@@ -19,6 +19,7 @@ from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.console.layers import decode_routes
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
+from wakeline.consumers.console.told_feeds import ToldFeeds
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.consumers.store.sent_marks import Mark
 
@@ -28,7 +29,6 @@ _KEPT = ("alerts", "activities")  # each is read from where this console left of
 _LOOK_BACK_S = {"scores": 2 * 3600, "feeds": 60}
 _STATUS_S, _PATIENCE_MS = 2.0, 10_000
 _FEW_ALERTS = 100
-_FORGET_FEED_S = 86400
 
 
 class Follower:
@@ -45,7 +45,7 @@ class Follower:
         self._on_turn = on_turn
         self._cluster, self._store, self._console = cluster, store, console
         self._kept_ids = {cluster.topic(name): topics[name].id for name in _KEPT}
-        self._feeds: dict[str, dict[str, Any]] = {}
+        self._feeds = ToldFeeds()
         self._layers_of: object = None
         self._checked = 0.0
         self._reports, console.added = ReportFollower(cluster, console), store.added_vessels()
@@ -92,7 +92,7 @@ class Follower:
         elif topic == self._cluster.topic("activities"):
             self._console.activities.add([record])
         elif topic == self._cluster.topic("feeds"):
-            self._feeds |= {feed["name"]: feed | {"told": time.time()} for feed in record["feeds"]}
+            self._feeds.take(record)
         elif record["record"] == "steps":
             self._console.picture.observe(read_steps(record))
         elif record["record"] == "rivals":
@@ -111,7 +111,6 @@ class Follower:
 
     def _refresh_status(self, unread_alerts: int) -> None:
         self._checked = time.monotonic()
-        self._feeds = {name: feed for name, feed in self._feeds.items() if time.time() - feed["told"] < _FORGET_FEED_S}
         try:
             workers = self._store.workers()
             model = next((worker["model"] for worker in workers if worker["model"]), None)
@@ -126,7 +125,7 @@ class Follower:
         if unread_alerts > _FEW_ALERTS:
             trouble = f"The console is {unread_alerts:,} alerts behind"
         self._console.set_status(
-            feeds=list(self._feeds.values()), model=model, lag=lag, trouble=trouble or self._reports.trouble
+            feeds=self._feeds.merged(), model=model, lag=lag, trouble=trouble or self._reports.trouble
         )
 
     def _follow(self, consumer: KafkaConsumer, stop: threading.Event) -> None:

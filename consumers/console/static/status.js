@@ -9,6 +9,7 @@ let answered = opened;
 
 function feedItem(feed, { now, silent_after_s }) {
   if (feed.ended) return ["info", `${feed.name}: ended`];
+  if (feed.losing) return ["critical", `${feed.name}: ${Math.round(feed.losing.share * 100)}% of its lines give no fix (${feed.losing.reason})`];
   if (!feed.heard) return ["critical", `${feed.name}: nothing heard yet`];
   const quiet = now - feed.heard;
   if (quiet > silent_after_s) return ["critical", `${feed.name}: silent for ${span(quiet)}`];
@@ -53,7 +54,7 @@ export function showStatus(status) {
     status.clock && [null, `Latest report ${clock(status.clock)} UTC`],
   ];
   fill("status", items.filter(Boolean).map(([tone, text]) => element("li", { class: tone }, text)));
-  const starting = !status.feeds.some((feed) => feed.heard) && answered - opened < FIRST_WORD_MS;
+  const starting = !status.feeds.some((feed) => feed.heard || feed.losing) && answered - opened < FIRST_WORD_MS;
   const dead = [status.trouble, ...(starting ? [] : feeds).filter(([tone]) => tone === "critical").map(([, text]) => text)].filter(Boolean);
   banner("dead", dead.length > 0 && `${dead.join(". ")}. Vessels and alerts may be missing.`);
 }
