@@ -81,9 +81,15 @@ class Chunk:
 @dataclass
 class Tally(Counts):
     read: Counter[str] = field(default_factory=Counter)  # lines or rows, by feed
+    parts: int = 0  # of those, the ones that give no message of their own: a time, or a fragment before the last
     warnings: set[str] = field(default_factory=set)
     muted: bool = False  # it is of a second look at the same data
     cause: str | None = None  # why nothing could be read, if it comes to that
+
+    def drop(self, source: str, reason: str, count: int = 1) -> None:
+        """Lines or rows that are dropped as they are read."""
+        self.read[source] += count
+        self.dropped[reason] += count
 
     def warn(self, warning: str) -> None:
         """Once."""
@@ -94,9 +100,18 @@ class Tally(Counts):
     def warn_of_encoding(self, source: str) -> None:
         self.warn(f"{source} has text that is not UTF-8, so some letters are lost; give --encoding, such as cp1252")
 
+    def move_to(self, other: "Tally") -> None:
+        """What a reader has counted."""
+        other.read.update(self.read)
+        other.dropped.update(self.dropped)
+        other.parts, self.parts = other.parts + self.parts, 0
+        self.read.clear()
+        self.dropped.clear()
+
     def add_file(self, other: "Tally") -> None:
         self.read["files"] += other.read.total()
         self.dropped.update(other.dropped)
+        self.parts += other.parts
 
     def __str__(self) -> str:
         return f"read {self.read.total():,}, {self.losses()}"

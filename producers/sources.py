@@ -157,7 +157,9 @@ class Sources:
         files = file_chunks(self.files) if self.files else None
         if files and speed:
             files = _paced(files, speed, resume_from)
-        feeds = [LiveFeed(*address, self._options, self.tally, follow=True) for address in self._live]
+        feeds = [
+            LiveFeed(*address, self._options, self.tally, follow=True, status=self.status) for address in self._live
+        ]
         try:
             while (feeds or files) and not stop.is_set():
                 began = time.monotonic()

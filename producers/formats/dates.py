@@ -1,8 +1,9 @@
 """Settles the order of day, month and year in a file's dates from all of them, or asks."""
 
+import math
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST, YEAR_FIRST
@@ -45,7 +46,8 @@ def _possible(dates: set[_Written]) -> dict[int, tuple[date, ...]]:
     return days
 
 
-def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally) -> int:
+def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally, now: float = math.nan) -> int:
+    """`now` is when a live feed gave them."""
     dates: set[_Written] = set()
     days: dict[int, tuple[date, ...]] = {DAY_FIRST: ()}
     example = ""
@@ -58,6 +60,9 @@ def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally) -> int:
                 break
     if len(set(days.values())) == 1:
         return min(days)
+    for order, dated in days.items():
+        if abs(datetime.combine(dated[0], time(12), UTC).timestamp() - now) <= 86400:
+            return order
     year_last = {order: found for order, found in days.items() if order != YEAR_FIRST}
     # With slashes or dots it is usual to put the year last, and hardly any AIS is as old as it would otherwise be.
     if len(set(year_last.values())) == 1 and "-" not in example:

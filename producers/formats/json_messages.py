@@ -25,7 +25,7 @@ from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.json_objects import JsonObjects
-from wakeline.producers.formats.json_records import Record, collect_records
+from wakeline.producers.formats.json_records import OWN_EVENT, Record, collect_records
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST
@@ -36,6 +36,9 @@ _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILIN
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
 _TIME_LINES = ("$PGHP", "\\")  # Gatehouse's, and a tag block by itself, which date the sentence in the next record
 _MOST_SHAPES = 1024
+_SURE_AFTER = 64  # records of one shape; until then a live feed's shape is judged again each time that they double
+_MOST_NEW_KEYS = 4096  # in one read of a live feed, since studying them holds up every other
+_FEWEST_KEYS = 4  # a record with fewer is a greeting or a heartbeat, not a report whose MMSI was missed
 
 
 def _column(records: list[Record], key: str) -> pa.Array:
@@ -53,6 +56,12 @@ def _sentences(record: Record) -> bytes:
     return b""
 
 
+def _why_unread(record: Record) -> str:
+    if record is OWN_EVENT:
+        return "our own event"
+    return "not AIS" if len(record) < _FEWEST_KEYS or "class" in record else "no MMSI"  # gpsd's all have a class
+
+
 @dataclass(frozen=True)
 class _Shape:
     """How records with the same keys are read."""
@@ -61,6 +70,7 @@ class _Shape:
     time: TimeReader | None
     rows: RowReader | None
     lists_vessels: bool
+    judged_by: int  # records
 
     def columns(self, records: list[Record]) -> Columns:
         return {field: _column(records, key) for field, key in self.keys.items()}
@@ -73,9 +83,11 @@ class JsonDecoder:
         self, feed: str, options: ReadOptions, tally: Tally, again: Callable[[], Iterable[bytes]] | None = None
     ) -> None:
         self._feed, self._options, self._tally, self._again = feed, options, tally, again
-        self._objects = JsonObjects(feed, tally, live=again is None)
+        self._objects = JsonObjects(feed, tally)
         self._shapes: dict[tuple[str, ...], _Shape] = {}
-        self._stand_ins, self._nmea = StandIns(), NmeaDecoder(feed, tally)
+        self._samples: dict[tuple[str, ...], list[Record]] = {}  # of the shapes that are not yet sure
+        self._keys_allowed = math.inf
+        self._stand_ins, self._nmea = StandIns(spares_mmsis=again is None), NmeaDecoder(feed, tally)
         self._gps_time = math.nan
         self._second_looks: dict[tuple[tuple[str, str], ...], Iterator[Columns]] = {}
 
@@ -86,8 +98,7 @@ class JsonDecoder:
         return records
 
     def _drop(self, reason: str, count: int) -> None:
-        self._tally.read[self._feed] += count
-        self._tally.dropped[reason] += count
+        self._tally.drop(self._feed, reason, count)
 
     @contextmanager
     def _sparing_a_feed(self, rows: list[int]) -> Iterator[None]:
@@ -111,24 +122,37 @@ class JsonDecoder:
 
         return Sheet(self._feed, keys, cache(lambda place: _column(records[:SAMPLE_ROWS], keys[place])), blocks)
 
-    def _shape(self, keys: tuple[str, ...], records: list[Record]) -> _Shape:
-        if keys not in self._shapes:
-            if len(self._shapes) >= _MOST_SHAPES:
-                self._shapes.clear()
-            sheet = self._sheet(keys, records)
-            options, tally = self._options, self._tally
-            places = find_places(sheet, options, tally)
-            if "mmsi" in places or not tally.cause:  # an envelope's header has less to tell than a record
-                tally.cause = missing_column(sheet, places, options) or tally.cause
-            self._shapes[keys] = _Shape(
-                {field: keys[place] for field, place in places.items()},
-                TimeReader(sheet, places, options, tally) if "time" in places else None,
-                RowReader(sheet, places, options, tally, self._stand_ins) if "mmsi" in places else None,
-                lists_vessels(places) and "message" not in places,
-            )
-        return self._shapes[keys]
+    def _judge(self, keys: tuple[str, ...], records: list[Record]) -> _Shape:
+        sheet, options, tally = self._sheet(keys, records), self._options, self._tally
+        places = find_places(sheet, options, tally)
+        if "mmsi" in places or not tally.cause:  # an envelope's header has less to tell than a record
+            tally.cause = missing_column(sheet, places, options) or tally.cause
+        return _Shape(
+            {field: keys[place] for field, place in places.items()},
+            TimeReader(sheet, places, options, tally) if "time" in places else None,
+            RowReader(sheet, places, options, tally, self._stand_ins) if "mmsi" in places else None,
+            lists_vessels(places) and "message" not in places,
+            len(records),
+        )
 
-    def _by_shape(self, records: list[Record], rows: list[int]) -> Iterator[tuple[_Shape, list[int], list[Record]]]:
+    def _shape(self, keys: tuple[str, ...], records: list[Record]) -> _Shape | None:
+        """None if it is new, and this read has had its share of those."""
+        known, sample = self._shapes.get(keys), self._samples.get(keys)
+        if known and not sample:
+            return known
+        records = [*(sample or ()), *records]
+        if (not known or len(records) >= 2 * known.judged_by) and len(keys) <= self._keys_allowed:
+            self._keys_allowed -= len(keys)
+            if len(self._shapes) >= _MOST_SHAPES:
+                self._shapes, self._samples = {}, {}
+            known = self._shapes[keys] = self._judge(keys, records)
+        if known and not self._again:
+            self._samples[keys] = records[: 2 * _SURE_AFTER] if known.judged_by < _SURE_AFTER else []
+        return known
+
+    def _by_shape(
+        self, records: list[Record], rows: list[int]
+    ) -> Iterator[tuple[_Shape | None, list[int], list[Record]]]:
         alike = defaultdict(list)
         for row in rows:
             alike[tuple(records[row])].append(row)
@@ -146,7 +170,7 @@ class JsonDecoder:
 
     def _time_sentences(self, records: list[Record], rows: list[int], times: Table) -> None:
         for shape, own_rows, own in self._by_shape(records, rows):
-            if shape.time:
+            if shape and shape.time:
                 with self._sparing_a_feed([]):  # the sentences stand without it
                     stated = shape.time.times({key: _column(own, shape.keys[key]) for key in shape.time.fields})
                     times[own_rows] = np.where(np.isnan(stated), times[own_rows], stated)
@@ -155,8 +179,9 @@ class JsonDecoder:
         """A message for each record, and which of them were read."""
         messages, read = blank_messages(len(records)), np.zeros(len(records), bool)
         for shape, own_rows, own in self._by_shape(records, rows):
-            if not shape.rows:
-                self._drop("not AIS", len(own))
+            if not shape or not shape.rows:
+                for record in own:
+                    self._drop(_why_unread(record) if shape else "too many keys", 1)
                 continue
             with self._sparing_a_feed(own_rows):
                 found = shape.rows.messages(shape.columns(own))
@@ -167,8 +192,7 @@ class JsonDecoder:
                 self._tally.read[self._feed] += len(own)
         return messages, read
 
-    def unchecked(self, data: bytes, arrival: float | None = None, final: bool = False) -> Table:
-        records = self._records(data, final)
+    def _messages(self, records: list[Record], arrival: float | None = None) -> Table:
         texts = list(map(_sentences, records))
         raw = np.fromiter(map(bool, texts), bool, len(texts))
         times = self._gps_times(records) if arrival is None else np.where(raw, np.nan, arrival)
@@ -187,11 +211,21 @@ class JsonDecoder:
             MESSAGE,
         )
 
-    def decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
-        return checked(self.unchecked(lines, arrival), self._tally)
+    def unchecked(self, block: bytes) -> Table:
+        """Of a file, which an empty block ends."""
+        return self._messages(self._records(block, final=not block))
+
+    def decode(self, *texts: bytes, arrival: float | None = None) -> Table:
+        """Checked messages from a live feed's whole texts."""
+        self._keys_allowed, records = _MOST_NEW_KEYS, []
+        for text in texts:
+            counted = self._tally.read[self._feed]
+            records += (found := self._records(text, final=True))
+            if not found and self._tally.read[self._feed] == counted:
+                self._drop("not AIS", 1)
+        return checked(self._messages(records, arrival), self._tally)
 
     def close(self) -> None:
-        self.unchecked(b"", final=True)
         self._nmea.close()
 
 
@@ -203,10 +237,8 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
         yield b""
 
     decoder = JsonDecoder(member.name, options, tally, blocks)
-    yield from in_our_units((decoder.unchecked(data, final=not data) for data in blocks()), member.name, options, tally)
+    yield from in_our_units(map(decoder.unchecked, blocks()), member.name, options, tally)
     decoder.close()
 
 
-FORMAT = Format(
-    lambda head, _: _FIRST_OBJECT.search(head), _read, lambda feed, _, options, tally: JsonDecoder(feed, options, tally)
-)
+FORMAT = Format(lambda head, _: _FIRST_OBJECT.search(head), _read)

@@ -10,9 +10,10 @@ from wakeline.base.errors import WakelineError
 from wakeline.producers.messages import Tally
 
 _WINDOW = 1 << 16  # a JSON error takes time in proportion to its offset, so the parser is shown little at first
-_LONGEST_LIVE, _LONGEST_IN_FILE = 1 << 20, 1 << 24  # past these, an envelope's records are taken one by one
+_LONGEST_IN_FILE = 1 << 24  # past this, an envelope's records are taken one by one
 _LONGEST_WHOLE = 1 << 28  # of an object with no list of records to take, such as a table written by columns
-_LINE_START = re.compile(r"^\s{0,4}\{", re.MULTILINE)
+_MOST_TRIES, _TEXT_PER_TRY = 16, 50  # at one line's faults; each stretch of good text earns another
+_LINE_START = re.compile(r"\n\s{0,4}\{")
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
 _BETWEEN_OBJECTS = re.compile(r"\}[\s,]*\{")
 _parse = json.JSONDecoder().raw_decode
@@ -43,23 +44,30 @@ def _many(text: str, start: int) -> tuple[list[Any], int] | None:
 
 
 class JsonObjects:
-    def __init__(self, feed: str, tally: Tally, live: bool) -> None:
-        self._feed, self._tally, self._live = feed, tally, live
+    """Its time is in proportion to the text, whatever that holds. A damaged stretch of a line counts as one fault."""
+
+    def __init__(self, feed: str, tally: Tally) -> None:
+        self._feed, self._tally = feed, tally
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._held: list[str] = []
         self._awaited = 0  # bytes, before an unfinished object is tried again
+        self._tries: float = _MOST_TRIES
+        self._in_damage = False
 
     def _next_after_fault(self, text: str, start: int, fault: int) -> int:
-        if records := _LIST_OF_OBJECTS.search(text, start, fault):
+        self._tries -= 1
+        if self._tries > 0 and (records := _LIST_OF_OBJECTS.search(text, start, fault)):
             return records.end()
-        self._tally.read[self._feed] += 1
-        self._tally.dropped["malformed"] += 1
-        following = _LINE_START.search(text, start + 1, fault + _WINDOW)
-        return following.start() if following else max(start + 1, fault)
+        if not self._in_damage:
+            self._tally.drop(self._feed, "malformed")
+        following = _LINE_START.search(text, start, fault + _WINDOW)
+        self._in_damage = not following
+        if not following and self._tries > 0:
+            return max(start + 1, fault)
+        self._tries = _MOST_TRIES
+        return following.start() if following else max(start + _WINDOW, fault)
 
     def _waits_for_more(self, unfinished: str) -> bool:
-        if self._live:  # a line that was cut short must not hold up the next
-            return len(unfinished) < _LONGEST_LIVE and "\n{" not in unfinished
         if len(unfinished) >= _LONGEST_IN_FILE and _LIST_OF_OBJECTS.search(unfinished):
             return False
         if len(unfinished) >= _LONGEST_WHOLE:
@@ -71,6 +79,7 @@ class JsonObjects:
         return True
 
     def push(self, data: bytes, final: bool = False) -> Iterator[Any]:
+        """With `final`, nothing is held back, and the next text is a new one."""
         self._held.append(self._decode(data, final))
         self._awaited -= len(data)
         if self._awaited > 0 and not final:
@@ -83,6 +92,7 @@ class JsonObjects:
             if start - offset >= _WINDOW:
                 if many := _many(text, start):
                     documents, at = many
+                    self._tries, self._in_damage = _MOST_TRIES, False
                     yield from documents
                     continue
                 offset, window = start, text[start : start + 2 * _WINDOW]
@@ -91,8 +101,11 @@ class JsonObjects:
             if document is None and end == len(window) and at < len(text):
                 document, at = _attempt(text, start)
             if document is not None:
+                self._tries, self._in_damage = min(_MOST_TRIES, self._tries + (at - start) / _TEXT_PER_TRY), False
                 yield document
             elif at == len(text) and not final and self._waits_for_more(rest := text[start:]):
                 self._held = [rest]
             else:
                 at = self._next_after_fault(text, start, at)
+        if final:
+            self._tries, self._in_damage = _MOST_TRIES, False

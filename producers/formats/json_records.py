@@ -14,6 +14,10 @@ _WRAPPERS = {"properties", "attributes", "data", "payload", "node", "_source"}
 _OF_RAW_MESSAGES = {"class", "rxtime", "rxuxtime", "scaled", "repeat", "nmea", "shiptype", "channel"}
 _STATION_TIME_TYPES = (4, 11)
 _NOT_INHERITED = ("time", "date", "type", "message", "status", "station", "second", "text")
+_LAST_MESSAGE_TYPE = 27
+_LONGEST_PREFIX = 256  # no field has so long a name, and each key within would have a copy
+_MOST_KEYS = 1024  # that are looked at in an envelope
+OWN_EVENT = {"source": "/wakeline"}
 _CELLS = frozenset({str, int, float, bool})
 _FAULTS = (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
 
@@ -63,7 +67,7 @@ def _flatten(document: Record, prefix: str, record: Record, lists: list[list[Any
                 record[key] = "\n".join(value)
     for key, value in nested:
         if "coordinates" not in value:
-            _flatten(value, prefix if key in _WRAPPERS else f"{prefix}{key}.", record, lists)
+            _flatten(value, prefix if key in _WRAPPERS else f"{prefix}{key}."[:_LONGEST_PREFIX], record, lists)
         elif value.get("type", "Point") == "Point" and value["coordinates"]:
             record[f"{prefix}lon"], record[f"{prefix}lat"] = value["coordinates"][:2]
         else:  # it is counted as a report without a position
@@ -71,8 +75,12 @@ def _flatten(document: Record, prefix: str, record: Record, lists: list[list[Any
 
 
 @lru_cache(1 << 10)
-def _places(keys: tuple[str, ...]) -> dict[str, int]:
+def _matched(keys: tuple[str, ...]) -> dict[str, int]:
     return matching.match_columns(keys, vocabulary.COLUMNS, {})
+
+
+def _places(keys: tuple[str, ...]) -> dict[str, int]:
+    return _matched(tuple(key[:_LONGEST_PREFIX] for key in keys[:_MOST_KEYS]))
 
 
 def _rows(document: Record) -> list[Any] | None:
@@ -90,8 +98,21 @@ def _rows(document: Record) -> list[Any] | None:
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
+def _of_the_vessel(envelope: Record) -> Record:
+    """What holds for each record in the envelope of one vessel."""
+    keys = tuple(envelope)
+    if "mmsi" not in (places := _places(keys)):
+        return {}
+    own = {keys[at]: envelope[keys[at]] for field, at in places.items() if field not in _NOT_INHERITED}
+    # A `type` may as well be the envelope's or the message's. It is renamed, since the records may have one too.
+    if "type" in places and vocabulary.ship_type_code(word := str(envelope[keys[places["type"]]])) > _LAST_MESSAGE_TYPE:
+        own["typeofshipandcargo"] = word
+    return own
+
+
 def _add_records(document: Record, inherited: Record, found: list[Record]) -> int:
-    if document.get("source") == "/wakeline":  # our own alerts have positions too
+    if document.get("source") == OWN_EVENT["source"]:  # our own alerts have positions too
+        found.append(OWN_EVENT)
         return 0
     lists: list[list[Any]] = []
     if document and _is_flat(document):
@@ -105,11 +126,10 @@ def _add_records(document: Record, inherited: Record, found: list[Record]) -> in
         _flatten(document, "", record := dict(inherited), lists)
     if isinstance(record.get("type"), int) and not _OF_RAW_MESSAGES.isdisjoint(record):
         found.append(_from_raw_message(record))
-    elif not lists or ("lat" in (places := _places(keys := tuple(record))) and "mmsi" in places):
+    elif not lists or {"lat", "mmsi"} <= _places(tuple(record)).keys():
         found.append(record)
     else:
-        own = [keys[at] for field, at in places.items() if "mmsi" in places and field not in _NOT_INHERITED]
-        return collect_records(lists, found, {key: record[key] for key in own})
+        return collect_records(lists, found, _of_the_vessel(record))
     return 0
 
 

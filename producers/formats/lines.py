@@ -14,8 +14,8 @@ _GIVE_UP_BYTES = 1 << 26
 class LineBuffer:
     """Holds the start of a line until its end comes. An endless line is thrown away."""
 
-    def __init__(self, tally: Tally) -> None:
-        self._tally = tally
+    def __init__(self, source: str, tally: Tally) -> None:
+        self._source, self._tally = source, tally
         self._rest = bytearray()
         self.skipped = 0
 
@@ -27,7 +27,7 @@ class LineBuffer:
             self._rest.clear()
         self._rest += data[cut:]
         if len(self._rest) > MAX_UNBROKEN_BYTES:
-            self._tally.dropped["line too long"] += not self.skipped
+            self._tally.drop(self._source, "line too long", not self.skipped)
             self.skipped += len(self._rest)
             self._rest.clear()
         return lines
@@ -41,7 +41,7 @@ class LineBuffer:
 
 
 def line_blocks(stream: IO[bytes], source: str, tally: Tally) -> Iterator[bytes]:
-    buffer = LineBuffer(tally)
+    buffer = LineBuffer(source, tally)
     while data := stream.read(BLOCK_BYTES):
         if lines := buffer.push(data):
             yield lines

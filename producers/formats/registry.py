@@ -1,4 +1,4 @@
-"""Every input format. The first that recognises a file or a feed reads it."""
+"""Every format of file. The first that recognises a file reads it."""
 
 from wakeline.producers.formats import json_messages
 from wakeline.producers.formats.archives import csv_files, parquet_files

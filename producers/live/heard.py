@@ -9,6 +9,7 @@ class Heard(NamedTuple):
     sender: int = 0
     arrival: float | None = None  # if that was before now, as with a record in a topic
     receipt: Callable[[], None] | None = None  # to be called, from any thread, once it is stored
+    retained: bool = False  # whole lines of unknown age
 
 
 class Busy(OSError):

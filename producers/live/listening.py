@@ -2,10 +2,8 @@
 
 import logging
 import queue
-import re
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from urllib.parse import SplitResult
@@ -14,25 +12,23 @@ import numpy as np
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, joined
-from wakeline.producers.formats.format import Decoder
-from wakeline.producers.formats.lines import LineBuffer
-from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.registry import FORMATS
-from wakeline.producers.formats.timetext import DAY_FIRST
+from wakeline.producers.feed_status import FeedStatus
+from wakeline.producers.live.decoding import LiveDecoder
 from wakeline.producers.live.heard import Busy, Heard
 from wakeline.producers.live.links import link_for
+from wakeline.producers.live.retained import decode_retained
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 
 logger = logging.getLogger(__name__)
 
-MAX_SENDERS = 1024
 _QUEUED_READS = 2048
 _READS_PER_CHUNK = 256
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 30.0
 _STEADY_S = 10.0  # a connection that has lasted this long is made again at once
 _CLOSING_S, _LAST_READ_S = 8.0, 1.0
-_WHOLE_DATAGRAM = re.compile(rb"(\*[0-9A-Fa-f]{2}(,[\w,.+-]*\d{10}[\d.]*)?|\})\s*$")
+# A healthy feed may be mostly these. Any other reason, and any new one, counts as a loss.
+_HARMLESS = ("unused message type", "other NMEA", "not AIS", "our own event", "retained")
 _BREAK = -1  # in place of a sender: the connection has ended, and the line with it
 
 
@@ -47,16 +43,24 @@ def _in_turn(receipts: list[Callable[[], None]]) -> Callable[[], None]:
 class LiveFeed:
     """With `follow`, a lost connection is made again; without, the feed ends with it."""
 
-    def __init__(self, name: str, url: SplitResult, options: ReadOptions, tally: Tally, follow: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        url: SplitResult,
+        options: ReadOptions,
+        tally: Tally,
+        follow: bool,
+        status: FeedStatus | None = None,
+    ) -> None:
         self.name = name
         self.ended = False
         self._link, self._scheme = link_for(url, options, follow), url.scheme
-        self._options, self._tally = options, tally
+        self._options, self._tally, self._status = options, tally, status or FeedStatus()
         self._follow = follow and url.scheme != "stdin"
         self._reads: queue.Queue[Heard | Exception | None] = queue.Queue(_QUEUED_READS)
         self._stopping, self._closed = threading.Event(), threading.Event()
-        self._buffers: dict[int, LineBuffer] = defaultdict(lambda: LineBuffer(tally))
-        self._decoder: Decoder | None = None
+        self._own = Tally(warnings=tally.warnings, muted=tally.muted)
+        self._decoder = LiveDecoder(name, options, self._own, datagrams=url.scheme == "udp")
         self._last_read = time.monotonic()
         self._thread = threading.Thread(target=self._keep_connected, name=name, daemon=True)
         self._thread.start()
@@ -112,24 +116,20 @@ class LiveFeed:
         if not self._stopping.is_set():  # or else the feed goes on, and so do its tracks
             self._put(None)
 
-    def _lines(self, read: Heard) -> bytes:
+    def _decode(self, read: Heard) -> Table:
+        arrival = read.arrival or time.time()
+        if read.retained:
+            return decode_retained(self.name, read.data, arrival, self._options, self._own)
         if read.sender == _BREAK:
-            return b"".join(buffer.flush() for buffer in self._buffers.values())
-        if len(self._buffers) > MAX_SENDERS:
-            self._buffers.clear()
-        buffer = self._buffers[read.sender]
-        lines = buffer.push(read.data)
-        if self._scheme == "udp" and _WHOLE_DATAGRAM.search(buffer.rest[-100:]):
-            lines += buffer.flush()
-        return lines
+            return self._decoder.flush(arrival)
+        return self._decoder.decode(read.data, arrival, read.sender)
 
-    def _decode(self, lines: bytes, read: Heard) -> Table:
-        for each in FORMATS if self._decoder is None else ():
-            if each.live_decoder and each.recognises(lines, self._options):
-                self._decoder = each.live_decoder(self.name, lines, self._options, self._tally)
-                break
-        decoder = self._decoder or NmeaDecoder(self.name, self._tally, DAY_FIRST)
-        return decoder.decode(lines, read.arrival, max(0, read.sender))
+    def _account_for(self, messages: Table) -> None:
+        """Moves what this feed has counted to the tally that all of them share."""
+        dropped = self._own.dropped
+        used = int(np.count_nonzero(~messages["no_fix"])) + dropped["unused message type"]
+        self._status.note_lines(self.name, used, {why: count for why, count in dropped.items() if why not in _HARMLESS})
+        self._own.move_to(self._tally)
 
     def poll(self) -> Chunk:
         """What has arrived since the last call, without waiting."""
@@ -141,15 +141,16 @@ class LiveFeed:
                 raise read
             if read is None:
                 self.ended = True
-                if self._decoder:
-                    self._decoder.close()
+                self._decoder.close()
                 continue
-            if lines := self._lines(read):
-                tables.append(self._decode(lines, read))
+            tables.append(self._decode(read))
+            if read.data or len(tables[-1]):
                 arrivals.append(read.arrival or 0.0)
             if read.receipt:
                 receipts.append(read.receipt)
         messages = joined(tables, MESSAGE)
+        if tables or self.ended:
+            self._account_for(messages)
         unstamped = len(messages) > 0 and bool(np.isin(messages["time"], arrivals).all())
         quiet = unstamped or time.monotonic() - self._last_read >= REORDER_S
         arrival = arrivals[-1] if arrivals else time.time()

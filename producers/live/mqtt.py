@@ -1,9 +1,9 @@
 """AIS from an MQTT broker: AIS-catcher's NMEA or JSON, and Digitraffic's JSON."""
 
-import json
 import re
 import time
 from contextlib import closing
+from itertools import groupby
 from urllib.parse import SplitResult
 
 from paho.mqtt.client import MQTTMessage
@@ -12,16 +12,15 @@ from wakeline.base.clients.mqtt import Connection, topic_of
 from wakeline.producers.live.heard import Heard, Link
 
 _GATHER_S = 0.05
+_JSON = re.compile(rb"[\s\[]*\{")
 _MMSI_LEVEL = re.compile(r"/0*([1-9]\d{3,8})/(?:locations?|metadata)$")
 
 
-def _as_json(message: MQTTMessage) -> bytes:
-    """On one line. Topics may differ in format, and a feed has only one."""
+def _lines(message: MQTTMessage) -> bytes:
+    """JSON goes on one line, so that a message that was cut short ends there."""
     payload = b" ".join(message.payload.splitlines()).strip()
-    if not payload.startswith((b"{", b"[")):
-        if message.retain and payload.startswith(b"!"):  # it is old, and would be given the time of its arrival
-            return b""
-        return json.dumps({"nmea": message.payload.decode(errors="replace").splitlines()}).encode() + b"\n"
+    if not _JSON.match(payload):
+        return bytes(message.payload) + b"\n"
     if (mmsi := _MMSI_LEVEL.search(message.topic)) and payload.startswith(b"{"):  # Digitraffic names it only there
         return b'{"mmsi":%s,%s\n' % (mmsi[1].encode(), payload[1:])
     return payload + b"\n"
@@ -37,8 +36,9 @@ def mqtt_link(url: SplitResult) -> Link:
                     connection.turn(left_s)
             except OSError as error:
                 lost = error
-            lines = b"".join(map(_as_json, connection.received))
+            for retained, messages in groupby(connection.received, lambda message: bool(message.retain)):
+                yield Heard(b"".join(map(_lines, messages)), retained=retained)
             connection.received.clear()
-            yield Heard(lines) if lines else None
+            yield None
             if lost:
                 raise lost

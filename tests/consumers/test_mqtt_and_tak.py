@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import re
 import socket
 import ssl
 import subprocess
@@ -77,8 +78,8 @@ def broker(tmp_path, certificate, monkeypatch):
     server.stop()
 
 
-def following(url):
-    return closing(LiveFeed("feed", urlsplit(url), ReadOptions(), Tally(), follow=True))
+def following(url, tally=None):
+    return closing(LiveFeed("feed", urlsplit(url), ReadOptions(), tally or Tally(), follow=True))
 
 
 def heard(feed, count, fields):
@@ -118,6 +119,23 @@ def test_ais_catchers_messages_of_each_form_and_a_restart_of_the_broker(broker):
     assert [arrived[1], stamped[1], later[1]] == pytest.approx(SHIP["lat"][:3].tolist(), abs=1e-5)
 
 
+def test_of_retained_messages_only_particulars_and_fresh_reports_are_used(broker):
+    now, old = round(time.time()), round(time.time()) - 30 * 86400
+    beacon = {"mmsi": 970000001, "lat": 56.1, "lon": 11.25, "status": 14}
+    stamped = list(to_nmea(traffic.sail(970000002, [(1, 1, 45)], start=old)))[-1].strip()
+    bare = stamped.rpartition("\\")[2]
+    stale = [*map(json.dumps, (beacon, beacon | {"time": old}, {"nmea": [bare]})), stamped, bare, f"noise {bare}"]
+    kept = [beacon | {"mmsi": 970000003, "time": now - 60}, {"mmsi": 219000001, "name": "ARUNA", "time": old}]
+    for number, payload in enumerate([*stale, *map(json.dumps, kept), stamped.removesuffix(bare)]):
+        broker.publish(f"ais/{number}", payload, how="-l -r")
+    with following(broker.url("ais/+"), tally := Tally()) as feed:
+        broker.subscribed("ais/+")
+        broker.publish("ais/live", bare)
+        times = dict(heard(feed, 3, ["mmsi", "time"]))
+    assert times == pytest.approx({970000003: now - 60, 219000001: now, 970000002: now}, abs=120)
+    assert +tally.dropped == {"retained": len(stale)}
+
+
 def test_a_wrong_password_is_told_and_not_shown(broker):
     with following(broker.url("ais").replace("p%40ss", "secret")) as feed, pytest.raises(WakelineError) as error:
         until(lambda: feed.poll().ended, 30)
@@ -136,7 +154,8 @@ def test_a_run_from_a_broker_back_to_it_does_not_hear_itself(broker, start):
     run.stop()
     assert json_lines(listener.output)[0] == json_lines(run.output)[0]
     assert json_lines(run.output)[0]["data"]["kind"] == "distress"
-    assert f"read {len(beacon)}," in run.log and "p%40ss" not in run.log
+    echoes = int(re.search(r"(\d+) our own event", run.log)[1])
+    assert f"read {len(beacon) + echoes}," in run.log and "p%40ss" not in run.log
 
 
 @pytest.fixture

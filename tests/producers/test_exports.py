@@ -288,7 +288,9 @@ def test_a_message_type_tells_vessels_from_the_rest(read):
     ],
 )
 def test_live_static_records(record):
-    found = JsonDecoder("feed", ReadOptions(), Tally()).decode(json.dumps(record | {"mmsi": 219000001}).encode(), 1e9)
+    found = JsonDecoder("feed", ReadOptions(), Tally()).decode(
+        json.dumps(record | {"mmsi": 219000001}).encode(), arrival=1e9
+    )
     fields = ["kind", "ship_type", "length", "draught", "call_sign", "imo"]
     assert found[fields].tolist() == [(STATIC, 70, 110, 7.5, b"OXAB2", 9074729)]
 
@@ -307,7 +309,7 @@ VALUES = st.recursive(CELLS, lambda inner: st.lists(inner, max_size=3) | st.dict
 def test_no_json_stops_a_live_feed(documents):
     decoder = JsonDecoder("feed", ReadOptions(), Tally(muted=True))
     for document in documents:
-        decoder.decode(json.dumps({"mmsi": 219000001} | document).encode() + b"\n", 1e9)
+        decoder.decode(json.dumps({"mmsi": 219000001} | document).encode() + b"\n", arrival=1e9)
     assert decoder.decode(json.dumps(RECORDS[0]).encode())["time"].tolist() == [RECORDS[0]["time"]]
 
 
@@ -440,7 +442,7 @@ def test_a_cell_of_two_lines_is_whole_wherever_a_block_ends(read, monkeypatch, b
 def test_a_time_in_a_record_of_its_own_dates_the_next_sentence(dating):
     decoder = JsonDecoder("broker", ReadOptions(), tally := Tally())
     records = (json.dumps({"nmea": [line]}).encode() + b"\n" for line in (dating, BARE[0]))
-    assert [time for record in records for time in decoder.decode(record, 2e9)["time"]] == [1709546400]
+    assert [time for record in records for time in decoder.decode(record, arrival=2e9)["time"]] == [1709546400]
     assert not +tally.dropped
 
 

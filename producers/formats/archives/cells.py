@@ -75,7 +75,7 @@ def _spelled_time(text: str) -> float:
 
 
 def _counted_times(counts: Table) -> Table:
-    days = np.round((counts - _SPREADSHEET_DAYS) * 86400)
+    days = np.round((counts.clip(0, MOST_DAYS) - _SPREADSHEET_DAYS) * 86400)
     return np.select(
         [counts < MOST_DAYS, *(counts < LATEST * 1000.0**n for n in range(4))],
         [days, *(counts / 1000.0**n for n in range(4))],

@@ -152,8 +152,7 @@ def _blocks(
         columns = _read_tidy(block, header, wanted)
         if columns is None:
             columns, ragged = _read_mended(block, header, wanted, needed)
-            tally.read[source] += ragged
-            tally.dropped["wrong number of cells"] += ragged
+            tally.drop(source, "wrong number of cells", ragged)
             if any(pc.any(pc.match_substring(column, "\ufffd")).as_py() for column in columns):
                 tally.warn_of_encoding(source)
         yield dict(zip(places, columns, strict=True))

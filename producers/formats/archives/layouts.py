@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.producers.formats.archives import cells, matching, vocabulary
+from wakeline.producers.formats.archives import cells, coordinates, matching, vocabulary
 from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.time_columns import find_time
 from wakeline.producers.messages import Tally
@@ -52,7 +52,7 @@ def find_places(sheet: Sheet, options: ReadOptions, tally: Tally) -> dict[str, i
             del places["message"]
     if "lat" in places and "lon" in places and "geometry" not in options.columns:
         places.pop("geometry", None)
-    return places
+    return places | coordinates.unnamed_sides(sheet, places)
 
 
 def lists_vessels(places: Mapping[str, int]) -> bool:

@@ -15,7 +15,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MOST_WORDS = 10
 _ZONE_WORDS = ("utc", "gmt", "local", "lt", "zulu")
 _TIME_NOTES = re.compile(r"s|sec|seconds|ms|millis|us|ns|iso|epoch|unix")
-_OF_THE_FIX = ("time", "date", "lat", "lon", "geometry", "sog", "cog", "heading", "status", "second", "message")
+_OF_THE_PLACE = ("lat", "lon", "north_south", "east_west", "geometry")
+_OF_THE_FIX = ("time", "date", *_OF_THE_PLACE, "sog", "cog", "heading", "status", "second", "message")
 _FIX_PREFIX = re.compile(r"(ais|last|latest|current|pos|position|update|report|location|geometry|vessel|ship|node)+")
 _VESSEL_PREFIX = re.compile(r"(ais|vessel|ship|static|staticdata|metadata|dimensions?|voyage|currentvoyage|node)+")
 _SIDES = ("bow", "stern", "port", "starboard")
@@ -30,7 +31,7 @@ class Match(NamedTuple):
 
 def plain(name: str) -> str:
     """Letters and digits only, in lower case, without a unit in brackets."""
-    return re.sub(r"[^a-z0-9]", "", _BRACKETS.sub("", name).lower())
+    return re.sub(r"[^a-z0-9]", "", _BRACKETS.sub("", name[:200]).lower())
 
 
 @lru_cache(1 << 12)
@@ -111,7 +112,7 @@ def match_columns(names: Sequence[str], known: Mapping[str, str], chosen: Mappin
 
 def stated_factor(field: str, name: str) -> float:
     """What turns this column's values into our unit, as far as its name tells."""
-    brackets = _BRACKETS.search(name)
+    brackets = _BRACKETS.search(name[:200])
     notes = [brackets[1]] if brackets else []
     notes += sorted((suffix for _, _, suffix in _readings(name) if suffix), key=len, reverse=True)
     return next(filter(None, (units.factor(field, note) for note in notes)), 1.0)

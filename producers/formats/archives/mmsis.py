@@ -16,6 +16,8 @@ _LIMIT = 1 << 30
 _ROUNDED = r"^\d([.,]\d{0,5})?[eE]\+?(0?[89]|1\d)$|^\d[.,]\d{6,7}[eE]\+0?8$"
 _WHOLE = r"^\d[.,]\d{8,}[eE]\+?0?8$"
 _UNUSED_COUNTRIES = [hundreds + rest for hundreds in range(200, 700, 100) for rest in range(80, 100)]
+_MMSI = re.compile(r"[0-9]{9}|[2-7][0-9]{6}")  # a base station's may have lost its zeros
+_MOST_IDS = 1 << 20
 _NO_ID = re.compile(r"(?i)|0|-1|n/?a|nan|null|none|unknown")
 
 
@@ -41,12 +43,21 @@ def _ids(column: pa.Array) -> pa.Array:
 class StandIns:
     """An MMSI for each id, with digits that no country has. It depends on the id alone, unless that one is taken."""
 
-    def __init__(self) -> None:
+    def __init__(self, spares_mmsis: bool = False) -> None:
+        self._spares_mmsis = spares_mmsis  # for a live feed, whose first ids say little of those to come
         self._owners: dict[int, str] = {}
+
+    def label(self, name: str) -> bytes:
+        """What to call a vessel that has no name."""
+        return b"" if self._spares_mmsis and _MMSI.fullmatch(name) else name.encode()
 
     def of(self, name: str) -> int:
         if _NO_ID.fullmatch(name):
             return 0
+        if not self.label(name):
+            return int(name)
+        if len(self._owners) >= _MOST_IDS and self._spares_mmsis:
+            self._owners.clear()
         digest = name.encode()
         while True:
             digest = hashlib.sha256(digest).digest()
@@ -69,7 +80,7 @@ def read_mmsis(column: pa.Array, stand_ins: StandIns | None, source: str, tally:
         raise WakelineError(f"{source}: the MMSIs are 32-bit floats, which has rounded them; keep them as integers")
     if stand_ins:
         ids = _ids(column)
-        mmsis, names = cells.by_value(ids, stand_ins.of, "u4"), cells.by_value(ids, str.encode, object)
+        mmsis, names = cells.by_value(ids, stand_ins.of, "u4"), cells.by_value(ids, stand_ins.label, object)
     else:
         values, names = cells.numbers(column), None
         mmsis = np.where((values > 0) & (values < _LIMIT) & (np.floor(values) == values), values, 0)

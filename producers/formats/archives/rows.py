@@ -8,6 +8,7 @@ import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, geometries, matching, units, vocabulary
+from wakeline.producers.formats.archives.coordinates import AXES, CoordinateReader
 from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.mmsis import StandIns, are_other_ids, read_mmsis
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
@@ -102,6 +103,11 @@ class RowReader:
             order = options.date_order or ("day-first" if "typeofmobile" in plain else None)
             read = partial(cells.read_eta, date_orders=(DATE_ORDERS[order],) if order else (DAY_FIRST, MONTH_FIRST))
             self._lookups.append(("eta", "eta", Lookup(read, MESSAGE["eta"])))
+        self._coordinates = {
+            axis.field: CoordinateReader(axis, sheet, places[axis.field], tally)
+            for axis in AXES
+            if axis.field in places
+        }
         self._is_noaas = {"basedatetime", "sog", "cog"} <= plain
         self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
         if self._stand_ins:
@@ -111,7 +117,9 @@ class RowReader:
         return cells.numbers(columns[field]) * self._factors[field]
 
     def _read_motion(self, columns: Columns, messages: Table) -> None:
-        for field in {"lat", "lon", "sog", "cog", "heading", "draught"} & columns.keys():
+        for field, reader in self._coordinates.items():
+            messages[field] = reader.degrees(columns) * self._factors[field]
+        for field in {"sog", "cog", "heading", "draught"} & columns.keys():
             messages[field] = self._numbers(columns, field)
         if "geometry" in columns:
             messages["lon"], messages["lat"] = geometries.points(columns["geometry"])

@@ -20,6 +20,7 @@ from wakeline.producers.reading import ReadOptions
 _TIME_LIKE = re.compile(r"(?i)time|date|stamp|epoch|utc|received|seen|logged|recorded")
 _OTHER_TIME = re.compile(r"(?i)(?<![a-z])et[ad]|static|arriv|depart|start|end|first|encode")
 _OWN_ZONE = r"(?i)\d:\d\d.*(Z|UTC|GMT|[+-]\d\d?(:?\d\d)?)\)?$|^(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d*)?$|^[\d.]+e\+?\d+$"
+_MOST_TRIED = 32  # columns that are named like times
 _ZONE_CHANGES_S = 900  # a zone changes its offset only on a quarter of an hour
 
 
@@ -61,7 +62,7 @@ def find_time(sheet: Sheet, known: Mapping[str, str] = vocabulary.COLUMNS) -> di
     """The places of the best-named column that does hold times, and of its date. Empty if there is none."""
     named = matching.candidates(sheet.names, known)
     others = (at for at, name in enumerate(sheet.names) if _TIME_LIKE.search(name) and not _OTHER_TIME.search(name))
-    for place in dict.fromkeys([*(match.place for match in named.get("time", ())), *others]):
+    for place in list(dict.fromkeys([*(match.place for match in named.get("time", ())), *others]))[:_MOST_TRIED]:
         for date in [*(match.place for match in named.get("date", ()) if match.place != place), None]:
             places = {"time": place} if date is None else {"time": place, "date": date}
             if _holds_times({field: sheet.sample(at) for field, at in places.items()}):

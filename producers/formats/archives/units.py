@@ -21,7 +21,9 @@ _ANGLES = {"|dd|degs?|degrees?|true|degtrue": 1.0, "rad|radians?": RADIAN}
 _UNITS = {
     "sog": _SPEEDS,
     **dict.fromkeys(("length", "width", "draught", "bow", "stern", "port", "starboard"), _LENGTHS),
-    **dict.fromkeys(("lat", "lon", "cog", "heading"), _ANGLES),
+    **dict.fromkeys(("cog", "heading"), _ANGLES),
+    "lat": _ANGLES | {"north|south": 1.0},  # the sign is seen to in `coordinates.py`
+    "lon": _ANGLES | {"east|west": 1.0},
 }
 _TENTHS = re.compile(r"^(?:01|110|10x|tenths?(?:ofa?)?)|(?:x?10|tenths?)$")
 OFFSET = re.compile(

@@ -9,6 +9,7 @@ from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT, STAT
 from wakeline.stream.log.records import BEACON, POSITION
 
 OTHER_IDS = "vesselid shipid vesselhash mmsihash hashedmmsi anonmmsi anonid objectid trackid trajid trajectoryid"
+_HEMISPHERE = "hemisphere hemi hem dir direction ref sign"
 # Best first: where a file has both `BaseDateTime` and `date`, the first is the time.
 COLUMNS = {
     "mmsi": f"mmsi mmsinumber mmsino mmsinr userid ssvid sourcemmsi shipmmsi vesselmmsi {OTHER_IDS}",
@@ -18,6 +19,13 @@ COLUMNS = {
     "date": "date dateutc day",
     "lat": "lat latitude latdd y",
     "lon": "lon longitude long lng londd x",
+    **{
+        field: " ".join([ways, *(name + word for name in names.split() for word in f"{_HEMISPHERE} {ways}".split())])
+        for field, names, ways in (
+            ("north_south", "lat latitude", "ns northsouth nors nsindicator"),
+            ("east_west", "lon long lng longitude", "ew eastwest eorw ewindicator"),
+        )
+    },
     "geometry": "geometry geom thegeom wkbgeometry wkt wkb point",
     "sog": "sog speedoverground speed speedknots sogknots",
     "cog": "cog courseoverground course",
@@ -53,6 +61,15 @@ _SHIP_TYPES = {
     "tug": 52, "porttender": 53, "antipollution": 54, "lawenforcement": 55, "medical": 58, "passenger": 60,
     "cargo": 70, "tanker": 80, "other": 90,
 }  # fmt: skip
+# The trade's words, anywhere in a cell that begins with none of AIS's own. The first that is found decides.
+_TRADE_TYPES = {
+    "tug|pusher": 52, "dredg": 33, "patrol|police|coastguard": 55, "pilot": 50, "rescue|lifeboat": 51,
+    "navy|naval|warship": 35, "passenger|cruiseship|cruise$|ferry|ropax": 60,
+    "tanker|lng|lpg|gascarrier|crude|[uv]lcc|suezmax|aframax": 80,
+    "cargo|bulk|container|freighter|reefer|roro|rollon|heavyl(ift|oad)|"
+    "(car|vehicle|truck|ore|cement|chip|timber|livestock)s?carrier": 70,
+    "fishing|trawler|seiner|longliner": 30, "yacht|recreational": 37,
+}  # fmt: skip
 # NOAA's files before 2018 use the Coast Guard's service codes.
 _SERVICE_CODES = {
     1001: 30, 1002: 30, 1003: 70, 1004: 70, 1012: 60, 1013: 60, 1014: 60, 1015: 60, 1016: 70, 1017: 80, 1019: 37,
@@ -79,7 +96,9 @@ def _code(text: str, words: Mapping[str, int]) -> int | None:
 
 
 def ship_type_code(text: str) -> int:
-    code = _code(text, _SHIP_TYPES) or 0
+    if not (code := _code(text, _SHIP_TYPES)):
+        letters = re.sub(r"[^a-z]", "", text[:200].lower())
+        return next((code for words, code in _TRADE_TYPES.items() if re.search(words, letters)), 0)
     return code if code < 256 else _SERVICE_CODES.get(code, 90 if 1000 < code < 1026 else 0)
 
 

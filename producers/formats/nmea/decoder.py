@@ -10,7 +10,7 @@ from wakeline.base.toolkit.record_ops import raw
 from wakeline.producers.formats.nmea.clocks import Rollover, StationClock
 from wakeline.producers.formats.nmea.counters import CounterFilter
 from wakeline.producers.formats.nmea.payload import Hint
-from wakeline.producers.formats.nmea.scan import GPS_CLOCK, REASONS, SHORTEST_SENTENCE, new_scanner, scan
+from wakeline.producers.formats.nmea.scan import GPS_CLOCK, PART, REASONS, SHORTEST_SENTENCE, new_scanner, scan
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import MESSAGE, Tally, checked
 
@@ -24,6 +24,9 @@ class NmeaDecoder:
         self._clock, self._rollover = StationClock(), Rollover(feed, tally)
         self._counters = CounterFilter(lambda lines: NmeaDecoder(feed, Tally(muted=True), date_order)._decode(lines))
         self._unstamped_lead = 0  # in a log that is mostly stamped, a line without a stamp is a damaged one
+
+    def use_date_order(self, order: int) -> None:
+        self._scanner.counters["order"] = order
 
     def decode(self, lines: bytes, arrival: float | None = None, peer: int = 0) -> Table:
         lines = self._counters.without_counts(lines)
@@ -62,12 +65,14 @@ class NmeaDecoder:
         for reason, count in zip(REASONS, outcomes.tolist(), strict=True):
             if reason and count:
                 self._tally.dropped[reason] += count
+        self._tally.parts += int(outcomes[PART])
         outcomes[:] = 0
         self._count_fragments(int(self._scanner.counters["fragments"][0]) - len(self._scanner.pending))
 
     def _count_fragments(self, lost: int) -> None:
         if lost > 0:
             self._tally.dropped["lone fragment"] += lost
+            self._tally.parts -= lost
             self._scanner.counters["fragments"] -= lost
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""NMEA, from a log or a receiver."""
+"""NMEA in a log."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
+SENTENCE_START = re.compile(rb"[!$]..VD[MO],")
 _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400}?[!$]..VD[MO],', re.MULTILINE)
 
 
@@ -28,9 +29,4 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
     decoder.close()
 
 
-def _live_decoder(feed: str, head: bytes, options: ReadOptions, tally: Tally) -> NmeaDecoder:
-    order = DATE_ORDERS[options.date_order] if options.date_order else settle_date_order([head], feed, tally)
-    return NmeaDecoder(feed, tally, order)
-
-
-FORMAT = Format(lambda head, _: _AIS_SENTENCE.search(head), _read, _live_decoder)
+FORMAT = Format(lambda head, _: _AIS_SENTENCE.search(head), _read)

@@ -35,8 +35,9 @@ REASONS = (
     "bad checksum",
     "malformed",
     "line too long",
+    "",
 )
-_NOT_NMEA, _OTHER_NMEA, _BAD_CHECKSUM, _MALFORMED, _TOO_LONG = range(4, 9)
+_NOT_NMEA, _OTHER_NMEA, _BAD_CHECKSUM, _MALFORMED, _TOO_LONG, PART = range(4, 10)
 _BANG, _DOLLAR, _BACKSLASH, _CR, _LF, _SPACE = b"!$\\\r\n "
 _VDM, _VDO, _ZDA, _RMC, _GHP = (int.from_bytes(name) for name in (b"VDM", b"VDO", b"ZDA", b"RMC", b"GHP"))
 
@@ -49,7 +50,7 @@ class Scanner(NamedTuple):
     groups: Table
     pending: Table
     sextets: Table
-    outcomes: Table  # lines, by REASONS
+    outcomes: Table  # AIS sentences, and lines that have none, by REASONS
 
 
 def new_scanner(date_order: int) -> Scanner:
@@ -101,7 +102,7 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
             entry.time = time
         counters.fragments += 1
         if entry.held != (1 << parts) - 1:
-            return DECODED
+            return PART
         counters.fragments -= parts
         bits, time = gather(entry, parts, sextets), entry.time
     message = messages[counters.messages]
@@ -129,10 +130,10 @@ def _next_start(text: Table, at: int, end: int) -> int:
 
 
 @compiled
-def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Table, hints: Table) -> int:
+def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Table, hints: Table) -> None:
     """A line may hold several sentences, or a broken one and a whole one, where a line end was lost."""
     counters, stamp = scanner.counters[0], scanner.stamp[0]
-    outcome = _NOT_NMEA
+    outcome, counted = _NOT_NMEA, False
     at = _next_start(text, start, end)
     prefix_time = find_time(text, start, at, counters.order) if start < at < end else np.nan
     stamp.tagged = False
@@ -142,7 +143,7 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
             if close < end and find(text, _BANG, at, close) == close:
                 stamps.read_tag_block(text, at + 1, close, stamp, counters.order)
                 stamps.share_within_group(stamp, scanner.groups, counters.lines)
-                at, outcome = close, DECODED
+                at, outcome = close, PART
             at = _next_start(text, at + 1, end)
             continue
         star, total = at + 1, 0
@@ -157,21 +158,23 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
             outcome = _BAD_CHECKSUM if star - at > 6 else _NOT_NMEA
         elif star - at > 6 and np.int64(text[at + 2]) << 16 | np.int64(text[at + 3]) << 8 | text[at + 4] == _GHP:
             stamps.read_gatehouse(text, at, star, stamp)
-            at, outcome = after, DECODED
+            at, outcome = after, PART
             continue
         elif name == _VDM or name == _VDO:
             if np.isnan(stamp.time):
                 stamp.time = prefix_time
             if star + 3 < after:
                 stamps.read_trailing_fields(text, star + 3, after, stamp, counters.order)
-            outcome = _read_ais(text, at, star, scanner, messages, hints)
+            scanner.outcomes[_read_ais(text, at, star, scanner, messages, hints)] += 1
+            counted = True
         else:
             outcome = _OTHER_NMEA
             if name == _ZDA or name == _RMC:
                 _keep_gps_clock(stamps.read_gps_clock(text, at, star), counters, messages, hints)
         stamps.clear(stamp)
         at = after
-    return outcome
+    if not counted:
+        scanner.outcomes[outcome] += 1
 
 
 @pinned
@@ -189,6 +192,8 @@ def scan(text: Table, scanner: Scanner, messages: Table, hints: Table) -> int:
             start += 1
         if start < end:
             counters.lines += 1
-            too_long = end - start > MAX_LINE_BYTES
-            scanner.outcomes[_TOO_LONG if too_long else _read_line(text, start, end, scanner, messages, hints)] += 1
+            if end - start > MAX_LINE_BYTES:
+                scanner.outcomes[_TOO_LONG] += 1
+            else:
+                _read_line(text, start, end, scanner, messages, hints)
     return counters.messages

@@ -11,11 +11,11 @@ from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.time_columns import TimeReader, find_time
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
+from wakeline.producers.formats.nmea.logs import SENTENCE_START
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
 _SENTENCE = re.compile(rb"(?:\\[^\\\r\n]{1,200}\\)*[!$][A-Z]{5},[^*\r\n!]{0,250}\*[0-9A-Fa-f]{2}")
-_AIS = re.compile(rb"[!$]..VD[MO],")
 
 
 def _packed(lines: bytes) -> bytes:
@@ -28,7 +28,7 @@ def _unpacked(cell: str | None) -> bytes:
 
 
 def _layout(member: Member, head: bytes, options: ReadOptions) -> tuple[Sheet, dict[str, int]] | None:
-    first = _AIS.search(head)
+    first = SENTENCE_START.search(head)
     above = head[: max(head.rfind(end, 0, first.start()) for end in (b"\n", b"\r")) + 1] if first else b""
 
     def merit(names: list[str]) -> int:
