@@ -8,8 +8,12 @@ import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import redis
 
 from deploy.tools import HOME, install_all, kafka_classpath, program
 
@@ -63,6 +67,105 @@ def redis_server(folder: Path, port: int, *more: object) -> Server:
         "noeviction",
     ]
     return Server([program("redis-server"), "--port", port, *settings, *more], folder, port)
+
+
+class ReplicatedRedis:
+    """A primary, its replica and three sentinels. Each keeps its role in its own file, so it can be started again.
+
+    With `certificate`, a PEM file that also holds the key, all of them speak only TLS.
+    """
+
+    NAME = "wakeline"
+
+    def __init__(
+        self,
+        folder: Path,
+        down_after_s: float = 2.0,
+        password: str | None = None,
+        sentinel_password: str | None = None,
+        certificate: Path | None = None,
+    ) -> None:
+        self._folder, self._certificate = folder, certificate
+        self._password, self._sentinel_password = password, sentinel_password
+        stored = ["appendonly yes", 'save ""', "maxmemory-policy noeviction", "repl-diskless-sync-delay 0"]
+        stored += [f"requirepass {password}", f"masterauth {password}"] if password else []
+        first = self._server("redis-1", stored)
+        self.servers = [first, self._server("redis-2", [*stored, f"replicaof 127.0.0.1 {first.port}"])]
+        watching = [
+            f"sentinel monitor {self.NAME} 127.0.0.1 {first.port} 2",
+            f"sentinel down-after-milliseconds {self.NAME} {down_after_s * 1000:.0f}",
+            f"sentinel failover-timeout {self.NAME} 3000",  # after a split vote they wait twice this
+            *([f"sentinel auth-pass {self.NAME} {password}"] if password else []),
+            *([f"requirepass {sentinel_password}"] if sentinel_password else []),
+        ]
+        self.sentinels = [self._server(f"sentinel-{number}", watching, "--sentinel") for number in (1, 2, 3)]
+        hosts = ",".join(f"127.0.0.1:{sentinel.port}" for sentinel in self.sentinels)
+        self.url = f"redis+sentinel://{hosts}/{self.NAME}"
+        if certificate:
+            self.url = f"rediss+sentinel://{hosts}/{self.NAME}?ssl_ca_certs={certificate}"
+
+    def _server(self, name: str, settings: Sequence[str], *flags: str) -> Server:
+        folder, port = self._folder / name, free_port()
+        server = Server([program("redis-server"), folder / "redis.conf", *flags], folder, port)
+        listening = [f"port {port}"]
+        if self._certificate:
+            listening = ["port 0", f"tls-port {port}", "tls-replication yes", "tls-auth-clients no"]
+            listening += [f"tls-{part}-file {self._certificate}" for part in ("cert", "key", "ca-cert")]
+        (folder / "redis.conf").write_text("\n".join(["bind 127.0.0.1", f"dir {folder}", *listening, *settings, ""]))
+        return server
+
+    def client(self, server: Server) -> Any:
+        """Of that one server, whatever its role."""
+        password = self._sentinel_password if server in self.sentinels else self._password
+        tls = {"ssl": True, "ssl_ca_certs": str(self._certificate)} if self._certificate else {}
+        return redis.Redis("127.0.0.1", server.port, password=password, socket_timeout=1, retry=None, **tls)
+
+    def primary(self) -> Server | None:
+        """The one that most sentinels name."""
+        ports = []
+        for sentinel in self.sentinels:
+            with suppress(redis.RedisError):
+                ports.append(self.client(sentinel).sentinel_master(self.NAME)["port"])
+        return next((server for server in self.servers if ports.count(server.port) >= 2), None)
+
+    def can_fail_over(self) -> bool:
+        """All five answer, and each sentinel knows the others and a replica that is in step."""
+        try:
+            roles = [self.client(server).info("replication") for server in self.servers]
+            views = [
+                (each.sentinel_master(self.NAME), each.sentinel_slaves(self.NAME))
+                for each in map(self.client, self.sentinels)
+            ]
+        except redis.RedisError:
+            return False
+        return {role.get("master_link_status") for role in roles} == {None, "up"} and all(
+            (primary["flags"], primary["num-other-sentinels"]) == ("master", 2)
+            and [(replica["flags"], replica.get("master-link-status")) for replica in replicas] == [("slave", "ok")]
+            for primary, replicas in views
+        )
+
+    def _await(self, condition: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + 120
+        while not condition():
+            if time.monotonic() > deadline:
+                self.stop()
+                raise RuntimeError(f"Redis and its sentinels did not find each other; see {self._folder}")
+            time.sleep(0.1)
+
+    def start(self) -> "ReplicatedRedis":
+        for server in self.servers:
+            server.start()
+        # A sentinel looks for replicas as it starts, and then only every ten seconds.
+        self._await(lambda: self.client(self.servers[1]).info("replication")["master_link_status"] == "up")
+        for sentinel in self.sentinels:
+            sentinel.start()
+        self._await(self.can_fail_over)
+        return self
+
+    def stop(self) -> None:
+        for server in (*self.sentinels, *self.servers):
+            if hasattr(server, "process"):
+                server.stop()
 
 
 def kafka_server(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 
@@ -187,5 +188,22 @@ prefix_option = option("--prefix", default="wakeline", help="Begins the names of
 
 
 def redis_options(command: Command) -> Command:
-    command = option("--redis-password", help="Best given as WAKELINE_REDIS_PASSWORD.")(command)
-    return option("--redis", required=True, metavar="URL", help="redis://HOST:PORT, or rediss:// for TLS.")(command)
+    """Give the command `redis`, an address, and `redis_password`."""
+
+    @option(
+        "--redis",
+        required=True,
+        metavar="URL",
+        help="redis://HOST:PORT, or redis+sentinel://HOST:PORT,HOST:PORT,.../NAME. For TLS, begin with rediss.",
+    )
+    @option("--redis-password", help="Best given as WAKELINE_REDIS_PASSWORD.")
+    @option("--redis-sentinel-password", help="If it is not Redis's. Best given as WAKELINE_REDIS_SENTINEL_PASSWORD.")
+    @wraps(command)
+    def with_address(redis: str, redis_sentinel_password: str | None, **others: Any) -> Any:
+        from wakeline.base.clients.redis import has_sentinels
+
+        if redis_sentinel_password and has_sentinels(redis):
+            redis += ("&" if "?" in redis else "?") + urlencode({"sentinel_password": redis_sentinel_password})
+        return command(redis=redis, **others)
+
+    return with_address

@@ -7,8 +7,9 @@ from kafka.errors import KafkaError
 from redis import RedisError
 
 from wakeline.base.clients.kafka import Cluster
+from wakeline.base.clients.redis import check_server, connect
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.store.checkpoint import CheckpointStore, check_server, connect
+from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.services.kafka_topics import unreachable
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import redis
 
+from wakeline.base.clients.redis import replicated
 from wakeline.base.errors import WakelineError
 from wakeline.models.files import replace_file
 from wakeline.stream.policy import Policy
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 VERSION = 1
 FILE = "watch-list.json"
+_SWAP = "return (redis.call('GET', KEYS[1]) or '') == ARGV[1] and redis.call('SET', KEYS[1], ARGV[2])"
 Listed = list[dict[str, Any]]  # each has mmsi, name, note, operator and time
 
 
@@ -98,9 +100,7 @@ class AddedInRedis(AddedVessels):
         return self._redis.get(self._key)
 
     def _rewrite(self, change: Callable[[bytes | None], bytes]) -> None:
-        def rewrite(pipeline: Any) -> None:
-            content = change(pipeline.get(self._key))
-            pipeline.multi()
-            pipeline.set(self._key, content)
-
-        self._redis.transaction(rewrite, self._key)
+        while True:
+            before = self._read()
+            if replicated(self._redis, "EVAL", _SWAP, 1, self._key, before or b"", change(before)):
+                return

@@ -3,7 +3,6 @@
 import json
 import secrets
 from collections.abc import Mapping
-from contextlib import suppress
 from importlib.resources import files
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -24,21 +23,6 @@ class Checkpoint(NamedTuple):
     senders: dict[str, int]  # the last sequence number taken from each ingest
     tracks: list[bytes]
     stamp: int = 0  # Kafka's timestamp on the record before the offset; 0 if it is not known
-
-
-def connect(url: str, password: str | None) -> redis.Redis:
-    try:
-        return redis.Redis.from_url(url, password=password, socket_timeout=60, socket_connect_timeout=5)
-    except ValueError:
-        # Not the library's message, which may quote a part of the password.
-        raise WakelineError("--redis must look like redis://HOST:6379/0, or rediss:// for TLS") from None
-
-
-def check_server(client: Any) -> None:
-    client.ping()
-    with suppress(redis.ResponseError):  # a hosted one may forbid the question
-        if (mode := client.info("server").get("redis_mode", "standalone")) != "standalone":
-            raise WakelineError(f"--redis must name a single Redis server, and this one runs in {mode} mode")
 
 
 class CheckpointStore:
