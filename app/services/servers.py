@@ -23,7 +23,7 @@ def naming_failures(cluster: Cluster) -> Iterator[None]:
         raise WakelineError(f"cannot use Redis: {error}") from error
 
 
-def checkpoint_store(url: str, password: str | None, prefix: str) -> CheckpointStore:
-    client = connect(url, password)
+def checkpoint_store(url: str, password: str | None, prefix: str, patience_s: float = 60) -> CheckpointStore:
+    client = connect(url, password, patience_s)
     check_server(client)
     return CheckpointStore(client, prefix)

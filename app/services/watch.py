@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wakeline.consumers.console.state import ConsoleState
-from wakeline.consumers.sinks.registry import forwarding
+from wakeline.consumers.sinks.registry import TurnsOf, forwarding
 from wakeline.consumers.store.history import History
 from wakeline.consumers.store.tracks import KEPT_DAYS
 from wakeline.monitoring.metrics import Metrics
@@ -27,9 +27,11 @@ class WatchSettings:
 
 
 @contextmanager
-def keeping_watch(settings: WatchSettings, folder: Path, metrics: Metrics) -> Iterator[ConsoleState]:
+def keeping_watch(
+    settings: WatchSettings, folder: Path, metrics: Metrics, turns_of: TurnsOf | None = None
+) -> Iterator[ConsoleState]:
     history, site = History(folder), Site(settings.listen, CONSOLE_PORT, settings.token, settings.tile_url)
-    with forwarding(settings.forwarders, history) as forwarders:
+    with forwarding(settings.forwarders, history, turns_of) as forwarders:
         console = ConsoleState(folder, history, forwarders, settings.history_days, settings.track_days)
         metrics.outputs = console.output_status
         with serving(site, metrics, console):

@@ -171,7 +171,8 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
     @routes.get("/events", response_class=StreamingResponse)
     def stream_events(last_event_id: Annotated[int | None, Header(ge=0, lt=2**62)] = None) -> StreamingResponse:
         """Server-sent events: `alert` (a CloudEvent), `change` (the queue has changed) and `status`."""
-        start = history.last_sequence() if last_event_id is None else last_event_id
+        # An id from another console's history may lie beyond the end of this one.
+        start = min(history.last_sequence(), 2**62 if last_event_id is None else last_event_id)
         return StreamingResponse(
             _stream(console, start, closing), media_type="text/event-stream", headers={"Cache-Control": "no-store"}
         )

@@ -1,11 +1,11 @@
-"""Feeds the console from a cluster: the topics from Kafka, and the workers' status from Redis."""
+"""Feeds the console from a cluster: the topics from Kafka, and the rest from Redis."""
 
 import json
 import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import compress
 from typing import Any
 
@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 _KEPT = ("alerts", "activities")  # each is read from where this console left off
 _LOOK_BACK_S = {"scores": 2 * 3600, "feeds": 60}
 _STATUS_S, _PATIENCE_MS = 2.0, 10_000
+_EXCHANGE_S = 0.2
 _FEW_ALERTS = 100
 
 
@@ -50,6 +51,8 @@ class Follower:
         self._checked = 0.0
         self._reports, console.added = ReportFollower(cluster, console), store.added_vessels()
         self._sent = AlreadySent(store.sent_marks(topics["alerts"].id), [each.outbox for each in console.forwarders])
+        self._acts = store.shared_acts(console.history)
+        self._from_redis: dict[str, Any] = {"model": None, "lag": None, "trouble": None}
 
     def _cursor(self, partition: TopicPartition) -> str:
         return f"kafka {self._kept_ids[partition.topic]} {partition.partition}"
@@ -109,24 +112,44 @@ class Follower:
         ends = consumer.end_offsets(partitions, _PATIENCE_MS)
         return sum(max(0, end - (consumer.position(each, _PATIENCE_MS) or 0)) for each, end in ends.items())
 
-    def _refresh_status(self, unread_alerts: int) -> None:
-        self._checked = time.monotonic()
-        try:
-            workers = self._store.workers()
-            model = next((worker["model"] for worker in workers if worker["model"]), None)
-            if workers and (signature := (model and model["id"], len(workers))) != self._layers_of:
-                layers, routes = self._store.layers()
-                self._console.layers, self._console.routes = layers or self._console.layers, decode_routes(routes)
-                self._layers_of = signature if layers else None
-            trouble = None if workers else "No worker is running"
-        except redis.RedisError:
-            workers, model, trouble = [], None, "Redis cannot be reached"
+    def _read_workers(self) -> None:
+        workers = self._store.workers()
+        model = next((worker["model"] for worker in workers if worker["model"]), None)
+        if workers and (signature := (model and model["id"], len(workers))) != self._layers_of:
+            layers, routes = self._store.layers()
+            self._console.layers, self._console.routes = layers or self._console.layers, decode_routes(routes)
+            self._layers_of = signature if layers else None
         lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
-        if unread_alerts > _FEW_ALERTS:
-            trouble = f"The console is {unread_alerts:,} alerts behind"
-        self._console.set_status(
-            feeds=self._feeds.merged(), model=model, lag=lag, trouble=trouble or self._reports.trouble
-        )
+        self._from_redis = {"model": model, "lag": lag, "trouble": None if workers else "No worker is running"}
+
+    def _follow_redis(self, stop: threading.Event) -> None:
+        """In its own thread, so that a Redis that does not answer delays no alert."""
+        reviewed_at = 0.0
+        while not stop.wait(_EXCHANGE_S):
+            try:
+                if time.monotonic() - reviewed_at > _STATUS_S:
+                    reviewed_at = time.monotonic()
+                    self._sent.save()
+                    self._read_workers()
+                self._acts.exchange()
+            except redis.RedisError:
+                self._from_redis = {"model": None, "lag": None, "trouble": "Redis cannot be reached"}
+            except Exception as error:  # the thread must outlive whatever goes wrong
+                logger.warning("Cannot keep in step with the other consoles: %s", error)
+                self._from_redis = self._from_redis | {"trouble": f"Verdicts are not being shared: {error}"}
+                stop.wait(5)
+
+    def _note_informed(self) -> None:
+        for forwarder in self._console.forwarders:
+            forwarder.turns.note_informed()
+
+    def _refresh_status(self, unread_alerts: int) -> None:
+        self._checked, status = time.monotonic(), self._from_redis
+        trouble = f"The console is {unread_alerts:,} alerts behind" if unread_alerts > _FEW_ALERTS else None
+        trouble = trouble or status["trouble"] or self._reports.trouble
+        self._console.set_status(**status | {"feeds": self._feeds.merged(), "trouble": trouble})
+        if not unread_alerts:
+            self._note_informed()
 
     def _follow(self, consumer: KafkaConsumer, stop: threading.Event) -> None:
         self._assign(consumer)
@@ -145,12 +168,10 @@ class Follower:
                     self._sent.note_read(partition.partition, Mark(records[-1].offset + 1, records[-1].timestamp))
             if time.monotonic() - self._checked > _STATUS_S:
                 self._console.keep_tracks([])
-                self._sent.save()
                 self._refresh_status(self._unread_alerts(consumer))
                 self._on_turn(True)
 
-    def run(self, stop: threading.Event) -> None:
-        threading.Thread(target=self._reports.run, args=(stop,), name="tracks", daemon=True).start()
+    def _follow_kafka(self, stop: threading.Event) -> None:
         while not stop.is_set():
             try:
                 with closing(KafkaConsumer(**self._cluster.consumer(fetch_max_wait_ms=200))) as consumer:
@@ -158,6 +179,22 @@ class Follower:
             except KafkaError as error:
                 logger.warning("Kafka at %s is away (%s)", self._cluster.hosts, error)
                 self._console.set_status(trouble="Kafka cannot be reached")
+                self._note_informed()
                 self._on_turn(False)
                 stop.wait(2)
-        self._sent.save()
+
+    def run(self, stop: threading.Event) -> None:
+        self._acts.exchange()  # silences must be known before the alerts that they cover
+        jobs = {"tracks": self._reports.run, "redis": self._follow_redis}
+        threads = [threading.Thread(target=job, args=(stop,), name=name, daemon=True) for name, job in jobs.items()]
+        for thread in threads:
+            thread.start()
+        try:
+            self._follow_kafka(stop)
+        finally:
+            stop.set()
+            for thread in threads:
+                thread.join(5)
+        with suppress(redis.RedisError):  # the next start makes up for it
+            self._acts.exchange()
+            self._sent.save()

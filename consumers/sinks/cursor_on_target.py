@@ -112,12 +112,17 @@ class CursorOnTarget(Forwarder):
         except OSError:
             self._close()
 
+    def _or_its_end(self, alert: Alert) -> Alert:
+        """Another console may have taken its marker away since."""
+        episode = self.history.episode(alert["data"]["episode"])
+        return episode["events"][-1] if episode and episode["cleared"] else alert
+
     def _send(self, alerts: list[Alert]) -> None:
         """A new link begins with what the last may have lost. An event that comes twice sets the same marker."""
         try:
             if not self._socket:
                 self._socket, self._connected_at = self._connect(), time.monotonic()
-                alerts = [*(alert for _, alert in self._in_doubt.values()), *alerts]
+                alerts = [*(self._or_its_end(alert) for _, alert in self._in_doubt.values()), *alerts]
             self._socket.settimeout(_PATIENCE_S)
             for alert in alerts:
                 self._socket.sendall(event_of(alert, time.time()))

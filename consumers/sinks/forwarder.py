@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, ClassVar
 import httpx
 
 from wakeline.base.errors import WakelineError
+from wakeline.consumers.store.turns import MINE, REFUSED, SENT, WAIT, Turns
 
 if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.consumers.store.history import History
@@ -69,6 +70,7 @@ class Forwarder(threading.Thread, ABC):
 
         digest = hashlib.sha256(url.encode()).hexdigest()[:16]
         self.outbox = Outbox(history, f"{self.label} {digest}")
+        self.turns = Turns()
         self.waiting = self.refused = 0
         self._reviewed_at = 0.0
 
@@ -85,30 +87,51 @@ class Forwarder(threading.Thread, ABC):
             raise Refused(f"status {response.status_code}")
         response.raise_for_status()
 
-    def _deliver_waiting(self, event: Waiting) -> None:
+    def _outcome(self, event: Waiting) -> str:
+        outcome = None
         try:
             self.deliver(event.alert)
+            outcome = SENT
         except Refused as refusal:
             logger.warning("The %s refused alert %s (%s); it is set aside", self.name, event.alert["id"], refusal)
-            self.outbox.set_aside(event.sequence, str(refusal))
+            outcome = f"{REFUSED}{refusal}"
+        finally:
+            self.turns.finish(event, outcome)
+        return outcome
+
+    def _deliver_waiting(self, event: Waiting) -> None:
+        if (outcome := self.turns.take(event)) == WAIT:
+            self._stopping.wait(0.05)
+            return
+        try:
+            outcome = self._outcome(event) if outcome == MINE else outcome
         except Exception:
             put_off_s = _CRITICAL_PUT_OFF_S if event.alert["data"]["severity"] == "critical" else _PUT_OFF_S
             self.outbox.put_off(event, put_off_s if event.attempts + 1 >= _ATTEMPTS_IN_TURN else 0)
             raise
-        else:
+        if outcome == SENT:
             self.outbox.remove(event.sequence)
+        else:
+            self.outbox.set_aside(event.sequence, outcome.removeprefix(REFUSED))
+        self.failing = False
+
+    def _review(self) -> None:
+        self.outbox.release_unsilenced()
+        held_back = self.outbox.held_back()
+        for alert_id in self.turns.sent_elsewhere(list(held_back)):
+            self.outbox.remove(held_back[alert_id])
+        self.waiting, self.refused = self.outbox.count("waiting"), self.outbox.count("refused")
+        self._reviewed_at = time.monotonic()
 
     def _turn(self) -> None:
         self.outbox.take_news()
         if time.monotonic() - self._reviewed_at >= 1:
-            self.outbox.release_unsilenced()
-            self.waiting, self.refused = self.outbox.count("waiting"), self.outbox.count("refused")
-            self._reviewed_at = time.monotonic()
+            self._review()
         if event := self.outbox.next():
             self._deliver_waiting(event)
-            self.failing = False
         else:
-            self.on_caught_up()
+            if self.turns.is_informed:
+                self.on_caught_up()
             self.failing = self.outbox.has_put_off()
             self._stopping.wait(0.1)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from wakeline.consumers.sinks.cursor_on_target import CursorOnTarget
 from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.sinks.mqtt import Mqtt
 from wakeline.consumers.sinks.webhook import Webhook
+from wakeline.consumers.store.turns import Turns
 
 if TYPE_CHECKING:  # `--help` imports this file, and must not wait for NumPy
     from wakeline.consumers.store.history import History
@@ -22,6 +24,7 @@ FORWARDERS: tuple[type[Forwarder], ...] = (
     Mqtt,
     CursorOnTarget,
 )
+TurnsOf = Callable[[str, threading.Event], Turns]  # by an output's stored name; they end with the event
 _DRAIN_S = 10.0
 
 
@@ -30,7 +33,9 @@ def setting_name(flag: str) -> str:
 
 
 @contextmanager
-def forwarding(settings: Mapping[str, Any], history: History) -> Iterator[list[Forwarder]]:
+def forwarding(
+    settings: Mapping[str, Any], history: History, turns_of: TurnsOf | None = None
+) -> Iterator[list[Forwarder]]:
     """Runs a forwarder for each address in `settings`, which are the values of their flags by `setting_name`."""
     stop = threading.Event()
     forwarders = [
@@ -39,6 +44,8 @@ def forwarding(settings: Mapping[str, Any], history: History) -> Iterator[list[F
         for url in settings.get(setting_name(kind.flag), ())
     ]
     for forwarder in forwarders:
+        if turns_of:
+            forwarder.turns = turns_of(forwarder.outbox.name, stop)
         forwarder.start()
     try:
         yield forwarders
@@ -46,3 +53,6 @@ def forwarding(settings: Mapping[str, Any], history: History) -> Iterator[list[F
             forwarder.drain(_DRAIN_S)
     finally:
         stop.set()
+        deadline = time.monotonic() + _DRAIN_S
+        for forwarder in forwarders:  # an alert that is on its way must be noted, or it would be sent again
+            forwarder.join(max(0, deadline - time.monotonic()))

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import threading
 from collections.abc import Mapping
 from importlib.resources import files
 from itertools import chain
@@ -11,7 +12,10 @@ import redis
 
 from wakeline.base.errors import WakelineError
 from wakeline.consumers.store.added_vessels import AddedInRedis, AddedVessels
+from wakeline.consumers.store.history import History
 from wakeline.consumers.store.sent_marks import SentMarks
+from wakeline.consumers.store.shared_acts import SharedActs
+from wakeline.consumers.store.shared_turns import SharedTurns
 
 VERSION = 1
 _STATUS_TTL_S = 15
@@ -94,6 +98,12 @@ class CheckpointStore:
 
     def sent_marks(self, alerts_topic_id: str) -> SentMarks:
         return SentMarks(self._redis, self.prefix, alerts_topic_id)
+
+    def turns(self, alerts_topic_id: str, output: str, stop: threading.Event) -> SharedTurns:
+        return SharedTurns(self._redis, f"{self.prefix}:outcome:{alerts_topic_id}:{output}:", stop)
+
+    def shared_acts(self, history: History) -> SharedActs:
+        return SharedActs(self._redis, self.prefix, history)
 
     def layers(self) -> list[bytes | None]:
         """And the routes."""

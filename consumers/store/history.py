@@ -1,6 +1,7 @@
 """Every alert, and what operators have said of it."""
 
 import json
+import secrets
 import sqlite3
 import threading
 import time
@@ -25,6 +26,7 @@ _PAGE = 500
 _Result = TypeVar("_Result")
 _REOPENING = ("found", "worse")  # the news that asks for a new verdict
 _DOUBLE_CLICK_S = 10.0
+_CLOCKS_APART_S = 3600.0  # so that a silence has ended by every console's clock
 _COVERED = """EXISTS (SELECT 1 FROM silences s
     WHERE s.until > :now AND coalesce(s.mmsi, e.mmsi) = e.mmsi AND coalesce(s.kind, {0}) = {0})"""
 # Of the episode `e`.
@@ -35,12 +37,21 @@ _IS_NEW = "(:severity > severity OR :reopens)"
 _NOTE_KIND = """INSERT INTO kinds VALUES (?, ?, ?)
     ON CONFLICT DO UPDATE SET binds = CASE WHEN binds = 2 THEN 2 ELSE excluded.binds END"""
 _UPSERT = f"""
-INSERT INTO episodes (episode, mmsi, name, kind, severity, raised, found, data)
-VALUES (:episode, :mmsi, :name, :kind, :severity, :time, :found, :data)
+INSERT INTO episodes (episode, mmsi, name, kind, severity, raised, found, data, reopened)
+VALUES (:episode, :mmsi, :name, :kind, :severity, :time, :found, :data, :sequence)
 ON CONFLICT DO UPDATE SET name = :name, kind = :kind, severity = :severity, data = :data, found = :found,
-    findings = findings + {_IS_NEW}, verdict = CASE WHEN {_IS_NEW} THEN NULL ELSE verdict END
+    findings = findings + {_IS_NEW}, reopened = CASE WHEN {_IS_NEW} THEN :sequence ELSE reopened END
 WHERE :news
 """
+_LAST_SAID = "FROM verdicts v WHERE v.episode = :episode AND {} ORDER BY v.id DESC LIMIT 1"
+_JUDGED = "action <> 'comment'"
+_STANDS = f"{_JUDGED} AND (SELECT sequence FROM events WHERE events.id = seen) >= reopened"
+# From the log alone, so that it is the same whether a verdict or an alert came first.
+SETTLE = f"""UPDATE episodes SET
+    verdict = (SELECT nullif(action, 'reopened') {_LAST_SAID.format(_STANDS)}),
+    (verdict_time, operator) = (SELECT time, v.operator {_LAST_SAID.format(_JUDGED)}),
+    comment = (SELECT v.comment {_LAST_SAID.format("v.comment IS NOT NULL")})
+    WHERE episode = :episode AND EXISTS (SELECT 1 FROM verdicts v WHERE v.episode = :episode)"""
 State = Literal["waiting", "unsilenced", "active", "acknowledged", "confirmed", "false", "all"]
 _VERDICTS = ("acknowledged", "confirmed", "false")
 _STATES = {
@@ -69,6 +80,12 @@ class Search:
     limit: int | None = None
     offset: int = 0
     gravest: str = "critical"
+
+
+def next_id(database: sqlite3.Connection, table: str) -> int:
+    """Above all that are known here, and not another console's: the time in milliseconds, and three digits by lot."""
+    (last,) = database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()
+    return int(max(int(time.time() * 1000), last // 1000 + 1) * 1000 + secrets.randbelow(1000))
 
 
 def _episode(row: sqlite3.Row) -> dict[str, Any]:
@@ -123,7 +140,8 @@ class History:
         if is_new := bool((event := self._db.execute(insert, values)).rowcount):
             sent = "INSERT INTO outbox (output, sequence, episode, state) VALUES (?, ?, ?, 'sent')"
             self._db.executemany(sent, [(output, event.lastrowid, data["episode"]) for output in sent_to])
-            self._db.execute(_UPSERT, values)
+            self._db.execute(_UPSERT, values | {"sequence": event.lastrowid})
+            self._db.execute(SETTLE, values)
             others = {data.get("other_mmsi"), *(data.get("mmsis") or ())} - {None, data["mmsi"]}
             self._db.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
             if cleared:
@@ -232,18 +250,29 @@ class History:
         """Asked for twice in a moment, it is made once."""
         until = time.time() + seconds
         same = f"SELECT id FROM silences WHERE mmsi IS ? AND kind IS ? AND abs(until - ?) < {_DOUBLE_CLICK_S}"
-        insert = "INSERT INTO silences (mmsi, kind, until, operator) VALUES (?, ?, ?, ?) RETURNING id"
-        with self._lock:
-            return (self._run(same, (mmsi, kind, until)) or self._change(insert, (mmsi, kind, until, operator)))[0][0]
+        insert = "INSERT INTO silences (id, mmsi, kind, until, operator, key) VALUES (?, ?, ?, ?, ?, ?)"
+
+        def make(database: sqlite3.Connection) -> int:
+            if made := database.execute(f"{same} AND until > ?", (mmsi, kind, until, time.time())).fetchone():
+                return int(made[0])
+            number = next_id(database, "silences")
+            database.execute(insert, (number, mmsi, kind, until, operator, secrets.token_hex(8)))
+            return number
+
+        number = self.transact(make)
+        self.revision += 1
+        return number
 
     def silences(self) -> list[dict[str, Any]]:
-        statement = """SELECT *, (SELECT json_extract(data, '$.vessel.name') FROM episodes
+        statement = """SELECT id, mmsi, kind, until, operator, (SELECT json_extract(data, '$.vessel.name') FROM episodes
             WHERE mmsi = silences.mmsi ORDER BY rowid DESC LIMIT 1) AS name
             FROM silences WHERE until > ? ORDER BY until"""
         return [dict(row) | {"until": iso_time(round(row["until"]))} for row in self._run(statement, (time.time(),))]
 
     def end_silence(self, number: int) -> bool:
-        return bool(self._change("DELETE FROM silences WHERE id = ? RETURNING 1", (number,)))
+        """Its row stays, or another console would bring it back."""
+        statement = "UPDATE silences SET until = :ended, shared = 0 WHERE id = :id AND until > :now RETURNING 1"
+        return bool(self._change(statement, {"id": number, "now": time.time(), "ended": time.time() - _CLOCKS_APART_S}))
 
     def last_sequence(self) -> int:
         return self._run("SELECT coalesce(max(sequence), 0) FROM events")[0][0]
@@ -251,7 +280,7 @@ class History:
     def events_after(self, sequence: int, limit: int = 200) -> Sequence[sqlite3.Row]:
         return self._run("SELECT * FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?", (sequence, limit))
 
-    def cursor(self, name: str) -> int | None:
+    def cursor(self, name: str) -> Any:
         rows = self._run("SELECT position FROM cursors WHERE name = ?", (name,))
         return rows[0][0] if rows else None
 

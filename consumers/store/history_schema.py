@@ -53,9 +53,25 @@ CREATE TABLE hearings (feed TEXT, first REAL, last REAL)
 """
 # Every kind that an episode has had. One that `binds` keeps it from being silenced, until that kind is silenced too:
 # at 1 while it stands, and at 2 for good, since it has named the episode when that was critical.
+# A verdict stands if the event that it had `seen` is no older than the one that last `reopened` its episode.
+# A silence's `key` is the same on every console, and so is that of one that has been ended early.
 TO_VERSION_3 = """
 CREATE TABLE kinds (episode TEXT, kind TEXT, binds INTEGER, PRIMARY KEY (episode, kind)) WITHOUT ROWID;
 CREATE INDEX kinds_by_name ON kinds (kind);
 INSERT INTO kinds SELECT episode, value, 2 * (severity = 2 AND value IN ('aground', 'sudden-stop', 'anchor-dragging'))
-    FROM episodes, json_each(data, '$.related')
+    FROM episodes, json_each(data, '$.related');
+
+ALTER TABLE episodes ADD reopened INTEGER DEFAULT 0;
+ALTER TABLE verdicts ADD seen TEXT;
+ALTER TABLE verdicts ADD shared INTEGER DEFAULT 0;
+UPDATE episodes SET reopened = (SELECT max(sequence) FROM events WHERE events.episode = episodes.episode)
+    WHERE episode IN (SELECT episode FROM verdicts);
+UPDATE verdicts SET seen = (SELECT events.id FROM episodes e JOIN events ON sequence = reopened
+    WHERE e.episode = verdicts.episode AND verdict IS NOT NULL);
+CREATE INDEX verdicts_unshared ON verdicts (time) WHERE NOT shared;
+ALTER TABLE silences ADD key TEXT;
+ALTER TABLE silences ADD shared INTEGER DEFAULT 0;
+UPDATE silences SET key = lower(hex(randomblob(8)));
+CREATE UNIQUE INDEX silences_by_key ON silences (key);
+CREATE INDEX silences_by_end ON silences (until)
 """

@@ -10,6 +10,7 @@ from wakeline.stream.output import Alert
 
 _TAKEN_AT_ONCE = 1000
 _OF_EPISODE = "output = :output AND episode = :episode"
+_AGAIN = "again"
 _BY_EPISODE = "outbox INDEXED BY outbox_by_episode"
 
 
@@ -17,6 +18,13 @@ class Waiting(NamedTuple):
     sequence: int
     alert: Alert
     attempts: int
+    critical: bool  # its episode is
+    again: bool  # an operator has asked for it, whatever became of it before
+
+
+def _waiting(row: sqlite3.Row) -> Waiting:
+    alert, again = json.loads(row["body"]), row["reason"] == _AGAIN
+    return Waiting(row["sequence"], alert, row["attempts"], bool(row["critical"]), again)
 
 
 class Outbox:
@@ -39,7 +47,9 @@ class Outbox:
         def run(statement: str, **values: Any) -> list[sqlite3.Row]:
             return self._execute(database, statement, episode=event["episode"], sequence=event["sequence"], **values)
 
-        if run("DELETE FROM outbox WHERE output = :output AND sequence = :sequence AND state = 'sent' RETURNING 1"):
+        was_sent = run("DELETE FROM outbox WHERE output = :output AND sequence = :sequence RETURNING 1")
+        if was_sent and not event["silenced"]:  # a silenced one may have been held back by the other console too
+            run(f"DELETE FROM {_BY_EPISODE} WHERE {_OF_EPISODE} AND state = 'silenced'")
             return
         alert = json.loads(event["body"])
         if alert["type"].endswith("cleared"):
@@ -77,9 +87,15 @@ class Outbox:
             AND NOT {SILENCED})""")
 
     def next(self) -> Waiting | None:
-        rows = self._run("""SELECT sequence, body, attempts FROM outbox JOIN events USING (sequence)
+        rows = self._run("""SELECT sequence, body, attempts, critical, reason FROM outbox JOIN events USING (sequence)
             WHERE output = :output AND state = 'waiting' AND due <= :now ORDER BY critical DESC, sequence LIMIT 1""")
-        return Waiting(rows[0]["sequence"], json.loads(rows[0]["body"]), rows[0]["attempts"]) if rows else None
+        return next(map(_waiting, rows), None)
+
+    def held_back(self) -> dict[str, int]:
+        """The latest that are silenced or refused: their ids, and their places in the history."""
+        statement = f"""SELECT id, sequence FROM outbox JOIN events USING (sequence)
+            WHERE output = :output AND state IN ('silenced', 'refused') ORDER BY sequence DESC LIMIT {_TAKEN_AT_ONCE}"""
+        return dict(map(tuple, self._run(statement)))
 
     def remove(self, sequence: int) -> None:
         self._run("DELETE FROM outbox WHERE output = :output AND sequence = :sequence", sequence=sequence)
@@ -107,12 +123,12 @@ class Outbox:
 
     def send_again(self) -> int:
         """What was refused, and the later events of its episodes, or an alert that has cleared would seem to stand."""
-        statement = """REPLACE INTO outbox (output, sequence, episode, state, critical)
-            SELECT :output, e.sequence, episode, 'waiting', critical FROM events e JOIN (
+        statement = """REPLACE INTO outbox (output, sequence, episode, state, critical, reason)
+            SELECT :output, e.sequence, episode, 'waiting', critical, :again FROM events e JOIN (
                 SELECT episode, min(sequence) AS first, critical FROM outbox
                 WHERE output = :output AND state = 'refused' GROUP BY episode) USING (episode)
             WHERE e.sequence BETWEEN first AND (SELECT position FROM cursors WHERE name = :output) RETURNING 1"""
-        return len(self._run(statement))
+        return len(self._run(statement, again=_AGAIN))
 
     def count(self, state: str) -> int:
         return self._run("SELECT count(*) FROM outbox WHERE output = :output AND state = :state", state=state)[0][0]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from wakeline.base.text import iso_time
-from wakeline.consumers.store.history import History
+from wakeline.consumers.store.history import SETTLE, History, next_id
 
 Action = Literal["acknowledged", "confirmed", "false", "reopened", "comment"]
 _PAGE = 100
@@ -29,6 +29,16 @@ def _entry(row: sqlite3.Row) -> dict[str, Any]:
     return dict(row) | stored | {"time": iso_time(round(row["time"]))}
 
 
+def record(database: sqlite3.Connection, said: dict[str, Any]) -> None:
+    """Takes a row of the log, made here or on another console."""
+    database.execute(
+        """INSERT INTO verdicts
+        VALUES (:id, :episode, :time, :operator, :action, :comment, :alert, :track, :seen, :shared)""",
+        said,
+    )
+    database.execute(SETTLE, said)
+
+
 class Verdicts:
     def __init__(self, history: History) -> None:
         self._history = history
@@ -36,7 +46,8 @@ class Verdicts:
     def add(self, episode: str, said: Said, findings: int | None = None, track: dict[str, Any] | None = None) -> None:
         """`findings` is how many of the episode's the operator was shown."""
         verdict = None if said.action == "reopened" else said.action
-        values = said._asdict() | {"episode": episode, "now": time.time(), "verdict": verdict}
+        values = said._asdict() | {"episode": episode, "time": time.time(), "shared": 0}
+        values["track"] = track and json.dumps(track, separators=(",", ":"))
 
         def add(database: sqlite3.Connection) -> None:
             if not (row := database.execute("SELECT * FROM episodes WHERE episode = ?", (episode,)).fetchone()):
@@ -45,16 +56,9 @@ class Verdicts:
                 raise OutdatedError
             if verdict == row["verdict"] and said.operator == row["operator"] and not said.comment:  # a double click
                 return
-            database.execute(
-                "INSERT INTO verdicts VALUES (NULL, :episode, :now, :operator, :action, :comment, :alert, :track)",
-                values | {"alert": row["data"], "track": track and json.dumps(track, separators=(",", ":"))},
-            )
-            judged = (
-                "" if said.action == "comment" else ", verdict = :verdict, verdict_time = :now, operator = :operator"
-            )
-            database.execute(
-                f"UPDATE episodes SET comment = coalesce(:comment, comment) {judged} WHERE episode = :episode", values
-            )
+            latest = "SELECT id FROM events WHERE episode = ? ORDER BY sequence DESC LIMIT 1"
+            (seen,) = database.execute(latest, (episode,)).fetchone()
+            record(database, values | {"id": next_id(database, "verdicts"), "alert": row["data"], "seen": seen})
 
         self._history.transact(add)
         self._history.revision += 1

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,8 @@ from wakeline.cli import options
 
 if TYPE_CHECKING:
     from wakeline.services.watch import WatchSettings
+
+_REDIS_PATIENCE_S = 3.0  # an alert may be waiting on the answer
 
 
 @click.command()
@@ -25,7 +28,7 @@ def console(
     watch: "WatchSettings",
     security: dict[str, Any],
 ) -> None:
-    """Serve the watch console for a cluster, and send its alerts to webhooks."""
+    """Serve the watch console for a cluster, and send its alerts on. Several may run at once."""
     from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.console.follower import Follower
     from wakeline.monitoring.metrics import Metrics
@@ -35,11 +38,14 @@ def console(
     from wakeline.services.watch import keeping_watch
 
     cluster, metrics, stop = Cluster(kafka, prefix, security), Metrics("console"), stop_on_signal()
-    with keeping_watch(watch, state / f"console-{prefix}", metrics) as shown, naming_failures(cluster):
-        store = checkpoint_store(redis, redis_password, prefix)
 
-        def on_turn(has_kafka: bool) -> None:
-            metrics.working()
-            metrics.ready("console", has_kafka)
+    def on_turn(has_kafka: bool) -> None:
+        metrics.working()
+        metrics.ready("console", has_kafka)
 
-        Follower(cluster, store, shown, ensure_topics(cluster, with_reports=False), on_turn).run(stop)
+    with naming_failures(cluster):
+        store = checkpoint_store(redis, redis_password, prefix, _REDIS_PATIENCE_S)
+        topics = ensure_topics(cluster, with_reports=False)
+        turns_of = partial(store.turns, topics["alerts"].id)
+        with keeping_watch(watch, state / f"console-{prefix}", metrics, turns_of) as shown:
+            Follower(cluster, store, shown, topics, on_turn).run(stop)
