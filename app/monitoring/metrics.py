@@ -104,7 +104,7 @@ class Metrics:
         self.registry = prometheus.CollectorRegistry()
         self.outputs: Callable[[], list[dict[str, Any]]] = list  # as the console's status has them
         self._parts: dict[str, bool] = {}
-        self._worked_at: float | None = None
+        self._worked_at: dict[str, float] = {}
         self.engine_counts = Counts()
         self._tally, self._feeds = tally or Tally(), feeds or FeedStatus()
         self._readings: dict[str, Callable[[], Mapping[str, float]]] = {
@@ -147,13 +147,13 @@ class Metrics:
         """The process is ready once it has named a part, and while every named part is."""
         self._parts[part] = is_ready
 
-    def working(self) -> None:
-        """Called at each turn of the process's main loop."""
-        self._worked_at = time.monotonic()
+    def working(self, loop: str = "main") -> None:
+        """Called at each turn of a loop, in its own thread. The process has stalled if any of them has."""
+        self._worked_at[loop] = time.monotonic()
 
     @property
     def is_stalled(self) -> bool:
-        return self._worked_at is not None and time.monotonic() - self._worked_at > STALLED_S
+        return any(time.monotonic() - moment > STALLED_S for moment in self._worked_at.copy().values())
 
     @property
     def parts(self) -> dict[str, bool]:
