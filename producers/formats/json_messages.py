@@ -25,7 +25,7 @@ from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.json_objects import JsonObjects
-from wakeline.producers.formats.json_records import OWN_EVENT, Record, collect_records
+from wakeline.producers.formats.json_records import GPSD_REPORTS, OWN_EVENT, Record, collect_records
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DAY_FIRST
@@ -59,7 +59,7 @@ def _sentences(record: Record) -> bytes:
 def _why_unread(record: Record) -> str:
     if record is OWN_EVENT:
         return "our own event"
-    return "not AIS" if len(record) < _FEWEST_KEYS or "class" in record else "no MMSI"  # gpsd's all have a class
+    return "not AIS" if len(record) < _FEWEST_KEYS or record.get("class") in GPSD_REPORTS else "no MMSI"
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _NOT_INHERITED = ("time", "date", "type", "message", "status", "station", "secon
 _LAST_MESSAGE_TYPE = 27
 _LONGEST_PREFIX = 256  # no field has so long a name, and each key within would have a copy
 _MOST_KEYS = 1024  # that are looked at in an envelope
+GPSD_REPORTS = ("TPV", "SKY", "GST", "ATT", "IMU", "TOFF", "PPS", "RAW", "VERSION", "DEVICE", "DEVICES", "WATCH")
 OWN_EVENT = {"source": "/wakeline"}
 _CELLS = frozenset({str, int, float, bool})
 _FAULTS = (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
@@ -126,7 +127,7 @@ def _add_records(document: Record, inherited: Record, found: list[Record]) -> in
         _flatten(document, "", record := dict(inherited), lists)
     if isinstance(record.get("type"), int) and not _OF_RAW_MESSAGES.isdisjoint(record):
         found.append(_from_raw_message(record))
-    elif not lists or {"lat", "mmsi"} <= _places(tuple(record)).keys():
+    elif not lists or record.get("class") in GPSD_REPORTS or {"lat", "mmsi"} <= _places(tuple(record)).keys():
         found.append(record)
     else:
         return collect_records(lists, found, _of_the_vessel(record))

@@ -32,6 +32,7 @@ def sentences(**fields):
 
 FIX, STATIC, STATION = sentences(type=1), sentences(type=5, shipname="ARUNA"), sentences(type=4, mmsi=2190001)
 BINARY, GPS = sentences(type=8, data=b"x"), "$" + summed("GPGGA,100000,5606.0,N,01115.0,E,1,08,0.9,5,M,40,M,,")
+SKY = json.dumps({"class": "SKY", "satellites": [{"PRN": 3, "el": 20, "az": 61, "ss": 31}] * 9})
 # Each text, and what becomes of its sentences and records.
 FATES = {
     FIX: ["message"],
@@ -121,9 +122,7 @@ def losing(receiver):
     return losing
 
 
-@pytest.mark.parametrize(
-    "most", [FIX, STATIC, STATION, BINARY, GPS, '{"class":"SKY","hdop":1,"vdop":2,"pdop":2}', '{"alive":true}']
-)
+@pytest.mark.parametrize("most", [FIX, STATIC, STATION, BINARY, GPS, SKY, '{"alive":true}'])
 def test_a_healthy_feed_may_be_mostly_other_things_than_new_fixes(losing, most):
     assert not losing({LAST: 25, "noise": 22, most: 1000})
 

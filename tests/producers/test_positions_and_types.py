@@ -79,7 +79,15 @@ def test_positions_that_cannot_be_read_are_refused_with_an_example(read):
 
 TYPES = {
     70: ["BULK_CARRIER", "Container Ship", "General Cargo", "Ro-Ro Cargo", "Vehicles Carrier", "REEFER", "CAR_CARRIER"],
-    80: ["Crude Oil Tanker", "TANKER_PRODUCT", "Oil/Chemical Tanker", "LNG_CARRIER", "Gas carrier", "VLCC"],
+    80: [
+        "Crude Oil Tanker",
+        "TANKER_PRODUCT",
+        "Oil/Chemical Tanker",
+        "LNG_CARRIER",
+        "Gas carrier",
+        "VLCC",
+        "\uff2c\uff2e\uff27",
+    ],
     60: ["Ro-Ro/Passenger Ship", "VEHICLE_PASSENGER", "Cruise ship", "Car ferry", "Passenger/Cargo"],
     30: ["Trawler", "Fishing Vessel"],
     52: ["Pusher Tug", "Tugboat", "Anchor Handling Tug Supply"],

@@ -1,6 +1,7 @@
 """The names that archives give to columns, ship types, statuses and stations."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from wakeline.base.seamanship import NO_STATUS
@@ -96,8 +97,9 @@ def _code(text: str, words: Mapping[str, int]) -> int | None:
 
 
 def ship_type_code(text: str) -> int:
+    text = unicodedata.normalize("NFKC", text[:200])
     if not (code := _code(text, _SHIP_TYPES)):
-        letters = re.sub(r"[^a-z]", "", text[:200].lower())
+        letters = re.sub(r"[^a-z]", "", text.lower())
         return next((code for words, code in _TRADE_TYPES.items() if re.search(words, letters)), 0)
     return code if code < 256 else _SERVICE_CODES.get(code, 90 if 1000 < code < 1026 else 0)
 
