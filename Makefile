@@ -35,7 +35,7 @@ bench: install tools
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks
 
-FAULTS ?= 200
+FAULTS ?= 300
 SEED ?= 0
 chaos: install tools
 	$(BIN)/python -m benchmarks.chaos --faults $(FAULTS) --seed $(SEED)

@@ -13,6 +13,7 @@ NAMES = (
     "decode",
     "commands",
     "scaling",
+    "picture",
     "cluster",
     "live",
     "soak",

@@ -1,6 +1,8 @@
 """`make chaos`: kills, freezes and restarts a cluster's parts at random under a live feed, and checks the webhook."""
 
+import json
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -14,65 +16,75 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-import numpy as np
+import httpx
 
-from deploy.services import Server, free_port, is_listening, kafka_server, redis_server
+from deploy.services import ReplicatedRedis, Server, free_port, is_listening, kafka_server
 from tests import traffic
 from tests.cluster.harness import Harness
 from tests.processes import COMMAND, until
 from tests.stream.scenes import beacon
 from tests.webhook import webhook
-from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.base.clients.redis import connect
+from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import BEACON, REPORT
-from wakeline.stream.log.wire import decode_batch
+from wakeline.stream.log.records import BEACON
 
 _SPEED, _PARTITIONS = 60, 4
-_ON_THE_WAY_S, _ENDING_S = 1.0, 3.0  # how long before and after its end a line may miss an ingest
-_STARTING_S = 8.0  # one that has just started or thawed has more lines than that still to read
-_LONGEST_FREEZE_S = 12.0
+_FIRST_BEACON, _BEACON_S = 970_010_001, 300
+_LONGEST_FREEZE_S, _FAIL_OVER_S, _DISTRESS_S = 12.0, 6.0, 30.0
+_BRISK = ["--session-timeout", "4"]  # so that a freeze is often long enough to lose a worker its partitions
 _SIGNALS = {"kill": signal.SIGKILL, "restart": signal.SIGTERM, "freeze": signal.SIGSTOP}
-_WEIGHTS = {"ingest": 3, "first worker": 2, "second worker": 2, "console": 3, "kafka": 1, "redis": 2}
+_WEIGHTS = {"ingest": 4, "worker": 2, "console": 2, "kafka": 1, "redis": 3, "sentinel": 0.3}
 
 
 def _traffic(hours: int) -> Table:
     """Every five minutes a beacon starts, and a ship that will drift."""
     vessels = [traffic.normal_traffic(hours)]
     for number in range(hours * 12):
-        start, legs = traffic.START + 300 * number + 7, [(15, 12, 90), (5, (12, 2), 90), (25, 2, 160), (10, 12, 90)]
+        start, legs = (
+            traffic.START + _BEACON_S * number + 7,
+            [(15, 12, 90), (5, (12, 2), 90), (25, 2, 160), (10, 12, 90)],
+        )
         vessels += [
             traffic.sail(219_600_001 + number, legs, start=start, lat=50 + number % 20 / 5, lon=-30),
             beacon(5, start=start),
         ]
-        vessels[-2]["heading"], vessels[-1]["mmsi"] = 90, 970_010_001 + number
+        vessels[-2]["heading"], vessels[-1]["mmsi"] = 90, _FIRST_BEACON + number
     return traffic.together(*vessels)
 
 
 class _Receiver(threading.Thread):
-    """It keeps what falls due while nobody is connected. What a killed ingest had not stored is never received."""
+    """As a real one does, it sends each line to whoever is connected just then, and keeps nothing."""
 
     def __init__(self, messages: Table) -> None:
         super().__init__(daemon=True)
         self.server, self.sent, self.ending = socket.create_server(("127.0.0.1", 0)), [], threading.Event()
-        self.sent_at: list[float] = []
-        self._lines = [line.encode() for line in to_nmea(messages)]
+        self._lines, self._connections = [line.encode() for line in to_nmea(messages)], []
+        self.began = 0.0
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self) -> None:
+        while True:
+            self._connections.append(self.server.accept()[0])
+
+    def due(self, moment: float) -> float:
+        return self.began + (moment - traffic.START) / _SPEED
 
     def run(self) -> None:
-        began = time.monotonic()
-        while not self.ending.is_set():
-            with suppress(OSError), self.server.accept()[0] as connection:
-                for line in self._lines[len(self.sent) :]:
-                    due_s = (int(line[3:13]) - traffic.START) / _SPEED
-                    if self.ending.wait(max(0, began + due_s - time.monotonic())):
-                        return
-                    connection.sendall(line)
-                    self.sent.append(line)
-                    self.sent_at.append(time.monotonic())
+        self.began = time.monotonic()
+        for line in self._lines:
+            if self.ending.wait(max(0, self.due(int(line[3:13])) - time.monotonic())):
                 return
+            self.sent.append(line)
+            for connection in list(self._connections):
+                try:
+                    connection.sendall(line)
+                except OSError:
+                    self._connections.remove(connection)
 
 
 class _Part(Server):
@@ -105,41 +117,111 @@ class _Part(Server):
             self.hit, self.woken = False, time.monotonic()
 
 
-def _parts(folder: Path, feed_port: int, hook_url: str) -> dict[str, _Part]:
-    servers = {
-        "kafka": kafka_server(folder / "kafka", free_port()),
-        "redis": redis_server(folder / "redis", free_port()),
-    }
-    parts = {name: _Part(server.command, server.folder, server.port) for name, server in servers.items()}
-    redis, state = ["--redis", f"redis://127.0.0.1:{parts['redis'].port}"], ["--state", folder / "state"]
-    for name, arguments in {
-        "ingest": ["ingest", f"tcp://127.0.0.1:{feed_port}", "--partitions", _PARTITIONS, *state],
-        "first worker": ["worker", *redis, "--session-timeout", 4],
-        "second worker": ["worker", *redis, "--session-timeout", 4],
-        "console": ["console", *redis, *state, "--webhook", hook_url],
-    }.items():
-        reach = ["--kafka", f"127.0.0.1:{parts['kafka'].port}", "--listen", f"127.0.0.1:{(port := free_port())}"]
-        parts[name] = _Part([*COMMAND, *arguments, *reach], folder / name, port)
-    return parts
+def _has_sent_all(ingest: _Part) -> bool:
+    """It hears the feed, and has nothing left in its spool but what it has just heard."""
+    with suppress(httpx.HTTPError):
+        text = httpx.get(f"http://127.0.0.1:{ingest.port}/metrics", timeout=2).text
+        spooled, heard = (re.search(rf"^wakeline_{name}\S* (\S+)", text, re.M) for name in ("spool_b", "sentences_t"))
+        return 'ready{part="kafka"} 1' in text and bool(heard and float(heard[1]) and float(spooled[1]) < 5000)
+    return False
 
 
-def _tend(parts: dict[str, _Part], seconds: float) -> bool:
-    """True if every part is up."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        for name, part in parts.items():
-            part.tend(name in ("kafka", "redis", "ingest") or (parts["kafka"].is_up and parts["redis"].is_up))
-        time.sleep(0.2)
-    return all(part.is_up for part in parts.values())
+class _Cluster:
+    def __init__(self, folder: Path, feed_port: int, hook_url: str) -> None:
+        self.redis, kafka = ReplicatedRedis(folder).start(), kafka_server(folder / "kafka", free_port())
+        self.parts = {"kafka": _Part(kafka.command, kafka.folder, kafka.port)}
+        for server in (*self.redis.servers, *self.redis.sentinels):
+            part = self.parts[server.folder.name] = _Part(server.command, server.folder, server.port)
+            part.process = server.process
+        for name in (f"{role}-{number}" for role in ("ingest", "worker", "console") for number in (1, 2)):
+            role, state, port = name.partition("-")[0], ["--state", folder / name / "state"], free_port()
+            arguments = {
+                "ingest": [f"roof=tcp://127.0.0.1:{feed_port}", "--partitions", _PARTITIONS, *state],
+                "worker": ["--redis", self.redis.url, *_BRISK],
+                "console": ["--redis", self.redis.url, *state, "--webhook", hook_url],
+            }[role]
+            reach = ["--kafka", f"127.0.0.1:{kafka.port}", "--listen", f"127.0.0.1:{port}"]
+            self.parts[name] = _Part([*COMMAND, role, *reach, *arguments], folder / name, port)
+        self.ingests = [self.parts["ingest-1"], self.parts["ingest-2"]]
+        self.has_standby, self.primaries = False, [self.redis.servers[0].folder.name]
+
+    def tend(self, seconds: float) -> bool:
+        """True if every part is up."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            for name, part in self.parts.items():
+                part.tend(not name.startswith(("worker", "console")) or self.parts["kafka"].is_up)
+            time.sleep(0.2)
+        if not self.has_standby:
+            settled = all(each.is_up and time.monotonic() - each.woken > 3 for each in self.ingests)
+            self.has_standby = settled and all(map(_has_sent_all, self.ingests))
+        return all(part.is_up for part in self.parts.values())
+
+    def primary(self) -> str | None:
+        """Its name, if it can be failed over now."""
+        whole = all(part.is_up for name, part in self.parts.items() if name.startswith(("redis", "sentinel")))
+        if not (whole and self.redis.can_fail_over() and (server := self.redis.primary())):
+            return None
+        self.primaries += [server.folder.name] * (server.folder.name != self.primaries[-1])
+        return server.folder.name
+
+    def targets(self) -> list[str]:
+        """Never both ingests: the one that was away must be back, and all that it missed must have reached Kafka."""
+        primary = self.primary()
+        spared = {"ingest": not self.has_standby, "sentinel": not primary}
+        names = (name for name, part in self.parts.items() if part.is_up and not spared.get(name.partition("-")[0]))
+        return [name for name in names if name == primary or not name.startswith("redis")]
+
+    def hit(self, name: str, fault: str, seconds: float) -> None:
+        self.parts[name].suffer(fault, seconds + _FAIL_OVER_S * name.startswith("redis"))
+        self.has_standby &= not name.startswith("ingest")
+
+    def recover(self) -> None:
+        until(lambda: self.tend(1) and self.has_standby and self.primary(), 600)
 
 
-def _received(cluster: Harness) -> list[Table]:
-    """Each partition's log, less the batches that were sent twice."""
-    partitions: list[dict[tuple[int, int], Table]] = [{} for _ in range(_PARTITIONS)]
-    for record in cluster.records("reports"):
-        batch = decode_batch(record.value)
-        partitions[record.partition].setdefault((batch.sender, batch.sequence), batch.reports)
-    return [joined(list(batches.values()), REPORT) for batches in partitions]
+def _inflict(cluster: _Cluster, chance: random.Random, faults: int, pause: float, received: list[dict]) -> None:
+    done = Counter[str]()
+    for number in range(faults):
+        cluster.tend(chance.uniform(0, 2 * pause))
+        names = until(lambda: (cluster.tend(0.1), cluster.targets())[1], 600)
+        (name,) = chance.choices(names, [_WEIGHTS[name.partition("-")[0]] for name in names])
+        fault = chance.choice(list(_SIGNALS))
+        cluster.hit(name, fault, chance.uniform(0, _LONGEST_FREEZE_S if fault == "freeze" else 3))
+        done[name.partition("-")[0]] += 1
+        print(
+            f"{time.strftime('%X')} {number + 1}: {fault} {name}; {len(received)} alerts", file=sys.stderr, flush=True
+        )
+    cluster.recover()
+    unasked = sum(part.own_exits for part in cluster.parts.values())
+    print(f"Faults: {dict(done)}; fail-overs: {len(cluster.primaries) - 1}; failed starts and exits unasked: {unasked}")
+
+
+def _slowest_distress_s(cluster: _Cluster, receiver: _Receiver, arrived: dict[int, float]) -> float:
+    """Each process in turn is killed just before a beacon starts, and stays dead until the webhook has the alert."""
+
+    def next_beacon() -> tuple[int, float]:
+        number = int((time.monotonic() + 1 - receiver.began) * _SPEED / _BEACON_S) + 1
+        return _FIRST_BEACON + number, receiver.due(traffic.START + number * _BEACON_S + 7)
+
+    def catch_up() -> None:
+        cluster.recover()
+        for mmsi in (next_beacon()[0] + more for more in (0, 2)):
+            until(lambda mmsi=mmsi: (cluster.tend(0.2), mmsi in arrived)[1], 600)
+
+    for name in ("worker-1", "worker-2"):  # from here on, with the settings that users have
+        del cluster.parts[name].command[-len(_BRISK) :]
+        cluster.hit(name, "restart", 0)
+    delays_s = {}
+    for name in ("ingest-1", "worker-1", "worker-2", "console-1", "console-2", "redis"):
+        catch_up()
+        (mmsi, sent), part = next_beacon(), cluster.parts[until(cluster.primary) if name == "redis" else name]
+        time.sleep(max(0, sent - 0.3 - time.monotonic()))
+        cluster.hit(part.folder.name, "kill", 0)
+        delays_s[name] = round(until(lambda mmsi=mmsi: arrived.get(mmsi), 600) - sent, 1)
+    catch_up()
+    print(f"Seconds from a beacon to the webhook, with one process dead: {delays_s}", flush=True)
+    return max(delays_s.values())
 
 
 def _ids(*logs: Table) -> set[str]:
@@ -150,70 +232,49 @@ def _fixes(table: Table) -> list[tuple[int, float]]:
     return table[table["kind"] <= BEACON][["mmsi", "time"]].tolist()
 
 
-def _check(cluster: Harness, receiver: _Receiver, ingest_ends: list[tuple[float, float]], received: list[dict]) -> bool:
-    logs, messages = _received(cluster), NmeaDecoder("feed", Tally()).decode(b"".join(receiver.sent))
-    stored, expected = Counter(fix for log in logs for fix in _fixes(log)), _ids(*logs)
+def _check(logs: list[Table], lines: list[bytes], received: list[dict]) -> bool:
+    messages = NmeaDecoder("roof", Tally()).decode(b"".join(lines))
+    undisturbed = Sequencer(Tally()).push(Chunk("roof", messages, live=True, stopping=True))
+    stored, sent, expected = Counter(fix for log in logs for fix in _fixes(log)), set(_fixes(messages)), _ids(*logs)
     with suppress(AssertionError):
         until(lambda: expected <= {alert["id"] for alert in received}, 120)
-    told, lost = Counter(alert["id"] for alert in received), set(_fixes(messages)) - stored.keys()
-    kept = np.array([fix not in lost for fix in messages[["mmsi", "time"]].tolist()])
-    undisturbed = _ids(Sequencer(Tally()).push(Chunk("feed", take(messages, kept), live=True, stopping=True)))
-    print(
-        f"Reports: {len(stored):,} stored, {stored.total() - len(stored)} of them twice; {len(lost):,} never received"
-    )
-    # Only lines on their way to an ingest that was being ended may be missing.
-    decoder = NmeaDecoder("feed", Tally())
-    unexplained = sum(
-        not any(since <= moment <= end + _ENDING_S for since, end in ingest_ends)
-        for line, moment in zip(receiver.sent, receiver.sent_at, strict=False)
-        if lost.intersection(_fixes(decoder.decode(line)))
-    )
-    print(f"Of those never received, {unexplained} were not sent as an ingest was being ended")
+    told, twice = Counter(alert["id"] for alert in received), stored.total() - len(stored)
+    print(f"Reports: {len(sent):,} sent, {len(sent - stored.keys())} missing, {twice} stored twice")
     print(f"Alerts at the webhook: {len(told):,}, and {told.total() - len(told)} repeats")
-    for name, ids in (("one engine on the stored log", expected), ("an undisturbed run on those reports", undisturbed)):
+    wanted = {"one engine on the stored log": expected, "an undisturbed run on all that was sent": _ids(undisturbed)}
+    for name, ids in wanted.items():
         print(f"Against {name}: {len(ids - told.keys())} missing, {len(told.keys() - ids)} extra")
-    return told.keys() == expected == undisturbed and stored.total() == len(stored) and not unexplained
+    return stored == Counter(sent) and all(told == Counter(ids) for ids in wanted.values())
 
 
 @click.command()
-@click.option("--faults", default=200)
+@click.option("--faults", default=300)
 @click.option("--seed", default=0)
 @click.option("--pause", default=3.0, help="The mean of the seconds between faults.")
 def main(faults: int, seed: int, pause: float) -> None:
-    chance, done, folder = random.Random(seed), Counter[str](), Path(tempfile.mkdtemp(prefix="wakeline-chaos-"))
-    receiver = _Receiver(_traffic(2 + round(4 * faults * pause * _SPEED / 3600)))
-    ingest_ends: list[tuple[float, float]] = []  # since when it may have unread lines, and its end
+    folder, arrived = Path(tempfile.mkdtemp(prefix="wakeline-chaos-")), dict[int, float]()
+    receiver = _Receiver(_traffic(20 + round(3 * faults * pause * _SPEED / 3600)))
     print(f"The logs are in {folder}", flush=True)
     with webhook() as hook:
-        parts = _parts(folder, receiver.server.getsockname()[1], hook.url)
+        hook.status = lambda alert: arrived.setdefault(alert["data"]["mmsi"], time.monotonic()) and 204
+        cluster = _Cluster(folder, receiver.server.getsockname()[1], hook.url)
         try:
-            until(lambda: _tend(parts, 1), 600)
+            until(lambda: cluster.tend(5), 600)
             receiver.start()
-            for number in range(faults):
-                _tend(parts, chance.uniform(0, 2 * pause))
-                (name,), fault = chance.choices(list(_WEIGHTS), list(_WEIGHTS.values())), chance.choice(list(_SIGNALS))
-                until(lambda name=name: _tend(parts, 0.1) or parts[name].is_up, 600)
-                parts[name].suffer(fault, chance.uniform(0, _LONGEST_FREEZE_S if fault == "freeze" else 3))
-                done[name] += 1
-                if name == "ingest" and fault != "freeze":
-                    now = time.monotonic()
-                    behind_s = (
-                        _STARTING_S + _LONGEST_FREEZE_S if now - parts[name].woken < _STARTING_S else _ON_THE_WAY_S
-                    )
-                    ingest_ends.append((now - behind_s, now))
-                print(f"{number + 1}: {fault} {name}; {len(hook.received)} alerts so far", file=sys.stderr, flush=True)
-            until(lambda: _tend(parts, 20), 600)
+            _inflict(cluster, random.Random(seed), faults, pause, hook.received)
+            slowest_s = _slowest_distress_s(cluster, receiver, arrived)
             receiver.ending.set()
-            _tend(parts, 5)
-            parts["ingest"].stop(signal.SIGTERM)
-            cluster = Harness(parts["kafka"], parts["redis"], "wakeline", None)
-            cluster.settle()
-            print(
-                f"Faults: {dict(done)}; starts that failed or exits unasked: {sum(p.own_exits for p in parts.values())}"
-            )
-            sys.exit(not _check(cluster, receiver, ingest_ends, hook.received))
+            cluster.tend(5)
+            for ingest in cluster.ingests:
+                ingest.stop(signal.SIGTERM)
+            harness = Harness(cluster.parts["kafka"], cluster.redis.servers[0], "wakeline", None)
+            harness.redis = connect(cluster.redis.url, None)
+            harness.settle()
+            (folder / "sent.nmea").write_bytes(b"".join(receiver.sent))
+            (folder / "received.json").write_text(json.dumps(hook.received))
+            sys.exit(not (_check(harness.logs(), receiver.sent, hook.received) and slowest_s <= _DISTRESS_S))
         finally:
-            for part in parts.values():
+            for part in cluster.parts.values():
                 if part.process:
                     part.stop()
 

@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -45,15 +45,12 @@ class Rig:
         return (self._folder / f"{role}.log").read_text()
 
     def settle(self) -> None:
-        consumer = KafkaConsumer(bootstrap_servers=self.hosts)
-        ends = consumer.end_offsets([TopicPartition("wakeline.reports", number) for number in range(PARTITIONS)])
-        consumer.close()
-        wait_for(
-            lambda: all(
-                int(self.redis.hget(f"wakeline:{key.partition}:facts", "offset") or 0) >= end
-                for key, end in ends.items()
-            )
-        )
+        with closing(KafkaConsumer(bootstrap_servers=self.hosts)) as consumer:
+            for topic, stage, count in (("messages", "picture:", 1), ("reports", "", PARTITIONS)):
+                ends = consumer.end_offsets([TopicPartition(f"wakeline.{topic}", number) for number in range(count)])
+                for key, end in ends.items():
+                    facts = f"wakeline:{stage}{key.partition}:facts"
+                    wait_for(lambda facts=facts, end=end: int(self.redis.hget(facts, "offset") or 0) >= end)
 
 
 @contextmanager

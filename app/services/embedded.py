@@ -29,11 +29,9 @@ from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.producers.sequencing.journal import Journal
-from wakeline.producers.sequencing.lost_contact import LostContact
-from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
 from wakeline.producers.weather import read_weather
+from wakeline.services.kept_picture import KeptPicture
 from wakeline.services.replay import Replay
 from wakeline.services.retraining import Retrainer
 from wakeline.services.watch import WatchSettings, keeping_watch
@@ -42,8 +40,6 @@ from wakeline.stream.output import Alert
 from wakeline.stream.policy import Policy
 
 logger = logging.getLogger(__name__)
-
-_REGISTER_S = 300.0
 
 
 @dataclass(frozen=True)
@@ -130,33 +126,20 @@ class _Run:
         elif not self._loop.model:
             doing = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
             logger.info("There is no model yet: %s. Meanwhile the starter is used.", doing)
-        weather, contact = read_weather(settings.weather, settings.reading), LostContact(settings.state / "feeds")
-        self._sequencer = Sequencer(sources.tally, weather, status=sources.status, contact=contact)
-        if not sources.files and (register := folder.register()):
-            self._sequencer.restore(register)
-        self._journal = Journal(settings.state / "journal")
+        weather = read_weather(settings.weather, settings.reading)
+        self.picture = KeptPicture(settings.state, folder, sources.tally, sources.status, weather)
         self.replay = Replay(sources.files, folder)
         self.retrainer = Retrainer(settings.state, settings.seed, folder.progress.get("learner", {}), metrics)
         folder.progress["learner"] = self.retrainer.notes
-        self._register_saved_at, self._reviewed_at = time.monotonic(), 0.0
+        self._reviewed_at = 0.0
         self.score([self.replay.leftover_marks], record=False)
-        self._recover(sources.tally)
-
-    def _recover(self, tally: Tally) -> None:
-        """Scores what a killed run had heard and not stored."""
-        for number, log in self._journal.left_logs(self._folder.progress.get("journal", 0)):
-            self._folder.progress["journal"] = number
+        for log in self.picture.recover():
             self.score([log], record=True)
-        self.score([self._sequencer.push(chunk) for chunk in self._journal.left_held(tally)], record=True)
-        self._loop.checkpoint()
-        self._journal.clear()
+        self._store_picture()
 
-    def _keep_in_journal(self, chunk: Chunk, log: Table) -> None:
-        if len(log):
-            number = self._folder.progress["journal"] = self._folder.progress.get("journal", 0) + 1
-            self._journal.keep_log(number, log)
-        if len(log) or len(chunk.messages):
-            self._journal.keep_held(self._sequencer.held_back(chunk))
+    def _store_picture(self) -> None:
+        self._loop.checkpoint()
+        self.picture.store()
 
     def _delivered(self, logs: Iterable[Table], record: bool, logged: Sequence[float]) -> Iterator[Delivery]:
         for log in filter(len, logs):
@@ -172,39 +155,29 @@ class _Run:
             self._review(lag)
 
     def take(self, chunk: Chunk) -> None:
-        logged, log = [time.time()], self._sequencer.push(chunk)
+        logged, log = [time.time()], self.picture.push(chunk)
         if chunk.live:
-            self._keep_in_journal(chunk, log)
             self.score([log], True, logged, lag=f"{time.time() - chunk.arrival:.1f} s")
             if chunk.stopping:
-                self._give_receipts()
+                self.picture.give_receipts()
         else:
             self.score(self.replay.unplayed(log), not self.replay.is_repeat, logged)
 
     def play_through(self, chunks: Iterator[Chunk]) -> None:
         """Files alone, at full speed. For a second at a time the sequencer, the engine and the sinks work abreast."""
-        logs = made_ahead(map(self._sequencer.push, chunks))
+        logs = made_ahead(map(self.picture.recording.push, chunks))
         for first in logs:
             self._metrics.working()
             slices = chain.from_iterable(map(self.replay.unplayed, _for_a_while(chain([first], logs))))
             self._loop.turn(self._delivered(slices, not self.replay.is_repeat, [time.time()]), behind=True)
             self._review(None)
 
-    def _give_receipts(self) -> None:
-        if (receipts := self._sequencer.take_receipts()) or self._journal.has_logs:
-            self._loop.checkpoint()
-            self._journal.forget_logs()
-        for receipt in receipts:
-            receipt()
-
     def _review(self, lag: str | None) -> None:
         """Starts a training that is due, and brings the status strip up to date."""
         self._reviewed_at = time.monotonic()
-        self._give_receipts()
-        if self._is_live and self._reviewed_at - self._register_saved_at > _REGISTER_S:
-            self._register_saved_at = self._reviewed_at
-            self._loop.checkpoint()  # or after a crash it would take fixes that were never stored for repeats
-            self._folder.save_register(self._sequencer.snapshot())
+        self.picture.give_receipts()
+        if self._is_live and self.picture.is_due:
+            self._store_picture()
         if self._learns:
             self.retrainer.train_if_due(self._models.given.model is None, self._fit.outdated, self._loop.checkpoint)
         self._metrics["recording_bytes"].set(self._folder.recorded_bytes)
@@ -216,10 +189,9 @@ class _Run:
         )
 
     def stop(self) -> None:
-        self.score([self._sequencer.drain()], record=True)
-        self._loop.checkpoint()
-        self._journal.clear()
-        self._folder.save_register(self._sequencer.snapshot())
+        for log in self.picture.drain():
+            self.score([log], record=True)
+        self._store_picture()
 
 
 def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
@@ -234,7 +206,7 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
         printer = Printer(sys.stdout.fileno(), stop, patient=not sources.live_names)
         console.outputs.append(printer)
         run = _Run(settings, sources, folder, console, metrics, AlertSink(settings.tell) if settings.tell else printer)
-        with closing(run.retrainer):
+        with closing(run.retrainer), closing(run.picture):
             metrics.ready("engine")
             chunks = sources.follow(stop, settings.speed, run.replay.resume_from)
             if settings.speed or sources.live_names:

@@ -1,4 +1,4 @@
-"""Creates the cluster's topics where they are missing, and asks who reads them."""
+"""Creates the cluster's topics where they are missing."""
 
 import time
 from contextlib import closing
@@ -6,12 +6,11 @@ from contextlib import closing
 from kafka import KafkaAdminClient
 from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError
 
-from wakeline.base.clients.kafka import TOPIC_SETTINGS, WORKER_NAME, Cluster, TopicFacts, topic_settings
+from wakeline.base.clients.kafka import TOPIC_SETTINGS, Cluster, TopicFacts, topic_settings
 from wakeline.base.errors import WakelineError
-from wakeline.stream.log.records import REPORT_VERSION
 
 DEFAULT_PARTITIONS = 12
-_SINGLE = ("feeds", "dead-letters")
+_SINGLE = ("messages", "feeds", "dead-letters")
 
 
 def _describe(admin: KafkaAdminClient, cluster: Cluster) -> dict[str, TopicFacts]:
@@ -45,16 +44,6 @@ def ensure_topics(cluster: Cluster, partitions: int | None = None, with_reports:
                 except TopicAlreadyExistsError:
                     time.sleep(0.1)
     raise UnknownTopicOrPartitionError(f"the topics under {cluster.prefix} were created, but did not appear")
-
-
-def has_older_workers(cluster: Cluster) -> bool:
-    """Release 0.1.0 gives no name of its own. Kafka lists only the groups that this user may describe."""
-    with closing(KafkaAdminClient(**cluster.client())) as admin:
-        if cluster.worker_group not in {group["group_id"] for group in admin.list_groups()}:
-            return False
-        members = admin.describe_groups([cluster.worker_group])[cluster.worker_group]["members"]
-    formats = (member["client_id"].removeprefix(WORKER_NAME) for member in members)
-    return any(not newest.isdecimal() or int(newest) < REPORT_VERSION for newest in formats)
 
 
 def unreachable(cluster: Cluster, error: Exception | None) -> WakelineError:

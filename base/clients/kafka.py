@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-WORKER_NAME = "wakeline-worker-"  # as a client of Kafka, before the newest format of reports that it reads
 CLOCKS_APART_MS = 600_000  # at most, between the machines that write to one partition
 _DAY_MS = 86_400_000
-_FLUSHED = ("reports", "alerts")
+_FLUSHED = ("messages", "reports", "alerts")
 # Each topic's last name, and the settings that it is created with.
 TOPIC_SETTINGS = {
+    "messages": {"retention.ms": 7 * _DAY_MS},  # for so long, no worker need be running
     "reports": {"retention.ms": 14 * _DAY_MS},  # enough to rebuild state from, and to train on
     "alerts": {"retention.ms": 90 * _DAY_MS},
     "activities": {"retention.ms": 90 * _DAY_MS},
@@ -25,7 +25,9 @@ def topic_settings(name: str) -> dict[str, str]:
     settings["segment.ms"] = min(_DAY_MS, settings["retention.ms"] // 8)
     if name in _FLUSHED:  # or a lone broker would acknowledge what a power cut can still take
         settings["flush.messages"] = 1
-    return {key: str(value) for key, value in settings.items()}
+    # The picture's clock is the broker's, which all ingests share.
+    clock = {"message.timestamp.type": "LogAppendTime"} if name == "messages" else {}
+    return {key: str(value) for key, value in settings.items()} | clock
 
 
 class TopicFacts(NamedTuple):
@@ -41,10 +43,6 @@ class Cluster:
 
     def topic(self, name: str) -> str:
         return f"{self.prefix}.{name}"
-
-    @property
-    def worker_group(self) -> str:
-        return f"{self.prefix}.workers"
 
     def client(self, **settings: Any) -> dict[str, Any]:
         """The arguments for any of kafka-python's clients."""

@@ -6,24 +6,23 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
 import redis
-from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka import OffsetAndMetadata, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 
-from wakeline.base.clients.kafka import WORKER_NAME, Cluster, TopicFacts, poll_in_group
+from wakeline.base.clients.kafka import Cluster, TopicFacts, poll_in_group
+from wakeline.consumers.cluster.group import Member
 from wakeline.consumers.cluster.orphans import Orphans, standing_alerts
-from wakeline.consumers.cluster.partition import Continuity, Partition, Place
+from wakeline.consumers.cluster.partition import Partition, Place
 from wakeline.consumers.console.layers import encode_layers, encode_routes
 from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, Meter, ModelSource, ScoringLoop
 from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.stream.log.records import REPORT_VERSION
 from wakeline.stream.policy import Policy
 
 logger = logging.getLogger(__name__)
@@ -46,40 +45,6 @@ class WorkerSettings:
     session_timeout_s: float
 
 
-class _Assignments(ConsumerRebalanceListener):
-    """Called on the client's own thread, which must not be kept waiting, so it only leaves word."""
-
-    def __init__(self) -> None:
-        self.changed = threading.Event()
-
-    def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
-        self.changed.set()
-
-    def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
-        """Redis decides who owns a partition, so there is nothing to hand over."""
-
-    def on_partitions_lost(self, lost: Collection[TopicPartition]) -> None:
-        self.changed.set()
-
-
-def _join_group(settings: WorkerSettings, listener: _Assignments) -> KafkaConsumer:
-    cluster, timeout_ms = settings.cluster, int(settings.session_timeout_s * 1000)
-    consumer = KafkaConsumer(
-        **cluster.consumer(
-            group_id=cluster.worker_group,
-            client_id=f"{WORKER_NAME}{REPORT_VERSION}",
-            session_timeout_ms=timeout_ms,
-            heartbeat_interval_ms=min(1000, timeout_ms // 3),
-            max_partition_fetch_bytes=1 << 21,
-            fetch_max_wait_ms=100,
-            metadata_max_age_ms=15_000,
-        )
-    )
-    consumer.partitions_for_topic(cluster.topic("reports"))  # or the first assignment may be empty
-    consumer.subscribe([cluster.topic("reports")], listener=listener)
-    return consumer
-
-
 class Worker:
     def __init__(
         self,
@@ -100,8 +65,8 @@ class Worker:
         self._partitions: dict[TopicPartition, Partition] = {}
         self._announced_at = 0.0
         self._has_shared, self._layers_model = False, models.model
-        self._assignments = _Assignments()
-        self._consumer = _join_group(settings, self._assignments)
+        self._member = Member(settings.cluster, "workers", "reports", settings.session_timeout_s)
+        self._consumer = self._member.consumer
 
     def _held(self) -> dict[TopicPartition, Partition]:
         return {key: partition for key, partition in self._partitions.items() if self._loop.holds(partition)}
@@ -112,7 +77,7 @@ class Worker:
             self._orphans.forget(key.partition)
 
     def _take(self, key: TopicPartition, topic: TopicFacts, stored_before: Place) -> None:
-        began, partition = time.monotonic(), Partition(key.partition, topic, self._checkpoints)
+        began, partition = time.monotonic(), Partition(key, topic, self._checkpoints)
         committed = self._consumer.committed(key, metadata=True, timeout_ms=10_000)
         stamp = int(committed.metadata) if committed and (committed.metadata or "").isdecimal() else 0
         reached = max(stored_before, Place(committed.offset if committed else 0, stamp))
@@ -131,7 +96,7 @@ class Worker:
         )
 
     def _follow_assignment(self) -> None:
-        self._assignments.changed.clear()
+        self._member.changed.clear()
         topic, assigned = self._describe_reports_topic(), self._consumer.assignment()
         self._checkpoints.check_layout(topic.partitions)
         self._loop.checkpoint()  # also shows whether another worker has had a partition meanwhile
@@ -141,7 +106,7 @@ class Worker:
         for key in sorted(assigned):
             if key in new:
                 self._take(key, topic, stored.get(key, Place()))
-            self._seek(key, self._partitions[key].resume())
+            self._member.seek(key, self._partitions[key].resume())
         if rebuilt := [key for key in new if self._checkpoints.is_rebuilding(key.partition)]:
             standing, ends = standing_alerts(self._cluster), self._consumer.end_offsets(rebuilt, 10_000)
             self._orphans.suspect(standing, {key.partition: end for key, end in ends.items()}, topic.partitions)
@@ -155,25 +120,10 @@ class Worker:
                 self._topics.flush()
                 self._checkpoints.note_rebuild(partition.number, unfinished=False)
 
-    def _seek(self, key: TopicPartition, offset: int) -> None:
-        try:
-            self._consumer.seek(key, offset)
-        except (ValueError, KafkaError):  # it has been assigned away again
-            self._assignments.changed.set()
-
-    def _offset_at(self, key: TopicPartition, stamp: int) -> int:
-        end = self._consumer.end_offsets([key], 10_000)[key]
-        found = self._consumer.offsets_for_times({key: stamp}, 10_000)[key]
-        return int(found.offset if found else end)
-
-    def _read(self, key: TopicPartition, partition: Partition, records: Sequence[ConsumerRecord]) -> list[Delivery]:
-        match partition.continuity(records):
-            case Continuity.SOUND:
-                return partition.read(records, self._dead_letter)
-            case Continuity.IN_DOUBT:
-                self._seek(key, partition.resume())
-            case Continuity.BROKEN:
-                self._seek(key, partition.go_back(partial(self._offset_at, key)))
+    def _read(self, partition: Partition, records: Sequence[ConsumerRecord]) -> list[Delivery]:
+        if (offset := partition.elsewhere(self._consumer, records)) is None:
+            return partition.read(records, self._dead_letter)
+        self._member.seek(partition.key, offset)
         return []
 
     def _dead_letter(self, record: ConsumerRecord, reason: str) -> None:
@@ -207,11 +157,11 @@ class Worker:
 
     def _turn(self) -> None:
         polled, now = poll_in_group(self._consumer, 100, _POLL_RECORDS), time.monotonic()
-        if self._assignments.changed.is_set() or any(each.retake_at <= now for each in self._partitions.values()):
+        if self._member.changed.is_set() or any(each.retake_at <= now for each in self._partitions.values()):
             self._follow_assignment()
             polled = {}  # it seeks, so what was just polled will come again
         held = self._held()
-        deliveries = [each for key in polled if key in held for each in self._read(key, held[key], polled[key])]
+        deliveries = [each for key in polled if key in held for each in self._read(held[key], polled[key])]
         polled_bytes = sum(record.serialized_value_size for records in polled.values() for record in records)
         self._loop.turn(deliveries, behind=polled_bytes > _BACKLOG_BYTES)
         self._close_orphans()
@@ -232,11 +182,11 @@ class Worker:
                     logger.warning("%s: %s; going back to the last checkpoint", type(error).__name__, error)
                     self._keep_only(())
                     self._topics.abandon()
-                    self._assignments.changed.set()
+                    self._member.changed.set()
                     self._meter.ready("partitions", False)
                     stop.wait(1)
             self._loop.checkpoint()
             self._commit_offsets()
         finally:
-            self._consumer.close(autocommit=False, timeout_ms=5000)
+            self._member.leave()
             self._topics.close()

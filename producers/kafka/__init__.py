@@ -1,1 +1,1 @@
-"""The log's way into Kafka, and out again for training."""
+"""The way of messages and reports into Kafka, and out again."""

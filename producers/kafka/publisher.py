@@ -1,31 +1,25 @@
 """Sends the spool to Kafka in order, from a thread, for as long as it takes."""
 
-import json
 import logging
+import secrets
 import threading
 import time
-from bisect import bisect_right
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
 from wakeline.base.clients.kafka import Cluster
-from wakeline.base.errors import WakelineError
-from wakeline.producers.kafka.spool import Spool, SpoolError
-from wakeline.stream.log.wire import split
+from wakeline.producers.kafka.sending import PATIENCE_S, STATUS_S, send_reports, tell_of_feeds
+from wakeline.producers.kafka.spool import Spool
+from wakeline.producers.sequencing.entries import is_entry
+from wakeline.stream.log.wire import decode_batch, split
 
 logger = logging.getLogger(__name__)
 
-_STATUS_S = 3.0
-_LEAST_BYTES = 1 << 17  # sent at once
+_LEAST_BYTES, _MOST_BYTES = 1 << 17, 900_000  # in one record
 _QUICK_S = 2.0  # well within the producer's patience
-
-
-class NotYet(WakelineError):
-    """Kafka is there, but nothing should be sent to it for now."""
 
 
 class Publisher(threading.Thread):
@@ -37,50 +31,45 @@ class Publisher(threading.Thread):
         super().__init__(name="publisher", daemon=True)
         self._cluster, self._spool, self._prepare, self._feeds = cluster, spool, prepare, feeds
         self._closing = threading.Event()
-        self._unsent: list[tuple[int, bytes]] = []  # of one batch: each partition, and its record
-        self._sequence = 0
+        self._teller = secrets.token_hex(4)
         self.connected = False
         self.last_success = time.monotonic()
         self.trouble: Exception | None = None
         self.fatal: Exception | None = None
 
-    def _take_batch(self, partitions: int) -> None:
-        """One batch at a time, so that a failure cannot change their order. A worker knows a batch sent twice."""
-        if batch := self._spool.oldest(0.2, partitions):
-            self._sequence = batch.sequence
-            self._unsent = [
-                (partition, batch._replace(reports=rows, partitions=partitions).encode())
-                for partition, rows in enumerate(split(batch.reports, partitions))
-                if len(rows)
-            ]
+    def _send_released(self, producer: KafkaProducer, number: int, data: bytes, partitions: int) -> None:
+        """Reports that an earlier release had spooled, numbered as it would have, since it may have sent them."""
+        batch = decode_batch(data)._replace(sequence=number, partitions=partitions)
+        shares = ([batch._replace(reports=rows)] if len(rows) else [] for rows in split(batch.reports, partitions))
+        send_reports(producer, self._cluster, shares)
+        self._spool.remove([(number, data)])
 
-    def _send(self, producer: KafkaProducer, count: int) -> None:
-        topic = self._cluster.topic("reports")
-        sent = [producer.send(topic, record, partition=partition) for partition, record in self._unsent[:count]]
-        producer.flush(20)
-        for future in sent:
-            future.get(1)
-        if count >= len(self._unsent):
-            self._spool.remove(self._sequence)
-        del self._unsent[:count]
+    def _send(self, producer: KafkaProducer, oldest: list[tuple[int, bytes]]) -> int:
+        """One record at a time, so that a failure cannot change their order. Gives the size for the next.
+
+        That is what the link has just shown that it can carry quickly, lest a slow one time out for ever.
+        """
+        began, record = time.monotonic(), b"".join(data for _, data in oldest)
+        sent = producer.send(self._cluster.topic("messages"), record, partition=0)
+        producer.flush(PATIENCE_S)
+        sent.get(1)
+        self._spool.remove(oldest)
+        return min(_MOST_BYTES, max(_LEAST_BYTES, int(len(record) * _QUICK_S / (time.monotonic() - began))))
 
     def _serve(self) -> None:
         partitions, told, allowance = self._prepare(), 0.0, _LEAST_BYTES
         producer = KafkaProducer(**self._cluster.producer())
         try:
             while not self._closing.is_set():
-                if time.monotonic() - told > _STATUS_S:
-                    told, status = time.monotonic(), json.dumps({"version": 1, "feeds": self._feeds()})
-                    producer.send(self._cluster.topic("feeds"), status.encode()).get(20)
-                if not self._unsent:
-                    self._take_batch(partitions)
-                if self._unsent:
-                    sizes, began = list(accumulate(len(record) for _, record in self._unsent)), time.monotonic()
-                    self._send(producer, count := max(1, bisect_right(sizes, allowance)))
-                    # As much as the link has just shown that it can carry quickly, lest a slow one time out for ever.
-                    allowance = max(_LEAST_BYTES, int(sizes[count - 1] * _QUICK_S / (time.monotonic() - began)))
+                if time.monotonic() - told > STATUS_S:
+                    told = time.monotonic()
+                    tell_of_feeds(producer, self._cluster, self._teller, self._feeds()).get(PATIENCE_S)
+                if (oldest := self._spool.oldest(0.2, allowance)) and is_entry(oldest[0][1]):
+                    allowance = self._send(producer, oldest)
+                elif oldest:
+                    self._send_released(producer, *oldest[0], partitions)
                 if self.trouble:
-                    logger.info("Reports are being sent" if isinstance(self.trouble, NotYet) else "Kafka is back")
+                    logger.info("Kafka is back")
                 self.trouble, self.connected, self.last_success = None, True, time.monotonic()
         finally:
             producer.close(1)
@@ -89,16 +78,12 @@ class Publisher(threading.Thread):
         while not self._closing.is_set():
             try:
                 self._serve()
-            except (KafkaError, NotYet) as error:
-                if isinstance(error, NotYet) and not isinstance(self.trouble, NotYet):
-                    logger.warning("Reports wait, since %s", error)
-                elif not self.trouble:
+            except KafkaError as error:
+                if not self.trouble:
                     logger.warning(
                         "Kafka at %s is away (%s); reports wait until it is back", self._cluster.hosts, error
                     )
                 self.trouble, self.connected = error, False
-                self._closing.wait(1)
-            except SpoolError:  # ingest tells of it
                 self._closing.wait(1)
             except Exception as error:
                 self.fatal = error

@@ -9,18 +9,19 @@ from itertools import groupby
 from typing import Any
 
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, KafkaTimeoutError, UnknownTopicOrPartitionError
 
 from wakeline.base.clients.kafka import Cluster, poll_in_group
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.live.heard import Heard, Link
 from wakeline.stream.log.records import REPORT
-from wakeline.stream.log.wire import UnreadableBatch, decode_batch
+from wakeline.stream.log.wire import PICTURE, Batch, Repeats, UnreadableBatch, decode_batch
 
 logger = logging.getLogger(__name__)
 
 _COMMIT_S = 1.0
+_LAST_RECORDS, _PATIENCE_MS = 4, 10_000
 _SESSION = {"session_timeout_ms": 10_000, "heartbeat_interval_ms": 2000}  # so long, a killed reader holds up the next
 
 
@@ -99,10 +100,10 @@ def _naming_failures(cluster: Cluster, topic: str) -> Iterator[None]:
         raise WakelineError(f"cannot read {topic} at {cluster.hosts}: {error}") from error
 
 
-def _reports_in(records: Iterable[Any]) -> Iterator[Table]:
+def _batches_in(records: Iterable[Any]) -> Iterator[Batch]:
     for record in records:
         try:
-            yield decode_batch(record.value or b"").reports
+            yield decode_batch(record.value or b"")
         except UnreadableBatch as error:
             logger.warning("Skipped the record at %s of partition %s: %s", record.offset, record.partition, error)
 
@@ -113,9 +114,32 @@ def read_reports(cluster: Cluster, topic: str) -> Iterator[Iterator[Table]]:
     def log_of(partition: TopicPartition, end: int) -> Iterator[Table]:
         with _naming_failures(cluster, topic):  # it runs when the caller reads it, outside the guard below
             consumer.assign([partition])
+            repeats = Repeats()
             while consumer.position(partition) < end:
-                yield joined(list(_reports_in(consumer.poll(1000, 64).get(partition, ()))), REPORT)
+                batches = _batches_in(consumer.poll(1000, 64).get(partition, ()))
+                yield joined(list(map(repeats.new_rows, batches)), REPORT)
 
     with _naming_failures(cluster, topic), closing(KafkaConsumer(**cluster.consumer())) as consumer:
         for partition, end in sorted(consumer.end_offsets(_partitions(consumer, topic)).items()):
             yield log_of(partition, end)
+
+
+def last_row_numbers(cluster: Cluster) -> list[int]:
+    """How far the picture has written each partition of the reports, by its last few records. 0 if they do not say."""
+    with closing(KafkaConsumer(**cluster.consumer(fetch_max_wait_ms=100))) as consumer:
+        topic = cluster.topic("reports")
+        keys = [TopicPartition(topic, number) for number in sorted(consumer.partitions_for_topic(topic))]
+        if not keys:
+            raise UnknownTopicOrPartitionError(topic)
+        firsts, ends = consumer.beginning_offsets(keys, _PATIENCE_MS), consumer.end_offsets(keys, _PATIENCE_MS)
+        numbers, deadline = [0] * len(keys), time.monotonic() + _PATIENCE_MS / 1000
+        consumer.assign(keys)
+        for key in keys:
+            consumer.seek(key, max(firsts[key], ends[key] - _LAST_RECORDS))
+        while any((consumer.position(key, _PATIENCE_MS) or 0) < ends[key] for key in keys):
+            if time.monotonic() > deadline:
+                raise KafkaTimeoutError(f"the end of {topic} was not read in time")
+            for key, records in consumer.poll(200).items():
+                sequences = (batch.sequence for batch in _batches_in(records) if batch.sender == PICTURE)
+                numbers[key.partition] = max([numbers[key.partition], *sequences])
+    return numbers

@@ -15,7 +15,10 @@ class Feed(Record):
     now: f8
     strangers: f8  # vessels that have lately been logged, and are not yet established
     strangers_time: f8
-    rows: i8  # this and the next three count since they were last read
+    rows: i8  # this and the rest count since they were last read
+    fresh: i8  # fixes that are their vessel's newest
+    behind: i8  # fixes that are logged, though this feed has given a newer one
+    stale: i8  # fixes too old to be told from repeats
     duplicates: i8
     refused: i8
     misplaced: i8  # by a faulty receiver

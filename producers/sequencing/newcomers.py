@@ -1,12 +1,13 @@
 """Holds back a new receiver whose time is not the others', for the moments that it takes to find its error."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.messages import MESSAGE, Chunk
+from wakeline.producers.sequencing.ordering import Messages
 from wakeline.producers.sequencing.receiver_clocks import ON_TIME_S, ReceiverClocks
 from wakeline.producers.sequencing.shared_fixes import MOST_ZONE_S, ZONE_STEP_S
 from wakeline.stream.log.records import BEACON
@@ -15,75 +16,70 @@ _AGREES_S = 20.0
 _HELD_S, _HELD_FEED_S = 10.0, 120.0  # by this machine's clock, and by the others'
 
 
-class _Trial(NamedTuple):
+@dataclass
+class _Trial:
     arrival: float
     expected: float  # the others' time, when it was first heard
     lead_s: float
 
 
+@dataclass
 class Newcomers:
     """One fix from an hour ahead would make all of its vessel's fixes late for that hour."""
 
-    def __init__(self, clocks: ReceiverClocks) -> None:
-        self._clocks = clocks
-        self._known: set[int] = set()
-        self._trials: dict[int, _Trial] = {}
-        self._held: dict[str, Table] = {}
-        self._latest = np.nan
-
-    def holds(self, feed: str) -> bool:
-        return feed in self._held
-
-    def held(self, feed: str) -> Table:
-        return self._held.get(feed, np.empty(0, MESSAGE))
+    clocks: ReceiverClocks = field(default_factory=lambda: ReceiverClocks(live=True))
+    known: set[int] = field(default_factory=set)
+    trials: dict[int, _Trial] = field(default_factory=dict)
+    held: dict[str, Messages] = field(default_factory=dict)
+    latest: float = np.nan
 
     def _known_rows(self, messages: Table) -> Table:
-        return np.isin(messages["receiver"], list(self._known))
+        return np.isin(messages["receiver"], list(self.known))
 
     def _meet(self, number: int, messages: Table, arrival: float) -> None:
         first = int(np.argmax(messages["receiver"] == number))
-        earlier = self._clocks.corrected(take(messages[:first], self._known_rows(messages[:first]))[-1:])
-        time, expected = messages["time"][first], earlier["time"][0] if len(earlier) else self._latest
+        earlier = self.clocks.corrected(take(messages[:first], self._known_rows(messages[:first]))[-1:])
+        time, expected = messages["time"][first], earlier["time"][0] if len(earlier) else self.latest
         lead_s = float(time - arrival)
         if np.isnan(expected):
             zone_s = float(np.round(lead_s / ZONE_STEP_S) * ZONE_STEP_S)
             if 0 < zone_s <= MOST_ZONE_S and abs(lead_s - zone_s) <= _AGREES_S:
-                self._clocks.assume(number, zone_s)
+                self.clocks.assume(number, zone_s)
         elif abs(time - expected) > _AGREES_S and abs(lead_s) > ON_TIME_S:
-            self._trials[number] = _Trial(arrival, expected, lead_s)
+            self.trials[number] = _Trial(arrival, expected, lead_s)
             return
-        self._known.add(number)
+        self.known.add(number)
 
     def _judge(self, numbers: Collection[int], chunk: Chunk) -> None:
-        for number in self._trials.keys() & numbers:
-            trial, compared = self._trials[number], self._clocks.is_compared(number)
-            waits = chunk.arrival - trial.arrival < _HELD_S and self._latest - trial.expected < _HELD_FEED_S
+        for number in sorted(self.trials.keys() & numbers):
+            trial, compared = self.trials[number], self.clocks.is_compared(number)
+            waits = chunk.arrival - trial.arrival < _HELD_S and self.latest - trial.expected < _HELD_FEED_S
             if compared or chunk.is_final or not waits:
                 if not compared and trial.lead_s > _AGREES_S >= trial.expected - trial.arrival:
-                    self._clocks.assume(number, round(trial.lead_s))  # nothing is heard before it is sent
-                del self._trials[number]
-                self._known.add(number)
+                    self.clocks.assume(number, round(trial.lead_s))  # nothing is heard before it is sent
+                del self.trials[number]
+                self.known.add(number)
 
     def _note_latest(self, messages: Table) -> None:
         if len(messages):
-            self._latest = float(self._clocks.corrected(messages[-1:])["time"][0])
+            self.latest = float(self.clocks.corrected(messages[-1:])["time"][0])
 
     def admit(self, chunk: Chunk, messages: Table) -> Table:
         """Those that need wait no longer, with their times set right. A beacon never waits."""
-        if chunk.feed in self._held:
-            messages = joined([self._held.pop(chunk.feed), messages], MESSAGE)
+        if chunk.feed in self.held:
+            messages = joined([self.held.pop(chunk.feed), messages], MESSAGE)
         numbers = dict.fromkeys(messages["receiver"].tolist())
-        if numbers.keys() <= self._known:
+        if numbers.keys() <= self.known:
             self._note_latest(messages)
-            return self._clocks.corrected(messages)
+            return self.clocks.corrected(messages)
         for number in numbers:
-            if number not in self._known and number not in self._trials:
+            if number not in self.known and number not in self.trials:
                 self._meet(number, messages, chunk.arrival)
         self._note_latest(take(messages, self._known_rows(messages)))
         self._judge(numbers, chunk)
         on_trial, beacons = ~self._known_rows(messages), messages["kind"] == BEACON
         if (held := on_trial & ~beacons).any():
-            self._held[chunk.feed] = take(messages, held)
-        messages = self._clocks.corrected(messages)
-        messages["time"][on_trial & beacons] = self._latest
+            self.held[chunk.feed] = take(messages, held)
+        messages = self.clocks.corrected(messages)
+        messages["time"][on_trial & beacons] = self.latest
         return take(messages, ~held)

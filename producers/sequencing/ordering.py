@@ -1,9 +1,12 @@
 """A live feed's clock: reorders what comes a little late, and disbelieves wild times."""
 
+from dataclasses import dataclass, field
+from typing import Annotated
+
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, joined, take
-from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Tally
+from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Message
 from wakeline.stream.log.records import BEACON
 
 LEAP_S = 60.0  # a time this far ahead of the clock waits for a second one to agree
@@ -15,25 +18,37 @@ _LONGEST_LAST_LEAP_S = 30 * 86400.0
 _LATENESS_KEPT, _LEAP_PER_LATENESS = 15 / 16, 3.0
 
 
+Messages = Annotated[Table, Message]
+
+
+def no_messages() -> Table:
+    return np.empty(0, MESSAGE)
+
+
+def no_times() -> Table:
+    return np.empty(0)
+
+
+@dataclass
 class FeedClock:
     """The result does not depend on how the feed was cut into chunks, apart from the pauses that a chunk reports."""
 
-    def __init__(self, tally: Tally) -> None:
-        self.now = 0.0
-        self.waiting = np.empty(0, MESSAGE)
-        self.known = np.empty(0)
-        self.suspects = np.empty(0, MESSAGE)
-        self._tally = tally
-        self._lateness_s = 0.0  # a running mean, in which what is not far behind counts as on time
-        self._behind, self._last = 0, 0.0
+    now: float = 0.0
+    waiting: Messages = field(default_factory=no_messages)
+    known: Table = field(default_factory=no_times)
+    suspects: Messages = field(default_factory=no_messages)
+    lateness_s: float = 0.0  # a running mean, in which what is not far behind counts as on time
+    behind: int = 0
+    last: float = 0.0
+    wild: int = 0  # messages dropped for their times, since this was last read
 
     @property
     def is_disordered(self) -> bool:
-        return self._lateness_s > LEAP_S
+        return self.lateness_s > LEAP_S
 
     def restart(self) -> None:
         """The feed's times have been set right, so its clock starts afresh."""
-        self.now = self._lateness_s = 0.0
+        self.now = self.lateness_s = 0.0
 
     def _is_far_ahead(self, time: float) -> bool:
         return 0 < self.now < time - LATEST_S
@@ -41,9 +56,9 @@ class FeedClock:
     def _advance(self, time: float) -> float:
         late_s = self.now - time if time < self.now - _FAR_S else 0.0
         # Many in a row, all far behind but in step with each other: it is the clock that is wrong.
-        self._behind = self._behind + 1 if late_s and abs(time - self._last) < _FAR_S else 0
-        self._lateness_s += (1 - _LATENESS_KEPT) * (late_s * (late_s <= LATEST_S) - self._lateness_s)
-        self.now, self._last = time if self._behind >= _MANY else max(self.now, time), time
+        self.behind = self.behind + 1 if late_s and abs(time - self.last) < _FAR_S else 0
+        self.lateness_s += (1 - _LATENESS_KEPT) * (late_s * (late_s <= LATEST_S) - self.lateness_s)
+        self.now, self.last = time if self.behind >= _MANY else max(self.now, time), time
         return self.now
 
     def _sift(self, messages: Table, chunk: Chunk) -> tuple[Table, Table]:
@@ -57,13 +72,13 @@ class FeedClock:
                     times[row] = times[row] if believed else self.now or times[row]
                     kept[row] = self._advance(times[row]) if believed else times[row]
                 else:
-                    self._tally.dropped["wild time"] += 1
+                    self.wild += 1
             held.clear()
 
         for row in range(len(held), len(times)):
             if times[row] > chunk.arrival + _FAR_S and -LEAP_S <= chunk.arrival - self.now <= LATEST_S:
                 times[row] = chunk.arrival  # the feed has kept this machine's time, so it cannot know the future
-            time, leap_s = times[row], LEAP_S + _LEAP_PER_LATENESS * self._lateness_s
+            time, leap_s = times[row], LEAP_S + _LEAP_PER_LATENESS * self.lateness_s
             if held and time < times[held[0]] - leap_s:
                 settle(believed=False)
             elif held and not self._is_far_ahead(times[held[0]]):
@@ -91,8 +106,8 @@ class FeedClock:
         if len(self.suspects) or (np.diff(clocks) > LEAP_S).any() or (clocks[1:] - times > _FAR_S).any():
             return self._sift(chunk.messages, chunk)
         if len(times):
-            self.now, self._behind, self._last = float(clocks[-1]), 0, float(times[-1])
-            self._lateness_s *= _LATENESS_KEPT ** len(times)
+            self.now, self.behind, self.last = float(clocks[-1]), 0, float(times[-1])
+            self.lateness_s *= _LATENESS_KEPT ** len(times)
         return chunk.messages, clocks[1:]
 
     def release(self, chunk: Chunk) -> tuple[Table, Table]:

@@ -8,7 +8,7 @@ import numpy as np
 from wakeline.base.errors import WakelineError
 from wakeline.base.geometry import METRES_PER_DEGREE, wrapped
 from wakeline.base.seamanship import NO_STATUS
-from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.arrays import Table, put
 from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.record_ops import prefetcher, raw
 from wakeline.base.toolkit.records import Record, f4, f8, i4, i8, restored, u1, u4
@@ -27,7 +27,7 @@ _ROWS = round(180 / _CELL_DEGREES)
 # Cells in each row of the grid: fewer towards the poles, so that none is narrower than it is high.
 _POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
 _COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
-_RECEIVER_SLOTS, _PASSAGE_SLOTS, _JUMPER_SLOTS, _AREA_SLOTS = 4093, 262_139, 1021, 64
+_RECEIVER_SLOTS, _PASSAGE_SLOTS, _JUMPER_SLOTS, _AREA_SLOTS, _CALL_SLOTS = 4093, 262_139, 1021, 64, 8191
 LEAP, STRAY, NO_FIX = range(3)  # farther than a ship could have got; than it would have at its speed; to nowhere
 
 
@@ -139,11 +139,20 @@ class Passage(Record):
     ships: u1
 
 
+class Call(Record):
+    """One message from a distress beacon."""
+
+    mmsi: u4
+    digest: u4
+    time: f8
+
+
 class Vessel(Identity, Particulars):
     next: i4  # with the same remainder of its MMSI
     feed: u4
     receiver: u4
     known: f8
+    described: f8  # particulars from before this are out of date
     hearing: Hearing
     missed: bool  # its silence has been told
     shared: bool  # several boats use its MMSI
@@ -182,6 +191,7 @@ class Register(NamedTuple):
     jumpers: Table  # the MMSIs that have lately jumped
     areas: Table
     faults: Table  # by the remainder of the receiver's number
+    calls: Table  # by the remainder of their digest
     threats: Table  # room for those of one fix
     cut: Table  # how often each of the PICTURE_LIMITS has left something out, since this was last read
 
@@ -203,6 +213,7 @@ def new_register(capacity: int) -> Register:
         np.zeros(_JUMPER_SLOTS, np.int64),
         Area.table(_AREA_SLOTS),
         Fault.table(_RECEIVER_SLOTS),
+        Call.table(_CALL_SLOTS),
         Threat.table(MOST_APPROACHES),
         np.zeros(len(PICTURE_LIMITS), np.int64),
     )
@@ -210,7 +221,7 @@ def new_register(capacity: int) -> Register:
 
 def refilled(register: Register, spots: Table, vessels: Table, capacity: int) -> Register:
     """A register that holds only these vessels."""
-    kept = ("receivers", "passages", "jumpers", "areas", "faults", "cut")
+    kept = ("receivers", "passages", "jumpers", "areas", "faults", "calls", "cut")
     register = new_register(capacity)._replace(**{name: getattr(register, name) for name in kept})
     register.spots[: len(spots)], register.vessels[: len(spots)], register.used[0] = spots, vessels, len(spots)
     _index(register, np.argsort(spots["time"], kind="stable"))
@@ -219,8 +230,19 @@ def refilled(register: Register, spots: Table, vessels: Table, capacity: int) ->
 
 def to_arrays(register: Register) -> dict[str, Table]:
     used = register.used[0]
-    tables = {"spots": register.spots[:used], "vessels": register.vessels[:used], "areas": register.areas}
-    return {"version": np.array(VERSION), **tables}
+    tables = register._asdict() | {"spots": register.spots[:used], "vessels": register.vessels[:used]}
+    return {"version": np.array(VERSION), "capacity": np.array(len(register.spots)), **tables}
+
+
+def whole_from_arrays(arrays: Mapping[str, Table]) -> Register:
+    """Just as it was, down to the order in which a search meets the vessels. A table of another size starts empty."""
+    (spots, vessels), register = from_arrays(arrays), new_register(int(arrays["capacity"]))
+    register.spots[: len(spots)], register.vessels[: len(spots)] = spots, vessels
+    records = {"receivers": Hearing, "passages": Passage, "areas": Area, "faults": Fault, "calls": Call}
+    for name in ("by_mmsi", "by_cell", "used", "jumpers", *records):
+        if len(stored := arrays.get(name, np.empty(0))) == len(table := getattr(register, name)):
+            put(table, slice(None), stored if stored.dtype == table.dtype else restored(stored, records[name]))
+    return register
 
 
 def from_arrays(arrays: Mapping[str, Table]) -> tuple[Table, Table]:

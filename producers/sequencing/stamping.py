@@ -24,6 +24,7 @@ from wakeline.producers.sequencing.register import (
     LEAP,
     NONE,
     RECENT_FIXES,
+    Call,
     Register,
     Spot,
     Vessel,
@@ -45,6 +46,7 @@ _STILL_REPEAT_S, _MOVING_REPEAT_S = 30.0, 600.0  # only a vessel that lies still
 _SHARED_FOR_S = 1800.0  # by judgement: for so long after interference, it also explains the jump back
 _ELSEWHERE_M = 15_000.0
 _SWEEP_S = 60
+_OTHER_PART_S = 60.0  # particulars come in two parts, which may pass each other on the way
 _AHEAD = 2  # messages, whose rows are fetched while this one is stamped
 _CACHED_SPOTS = 20_000  # so many stay in the processor's cache anyway
 MOST_STRANGERS, _STRANGER_KEPT_S = 30_000, 6 * 3600.0  # as long as the engine keeps a silent vessel
@@ -76,6 +78,29 @@ def _is_repeat(vessel: Vessel, message: Message) -> bool:
     vessel.recent[vessel.fixes % RECENT_FIXES], vessel.recent_times[vessel.fixes % RECENT_FIXES] = digest, message.time
     vessel.fixes += 1
     return False
+
+
+@compiled
+def _is_repeated_call(register: Register, message: Message) -> bool:
+    """Only a copy of the very same message, so that nothing that a beacon has to say is lost."""
+    digest = (0 if np.isnan(message.lat) else fix_digest(message)) ^ message.status
+    call: Call = register.calls[(digest + message.mmsi * 61 + int(message.time)) % len(register.calls)]
+    is_repeat = call.mmsi == message.mmsi and call.digest == digest and call.time == message.time
+    call.mmsi, call.digest, call.time = message.mmsi, digest, message.time
+    return is_repeat
+
+
+@compiled
+def _is_believed(time: float, now: float) -> bool:
+    """Not so far ahead of the feed's clock that it must have been wrong."""
+    return time - now <= FORGET_AFTER_S / 4
+
+
+@compiled
+def _is_stale(vessel: Vessel, spot: Spot, message: Message, now: float) -> bool:
+    """Older than every fix that is remembered, as from a standby's backlog. It must not push those out."""
+    is_behind = message.time < spot.time and _is_believed(spot.time, now)
+    return is_behind and message.time < vessel.recent_times[vessel.fixes % RECENT_FIXES]
 
 
 @compiled
@@ -157,7 +182,9 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
     else:
         merge_particulars(report, vessel)
         merge_identity(report, vessel)
-    is_newest = message.time > spot.time or spot.time - now > FORGET_AFTER_S / 4
+    is_newest = message.time > spot.time or not _is_believed(spot.time, now)
+    feed.fresh += is_newest
+    feed.behind += message.time < spot.time and not is_newest and vessel.feed == feed.id
     if is_newest or is_second_opinion(vessel, spot, message, message.receiver ^ feed.id):
         _note_fix(register, at, message, report, feed, log)
     report.craft, report.displaced = vessel.craft, vessel.jump.displaced
@@ -188,13 +215,51 @@ def _expect(register: Register, message: Message) -> None:
                 expect_cell(register, cell_at(row, message.lon, shift))
 
 
+@compiled
+def _take_message(register: Register, at: int, message: Message, feed: Feed, log: Table, now: float) -> None:
+    spot: Spot = register.spots[at]
+    vessel: Vessel = register.vessels[at]
+    if message.kind == POSITION and _is_stale(vessel, spot, message, now):
+        feed.stale += 1
+        return
+    if now - vessel.known > FORGET_AFTER_S:
+        forget_particulars(vessel)
+        vessel.shared = False
+    vessel.known = max(now, vessel.known) if _is_believed(vessel.known, now) else now
+    if message.kind == POSITION and _is_another_boat(vessel, spot, message):
+        vessel.shared = True
+    if message.time >= vessel.described or not _is_believed(vessel.described, now):
+        hear_particulars(vessel, message)
+        if message.name[0] or message.ship_type or message.destination[0]:
+            vessel.described = message.time - _OTHER_PART_S
+    if message.kind != POSITION:
+        if message.no_fix:
+            _log_no_fix(register, at, message, feed, log, now)
+    elif _is_repeat(vessel, message):
+        feed.duplicates += 1
+        if message.lat == spot.lat and message.lon == spot.lon:
+            note_receiver(vessel.jump, message.receiver ^ feed.id)
+    elif _is_admitted(vessel, feed, now):
+        _log_fix(register, at, message, feed, log, now)
+    else:
+        feed.refused += 1
+
+
 @pinned
 @kernel
-def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: int, log: Table, tidy_at: float) -> int:
-    """Fills a zeroed log. Gives the message at which it stopped: the end, unless the log or the register is full."""
+def stamp(
+    register: Register, feeds: Table, messages: Table, known: Table, rows: Table, start: int, log: Table, tidy_at: float
+) -> int:
+    """Fills a zeroed log. Gives the message at which it stopped: the end, unless the log or the register is full.
+
+    `rows` has each message's row in `feeds`. The greatest of their `rows` is how much of the log is filled.
+    """
+    feed: Feed = feeds[rows[start]]
     for index in range(start, len(messages)):
         message: Message = messages[index]
-        now = known[index]
+        now, filled = known[index], feed.rows
+        feed = feeds[rows[index]]
+        feed.rows = filled
         if feed.rows + SPARE_ROWS > len(log) or (now >= tidy_at and register.used[0] == len(register.spots)):
             return index
         tick = np.floor(now / TICK_S) * TICK_S
@@ -203,32 +268,17 @@ def stamp(register: Register, feed: Feed, messages: Table, known: Table, start: 
                 return index
             feed.tick = tick
             append_row(log, feed, TICK, tick, tick)
+        feed.now = now
         _expect(register, messages[min(index + _AHEAD, len(messages) - 1)])
         note_heard(receiver_hearing(register, message.receiver ^ feed.id), now)
-        if message.kind == BEACON:  # it takes no room, so it is never refused
-            _append_report(log, feed, message, now)
-            continue
-        at = find_or_add_vessel(register, message.mmsi)
-        if at == NONE:
-            feed.refused += 1
-            continue
-        vessel: Vessel = register.vessels[at]
-        if now - vessel.known > FORGET_AFTER_S:
-            forget_particulars(vessel)
-            vessel.shared = False
-        vessel.known = now
-        if message.kind == POSITION and _is_another_boat(vessel, register.spots[at], message):
-            vessel.shared = True
-        hear_particulars(vessel, message)
-        if message.kind != POSITION:
-            if message.no_fix:
-                _log_no_fix(register, at, message, feed, log, now)
-        elif _is_repeat(vessel, message):
+        if message.kind != BEACON:
+            at = find_or_add_vessel(register, message.mmsi)
+            if at == NONE:
+                feed.refused += 1
+            else:
+                _take_message(register, at, message, feed, log, now)
+        elif _is_repeated_call(register, message):
             feed.duplicates += 1
-            if message.lat == register.spots[at].lat and message.lon == register.spots[at].lon:
-                note_receiver(vessel.jump, message.receiver ^ feed.id)
-        elif _is_admitted(vessel, feed, now):
-            _log_fix(register, at, message, feed, log, now)
-        else:
-            feed.refused += 1
+        else:  # it takes no room, so it is never refused
+            _append_report(log, feed, message, now)
     return len(messages)

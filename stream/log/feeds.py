@@ -20,11 +20,11 @@ def recording_id(digest: int) -> int:
 
 
 @compiled
-def _is_recorded(feed: int) -> bool:
+def is_recorded(feed: int) -> bool:
     return feed >= _RECORDED or feed == _FILES_ID
 
 
 @compiled
 def share_tracks(feed: int, other: int) -> bool:
     """Live feeds tell of the same present. A recording has its own time, and so its own tracks."""
-    return feed == other or not (_is_recorded(feed) or _is_recorded(other))
+    return feed == other or not (is_recorded(feed) or is_recorded(other))

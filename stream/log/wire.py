@@ -1,7 +1,8 @@
-"""A batch of the log as bytes: the records on `wakeline.reports`, in the spool and in `run`'s recording."""
+"""A batch of the log as bytes: the records on `wakeline.reports`, and in `run`'s recording."""
 
 import struct
 import zlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ _MOST_ROWS_READ = 4096
 _MAGIC = b"WKLR"
 _HEADER = struct.Struct("<4sHHIQQd")
 _LATEST_TIME = 2.0**32
+_NUMBER = np.dtype("<i8")
+PICTURE = 1  # the sender of numbered rows, whichever process holds it
+_REMEMBERED_SENDERS = 64
 
 
 class UnreadableBatch(WakelineError):
@@ -34,16 +38,36 @@ class Batch(NamedTuple):
     sender: int = 0  # with `sequence`, tells a batch that was sent twice
     sequence: int = 0
     logged: float = 0.0  # by the wall clock
+    numbers: Table | None = None  # of its rows, up to `sequence`. They tell a row that was sent twice, in any batch
 
     def encode(self) -> bytes:
         header = _HEADER.pack(
             _MAGIC, REPORT_VERSION, self.partitions, len(self.reports), self.sender, self.sequence, self.logged
         )
-        return header + zstandard.ZstdCompressor(1, write_checksum=True).compress(self.reports.view(np.uint8).data)
+        plain = self.reports.view(np.uint8)
+        if self.numbers is not None:
+            plain = np.append(plain, np.diff(self.numbers, prepend=0).astype(_NUMBER).view(np.uint8))
+        return header + zstandard.ZstdCompressor(1, write_checksum=True).compress(plain.data)
+
+
+class Repeats:
+    """Knows what one partition has given before, by the last sequence number of each sender."""
+
+    def __init__(self, senders: dict[str, int] | None = None) -> None:
+        self._senders = {} if senders is None else senders
+
+    def new_rows(self, batch: Batch) -> Table:
+        last = self._senders.pop(str(batch.sender), -1)
+        self._senders[str(batch.sender)] = max(last, batch.sequence)
+        if len(self._senders) > _REMEMBERED_SENDERS:
+            del self._senders[next(iter(self._senders))]
+        if batch.numbers is None:
+            return batch.reports if batch.sequence > last else batch.reports[:0]
+        return batch.reports[np.searchsorted(batch.numbers, last, "right") :]
 
 
 def _is_sound(reports: Table) -> bool:
-    """Compiled code does not check its indices, so it must never see what ingest could not have written."""
+    """Compiled code does not check its indices, so it must never see what the picture could not have written."""
     placed = (np.abs(reports["lat"]) <= 90) & (np.abs(reports["lon"]) <= 180)
     unplaced = np.isnan(reports["lat"]) & (reports["kind"] != POSITION)
     timed = [(reports[name] >= 0) & (reports[name] < _LATEST_TIME) for name in ("time", "known")]
@@ -69,17 +93,26 @@ def decode_batch(data: bytes) -> Batch:
     if not version:
         raise UnreadableBatch("it is damaged")
     layout = REPORT if version == REPORT_VERSION else released_layout(version)
+    count, is_numbered = min(count, _MOST_ROWS_READ), sender == PICTURE and version == REPORT_VERSION
     try:
-        rows = _unpacked(data[_HEADER.size :], min(count, _MOST_ROWS_READ) * layout.itemsize)
+        rows = _unpacked(data[_HEADER.size :], count * (layout.itemsize + is_numbered * _NUMBER.itemsize))
     except (zlib.error, zstandard.ZstdError) as error:
         raise UnreadableBatch(f"it is damaged: {error}") from error
-    if rows is None or not _is_sound(reports := np.frombuffer(rows, layout)):
+    if rows is None or not _is_sound(reports := np.frombuffer(rows, layout, count)):
         raise UnreadableBatch("it is damaged")
-    return Batch(reports if version == REPORT_VERSION else up_to_date(reports), partitions, sender, sequence, logged)
+    numbers = np.frombuffer(rows, _NUMBER, offset=reports.nbytes).cumsum() if is_numbered else None
+    reports = reports if version == REPORT_VERSION else up_to_date(reports)
+    return Batch(reports, partitions, sender, sequence, logged, numbers)
 
 
 def pieces(reports: Table) -> list[Table]:
     return [reports[start : start + MAX_BATCH_ROWS] for start in range(0, len(reports), MAX_BATCH_ROWS)]
+
+
+def numbered_batches(log: Table, numbers: Table, rows: Table, partitions: int, logged: float) -> Iterator[Batch]:
+    """Of those rows of the log."""
+    for some in pieces(rows):
+        yield Batch(take(log, some), partitions, PICTURE, int(numbers[some[-1]]), logged, numbers[some])
 
 
 def split(reports: Table, partitions: int) -> list[Table]:

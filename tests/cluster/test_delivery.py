@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.processes import until
+from wakeline.stream.log.wire import decode_batch
 
 DYING = (sys.executable, Path(__file__).with_name("dying_worker.py"))
 
@@ -36,12 +37,14 @@ def test_any_number_of_workers_and_partitions(cluster, day, workers, partitions)
 
 def test_a_worker_killed_at_each_stage_of_a_checkpoint(cluster, day):
     cluster.start("ingest", *day.over(3), "--partitions", 4).finish()
-    for stage in ("computed", "half-published", "published", "stored"):
+    for stage in ("picture-half-published", "picture-published", "computed", "half-published", "published", "stored"):
         dying = cluster.start("worker", *day.scoring, command=(*DYING, stage))
         assert dying.wait(120) == -signal.SIGKILL, stage
     cluster.start("worker", *day.scoring)
     assert_same_as_score(cluster, day)
     assert len(cluster.records("alerts")) > len(day.alerts), "the kills should have made some alerts come twice"
+    written = sum(len(decode_batch(record.value).reports) for record in cluster.records("reports"))
+    assert written == sum(map(len, cluster.logs())), "a successor should write no report again"
 
 
 def test_workers_joining_and_leaving(cluster, day):

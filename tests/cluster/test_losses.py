@@ -1,5 +1,6 @@
 """Ways in which Kafka and Redis could lose reports, or tell old alerts as new."""
 
+import os
 import signal
 import time
 from contextlib import closing
@@ -18,11 +19,10 @@ from tests.stream.scenes import beacon, bystander, switched_off
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.stream.log.records import POSITION, REPORT
-from wakeline.stream.log.wire import decode_batch
 
 
 def logged(cluster):
-    return joined([decode_batch(record.value).reports for record in cluster.records("reports")], REPORT)
+    return joined(cluster.logs(), REPORT)
 
 
 def raw_topic(cluster):
@@ -31,24 +31,29 @@ def raw_topic(cluster):
     return f"{cluster.prefix}-raw", f"kafka://{cluster.hosts}/{cluster.prefix}-raw?from=earliest&group={cluster.prefix}"
 
 
-def test_reports_written_over_a_lost_tail_are_scored(cluster, receiver):
+@pytest.mark.parametrize("topics", [["reports"], ["messages", "reports"]], ids=" and ".join)
+def test_what_is_written_over_a_lost_tail_is_scored(cluster, receiver, topics):
     worker = cluster.start("worker")
     cluster.start("ingest", receiver[1], "--partitions", 1)
-    sizes, folder = [], cluster.kafka.folder / "data" / f"{cluster.prefix}.reports-0"
+    folders = [cluster.kafka.folder / "data" / f"{cluster.prefix}.{name}-0" for name in topics]
     with receiver[0].accept()[0] as line:
 
         def send(number):
             line.sendall(beacons(number, 1))
-            until(lambda: folder.exists() and 970010001 + number in logged(cluster)["mmsi"])
-            sizes.append(next(folder.glob("*.log")).stat().st_size)
+            until(lambda: 970010001 + number in cluster.heard()["mmsi"])
 
-        for number in range(3):
+        worker.says("took")
+        send(0)
+        until(cluster.alerts)
+        sizes = {segment: segment.stat().st_size for folder in folders for segment in folder.glob("*.log")}
+        for number in (1, 2):
             send(number)
+            until(lambda number=number: len(cluster.alerts()) > number)
         cluster.settle()
         worker.send_signal(signal.SIGSTOP)
         cluster.kafka.stop(signal.SIGKILL)
-        with next(folder.glob("*.log")).open("r+b") as segment:
-            segment.truncate(sizes[0])
+        for segment, size in sizes.items():
+            os.truncate(segment, size)
         cluster.kafka.start()
         for number in range(3, 7):
             send(number)
@@ -117,24 +122,27 @@ def test_a_topic_is_committed_only_as_far_as_it_is_stored(cluster, how):
         for number, line in enumerate(nmea(ship).splitlines()):
             producer.send(topic, line, timestamp_ms=int(time.time() - len(ship) + number) * 1000)
     ingest = cluster.start("ingest", source, "--partitions", 1)
-    folder = cluster.kafka.folder / "data" / f"{cluster.prefix}.reports-0"
-    until(lambda: any(file.stat().st_size for file in folder.glob("*.log")))
+    folder = cluster.kafka.folder / "data" / f"{cluster.prefix}.messages-0"
+    until(lambda: any(file.stat().st_size > 5000 for file in folder.glob("*.log")))
     getattr(ingest, how)()
     ingest.wait()
     cluster.start("ingest", source, "--partitions", 1)
-    log = until(lambda: [rows for rows in [logged(cluster)] if rows["time"].max() == ship["time"][-1]])[0]
+    log = until(lambda: [rows for rows in [cluster.heard()] if rows["time"].max() == ship["time"][-1]])[0]
     assert set(log["time"][log["kind"] == POSITION]) == set(ship["time"])
 
 
-def test_ingest_remembers_names_over_a_restart(cluster, receiver):
+def test_names_outlast_a_restart_of_the_ingest_and_the_worker(cluster, receiver):
     ship = traffic.sail(219000001, [(5, 10, 90)], name="KNOWN")
     ship["name"][5:], ship["ship_type"][5:], ship["length"][5:] = b"", 0, 0
     for part in (ship[:5], ship[5:]):
         ingest = cluster.start("ingest", receiver[1], "--partitions", 1)
         with receiver[0].accept()[0] as line:
             line.sendall(nmea(part))
-            time.sleep(1)
+            worker = cluster.start("worker").says("Holding the picture")
+            until(lambda part=part: part["time"][-1] in cluster.heard()["time"])
             ingest.stop()
+        cluster.settle()
+        worker.stop()
     log = logged(cluster)
     assert log["name"][log["kind"] == POSITION].tolist() == [b"KNOWN"] * len(ship)
 

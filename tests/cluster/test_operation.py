@@ -20,6 +20,8 @@ from wakeline.base.errors import WakelineError
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.kafka.topic_source import read_reports
+from wakeline.services.kafka_topics import ensure_topics
+from wakeline.stream.log.records import POSITION
 from wakeline.stream.log.wire import decode_batch
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -50,11 +52,15 @@ def test_a_checkpoint_is_stored_once_and_only_by_its_owner(cluster):
 
 def test_bad_and_repeated_records_stall_nothing_and_scores_are_published(cluster, eventful_csv, model_folder):
     cluster.start("ingest", eventful_csv, "--partitions", 1).finish()
-    first = cluster.records("reports")[0].value
-    send(cluster, f"{cluster.prefix}.reports", b"rubbish", first[:-9], first)
     cluster.start("worker", "--model", model_folder, "--step-interval", 300)
+    bad = []
+    for topic in ("messages", "reports"):
+        cluster.settle()
+        first = cluster.records(topic)[0].value
+        send(cluster, f"{cluster.prefix}.{topic}", b"rubbish", first[:-9], first)
+        bad += [b"rubbish", first[:-9]]
     cluster.settle()
-    assert [record.value for record in cluster.records("dead-letters")] == [b"rubbish", first[:-9]]
+    assert [record.value for record in cluster.records("dead-letters")] == bad
     assert not cluster.stored_tracks(), "the repeated batch should not have opened tracks again"
     scores = [json.loads(record.value) for record in cluster.records("scores")]
     expected = traffic.score(traffic.eventful_traffic())
@@ -74,6 +80,7 @@ def test_bad_and_repeated_records_stall_nothing_and_scores_are_published(cluster
 
 def test_a_changed_partition_count_is_refused(cluster, eventful_csv):
     cluster.start("ingest", eventful_csv, "--partitions", 2).finish()
+    cluster.start("worker").says("took").stop()
     ingest = cluster.start("ingest", eventful_csv, "--partitions", 3)
     with closing(KafkaAdminClient(bootstrap_servers=cluster.hosts)) as admin:
         assert ingest.wait(60) == 1
@@ -116,8 +123,8 @@ def test_a_live_feed_is_spooled_through_an_outage_and_a_restart(cluster, receive
         cluster.kafka.start()
     cluster.start("ingest", receiver[1], "--partitions", 1, "--listen", f"127.0.0.1:{port}").says("Metrics are at")
     until(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz").status_code == 200)
-    batches = [decode_batch(record.value).reports for record in cluster.records("reports")]
-    assert [time for batch in batches for time in batch["time"][batch["mmsi"] > 0]] == ship["time"].tolist()
+    heard = until(lambda: [rows for rows in [cluster.heard()] if ship["time"][-1] in rows["time"]])[0]
+    assert heard["time"][heard["kind"] == POSITION].tolist() == ship["time"].tolist()
 
 
 def test_ingest_reads_a_users_topic_and_train_reads_the_reports(cluster, tmp_path):
@@ -144,11 +151,12 @@ def test_ingest_reads_a_users_topic_and_train_reads_the_reports(cluster, tmp_pat
     assert json.loads((tmp_path / "model" / "manifest.json").read_text())["traffic"]["vessels"] == 31
 
 
-def test_a_failure_while_the_log_is_read_names_the_topic(cluster, eventful_csv, monkeypatch):
+def test_a_failure_while_the_log_is_read_names_the_topic(cluster, monkeypatch):
     def refuse(*_):
         raise TopicAuthorizationFailedError
 
-    cluster.start("ingest", eventful_csv).finish()
+    ensure_topics(Cluster(cluster.hosts, cluster.prefix), 1)
+    send(cluster, f"{cluster.prefix}.reports", b"anything")
     monkeypatch.setattr(KafkaConsumer, "poll", refuse)
     with pytest.raises(WakelineError, match=f"cannot read {cluster.prefix}.reports at"):
         for log in read_reports(Cluster(cluster.hosts), f"{cluster.prefix}.reports"):

@@ -11,17 +11,17 @@ import httpx
 import jsonschema
 import numpy as np
 import pytest
-from kafka import KafkaConsumer, KafkaProducer
+from kafka import KafkaProducer
 
 from deploy.services import free_port
 from tests import traffic
 from tests.app.test_run import nmea
-from tests.app.test_run_faults import beacons, keep_talking, metrics_at
+from tests.app.test_run_faults import beacons, keep_talking
 from tests.cluster.test_losses import logged
 from tests.processes import until
 from tests.stream.scenes import beacon
 from tests.webhook import webhook
-from wakeline.base.clients.kafka import Cluster, poll_in_group
+from wakeline.base.clients.kafka import Cluster
 from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.store.sent_marks import Mark, SentMarks
 from wakeline.services.kafka_topics import ensure_topics
@@ -29,20 +29,20 @@ from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.log.records import POSITION
 
 
-def test_a_killed_ingest_logs_what_it_was_still_putting_in_order_once(cluster, receiver):
-    ship, address = traffic.sail(219000001, [(1, 10, 90)], every=1), f"127.0.0.1:{free_port()}"
-    ingest = cluster.start("ingest", receiver[1], "--partitions", 1, "--listen", address)
+def test_what_a_killed_ingest_had_sent_is_logged_once(cluster, receiver):
+    ship, worker = traffic.sail(219000001, [(1, 10, 90)], every=1), cluster.start("worker")
+    ingest = cluster.start("ingest", receiver[1], "--partitions", 1)
     with receiver[0].accept()[0] as line, keep_talking(line):
         line.sendall(nmea(ship))
-        until(lambda: 'wakeline_ready{part="kafka"} 1.0' in metrics_at(address))
-        until(lambda: len(logged(cluster)))
-        time.sleep(2)
+        worker.says("Holding the picture")
+        until(lambda: ship["time"][-1] in cluster.heard()["time"])
         ingest.kill()
         ingest.wait()
     for _ in range(2):
         ingest = cluster.start("ingest", receiver[1], "--partitions", 1)
         with receiver[0].accept()[0]:
             ingest.stop()
+    cluster.settle()
     log = logged(cluster)
     assert log["time"][log["kind"] == POSITION].tolist() == ship["time"].tolist()
 
@@ -98,40 +98,6 @@ def test_a_new_console_shows_old_alerts_and_sends_only_recent_ones(cluster, hook
     consoles.publish(recent, age_s=60)
     consoles.run_on_a_new_disk(hook)
     assert hook.received == [recent]
-
-
-@pytest.fixture
-def old_worker(cluster):
-    """It joins the workers' group as release 0.1.0 does, under the client library's own name."""
-    ensure_topics(Cluster(cluster.hosts, cluster.prefix), 1)
-    settings = {"group_id": f"{cluster.prefix}.workers", "enable_auto_commit": False}
-    with closing(KafkaConsumer(f"{cluster.prefix}.reports", bootstrap_servers=cluster.hosts, **settings)) as member:
-        until(lambda: poll_in_group(member, 100) or member.assignment())
-        yield member
-
-
-def test_ingest_spools_until_the_last_older_worker_has_gone(cluster, receiver, old_worker):
-    ingest = cluster.start("ingest", receiver[1])
-    with receiver[0].accept()[0] as line:
-        line.sendall(beacons(0, 1))
-        ingest.says("older release")
-        time.sleep(4)
-        assert not cluster.records("reports")
-        old_worker.close()
-        cluster.start("worker").says("took")
-        until(cluster.alerts)
-        ingest.stop()
-    later = cluster.start("ingest", receiver[1])
-    with receiver[0].accept()[0] as line:
-        line.sendall(beacons(1, 1))
-        until(lambda: len(cluster.alerts()) == 2)
-    assert "older release" not in later.log
-
-
-def test_a_file_is_not_sent_to_an_older_worker(cluster, eventful_csv, old_worker):
-    ingest = cluster.start("ingest", eventful_csv)
-    assert ingest.wait(120) == 1 and "upgrade the workers" in ingest.log.splitlines()[-1]
-    assert not cluster.records("reports")
 
 
 # As if it died between the checkpoint of a rebuild and the closing of its alerts.

@@ -8,7 +8,6 @@ import numpy as np
 from deploy.services import free_port, kafka_server
 from tests import traffic
 from tests.cluster.harness import Harness
-from tests.cluster.test_losses import logged
 from wakeline.producers.messages import blank_messages
 from wakeline.stream.log.records import POSITION
 
@@ -32,12 +31,12 @@ def throttle(listener, port):
 
 
 def test_a_backlog_gets_through_a_link_too_slow_to_carry_a_whole_round_in_time(tmp_path, start, redis):
-    random, reports = np.random.default_rng(0), blank_messages(36_000)
+    random, reports = np.random.default_rng(0), blank_messages(72_000)
     reports["mmsi"], reports["time"] = (
         219_000_001 + np.arange(len(reports)) % 3000,
         traffic.START + np.arange(len(reports)) // 50,
     )
-    reports["lat"], reports["lon"] = np.tile(random.uniform(55, 55.5, (2, 3000)), 12) + random.normal(
+    reports["lat"], reports["lon"] = np.tile(random.uniform(55, 55.5, (2, 3000)), 24) + random.normal(
         0, 1e-4, (2, len(reports))
     )
     reports["sog"], reports["cog"] = random.uniform(0, 3, len(reports)), random.uniform(0, 359, len(reports))
@@ -50,7 +49,7 @@ def test_a_backlog_gets_through_a_link_too_slow_to_carry_a_whole_round_in_time(t
             cluster = Harness(kafka, redis, "slow", start)
             ingest = cluster.start("ingest", tmp_path / "backlog.csv")
             assert ingest.wait(90) == 0 and "is away" not in ingest.log
-            assert sum(len(record.value) for record in cluster.records("reports")) > 15 * BYTES_A_SECOND
-            assert np.count_nonzero(logged(cluster)["kind"] == POSITION) == len(reports)
+            assert sum(len(record.value) for record in cluster.records("messages")) > 15 * BYTES_A_SECOND
+            assert np.count_nonzero(cluster.heard()["kind"] == POSITION) == len(reports)
         finally:
             kafka.stop()

@@ -10,8 +10,8 @@ from wakeline.consumers.console.picture import Picture
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.messages import Chunk, Tally, blank_messages
-from wakeline.producers.sequencing.lost_contact import LostContact
-from wakeline.producers.sequencing.sequencer import Sequencer
+from wakeline.producers.sequencing.packing import pack, unpack
+from wakeline.producers.sequencing.sequencer import Sequencer, SequencerState
 from wakeline.services.retraining import Retrainer
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.feeds import recording_id
@@ -31,19 +31,27 @@ def traffic(minutes=60):
 
 
 class Played:
-    """Each feed is its messages and when each arrives. `machine_s` is how far this machine's clock is from theirs."""
+    """Each feed is its messages and when each arrives. `machine_s` is how far this machine's clock is from theirs.
 
-    def __init__(self, feeds, *, until=None, machine_s=0, untimed=(), folder=None, start=START, engine=None, step=4):
-        self.tally, self.status, self.now, logs = Tally(), FeedStatus(), start, []
-        contact = LostContact(folder, lambda: self.now + machine_s)
-        sequencer = Sequencer(self.tally, status=self.status, contact=contact)
+    A feed named `roof/2` is `roof`, through ingest 2. It goes on from the state that was left `after` another play.
+    """
+
+    def __init__(self, feeds, *, until=None, machine_s=0, untimed=(), start=START, after=None, step=4):
+        self.tally, self.status, self.errors_s, logs = Tally(), FeedStatus(), [], []
+        sequencer = Sequencer(self.tally, status=self.status)
+        if after:
+            sequencer.restore(unpack(SequencerState, after.state))
         for now in np.arange(start, until or max(arrivals.max() for _, arrivals in feeds.values()) + step, step):
-            self.now = float(now)
             for name, (messages, arrivals) in feeds.items():
-                due = messages[(arrivals > now - step) & (arrivals <= now)]
-                details = {"arrival": now + machine_s, "untimed": name in untimed, "quiet": not len(due)}
-                logs.append(sequencer.push(Chunk(name, due, live=True, **details)))
-        self.log, self.engine = joined([*logs, sequencer.drain()], REPORT), engine or Engine(None, rules(), ALL_STEPS)
+                due, (feed, _, ingest) = messages[(arrivals > now - step) & (arrivals <= now)], name.partition("/")
+                details = {"arrival": float(now + machine_s), "untimed": name in untimed, "quiet": not len(due)}
+                logs.append(sequencer.push(Chunk(feed, due, live=True, **details), int(ingest or 0)))
+            self.errors_s.append(self.status.clock_errors_s())
+        self.log = joined([*logs, sequencer.drain()], REPORT)
+        self.engine, self.state = (
+            after.engine if after else Engine(None, rules(), ALL_STEPS),
+            pack(sequencer.snapshot()),
+        )
         self.output = self.engine.process(self.log)
 
     def fixes(self, after=0):
@@ -161,17 +169,17 @@ def test_a_silent_feed_ends_its_alerts_as_contact_lost_and_frees_its_vessels():
     assert not any(played.engine.take_changes().values())
 
 
-def test_so_does_a_feed_that_is_no_longer_read(tmp_path):
-    before = Played({"old": stamped(switched_off())}, folder=tmp_path)
+def test_so_does_a_feed_that_is_no_longer_read():
+    before = Played({"old": stamped(switched_off())})
     other = {"new": stamped(sail(A, [(40, 12, 90)], start=START + 600))}
-    after = Played(other, folder=tmp_path, start=START + 600, engine=before.engine, step=30)
+    after = Played(other, start=START + 600, after=before, step=30)
     assert ["contact lost" in summary for summary, _ in cleared(after)] == [True]
 
 
-def test_an_alert_that_lapses_while_the_process_is_down_is_no_all_clear(tmp_path):
-    before = Played({"roof": stamped(switched_off())}, folder=tmp_path)
+def test_an_alert_that_lapses_while_the_process_is_down_is_no_all_clear():
+    before = Played({"roof": stamped(switched_off())})
     later = {"roof": stamped(sail(A, [(2, 12, 90)], start=START + 7200))}
-    after = Played(later, folder=tmp_path, start=START + 7200, engine=before.engine)
+    after = Played(later, start=START + 7200, after=before)
     assert ["contact lost" in summary for summary, _ in cleared(after)] == [True]
 
 

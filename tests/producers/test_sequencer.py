@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,8 +8,8 @@ from tests import traffic
 from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.kafka.spool import Spool
 from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages
+from wakeline.producers.sequencing.entries import Entry, Numbered
 from wakeline.producers.sequencing.journal import Journal
-from wakeline.producers.sequencing.live_order import HeldBack
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.log.records import END, POSITION, REPORT, TICK
 
@@ -94,29 +96,32 @@ def test_established_vessels_past_the_limit_are_refused_until_others_are_forgott
     assert tally.dropped["too many vessels"] == 3 * (2500 - 2048)
 
 
-def test_the_spool_is_bounded_and_keeps_its_order(tmp_path):
-    log, spool = traffic.log_of(BUSY), Spool(tmp_path / "spool", 12_000)
-    taken = [spool.add(log[at : at + 50]) for at in range(0, 600, 50)]
-    assert 0 < sum(taken) < len(taken) and spool.bytes <= 12_000
-    batch = spool.oldest(0)
-    assert batch.reports.tobytes() == log[: 50 * sum(taken)].tobytes()
-    spool.remove(batch.sequence)
-    assert (spool.bytes, spool.oldest(0)) == (0, None)
-
-
-def test_after_a_crash_the_spool_offers_the_same_batch_under_the_same_number(tmp_path):
-    log, spool = traffic.log_of(BUSY), Spool(tmp_path / "spool", 1 << 20)
-    spool.add(log[:50])
-    sent = spool.oldest(0)
-    spool.add(log[50:100])
+def test_the_spool_is_bounded_and_keeps_its_order_and_its_name_over_a_crash(tmp_path):
+    spool, records = Spool(tmp_path / "spool", 5500), [bytes([number]) * 1000 for number in range(8)]
+    assert list(map(spool.add, records)) == [True] * 5 + [False] * 3
+    spool.remove(spool.oldest(0, 2500))
     spool._db.close()
-    assert Spool(tmp_path / "spool", 1 << 20).oldest(0).encode() == sent.encode()
+    again = Spool(tmp_path / "spool", 5500)
+    assert [data for _, data in again.oldest(0, 9000)] == records[2:5]
+    assert (again.bytes, again.ingest) == (3000, spool.ingest)
 
 
-def test_a_full_disk_leaves_the_journal_its_last_good_copy(tmp_path):
-    journal, ship = Journal(tmp_path), traffic.sail(219000001, [(1, 10, 90)], every=20)
-    journal.keep_held(HeldBack("roof", ship[:2], ship["time"][1], ship["time"][1]))
-    (tmp_path / f"{1:012}.held").symlink_to("/dev/full")
-    journal.keep_held(HeldBack("roof", ship, ship["time"][-1], ship["time"][-1]))
-    (chunk,) = Journal(tmp_path).left_held(Tally())
-    assert chunk.messages["time"].tolist() == ship["time"][:2].tolist()
+def test_what_the_disk_has_no_room_for_follows_from_memory(tmp_path):
+    spool, records = Spool(tmp_path / "spool", 1 << 20), [bytes([number]) * 9000 for number in range(5)]
+    spool.add(records[0])
+    spool._db.execute("PRAGMA max_page_count = 1")
+    assert all(map(spool.add, records[1:3])) and spool.is_disk_failing and not spool.is_durable
+    spool._db.execute("PRAGMA max_page_count = 1000")
+    spool.add(records[3])
+    assert [data for _, data in spool.oldest(0, 1 << 20)] == records[:4]
+    spool.remove(spool.oldest(0, 1 << 20))
+    assert spool.add(records[4]) and spool.is_durable and not spool.is_disk_failing and spool.bytes == 9000
+
+
+def test_a_journal_that_was_cut_short_gives_its_whole_entries(tmp_path):
+    journal = Journal(tmp_path / "entries")
+    for number in range(3):
+        journal.add(Numbered(0, number, Entry("roof", BUSY[number:][:1], live=True)))
+    os.truncate(tmp_path / "entries", (tmp_path / "entries").stat().st_size - 5)
+    left = [entry.messages for _, _, entry in Journal(tmp_path / "entries").left()]
+    assert np.concatenate(left).tobytes() == BUSY[:2].tobytes()

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from base64 import b64decode
 from contextlib import closing
 
@@ -9,6 +10,7 @@ import httpx
 import numpy as np
 import pytest
 from kafka import KafkaProducer
+from numpy.lib.recfunctions import repack_fields
 
 from deploy.services import free_port
 from tests import traffic
@@ -18,6 +20,7 @@ from wakeline.base.clients.kafka import Cluster
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.state_folder import StateFolder
+from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
@@ -47,7 +50,20 @@ def recorded_fixes(folder):
     return log[log["kind"] == POSITION]
 
 
+def leave_held(journal, lines):
+    """As if release 0.2.0 had been killed while it put the first of these lines in order. Gives the rest."""
+    lines = lines.splitlines(keepends=True)
+    held = NmeaDecoder("roof", Tally()).decode(b"".join(lines[: len(SHIPS)]))
+    released = repack_fields(held[[name for name in held.dtype.names if name not in ("eta", "bow", "port")]])
+    with (journal / f"{7:012}.held").open("wb") as file:
+        np.savez(file, version=1, feed="roof", messages=released, now=held["time"][-1], arrival=time.time())
+    return b"".join(lines[len(SHIPS) :])
+
+
 def test_a_live_runs_state_folder(left, start, receiver):
+    rest = b"".join((left / f"part-{n}.nmea").read_bytes() for n in (2, 3, 4))
+    for journal in (left / "live").glob("journal"):
+        rest = leave_held(journal, rest)
     episodes, port = json.loads((left / "live-episodes.json").read_text()), free_port()
     api = f"http://127.0.0.1:{port}/api"
     run = start("run", f"roof={receiver[1]}", "--state", left / "live", "--listen", f":{port}")
@@ -60,7 +76,7 @@ def test_a_live_runs_state_folder(left, start, receiver):
     logs = [[(said["action"], said["comment"]) for said in detail["log"]] for detail in details]
     assert logs == [[(episode["verdict"], episode["comment"])] for episode in episodes]
     with receiver[0].accept()[0] as line:
-        line.sendall(b"".join((left / f"part-{n}.nmea").read_bytes() for n in (2, 3, 4)) + NEXT_DAY)
+        line.sendall(rest + NEXT_DAY)
         until(lambda: not httpx.get(f"{api}/alerts?state=active").json())
         until(lambda: "wakeline_active_tracks 1.0" in httpx.get(f"http://127.0.0.1:{port}/metrics").text)
         after = {episode["episode"]: episode for episode in httpx.get(f"{api}/alerts").json()}
@@ -83,14 +99,14 @@ def test_an_interrupted_replay_carries_on(left):
 
 def test_the_register_opens_by_field_name_and_a_newer_one_is_refused(left):
     stored, sequencer = StateFolder(left / "live").register(), Sequencer(Tally())
-    sequencer.restore(stored)
+    sequencer.adopt(stored, {})
     last = recorded_fixes(left / "live")[-1]
     passer = traffic.sail(219000009, [(1, 5, 0)], start=last["time"] + 1, lat=last["lat"] + 0.003, lon=last["lon"])
     nearest = sequencer.push(Chunk("files", passer))[-1]["nearest"]
     known = ["mmsi", "name", "ship_type", "length", "sog", "cog"]
     assert nearest[known].tolist() == last[known].tolist()
     with pytest.raises(WakelineError, match="needs a newer Wakeline"):
-        sequencer.restore(sequencer.snapshot() | {"version": np.array(4)})
+        sequencer.adopt(stored | {"version": np.array(4)}, {})
 
 
 def send_reports(cluster, records):
@@ -110,7 +126,11 @@ def test_a_clusters_redis_log_and_spool(left, cluster, receiver):
     (spool,) = (left / "ingest").glob("*.sqlite")
     with closing(sqlite3.connect(spool)) as database:
         assert database.execute("SELECT sum(rows) FROM batches").fetchone()[0] >= len(SHIPS) * (CUTS[2] - CUTS[1])
-    spool.rename(spool.with_name(spool.name.replace("wakeline", cluster.prefix)))
+    for path in (left / "ingest").iterdir():
+        path.rename(path.with_name(path.name.replace("wakeline", cluster.prefix)))
+    rest, has_register = (left / "part-4.nmea").read_bytes(), any((left / "ingest").glob("*.npz"))
+    for journal in (left / "ingest").glob("*.journal"):
+        rest = leave_held(journal, rest)
 
     def tracks():
         scores = [json.loads(record.value) for record in cluster.records("scores")]
@@ -119,12 +139,16 @@ def test_a_clusters_redis_log_and_spool(left, cluster, receiver):
     worker = cluster.start("worker").says("took", 2)
     cluster.start("ingest", f"roof={receiver[1]}", "--state", left / "ingest")
     with receiver[0].accept()[0] as line:
-        line.sendall((left / "part-4.nmea").read_bytes() + NEXT_DAY)
+        line.sendall(rest + NEXT_DAY)
         until(lambda: len(tracks()) >= len(SHIPS))
         cluster.settle()
     assert {(track["mmsi"], track["reports"]) for track in tracks()} == {(mmsi, MINUTES) for mmsi in SHIPS}
     assert_the_drift_is_one_episode(stored["alerts"], list(cluster.alerts().values()))
     assert not cluster.records("dead-letters") and "rebuilding" not in worker.log
+    fixes = joined(cluster.logs(), REPORT)
+    fixes = fixes[(fixes["kind"] == POSITION) & np.isin(fixes["mmsi"], list(SHIPS))]
+    assert fixes["name"].all() == has_register, "only the stored register knows the names, after the first part"
+    assert all(".sqlite" in path.name for path in (left / "ingest").iterdir())
 
 
 def test_a_batch_from_a_newer_release_stops_the_worker_and_stays_due(cluster):

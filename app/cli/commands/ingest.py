@@ -37,13 +37,11 @@ def ingest(
     listen: str | None,
     weather: Path | None,
 ) -> None:
-    """Decode feeds or files into Kafka."""
+    """Decode feeds or files into Kafka, as one of any number of ingests."""
     from wakeline.base.clients.kafka import Cluster
     from wakeline.monitoring.metrics import Metrics
     from wakeline.producers.feed_status import FeedStatus
     from wakeline.producers.messages import Tally
-    from wakeline.producers.sequencing.lost_contact import LostContact
-    from wakeline.producers.sequencing.sequencer import Sequencer
     from wakeline.producers.sources import Sources
     from wakeline.producers.weather import read_weather
     from wakeline.services.ingesting import Ingest
@@ -51,9 +49,8 @@ def ingest(
     from wakeline.services.web import Site, serving
 
     tally, feeds, cluster = Tally(), FeedStatus(), Cluster(kafka, prefix, reading.kafka_security)
-    metrics, contact = Metrics("ingest", tally, feeds), LostContact(state / f"feeds-{prefix}")
-    sequencer = Sequencer(tally, read_weather(weather, reading), status=feeds, contact=contact)
+    metrics, observed = Metrics("ingest", tally, feeds), read_weather(weather, reading)
     with serving(Site(listen, PORT), metrics):
-        job = Ingest(Sources(sources, reading, tally, feeds), cluster, partitions, state, spool_mb << 20, metrics)
-        job.run(sequencer, speed, stop_on_signal())
+        opened = Sources(sources, reading, tally, feeds)
+        Ingest(opened, observed, cluster, partitions, state, spool_mb << 20, metrics).run(speed, stop_on_signal())
     logger.info("%s", tally)

@@ -44,20 +44,24 @@ def worker(
     listen: str | None,
     security: dict[str, Any],
 ) -> None:
-    """Score reports from Kafka, as one of any number of workers."""
+    """Score reports from Kafka, as one of any number of workers. One of them also keeps the picture."""
     from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.cluster.worker import Worker, WorkerSettings
     from wakeline.consumers.sinks.model_fit import FitWatch, ModelFit
     from wakeline.models.watch import ModelWatch
     from wakeline.monitoring.metrics import Metrics
     from wakeline.monitoring.scoring_metrics import ScoringMetrics
+    from wakeline.producers.feed_status import FeedStatus
+    from wakeline.producers.messages import Tally
     from wakeline.services.kafka_topics import ensure_topics
     from wakeline.services.lifetime import stop_on_signal
+    from wakeline.services.picture_stage import PictureStage, running_beside, warm_up_picture
     from wakeline.services.servers import checkpoint_store, naming_failures
     from wakeline.services.web import Site, serving
     from wakeline.stream.engine import warm_up
 
-    cluster, models, metrics = Cluster(kafka, prefix, security), ModelWatch(model), Metrics("worker")
+    cluster, models, tally, feeds = Cluster(kafka, prefix, security), ModelWatch(model), Tally(), FeedStatus()
+    metrics = Metrics("worker", tally, feeds)
     stop = stop_on_signal()
     with serving(Site(listen, PORT), metrics), naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix)
@@ -65,6 +69,7 @@ def worker(
         if not models.model:
             logger.info("There is no model, so the starter is used")
         warm_up()
+        warm_up_picture()
         FitWatch()  # loads its library, for which the first reports would wait
         if "reports" not in ensure_topics(cluster, with_reports=False):
             logger.info("Waiting for ingest to create %s", cluster.topic("reports"))
@@ -73,5 +78,8 @@ def worker(
                 return
         fit = ModelFit()
         sinks = [ScoringMetrics(metrics, fit)]
-        Worker(settings, store, models, fit, sinks, metrics, lambda: ensure_topics(cluster)["reports"]).run(stop)
+        scorer = Worker(settings, store, models, fit, sinks, metrics, lambda: ensure_topics(cluster)["reports"])
+        picture_store = checkpoint_store(redis, redis_password, f"{prefix}:picture")
+        with running_beside(PictureStage(cluster, picture_store, session_timeout, metrics, tally, feeds), stop):
+            scorer.run(stop)
     logger.info("Stopped")
