@@ -1,4 +1,4 @@
-# Needs WAKELINE_SOURCE, WAKELINE_TOKEN, REDIS_PASSWORD and GRAFANA_PASSWORD; see docs/cluster.md.
+# Needs WAKELINE_SOURCE, WAKELINE_TOKEN, REDIS_PASSWORD and GRAFANA_PASSWORD; see docs/deploy.md.
 name: wakeline
 
 x-wakeline: &wakeline
@@ -65,8 +65,18 @@ services:
   worker:
     <<: *wakeline
     command: worker --model /data/model --listen 0.0.0.0:8652
-    volumes: [data:/data]
-    environment: *settings
+    volumes:
+      - data:/data
+      # A file that is not given is mounted empty, and its variable stays unset.
+      - {type: bind, source: "${WAKELINE_ZONES:-/dev/null}", target: /etc/wakeline/zones.geojson, read_only: true}
+      - {type: bind, source: "${WAKELINE_WATCH_LIST:-/dev/null}", target: /etc/wakeline/watch-list.csv, read_only: true}
+    environment:
+      <<: *settings
+      WAKELINE_ZONES: ${WAKELINE_ZONES:+/etc/wakeline/zones.geojson}
+      WAKELINE_WATCH_LIST: ${WAKELINE_WATCH_LIST:+/etc/wakeline/watch-list.csv}
+      WAKELINE_BUDGET: ${WAKELINE_BUDGET:-}
+      WAKELINE_MUTE: ${WAKELINE_MUTE:-}
+      WAKELINE_EXEMPT: ${WAKELINE_EXEMPT:-}
     deploy: {replicas: 2}
 
   train:
@@ -82,13 +92,21 @@ services:
     <<: *wakeline
     command: console --listen 0.0.0.0:8650
     ports: ["127.0.0.1:8650:8650"]
-    volumes: [data:/data]
+    volumes:
+      - data:/data
+      - {type: bind, source: "${WAKELINE_COT_CA:-/dev/null}", target: /etc/wakeline/cot-ca.pem, read_only: true}
+      - {type: bind, source: "${WAKELINE_COT_CERT:-/dev/null}", target: /etc/wakeline/cot-cert.pem, read_only: true}
     environment:
       <<: *settings
       WAKELINE_TOKEN: ${WAKELINE_TOKEN:?choose a token of 12 or more characters for the console}
       WAKELINE_WEBHOOK: ${WAKELINE_WEBHOOK:-}
       WAKELINE_WEBHOOK_TOKEN: ${WAKELINE_WEBHOOK_TOKEN:-}
       WAKELINE_ALERTMANAGER: ${WAKELINE_ALERTMANAGER:-}
+      WAKELINE_MQTT: ${WAKELINE_MQTT:-}
+      MQTT_PASSWORD: ${MQTT_PASSWORD:-}
+      WAKELINE_COT: ${WAKELINE_COT:-}
+      WAKELINE_COT_CA: ${WAKELINE_COT_CA:+/etc/wakeline/cot-ca.pem}
+      WAKELINE_COT_CERT: ${WAKELINE_COT_CERT:+/etc/wakeline/cot-cert.pem}
 
   prometheus:
     image: prom/prometheus:v3.5.0

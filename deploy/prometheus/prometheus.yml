@@ -1,3 +1,4 @@
+# For compose.yaml.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s
