@@ -71,16 +71,23 @@ class PictureStage:
         self._producer, self._dead_letters = KafkaProducer(**cluster.producer()), TopicSink(cluster)
         self._member = Member(cluster, "picture", "messages", session_timeout_s)
 
+    def _restored(self, cursor: Cursor) -> Pictures | None:
+        try:
+            return next((Pictures(self._tally, self._feeds, stored) for stored in cursor.load_tracks()), None)
+        except ValueError as error:
+            logger.warning("The picture in Redis is damaged, and is passed over: %s", error)
+            return None
+
     def _take_over(self) -> _Holding:
         began, consumer, topics = time.monotonic(), self._member.consumer, ensure_topics(self._cluster)
         cursor = Cursor("The picture", self._key, topics["messages"].id, self._checkpoints)
-        written, stored = last_row_numbers(self._cluster), next(iter(cursor.load_tracks()), None)
-        if not stored and min(written):
+        written, pictures = last_row_numbers(self._cluster), self._restored(cursor)
+        if not pictures and min(written):
             cursor.offset = offset_at(consumer, self._key, int((logged_at(min(written)) - _REBUILT_FROM_S) * 1000))
             self._metrics["rebuilds_total"].inc()
             logger.warning("The picture: Redis does not have it, so it is made again from the last hour's messages")
         end = consumer.end_offsets([self._key], 10_000)[self._key]
-        held = _Holding(cursor, Pictures(self._tally, self._feeds, stored), written, end)
+        held = _Holding(cursor, pictures or Pictures(self._tally, self._feeds), written, end)
         logger.info("Holding the picture from offset %d, after %.1f s", cursor.offset, time.monotonic() - began)
         return held
 

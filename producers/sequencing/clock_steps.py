@@ -3,6 +3,7 @@
 A leap in the stamps may also be a gap, or old reports. The ships tell which: after a step they have not leapt with it.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -13,7 +14,7 @@ from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.toolkit.records import Record, f4, f8, u4
-from wakeline.producers.messages import MESSAGE, Chunk
+from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk
 from wakeline.producers.sequencing.ordering import LEAP_S, Messages
 from wakeline.producers.sequencing.receiver_clocks import tell_of_error
 from wakeline.stream.log.records import BEACON, MAX_GAP_S, POSITION
@@ -25,6 +26,7 @@ _ON_TIME_S, _MENDED_S, _WHOLE_MINUTE_S = 10.0, 30.0, 3.0
 _HELD_S = 12.0  # a ship under way reports every ten seconds
 _MOST_HELD, _LEAST_STEADY = 200, 3
 _TURN_DEG = 30.0
+_SLEW_S = 100.0  # for each second of a step that is given up, so that speeds seem 1% out
 
 
 class Sighting(Record):
@@ -51,7 +53,9 @@ class _Pace:
         return time - self.time - max(0.0, arrival - self.arrival)
 
     def goes_on(self, time: float, arrival: float) -> bool:
-        return time >= self.time - LEAP_S and self.leap_s(time, arrival) <= LEAP_S
+        """What is merely delayed falls behind this machine's clock too, but its stamps do not go back."""
+        leap_s = self.leap_s(time, arrival)
+        return leap_s <= LEAP_S and (leap_s >= -LEAP_S or time >= self.time - REORDER_S)
 
 
 @dataclass
@@ -136,6 +140,16 @@ class ClockSteps:
             del self.steps_s[number]
         tell_of_error(feed, self.steps_s.get(number, 0.0))
 
+    def _review_step(self, feed: str, number: int, stamp: float, arrival: float, has_error: bool) -> None:
+        """The clock may have been set back to what it was. If the step put it right, it is slowly given up."""
+        pace, step_s = self.paces[number], self.steps_s[number]
+        if abs(pace.leap_s(stamp, arrival)) <= _MENDED_S < abs(step_s):
+            self._set_step(feed, number, 0.0)
+        elif abs(stamp - arrival) <= _ON_TIME_S and arrival // _SLEW_S > pace.arrival // _SLEW_S and not has_error:
+            self.steps_s[number] = step_s - math.copysign(1, step_s)
+            if not self.steps_s[number]:
+                self._set_step(feed, number, 0.0)
+
     def admit(self, chunk: Chunk, messages: Table, errors_s: Mapping[int, float]) -> Table:
         """Those that need wait no longer, less any step. `errors_s` are taken off later. A beacon never waits."""
         arrivals = np.full(len(messages), chunk.arrival)
@@ -152,10 +166,10 @@ class ClockSteps:
             if number in undecided and not beacons[row]:
                 waits[row] = True
                 continue
-            if number in self.steps_s and abs(pace.leap_s(time, arrival)) <= _MENDED_S and not beacons[row]:
-                self._set_step(chunk.feed, number, 0.0)
             if number in self.steps_s:
-                times[row] = time = time - self.steps_s[number]
+                if not beacons[row]:
+                    self._review_step(chunk.feed, number, time, arrival, number in errors_s)
+                times[row] = time = time - self.steps_s.get(number, 0.0)
             if pace.goes_on(time, arrival):
                 pace.time, pace.arrival, pace.orderly = time, arrival, min(_MOST_ORDERLY, pace.orderly + 1)
                 continue

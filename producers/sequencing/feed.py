@@ -17,7 +17,7 @@ class Feed(Record):
     strangers_time: f8
     rows: i8  # this and the rest count since they were last read
     fresh: i8  # fixes that are their vessel's newest
-    behind: i8  # fixes that are logged, though this feed has given a newer one
+    behind: i8  # fixes that are not, since this same feed has given a newer one
     stale: i8  # fixes too old to be told from repeats
     duplicates: i8
     refused: i8

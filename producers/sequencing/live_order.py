@@ -24,6 +24,7 @@ class Released(NamedTuple):
     known: Table
     feeds: list[str]
     rows: Table  # of each message's feed, in `feeds`
+    overtaken: set[str]  # the feeds whose messages are from a stream that another has overtaken
 
 
 @dataclass
@@ -94,7 +95,7 @@ class LiveOrder:
         if due and due[0].stream is not due[-1].stream:
             order = np.lexsort((messages["mmsi"], messages["time"], known))
             messages, known, rows = take(messages, order), known[order], rows[order]
-        return Released(messages, known, feeds, rows)
+        return Released(messages, known, feeds, rows, {each.stream.feed for each in due if each.is_overtaken})
 
     def take_ended(self) -> list[str]:
         """The feeds that have ended, once all of them has been released, unless another ingest still hears them."""

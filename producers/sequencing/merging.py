@@ -63,6 +63,7 @@ class Due(NamedTuple):
     stream: Stream
     messages: Table
     known: Table
+    is_overtaken: bool  # by another stream, so it is no fault that its fixes are late
 
 
 def _review_stragglers(streams: Collection[Stream], now: float) -> None:
@@ -123,7 +124,7 @@ def take_due(streams: Collection[Stream], now: float) -> list[Due]:
     for stream, pieces, _ in taken:
         stream.reached, stream.reached_arrival = float(pieces[-1].known[-1]), pieces[-1].arrival
     return [
-        Due(stream, piece.messages, np.maximum(piece.known, present))
+        Due(stream, piece.messages, np.maximum(piece.known, present), bool(piece.known[0] < present))
         for stream, pieces, present in taken
         for piece in pieces
     ]

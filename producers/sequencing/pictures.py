@@ -1,6 +1,5 @@
 """A cluster's pictures: the live one, and one for each recording that is being ingested."""
 
-import struct
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -21,7 +20,7 @@ from wakeline.stream.log.records import REPORT
 
 VERSION = 1
 MOST_RECORDINGS = 64
-_VERSION = struct.Struct("<H")
+_VERSION_BYTES = 2
 _LIVE = 0  # in place of the process that sends a recording
 _KEPT_OBSERVATIONS, _REMEMBERED_SENDERS = 256, 4096
 _ROW_BITS = 20
@@ -58,9 +57,9 @@ class Pictures:
         self._tally, self._status, self._state = tally, status, _State()
         self._sequencers: dict[int, Sequencer] = {}
         if stored:
-            if (version := _VERSION.unpack_from(stored)[0]) > VERSION:
+            if (version := int.from_bytes(stored[:_VERSION_BYTES], "little")) > VERSION:
                 raise WakelineError(f"the stored picture has format {version}, which needs a newer Wakeline")
-            self._state = unpack(_State, stored[_VERSION.size :])
+            self._state = unpack(_State, stored[_VERSION_BYTES:])
             for key, picture in self._state.pictures.items():
                 self._sequencer(key).restore(picture.sequencer)
                 picture.sequencer.register = {}
@@ -121,7 +120,7 @@ class Pictures:
     def snapshot(self) -> bytes:
         for key, picture in self._state.pictures.items():
             picture.sequencer = self._sequencers[key].snapshot()
-        return _VERSION.pack(VERSION) + pack(self._state)
+        return VERSION.to_bytes(_VERSION_BYTES, "little") + pack(self._state)
 
 
 def logged_at(row: int) -> float:

@@ -1,7 +1,7 @@
 """One picture: from chunks of messages to the log that the engine reads. It has no socket, file or wall clock."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
@@ -85,18 +85,23 @@ class Sequencer:
             return len(numbers)
         return numbers.index(number)
 
-    def _count(self, name: str, row: int, live: bool) -> None:
+    def _count(self, name: str, row: int, is_judged: bool) -> None:
         counts = self._state.feeds[_COUNTS]
         _, fresh, behind, stale, duplicates, refused, misplaced = counts[row].item()
         counts[row] = 0
         self._tally.dropped.update({"duplicate": duplicates, "too many vessels": refused, "late": stale})
-        if live:
-            self._status.note_fixes(name, fresh, {"late": behind + stale, "too many vessels": refused})
+        if is_judged:
+            self._status.note_fixes(name, fresh, {"late": behind, "too many vessels": refused})
         if misplaced and self._status.note_misplacing(name):
             logger.warning("%s: one receiver misplaces ships that others hear well; those fixes are not believed", name)
 
-    def _stamp(self, feeds: Mapping[str, int], messages: Table, known: Table, which: Table, live: bool) -> list[Table]:
-        """`which` has the place of each message's feed among the names and numbers of `feeds`."""
+    def _stamp(
+        self, feeds: Mapping[str, int], messages: Table, known: Table, which: Table, judged: Set[str]
+    ) -> list[Table]:
+        """`which` has the place of each message's feed among the names and numbers of `feeds`.
+
+        The status is told how many fixes the `judged` ones have lost.
+        """
         state, parts, done = self._state, [], 0
         own_rows = np.array(list(map(self._row_of, feeds.values())), np.int64)
         messages, rows = raw(np.require(messages, requirements=["C", "W"])), own_rows[which]
@@ -105,7 +110,7 @@ class Sequencer:
             done = stamp(self._register, state.feeds, messages, known, rows, done, raw(log), state.tidy_at)
             parts.append(log[: state.feeds["rows"].max()])
             for name, row in zip(feeds, own_rows.tolist(), strict=True):
-                self._count(name, row, live)
+                self._count(name, row, name in judged)
             if (cut := self._register.cut).any():
                 self._tally.cut.update(dict(zip(PICTURE_LIMITS, cut.tolist(), strict=True)))
                 cut[:] = 0
@@ -126,18 +131,18 @@ class Sequencer:
             self._tally.dropped["wild time"] += wild
             self._status.note_fixes(name, 0, {"wild time": wild})
         self._status.note_clock_error(chunk.feed, live.worst_error_s(chunk.feed))
-        messages, known, names, which = live.release()
+        messages, known, names, which, overtaken = live.release()
         feeds = {name: feed_id(name) for name in names}
         for place, number in enumerate(feeds.values()):
             parts += contact.hear(number, known[which == place], logged)
         parts += contact.review(logged)
-        parts += self._stamp(feeds, messages, known, which, live=True)
+        parts += self._stamp(feeds, messages, known, which, feeds.keys() - overtaken)
         return parts + [self._end(feed_id(name)) for name in live.take_ended()]
 
     def _push_recorded(self, chunk: Chunk) -> list[Table]:
         number, messages = chunk.number or feed_id(chunk.feed), chunk.messages
         known, which = np.array(messages["time"]), np.zeros(len(messages), np.int64)
-        parts = self._stamp({chunk.feed: number}, messages, known, which, live=False)
+        parts = self._stamp({chunk.feed: number}, messages, known, which, set())
         return [*parts, self._end(number)] if chunk.ended else parts
 
     def push(self, chunk: Chunk, ingest: int = 0, logged: float | None = None) -> Table:

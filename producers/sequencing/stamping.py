@@ -39,12 +39,14 @@ from wakeline.producers.sequencing.silences import note_heard, note_passage, rec
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import BEACON, ESTABLISHED_FIXES, MAX_GAP_S, POSITION, SHIP, TICK, UNPLACED, Report
+from wakeline.stream.tracks.reach import could_reach, top_speed
 
 TICK_S = 10
 FORGET_AFTER_S = 86400.0
 _STILL_REPEAT_S, _MOVING_REPEAT_S = 30.0, 600.0  # only a vessel that lies still can truly send the same fix again
 _SHARED_FOR_S = 1800.0  # by judgement: for so long after interference, it also explains the jump back
 _ELSEWHERE_M = 15_000.0
+_MINUTE_M = 1000.0  # a feed that stamps whole minutes gives one time to fixes so far apart; a frozen clock, farther
 _SWEEP_S = 60
 _OTHER_PART_S = 60.0  # particulars come in two parts, which may pass each other on the way
 _AHEAD = 2  # messages, whose rows are fetched while this one is stamped
@@ -98,9 +100,14 @@ def _is_believed(time: float, now: float) -> bool:
 
 @compiled
 def _is_stale(vessel: Vessel, spot: Spot, message: Message, now: float) -> bool:
-    """Older than every fix that is remembered, as from a standby's backlog. It must not push those out."""
+    """Older than every fix that is remembered, as from a standby's backlog. It must not push those out.
+
+    One from where she could not have been is left to the engine, unless she has jumped since.
+    """
     is_behind = message.time < spot.time and _is_believed(spot.time, now)
-    return is_behind and message.time < vessel.recent_times[vessel.fixes % RECENT_FIXES]
+    if not (is_behind and message.time < vessel.recent_times[vessel.fixes % RECENT_FIXES]):
+        return False
+    return message.time <= vessel.jump.heard or could_reach(spot, message, top_speed(vessel, spot.sog, message.sog))
 
 
 @compiled
@@ -184,7 +191,8 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
         merge_identity(report, vessel)
     is_newest = message.time > spot.time or not _is_believed(spot.time, now)
     feed.fresh += is_newest
-    feed.behind += message.time < spot.time and not is_newest and vessel.feed == feed.id
+    if not is_newest and vessel.feed == feed.id:
+        feed.behind += message.time < spot.time or distance(spot.lat, spot.lon, message.lat, message.lon) > _MINUTE_M
     if is_newest or is_second_opinion(vessel, spot, message, message.receiver ^ feed.id):
         _note_fix(register, at, message, report, feed, log)
     report.craft, report.displaced = vessel.craft, vessel.jump.displaced
@@ -221,6 +229,7 @@ def _take_message(register: Register, at: int, message: Message, feed: Feed, log
     vessel: Vessel = register.vessels[at]
     if message.kind == POSITION and _is_stale(vessel, spot, message, now):
         feed.stale += 1
+        feed.behind += vessel.feed == feed.id
         return
     if now - vessel.known > FORGET_AFTER_S:
         forget_particulars(vessel)

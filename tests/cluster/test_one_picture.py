@@ -22,6 +22,7 @@ from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import POSITION, REPORT, WEATHER
+from wakeline.stream.log.wire import decode_batch
 from wakeline.stream.policy import Policy
 
 BUDGET, ROUNDS = 10, 100
@@ -44,6 +45,11 @@ def houston(shared_data):
     expected = warnings(Engine(None, Policy(budget=BUDGET)).process(log).alerts)
     assert len(expected) >= 5 and len(lines) == len(heard)
     return np.array(lines, object), heard, log, expected
+
+
+def fixes_in(cluster):
+    log = joined(cluster.logs(), REPORT)
+    return log[log["kind"] == POSITION]
 
 
 def by_ship(heard):
@@ -101,9 +107,22 @@ def test_the_picture_is_taken_over_with_no_report_lost_or_doubled(cluster, recei
         holder.send_signal(signal.SIGCONT)
         ingest.stop()
     cluster.settle()
-    log = joined(cluster.logs(), REPORT)
-    fixes = log[log["kind"] == POSITION]
-    assert sorted(fixes[["time", "mmsi", "name"]].tolist()) == ships[["time", "mmsi", "name"]].tolist()
+    assert sorted(fixes_in(cluster)[["time", "mmsi", "name"]].tolist()) == ships[["time", "mmsi", "name"]].tolist()
+
+
+def test_a_picture_that_is_damaged_is_made_again_from_the_log(cluster, receiver):
+    ship = traffic.sail(219000001, [(15, 10, 90)], name="KNOWN")
+    lines, key = list(to_nmea(ship)), f"{cluster.prefix}:picture:0:tracks"
+    cluster.start("ingest", receiver[1], "--partitions", 2)
+    with receiver[0].accept()[0] as line:
+        for part, said in ((lines[:15], "Holding the picture"), (lines[15:], "is damaged")):
+            line.sendall("".join(part).encode())
+            worker, last = cluster.start("worker").says(said), int(part[-1][3:13])
+            until(lambda last=last: last in fixes_in(cluster)["time"])
+            worker.stop()
+            cluster.redis.hset(key, 0, cluster.redis.hget(key, 0)[:-9])
+    log = joined([decode_batch(record.value).reports for record in cluster.records("reports")], REPORT)
+    assert log[log["kind"] == POSITION][["time", "name"]].tolist() == ship[["time", "name"]].tolist()
 
 
 def holds_the_picture(worker):

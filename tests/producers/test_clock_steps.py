@@ -57,6 +57,14 @@ def test_with_no_ship_under_way_this_machines_clock_tells_the_step(step_s):
     assert raised(played.output) == [(970010001, "distress")] and played.log["known"].max() <= START + 620
 
 
+def test_a_step_that_puts_a_clock_right_loses_no_fix_and_is_slowly_given_up():
+    ships = sail(A, [(150, 12, 90)]), sail(B, [(150, 12, 90)], lat=LAT + 0.1)
+    played = Played({"roof": stepped(together(*ships), 80, since=0, until=300)}, step=10)
+    assert len(played.fixes()) == 2 * len(ships[0]) and not played.output.dropped and not played.output.alerts
+    assert -80 <= played.errors_s[40]["roof"] <= -78 and played.errors_s[-1] == {"roof": 0}
+    assert played.fixes()[-1][1] == ships[1]["time"][-1]
+
+
 @SPEEDS
 def test_a_gap_or_a_backlog_is_no_step(machine_s):
     messages, arrivals = stamped(fleet())

@@ -49,3 +49,9 @@ def test_a_feed_whose_times_are_so_wrong_that_few_fixes_are_new_is_losing():
     messages["time"] -= np.random.default_rng(0).uniform(0, 3000, len(messages))
     (feed,) = as_heard(messages)[2].as_json()
     assert feed["losing"]["reason"] == "late"
+
+
+def test_a_frozen_clock_is_losing():
+    messages = FIXES.copy()
+    messages["time"][40:] = messages["time"][40]
+    assert as_heard(messages)[2].lost_shares()["roof"] > 0.5

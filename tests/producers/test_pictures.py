@@ -132,7 +132,13 @@ def test_a_standby_changes_nothing(name, away):
     )
     told = ["kind", "mmsi", "time", "known", "destination", "local_count"]
     assert two.log[two.log["mmsi"] > 0][told].tolist() == one.log[one.log["mmsi"] > 0][told].tolist()
-    assert two.output.alerts == one.output.alerts
+    assert two.output.alerts == one.output.alerts and not any(two.status.lost_shares().values())
+
+
+def test_a_second_transmitter_is_logged_however_late_it_is_heard():
+    near, far = sail(A, [(30, 12, 90)], every=10), sail(A, [(5, 12, 90)], lat=LAT + 9)
+    played = Played({"roof": stamped(near), "satellite": stamped(far, late_s=1400)})
+    assert len(played.fixes(after=-1)) == len(near) + len(far)
 
 
 def test_a_standby_carries_on_alone_and_tells_a_pending_silence():

@@ -20,11 +20,14 @@ from wakeline.base.clients.kafka import Cluster
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.state_folder import StateFolder
+from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.services.kafka_topics import ensure_topics
+from wakeline.services.kept_picture import KeptPicture
+from wakeline.stream.log.migration import released_layout
 from wakeline.stream.log.records import POSITION, REPORT
 from wakeline.stream.log.wire import Batch
 
@@ -89,6 +92,21 @@ def test_a_live_runs_state_folder(left, start, receiver):
     fixes = fixes[np.isin(fixes["mmsi"], list(SHIPS))]
     assert len(fixes) == len(SHIPS) * MINUTES
     assert fixes["name"].all(), "only the stored register knows the names, after the first part"
+
+
+def test_the_rows_in_a_killed_runs_journal_are_scored_once(left):
+    folder, rows = StateFolder(left / "live"), np.zeros(2, released_layout(2))
+    stored = folder.progress.get("journal", 0)
+    (left / "live" / "journal").mkdir(exist_ok=True)
+    for number in (stored, stored + 1):
+        rows["mmsi"] = number + 1
+        with (left / "live" / "journal" / f"{number:012}.log").open("wb") as file:
+            np.savez(file, version=1, log=rows)
+    for expected in ([stored + 2] * 2, []):
+        with closing(KeptPicture(left / "live", folder, Tally(), FeedStatus(), None)) as picture:
+            assert joined(list(picture.recover()), REPORT)["mmsi"].tolist() == expected
+            picture.store()
+    assert [path.name for path in (left / "live" / "journal").iterdir()] == ["entries"]
 
 
 def test_an_interrupted_replay_carries_on(left):
