@@ -7,8 +7,9 @@ from kafka.errors import KafkaError
 from redis import RedisError
 
 from wakeline.base.clients.kafka import Cluster
+from wakeline.base.clients.redis import check_server, connect
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.store.checkpoint import CheckpointStore, check_server, connect
+from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.services.kafka_topics import unreachable
 
 
@@ -22,7 +23,7 @@ def naming_failures(cluster: Cluster) -> Iterator[None]:
         raise WakelineError(f"cannot use Redis: {error}") from error
 
 
-def checkpoint_store(url: str, password: str | None, prefix: str) -> CheckpointStore:
-    client = connect(url, password)
+def checkpoint_store(url: str, password: str | None, prefix: str, patience_s: float = 60) -> CheckpointStore:
+    client = connect(url, password, patience_s)
     check_server(client)
     return CheckpointStore(client, prefix)

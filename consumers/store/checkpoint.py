@@ -2,8 +2,8 @@
 
 import json
 import secrets
+import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from importlib.resources import files
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -12,7 +12,10 @@ import redis
 
 from wakeline.base.errors import WakelineError
 from wakeline.consumers.store.added_vessels import AddedInRedis, AddedVessels
+from wakeline.consumers.store.history import History
 from wakeline.consumers.store.sent_marks import SentMarks
+from wakeline.consumers.store.shared_acts import SharedActs
+from wakeline.consumers.store.shared_turns import SharedTurns
 
 VERSION = 1
 _STATUS_TTL_S = 15
@@ -24,21 +27,6 @@ class Checkpoint(NamedTuple):
     senders: dict[str, int]  # the last sequence number taken from each ingest
     tracks: list[bytes]
     stamp: int = 0  # Kafka's timestamp on the record before the offset; 0 if it is not known
-
-
-def connect(url: str, password: str | None) -> redis.Redis:
-    try:
-        return redis.Redis.from_url(url, password=password, socket_timeout=60, socket_connect_timeout=5)
-    except ValueError:
-        # Not the library's message, which may quote a part of the password.
-        raise WakelineError("--redis must look like redis://HOST:6379/0, or rediss:// for TLS") from None
-
-
-def check_server(client: Any) -> None:
-    client.ping()
-    with suppress(redis.ResponseError):  # a hosted one may forbid the question
-        if (mode := client.info("server").get("redis_mode", "standalone")) != "standalone":
-            raise WakelineError(f"--redis must name a single Redis server, and this one runs in {mode} mode")
 
 
 class CheckpointStore:
@@ -110,6 +98,12 @@ class CheckpointStore:
 
     def sent_marks(self, alerts_topic_id: str) -> SentMarks:
         return SentMarks(self._redis, self.prefix, alerts_topic_id)
+
+    def turns(self, alerts_topic_id: str, output: str, stop: threading.Event) -> SharedTurns:
+        return SharedTurns(self._redis, f"{self.prefix}:outcome:{alerts_topic_id}:{output}:", stop)
+
+    def shared_acts(self, history: History) -> SharedActs:
+        return SharedActs(self._redis, self.prefix, history)
 
     def layers(self) -> list[bytes | None]:
         """And the routes."""
