@@ -14,7 +14,7 @@ def countries() -> dict[int, tuple[str, str]]:
     """The two-letter code and the name of the state that each three digits of an MMSI stand for."""
     from pyais.constants import COUNTRY_MAPPING  # takes a tenth of a second
 
-    return COUNTRY_MAPPING
+    return COUNTRY_MAPPING | {740: ("FK", "Falkland Islands")}  # its table has "UK", which users take for Britain
 
 
 @lru_cache(1 << 16)

@@ -74,7 +74,7 @@ def _on_fix(context: Context, track: Track, state: Visits, report: Report) -> No
     for at in range(context.leg.touched):
         touch: Touch = context.touched[at]
         zone: Zone = context.zones.zones[touch.zone]
-        if (touch.inside or not touch.was_inside) and not _is_visiting(state, zone.id):
+        if (touch.inside or not touch.was_inside) and not zone.everywhere and not _is_visiting(state, zone.id):
             if context.run.activities < last_event:
                 _enter(context, track, state, zone, touch.inside)
             else:

@@ -21,6 +21,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import RETELL_S, Report
 from wakeline.stream.tracks.dangers import NO_ZONE, zone_ahead
 from wakeline.stream.tracks.drifting import drift_motion
+from wakeline.stream.tracks.qualifying import qualifies
 from wakeline.stream.zones.records import Touch, Zone
 
 KIND = Kind(code=12, gravity=26, hold_s=900.0)
@@ -149,7 +150,7 @@ def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since:
 def _watch_for_cables(context: Context, track: Track) -> None:
     knots, course = drift_motion(track)
     metres, at = zone_ahead(context, track, course, knots * KNOT * _CABLE_AHEAD_S, True)
-    if at != NO_ZONE:
+    if at != NO_ZONE and qualifies(context.sea, context.zones.zones[at], track):
         found = find(context, KIND, context.zones.zones[at].severity, track.time)
         found.subject, found.measure, found.step = context.zones.zones[at].id + CABLE, _HARMLESS, 1
         seen = _evidence(found)
@@ -166,6 +167,8 @@ def _on_fix(context: Context, track: Track, passage: Passage, report: Report) ->
     for at in range(leg.touched):
         touch: Touch = context.touched[at]
         zone: Zone = context.zones.zones[touch.zone]
+        if not qualifies(context.sea, zone, track):
+            continue
         timed = touch.inside and zone.max_stay_s < np.inf
         entered = _entered(context, track, passage, zone) if timed else track.time
         for rule in range(CABLE + 1):
@@ -198,10 +201,10 @@ def _cable_words(event: Event, seen: Breach, name: str) -> Wording:
     return Wording(f"is {doing} over {name}", [observed(name, doing, "passing through")])
 
 
-def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
-    zones = setting.policy.zones
-    zone = Zone.read(zones.index.zones[seen.zone])
-    name = zones.names[zone.number]
+def _breach_words(event: Event, seen: Breach, zone: Zone, name: str) -> Wording:
+    place = f"under the rule {name}" if zone.everywhere else f"in {name}"
+    if seen.rule == ENTRY and zone.everywhere:
+        return Wording(f"comes {place}", [observed(name, "applies", "does not apply")])
     if seen.rule == ENTRY:
         verb = "has passed through" if not seen.inside else "is inside" if seen.was_inside else "has entered"
         return Wording(f"{verb} {name}", [observed(name, "inside", "outside")])
@@ -210,9 +213,9 @@ def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
     if seen.rule == OVERSTAY:
         limit = duration_text(zone.max_stay_s)
         stay = measured("time inside", event.fix_time - seen.since, "s", event.fix_time, f"at most {limit}")
-        return Wording(f"has overstayed in {name}: {stay['seen']}, where the limit is {limit}", [stay])
+        return Wording(f"has overstayed {place}: {stay['seen']}, where the limit is {limit}", [stay])
     if seen.rule == FISHING_IN:
-        return Wording(f"is moving as if fishing in {name}", [observed(name, "hours at working speed", "no fishing")])
+        return Wording(f"is moving as if fishing {place}", [observed(name, "hours at working speed", "no fishing")])
     if seen.rule == CABLE:
         return _cable_words(event, seen, name)
     bound, word, knots = (
@@ -220,12 +223,21 @@ def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
     )
     worst_kn, limit = abs(event.finding.worst), f"where the {word} is {knots:g} kn"
     speed = measured(name, event.sog, "kn", event.fix_time, f"at {bound} {knots:g} kn")
-    where = f"is at {speed['seen']} in" if seen.inside else f"is at {speed['seen']} after passing through"
+    where = place if seen.inside else f"after passing through {name}"
     if abs(worst_kn - event.sog) < _SAME_KN:
-        return Wording(f"{where} {name}, {limit}", [speed])
+        return Wording(f"is at {speed['seen']} {where}, {limit}", [speed])
     worst = measured("worst speed so far", worst_kn, "kn", event.finding.worst_time, speed["normal"])
-    so_far = f"has made {'up to' if seen.rule == SPEEDING else 'as little as'} {worst['seen']} in {name}"
+    so_far = f"has made {'up to' if seen.rule == SPEEDING else 'as little as'} {worst['seen']} {place}"
     return Wording(f"{so_far}, {limit}, and is now at {speed['seen']}", [worst, speed])
+
+
+def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
+    zones = setting.policy.zones
+    zone = Zone.read(zones.index.zones[seen.zone])
+    wording = _breach_words(event, seen, zone, zones.names[zone.number])
+    if zone.conditional:
+        wording.evidence.append(observed("conditions met", zones.conditions[zone.number], ""))
+    return wording
 
 
 BEHAVIOUR = Behaviour(

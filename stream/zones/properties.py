@@ -11,16 +11,29 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.stream.alerts.kinds import SEVERITIES
+from wakeline.stream.zones.conditions import READERS, reads_as
 from wakeline.stream.zones.records import Rules
+from wakeline.stream.zones.values import METRES, amount
 
 DEFAULT_WIDTH_M = 1000.0
 _MOST_WIDTH_M = 400_000.0
-_KNOWN = ("alert", "max_speed", "min_speed", "max_stay", "ship_types", "severity", "width", "radius", "hazard")
+_KNOWN = (
+    "alert",
+    "max_speed",
+    "min_speed",
+    "max_stay",
+    "ship_types",
+    "severity",
+    "width",
+    "radius",
+    "hazard",
+    "everywhere",
+    *READERS,
+)
 _MEANT = {"speed_limit": "max_speed", "speed": "max_speed", "stay": "max_stay", "buffer": "width"}
 _ALERTS = ("entry", "exit", "fishing", "cable")
 _KNOTS = {"": 1, "kn": 1, "kt": 1, "kts": 1, "knots": 1}
 _SECONDS = {"": 60, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
-_METRES = {"": 1, "m": 1, "km": 1000, "nm": 1852}
 
 
 @cache
@@ -38,7 +51,9 @@ def tidied(given: Mapping[str, Any] | None) -> dict[str, Any]:
         if value not in (None, "", [])
     }
     for key in properties:
-        if (meant := _near_miss(key)) and meant not in properties:
+        meant = _near_miss(key)
+        # A cable's `status` may be "in use", which is no condition.
+        if meant and meant not in properties and (meant not in READERS or reads_as(meant, properties[key])):
             raise ValueError(f"it has the property {key!r}; if that is meant as a rule, it must be called {meant!r}")
     return properties
 
@@ -49,13 +64,7 @@ def _words(value: object) -> list[str]:
 
 
 def _amount(properties: Mapping[str, Any], name: str, units: Mapping[str, int], default: float) -> float:
-    if name not in properties:
-        return default
-    # A comma before three digits might part thousands.
-    found = re.fullmatch(r"(\d+(?:\.\d*|,\d\d?)?) *([a-z]*)", str(properties[name]).strip().lower())
-    if not found or found[2] not in units:
-        raise ValueError(f"{name} takes a plain number of {' or '.join(filter(None, units))}, not {properties[name]!r}")
-    return float(found[1].replace(",", ".")) * units[found[2]]
+    return amount(properties[name], name, units) if name in properties else default
 
 
 def _types(value: object) -> Table:
@@ -70,13 +79,8 @@ def _types(value: object) -> Table:
     return types
 
 
-def is_hazard(properties: Mapping[str, Any]) -> bool:
-    """Maps also use the name for what sort of hazard it is, so any value but a denial says yes."""
-    return str(properties.get("hazard", "no")).strip().lower() not in ("no", "n", "false", "0", "0.0", "none")
-
-
 def width_of(properties: Mapping[str, Any]) -> float:
-    width = _amount(properties, "width", _METRES, 2 * _amount(properties, "radius", _METRES, DEFAULT_WIDTH_M / 2))
+    width = _amount(properties, "width", METRES, 2 * _amount(properties, "radius", METRES, DEFAULT_WIDTH_M / 2))
     if not 0 < width <= _MOST_WIDTH_M:
         raise ValueError(f"its width must be over 0 and at most {_MOST_WIDTH_M / 1000:g} km")
     return width

@@ -12,26 +12,35 @@ import numpy as np
 from wakeline.base.errors import WakelineError
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table
-from wakeline.stream.zones.properties import is_hazard, rules_of, tidied, width_of
+from wakeline.stream.zones.conditions import conditions_of, conditions_text
+from wakeline.stream.zones.properties import rules_of, tidied, width_of
 from wakeline.stream.zones.records import RULE_BITS, Edge, Zone, ZoneIndex, indexed
+from wakeline.stream.zones.values import is_yes
 
 MAX_ZONES = 20_000
 MAX_CORNERS = 1_000_000
 MAX_BYTES = 100 << 20
 
 
-def _zone(rules: Table, name: object, area: Any, edges: Table) -> Table:
-    zone = Zone.table(1)
-    zone[list(rules.dtype.names or ())] = rules
+def _zone(properties: Mapping[str, Any], is_line: bool, area: Any, edges: Table) -> Table:
+    zone, rules, conditions = Zone.table(1), rules_of(properties, is_line), conditions_of(properties)
+    for part in (rules, conditions):
+        zone[list(part.dtype.names or ())] = part
     zone["west"], zone["south"], zone["east"], zone["north"] = area.bounds
-    zone["id"] = zlib.crc32(json.dumps(name).encode() + rules.tobytes() + edges.tobytes()) >> RULE_BITS << RULE_BITS
+    zone["hazard"], zone["everywhere"] = (is_yes(properties.get(name, "no")) for name in ("hazard", "everywhere"))
+    if zone["everywhere"] and (zone["hazard"] or zone["exit"] or zone["cable"]):
+        raise ValueError("a rule for everywhere cannot be a hazard, a cable or an exit")
+    identity = json.dumps(properties.get("name")).encode() + rules.tobytes() + edges.tobytes()
+    # Stored episodes hold the ids of zones that have no conditions.
+    zone["id"] = zlib.crc32(identity + conditions_text(properties).encode()) >> RULE_BITS << RULE_BITS
     return zone
 
 
 @dataclass(frozen=True)
 class Zones:
-    names: tuple[str, ...] = ()  # these two are in the order of the file
-    geometries: tuple[dict[str, Any], ...] = ()  # of the areas
+    names: tuple[str, ...] = ()  # these three are in the order of the file
+    geometries: tuple[dict[str, Any], ...] = ()  # of the areas. That of a rule for everywhere is empty
+    conditions: tuple[str, ...] = ()  # in words
     index: ZoneIndex = field(default_factory=lambda: indexed(Zone.table(0), Edge.table(0)))
 
     @cached_property
@@ -46,9 +55,10 @@ class Zones:
     def parse(cls, content: bytes | None) -> "Zones":
         if content is None:
             return cls()
-        from wakeline.stream.zones.shapes import area_of, edges_of, parts_of  # shapely is slow to import
+        from wakeline.stream.zones.shapes import EVERYWHERE, area_of, edges_of, parts_of  # shapely is slow to import
 
         names: list[str] = []
+        conditions: list[str] = []
         where, geometries, zones, edges, corners = "the zones file", [], [Zone.table(0)], [Edge.table(0)], 0
         try:
             if len(content) > MAX_BYTES:
@@ -61,24 +71,26 @@ class Zones:
                 where = f"zone {number}"
                 properties = tidied(feature.get("properties"))
                 name = name_text(str(properties.get("name", where)).encode())[:80]
-                where, parts = f"the zone {name!r}", list(parts_of(feature["geometry"]))
+                everywhere = is_yes(properties.get("everywhere", "no"))
+                where, parts = f"the zone {name!r}", list(parts_of(None if everywhere else feature["geometry"]))
                 kinds = {part.geom_type for part in parts}
                 area = area_of(parts, width_of(properties) if kinds & {"Point", "LineString"} else 0)
+                geometry, area = area.__geo_interface__, EVERYWHERE if everywhere else area
                 if area.is_empty:
                     continue
                 edges.append(edges_of(area))
-                zones.append(
-                    _zone(rules_of(properties, "LineString" in kinds), properties.get("name"), area, edges[-1])
-                )
+                zones.append(_zone(properties, "LineString" in kinds, area, edges[-1]))
                 zones[-1]["number"], zones[-1]["first_edge"] = len(names), corners
                 zones[-1]["last_edge"] = corners + len(edges[-1])
-                zones[-1]["hazard"] = is_hazard(properties)
                 names.append(name)
-                geometries.append(area.__geo_interface__)
+                geometries.append(geometry)
+                conditions.append(conditions_text(properties))
                 if (corners := corners + len(edges[-1])) > MAX_CORNERS:
                     raise ValueError(f"the zones have more than {MAX_CORNERS:,} corners in all")
         except ValueError as error:
             raise WakelineError(f"{where} cannot be used: {error}") from error
         except (AttributeError, LookupError, TypeError, RecursionError) as error:
             raise WakelineError(f"{where} cannot be used: it is not GeoJSON") from error
-        return cls(tuple(names), tuple(geometries), indexed(np.concatenate(zones), np.concatenate(edges)))
+        return cls(
+            tuple(names), tuple(geometries), tuple(conditions), indexed(np.concatenate(zones), np.concatenate(edges))
+        )

@@ -5,10 +5,12 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.toolkit.records import Record, f8, i4, i8, u1, u4
+from wakeline.base.toolkit.records import Record, f4, f8, i1, i4, i8, u1, u2, u4
 
 RUN = 32
 RULE_BITS = 3
+BY_CLOCK, BY_DAY, BY_NIGHT = 1, 2, 3
+UNKNOWN_STATUS = 15
 
 
 class Box(Record):
@@ -30,8 +32,23 @@ class Rules(Record):
     types: Annotated[Table, "u1", 256]
 
 
-class Zone(Box, Rules):
-    id: u4  # from its name, shape and rules, and not its place in the file. The last bits are left for a rule
+class Conditions(Record):
+    conditional: bool  # any of the others is set
+    min_length: f4
+    max_length: f4 = np.inf
+    flags: Annotated[Table, "u1", 128] = 255  # type: ignore[assignment]  # a bit for each three digits of an MMSI
+    statuses: u2 = 0xFFFF  # a bit for each
+    hours: u1  # 0 for all
+    from_minute: u2  # of the day in UTC
+    minutes: u2
+    within_shore_m: f4 = np.inf
+    under_way: i1  # 1 if it must be, and -1 if it must not
+    towards: f4 = np.nan  # degrees true
+
+
+class Zone(Box, Rules, Conditions):
+    everywhere: bool
+    id: u4  # from its name, shape, rules and conditions; not its place in the file. The last bits are for a rule
     hazard: bool  # it counts as shore. This has no part in its id
     number: i4  # its place in the file
     first_edge: i8

@@ -14,6 +14,7 @@ from wakeline.stream.zones.records import Edge
 
 _PIECE_DEGREES = 0.5  # of latitude, over which a degree of longitude is taken to keep its length
 _WORLD = shapely.box(-180, -90, 180, 90)
+EVERYWHERE = shapely.box(-181, -91, 181, 91)  # so that no place lies on its edge
 
 
 def _checked(positions: Any) -> Table:
