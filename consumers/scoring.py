@@ -10,11 +10,14 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from wakeline.base.ahead import made_ahead
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.stream.engine import Engine
+from wakeline.stream.log.records import REPORT
 from wakeline.stream.output import Alert, Output
 from wakeline.stream.policy import Policy
 
@@ -163,6 +166,14 @@ class ScoringLoop:
                 self._policy = replace(self._policy, watch_list=watch_list)
                 for running in self._running.values():
                     running.engine.use_watch_list(watch_list)
+
+    def tell(self, store: Store, alerts: list[Alert]) -> None:
+        """Gives the sinks alerts that no engine has made."""
+        if alerts:
+            output = self._running[store].engine.process(nothing := np.empty(0, REPORT))
+            output.alerts = alerts
+            for sink in self._sinks:
+                sink.write(nothing, output)
 
     def checkpoint(self) -> None:
         """Of every store. One that refuses is released."""

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,8 @@ def train_on(sources: Sequence[Any], reading: ReadOptions, out: Path | None, wea
 
         model = train_model(read_reports(Cluster(topic[1], security=reading.kafka_security), topic[2]), seed)
     elif only and Path(only, state_folder.FILE).is_file():
-        model = train_model([state_folder.StateFolder(Path(only)).recording()], seed)
+        with closing(state_folder.StateFolder(Path(only))) as folder:
+            model = train_model([folder.recording()], seed)
     else:
         archive = Archive(sources, reading, weather)
         model = train_model([archive.log()], seed)

@@ -1,20 +1,20 @@
 """Everything in one process: sources in, alerts out, with a state folder in place of Kafka and Redis."""
 
-import fcntl
 import logging
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from wakeline.base.ahead import made_ahead
-from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table
+from wakeline.consumers.cluster.orphans import Orphans
 from wakeline.consumers.console.state import STEP_INTERVAL_S, ConsoleState
 from wakeline.consumers.scoring import CHECKPOINT_S, Delivery, ScoringLoop
 from wakeline.consumers.sinks.alerts import AlertSink
@@ -22,6 +22,8 @@ from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.consumers.sinks.model_fit import ModelFit
 from wakeline.consumers.sinks.printer import Printer
 from wakeline.consumers.sinks.sink import Sink
+from wakeline.consumers.store.damage import read_or_discard, set_aside
+from wakeline.consumers.store.folders import locked
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.watch import ModelWatch
@@ -34,7 +36,7 @@ from wakeline.producers.weather import read_weather
 from wakeline.services.kept_picture import KeptPicture
 from wakeline.services.replay import Replay
 from wakeline.services.retraining import Retrainer
-from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.services.watch import WatchSettings, keeping_watch, measure
 from wakeline.stream.engine import ALL_CORES
 from wakeline.stream.output import Alert
 from wakeline.stream.policy import Policy
@@ -58,17 +60,6 @@ class RunSettings:
     tell: Callable[[list[Alert]], None] | None = None  # in place of standard output
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    (folder / "model").mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise WakelineError(f"another run is using {folder}; give this one its own --state") from None
-        yield
-
-
 def _for_a_while(logs: Iterator[Table]) -> Iterator[Table]:
     until = time.monotonic() + CHECKPOINT_S
     for log in logs:
@@ -77,11 +68,19 @@ def _for_a_while(logs: Iterator[Table]) -> Iterator[Table]:
             return
 
 
+def _watch_own_model(folder: Path) -> ModelWatch:
+    def watch() -> ModelWatch:
+        folder.mkdir(exist_ok=True)
+        return ModelWatch(folder)
+
+    return read_or_discard(watch, partial(set_aside, folder))
+
+
 class _NewestModel:
     """The model that was given, or else the state folder's own; and from then on whichever of them changes."""
 
     def __init__(self, given: Path | None, own: Path, notes: dict[str, Any]) -> None:
-        self.given, self._own, self._notes = ModelWatch(given), ModelWatch(own), notes
+        self.given, self._own, self._notes = ModelWatch(given), _watch_own_model(own), notes
         replaced = self.given.model and self.given.model.id == notes.get("replaced_model")
         self.model = (self._own.model if replaced else None) or self.given.model or self._own.model
 
@@ -118,7 +117,7 @@ class _Run:
         self._loop = ScoringLoop(
             self._models, console.added.joined_to(settings.policy), STEP_INTERVAL_S, sinks, metrics, ALL_CORES
         )
-        if tracks := self._loop.hold(folder):
+        if tracks := read_or_discard(partial(self._loop.hold, folder), folder.discard_tracks):
             logger.info("Resuming %s tracks from %s", f"{tracks:,}", settings.state)
         if self._learns and not can_train():
             used = "The model in use is kept" if self._loop.model else "The starter model is used"
@@ -140,6 +139,13 @@ class _Run:
     def _store_picture(self) -> None:
         self._loop.checkpoint()
         self.picture.store()
+
+    def close_orphans(self) -> None:
+        """Ends the alerts whose tracks were lost to damage, a power cut or a restore. Nothing else would."""
+        history, held, orphans = self._console.history, self._loop.open_episodes(self._folder), Orphans()
+        lost = filter(None, (history.episode(name) for name in history.open_episode_ids() if name not in held))
+        orphans.suspect([event for episode in lost for event in episode["events"][-1:]], {0: 0}, 1)
+        self._loop.tell(self._folder, orphans.closing_events(0, held))
 
     def _delivered(self, logs: Iterable[Table], record: bool, logged: Sequence[float]) -> Iterator[Delivery]:
         for log in filter(len, logs):
@@ -178,7 +184,7 @@ class _Run:
         self.picture.give_receipts()
         if self._is_live and self.picture.is_due:
             self._store_picture()
-        if self._learns:
+        if self._learns and not self._console.storage.unwritable:
             self.retrainer.train_if_due(self._models.given.model is None, self._fit.outdated, self._loop.checkpoint)
         self._metrics["recording_bytes"].set(self._folder.recorded_bytes)
         self._console.set_status(
@@ -199,15 +205,21 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
     sources = Sources(settings.sources, settings.reading, tally)
     metrics = Metrics("run", tally, sources.status)
     with (
-        _locked(settings.state),
-        closing(StateFolder(settings.state, settings.record_mb << 20)) as folder,
+        locked(settings.state, "run"),
+        closing(StateFolder(settings.state, settings.record_mb << 20, owner=True)) as folder,
         keeping_watch(settings.watch, settings.state, metrics) as console,
     ):
+        console.storage.databases.append(folder.database)
+        measure(folder.database, metrics)
+        # Tracks that were stored without their alerts would never raise them again.
+        folder.may_commit = lambda: not (console.history.database.is_holding or console.activities.database.is_holding)
         printer = Printer(sys.stdout.fileno(), stop, patient=not sources.live_names)
         console.outputs.append(printer)
         run = _Run(settings, sources, folder, console, metrics, AlertSink(settings.tell) if settings.tell else printer)
         with closing(run.retrainer), closing(run.picture):
             metrics.ready("engine")
+            if not sources.files:  # a replay raises again what it had not stored
+                run.close_orphans()
             chunks = sources.follow(stop, settings.speed, run.replay.resume_from)
             if settings.speed or sources.live_names:
                 for chunk in chunks:

@@ -90,7 +90,9 @@ class KeptPicture:
         """Only after a checkpoint of the tracks, or after a crash it would take unscored fixes for repeats."""
         self._stored_at, state = time.monotonic(), np.frombuffer(pack(self._live.snapshot()), np.uint8)
         numbers = {"version": register.VERSION, "journal": self._folder.progress.get("journal", 0)}
-        self._folder.save_register({"picture": state} | {name: np.array(value) for name, value in numbers.items()})
+        arrays = {"picture": state} | {name: np.array(value) for name, value in numbers.items()}
+        if not self._folder.save_register(arrays):  # the disk is full, so the journal is still needed
+            return
         self._journal.clear()
         released.remove_left(self._path / "journal", "*.log", "*.held")
         released.remove_left(self._path / "feeds", "*.json", "*.new")

@@ -90,7 +90,7 @@ class Follower:
     def _take(self, polled: Any) -> None:
         topic, record = polled.topic, json.loads(polled.value)
         if topic == self._cluster.topic("alerts"):
-            self._console.history.add([record], self._sent.to(polled))
+            self._console.history.add([record], self._sent.to(polled), synced=False)  # Kafka has it meanwhile
             self._console.keep_tracks([record])
         elif topic == self._cluster.topic("activities"):
             self._console.activities.add([record])
@@ -151,9 +151,17 @@ class Follower:
         if not unread_alerts:
             self._note_informed()
 
+    def _keep_place(self, partition: TopicPartition, last: Any) -> None:
+        """Never ahead of what is on the disk."""
+        activities, name = self._console.activities.database, self._cursor(partition)
+        activities.sync()
+        if not activities.is_holding:
+            self._console.history.note_read({name: last.offset + 1, f"{name} stamp": last.timestamp})
+
     def _follow(self, consumer: KafkaConsumer, stop: threading.Event) -> None:
+        replacements = self._console.history.database.replacements  # a new history is filled from the start
         self._assign(consumer)
-        while not stop.is_set():
+        while not stop.is_set() and replacements == self._console.history.database.replacements:
             # Scores before alerts, so that an alert finds its track.
             for partition, records in sorted(consumer.poll(200).items(), reverse=True):
                 for record in records:
@@ -161,9 +169,10 @@ class Follower:
                         self._take(record)
                     except (ValueError, LookupError, TypeError, AttributeError) as error:
                         logger.warning("Skipped the record at %d of %s: %r", record.offset, partition.topic, error)
+                if replacements != self._console.history.database.replacements:
+                    return
                 if partition.topic in self._kept_ids:
-                    self._console.history.move_cursor(self._cursor(partition), records[-1].offset + 1)
-                    self._console.history.move_cursor(f"{self._cursor(partition)} stamp", records[-1].timestamp)
+                    self._keep_place(partition, records[-1])
                 if partition.topic == self._cluster.topic("alerts"):
                     self._sent.note_read(partition.partition, Mark(records[-1].offset + 1, records[-1].timestamp))
             if time.monotonic() - self._checked > _STATUS_S:

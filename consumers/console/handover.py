@@ -50,7 +50,7 @@ def _render(console: ConsoleState, hours: float) -> str:
     pages.filters |= {"clock": _clock, "position": position_text}
     return pages.from_string(files(__package__).joinpath("handover.html.j2").read_text("utf-8")).render(
         {"hours": hours, "now": now, "since": since, "sea_now": sea_now, "sea_since": sea_since, "most": _MOST_ROWS},
-        trouble=console.status["trouble"],
+        trouble=console.trouble,
         alerts=_open_alerts(console),
         verdicts=list(islice(console.verdicts.since(since), _MOST_ROWS + 1)),
         silences=console.history.silences(),

@@ -28,6 +28,7 @@ class ReportFollower:
     def __init__(self, cluster: Cluster, console: ConsoleState) -> None:
         self._cluster, self._console, self._topic = cluster, console, cluster.topic("reports")
         self.trouble: str | None = None
+        self._replacements = 0
 
     def _cursors(self, stop: threading.Event) -> dict[TopicPartition, str]:
         """Waits for ingest to create the topic."""
@@ -54,16 +55,19 @@ class ReportFollower:
                 logs, rows = [], 0
 
     def _follow(self, consumer: KafkaConsumer, cursors: dict[TopicPartition, str], stop: threading.Event) -> None:
-        history = self._console.history
+        history, stored = self._console.history, self._console.tracks.database
+        if self._replacements != (replacements := stored.replacements):  # a new file is filled from the start
+            history.note_read(dict.fromkeys(cursors.values(), 0))
+            self._replacements = replacements
         consumer.assign(list(cursors))
         ends = consumer.end_offsets(list(cursors))
         for partition, name in cursors.items():
             consumer.seek(partition, min(history.cursor(name) or 0, ends[partition]))
-        while not stop.is_set():
+        while not stop.is_set() and replacements == stored.replacements:
             polled, self.trouble = consumer.poll(200), None
             self._take([record.value or b"" for records in polled.values() for record in records])
-            for partition, records in polled.items():
-                history.move_cursor(cursors[partition], records[-1].offset + 1)
+            if polled and not stored.is_unwritable:
+                history.note_read({cursors[key]: records[-1].offset + 1 for key, records in polled.items()})
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():

@@ -15,6 +15,7 @@ from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.added_vessels import AddedInFolder, AddedVessels
 from wakeline.consumers.store.history import History
 from wakeline.consumers.store.outages import SILENT_S, Outages
+from wakeline.consumers.store.storage import Storage
 from wakeline.consumers.store.tracks import KEPT_DAYS, Tracks
 from wakeline.consumers.store.verdicts import Verdicts
 from wakeline.models.routes.points import no_routes
@@ -39,6 +40,7 @@ class ConsoleState:
     ) -> None:
         self.history, self.verdicts, self.outages = history, Verdicts(history), Outages(history)
         self.activities, self.tracks, self.picture = Activities(folder), Tracks(folder, track_days), Picture()
+        self.storage = Storage(folder, history.database, self.activities.database, self.tracks.database)
         self.added: AddedVessels = AddedInFolder(folder)
         self.forwarders = forwarders
         self.outputs: list[Forwarder | Printer] = list(forwarders)
@@ -57,6 +59,11 @@ class ConsoleState:
     def set_status(self, **status: Any) -> None:
         self.status = self.status | status
         self.outages.observe(self.status["feeds"])
+        self.storage.review()
+
+    @property
+    def trouble(self) -> str | None:
+        return ". ".join(filter(None, [self.status["trouble"], *self.storage.troubles()])) or None
 
     def _keep_track(self, name: str) -> None:
         if episode := self.history.episode(name):
@@ -108,6 +115,7 @@ class ConsoleState:
 
     def full_status(self) -> dict[str, Any]:
         return self.status | {
+            "trouble": self.trouble,
             "clock": self.picture.clock(),
             "outputs": self.output_status(),
             "layers": f"{hash(self.layers):x}",

@@ -22,6 +22,7 @@ from wakeline.consumers.results.spreadsheet import write_rows
 from wakeline.consumers.results.table_files import CsvFile, ParquetFile
 from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.rival_tracks import thinned_rivals
+from wakeline.consumers.store.folders import partial_folder
 from wakeline.models.routes.points import Routes
 from wakeline.stream.output import TRACK, Alert, CloudEvent, Output, Rival
 from wakeline.stream.zones import Zones
@@ -74,9 +75,8 @@ class ResultFolder:
         self.raised: dict[tuple[int, int], list[Alert]] = defaultdict(list)
 
     def __enter__(self) -> Self:
-        self._folder.mkdir(parents=True, exist_ok=True)
         self._stack = ExitStack()
-        self._work = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix=".partial-", dir=self._folder)))
+        self._work = self._stack.enter_context(partial_folder(self._folder))
         self._files = self._stack.enter_context(ExitStack())
         self._alerts = self._files.enter_context((self._work / "alerts.jsonl").open("wb"))
         self._segments = self._files.enter_context(closing(CsvFile(self._work / "segments.csv")))

@@ -34,3 +34,4 @@ class ConsoleSink(Sink):
 
     def flush(self) -> None:
         self._console.tracks.store()
+        self._console.activities.database.sync()

@@ -1,20 +1,18 @@
 """Every activity, for look-up."""
 
 import json
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from wakeline.consumers.store.database import open_database, transact
+from wakeline.consumers.store.database import Database, Schema
 from wakeline.stream.output import CloudEvent
 
-VERSION = 1
 FILE = "activities.sqlite"
 _MOST_FORGOTTEN = 2000  # at a time, so that scoring does not wait
-_SCHEMA = """
+_VERSION_1 = """
 CREATE TABLE activities (
     activity TEXT PRIMARY KEY, kind TEXT, mmsi INTEGER, other_mmsi INTEGER, place TEXT,
     started REAL, ended REAL, data TEXT);
@@ -23,6 +21,7 @@ CREATE INDEX activities_by_other ON activities (other_mmsi, started) WHERE other
 CREATE INDEX activities_by_kind ON activities (kind, started);
 CREATE INDEX activities_by_time ON activities (started)
 """
+_SCHEMA = Schema([_VERSION_1], {"activities": "json_valid(data)"})
 _UPSERT = """
 INSERT INTO activities VALUES (:activity, :kind, :mmsi, :other_mmsi, :place, :started, :ended, :data)
 ON CONFLICT DO UPDATE SET ended = :ended, data = :data WHERE :ended IS NOT NULL
@@ -59,21 +58,18 @@ class Activities:
     """Any thread may use it. Searches have their own connection, since scoring must not wait for a long one."""
 
     def __init__(self, folder: Path) -> None:
-        self._db, self._lock = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock()
-        self._searched, self._searching = open_database(folder / FILE, VERSION, _SCHEMA), threading.Lock()
+        self.database = Database(folder / FILE, _SCHEMA)
 
     def add(self, events: Iterable[CloudEvent]) -> None:
-        """An opening that comes again after its closing changes nothing."""
+        """An opening that comes again after its closing changes nothing. `database.sync` must follow."""
         rows = [_row(event["data"]) for event in events]
-        with self._lock:
-            transact(self._db, lambda: self._db.executemany(_UPSERT, rows))
+        self.database.transact(lambda database: database.executemany(_UPSERT, rows), synced=False)
 
     def forget_before(self, moment: float) -> None:
         """Deletes some of those that had ended by then."""
         statement = f"""DELETE FROM activities WHERE rowid IN (
             SELECT rowid FROM activities WHERE started < :moment AND ended < :moment LIMIT {_MOST_FORGOTTEN})"""
-        with self._lock:
-            transact(self._db, lambda: self._db.execute(statement, {"moment": moment}))
+        self.database.ask(statement, {"moment": moment})
 
     def search(self, search: ActivitySearch) -> list[dict[str, Any]]:
         """The latest to start come first."""
@@ -83,5 +79,4 @@ class Activities:
         statement = (
             f"SELECT data FROM activities WHERE {wanted} ORDER BY started DESC, rowid DESC LIMIT :limit OFFSET :offset"
         )
-        with self._searching:
-            return [json.loads(data) for (data,) in self._searched.execute(statement, values)]
+        return self.database.read_apart(lambda db: [json.loads(data) for (data,) in db.execute(statement, values)])

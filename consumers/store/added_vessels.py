@@ -6,6 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ import redis
 
 from wakeline.base.clients.redis import replicated
 from wakeline.base.errors import WakelineError
+from wakeline.consumers.store.damage import read_or_discard, set_aside
+from wakeline.consumers.store.folders import sync
 from wakeline.models.files import replace_file
 from wakeline.stream.policy import Policy
 from wakeline.stream.watch_list import Entry, WatchList
@@ -30,6 +33,8 @@ def _decoded(content: bytes | None) -> Listed:
         stored: Any = json.loads(content) if content else {"version": VERSION, "vessels": []}
         if stored["version"] > VERSION:
             raise WakelineError(f"the console's watch list has format {stored['version']}: it needs a newer Wakeline")
+        if not all(isinstance(each["mmsi"], int) and "note" in each for each in stored["vessels"]):
+            raise ValueError("an entry is incomplete")
         return stored["vessels"]
     except (ValueError, LookupError, TypeError) as error:
         raise WakelineError(f"the console's watch list ({FILE}, or in Redis) is damaged: {error!r}") from error
@@ -80,14 +85,20 @@ class AddedVessels(ABC):
 
 class AddedInFolder(AddedVessels):
     def __init__(self, folder: Path) -> None:
-        self._path, self._lock = folder / FILE, threading.Lock()
+        self._path, self._lock = folder / FILE, threading.RLock()
 
     def _read(self) -> bytes | None:
-        return self._path.read_bytes() if self._path.exists() else None
+        def sound() -> bytes | None:
+            _decoded(content := self._path.read_bytes() if self._path.exists() else None)
+            return content
+
+        with self._lock:
+            return read_or_discard(sound, partial(set_aside, self._path))
 
     def _rewrite(self, change: Callable[[bytes | None], bytes]) -> None:
         with self._lock:
             replace_file(self._path, change(self._read()))
+            sync(self._path.parent)
 
 
 class AddedInRedis(AddedVessels):

@@ -3,9 +3,8 @@
 import json
 import secrets
 import sqlite3
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice, product
@@ -13,13 +12,13 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from wakeline.base.text import iso_time
-from wakeline.consumers.store.database import open_database, transact
-from wakeline.consumers.store.history_schema import TO_VERSION_2, TO_VERSION_3, VERSION_1
+from wakeline.consumers.store.database import Database, Schema
+from wakeline.consumers.store.history_schema import AFTER_RESCUE, RESCUED, TO_VERSION_2, TO_VERSION_3, VERSION_1
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.behaviours.registry import BY_NAME
 from wakeline.stream.output import Alert
 
-VERSION = 3
+_SCHEMA = Schema([VERSION_1, TO_VERSION_2, TO_VERSION_3], RESCUED)
 FILE = "history.sqlite"
 KEPT_TRACKS = 100_000
 _PAGE = 500
@@ -100,6 +99,10 @@ def _episode(row: sqlite3.Row) -> dict[str, Any]:
     )
 
 
+def _body(row: sqlite3.Row) -> dict[str, Any]:
+    return json.loads(row["body"])
+
+
 def _kinds(data: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
     """A finding that only says that something is odd does not bind: one that names the thing has explained it."""
     for kind in (data["kind"], *data["related"]):
@@ -111,24 +114,32 @@ class History:
     """Any thread may use it. `revision` rises with every change."""
 
     def __init__(self, folder: Path) -> None:
-        self._db = open_database(folder / FILE, VERSION, VERSION_1, [TO_VERSION_2, TO_VERSION_3])
-        self._db.row_factory = sqlite3.Row
-        self._lock = threading.RLock()
-        self.revision = 0
+        self.revision = self._highest = 0
+        self.database = Database(folder / FILE, _SCHEMA, self._mend)
+        self._highest = self.last_sequence()
 
-    def transact(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
-        with self._lock:
-            return transact(self._db, lambda: work(self._db))
+    def _mend(self, database: sqlite3.Connection) -> None:
+        """Outputs and pages know events by their sequence, which must therefore not start again."""
+        for statement in AFTER_RESCUE:
+            database.execute(statement, {"highest": self._highest})
+        self.revision += 1
+
+    def transact(self, work: Callable[[sqlite3.Connection], _Result], synced: bool = True) -> _Result:
+        return self.database.transact(work, synced)
 
     def _run(self, statement: str, values: Any = ()) -> list[sqlite3.Row]:
-        return self.transact(lambda database: database.execute(statement, values).fetchall())
+        return self.database.ask(statement, values)
+
+    def _read(self, read: Callable[[sqlite3.Row], _Result], statement: str, values: Any) -> list[_Result]:
+        """Within the transaction, so that a row that cannot be read counts as damage."""
+        return self.transact(lambda database: list(map(read, database.execute(statement, values).fetchall())))
 
     def _change(self, statement: str, values: Any) -> list[sqlite3.Row]:
         rows = self._run(statement, values)
         self.revision += 1
         return rows
 
-    def _add(self, alert: Alert, sent_to: Sequence[str]) -> bool:
+    def _add(self, database: sqlite3.Connection, alert: Alert, sent_to: Sequence[str]) -> bool:
         data, cleared = alert["data"], alert["type"] == "wakeline.alert.cleared"
         values = {name: data[name] for name in ("episode", "mmsi", "kind")} | {
             **{"id": alert["id"], "body": json.dumps(alert), "data": json.dumps(data), "news": not cleared},
@@ -137,33 +148,41 @@ class History:
             **{"found": alert["time"], "reopens": data.get("news", "found") in _REOPENING},
         }
         insert = "INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, 0, :body)"
-        if is_new := bool((event := self._db.execute(insert, values)).rowcount):
+        if is_new := bool((event := database.execute(insert, values)).rowcount):
+            self._highest = max(self._highest, event.lastrowid or 0)
             sent = "INSERT INTO outbox (output, sequence, episode, state) VALUES (?, ?, ?, 'sent')"
-            self._db.executemany(sent, [(output, event.lastrowid, data["episode"]) for output in sent_to])
-            self._db.execute(_UPSERT, values | {"sequence": event.lastrowid})
-            self._db.execute(SETTLE, values)
+            database.executemany(sent, [(output, event.lastrowid, data["episode"]) for output in sent_to])
+            database.execute(_UPSERT, values | {"sequence": event.lastrowid})
+            database.execute(SETTLE, values)
             others = {data.get("other_mmsi"), *(data.get("mmsis") or ())} - {None, data["mmsi"]}
-            self._db.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
+            database.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
             if cleared:
-                self._db.execute("UPDATE episodes SET cleared = :time WHERE episode = :episode", values)
+                database.execute("UPDATE episodes SET cleared = :time WHERE episode = :episode", values)
             else:
-                self._db.executemany(_NOTE_KIND, _kinds(data))
+                database.executemany(_NOTE_KIND, _kinds(data))
                 silenced = f"EXISTS (SELECT 1 FROM episodes e WHERE episode = :episode AND {SILENCED})"
-                self._db.execute(f"UPDATE events SET silenced = 1 WHERE id = :id AND {silenced}", values)
+                database.execute(f"UPDATE events SET silenced = 1 WHERE id = :id AND {silenced}", values)
         return is_new
 
-    def add(self, alerts: Sequence[Alert], sent_to: Sequence[str] = ()) -> None:
+    def add(self, alerts: Sequence[Alert], sent_to: Sequence[str] = (), synced: bool = True) -> None:
         """An alert that is already known changes nothing. The outputs in `sent_to` have had these from elsewhere."""
-        added = self.transact(lambda _: sum(self._add(alert, sent_to) for alert in alerts))
+        added = self.transact(lambda database: sum(self._add(database, alert, sent_to) for alert in alerts), synced)
         self.revision += added
 
-    def _newest_first(self, condition: str, values: dict[str, Any], skip: int) -> Iterator[sqlite3.Row]:
+    def _decoded(self, row: sqlite3.Row) -> dict[str, Any]:
+        try:
+            return _episode(row)
+        except json.JSONDecodeError:
+            self.episode(row["episode"])  # meets the damage where it is dealt with
+            raise
+
+    def _newest_first(self, condition: str, values: dict[str, Any], skip: int) -> Iterator[dict[str, Any]]:
         """A page at a time, so that no alert waits long to be stored."""
         statement = f"""{_EPISODES} WHERE {condition} AND (raised, episode) < (:raised, :episode)
             ORDER BY raised DESC, episode DESC LIMIT {_PAGE} OFFSET :skip"""
         values = values | {"raised": float("inf"), "episode": "", "skip": skip}
         while page := self._run(statement, values):
-            yield from page
+            yield from map(self._decoded, page)
             values |= {"raised": page[-1]["raised"], "episode": page[-1]["episode"], "skip": 0}
 
     def _wanted(self, search: Search) -> tuple[str, dict[str, Any]]:
@@ -171,7 +190,7 @@ class History:
         values = vars(search) | {"text": text or None, "is_number": text.isdigit(), "now": time.time()}
         return " AND ".join(["1", *(test for name, test in _FILTERS.items() if values[name] is not None)]), values
 
-    def _matching(self, search: Search) -> Iterator[sqlite3.Row]:
+    def _matching(self, search: Search) -> Iterator[dict[str, Any]]:
         wanted, values = self._wanted(search)
         # Written as the indexes are, which SQLite matches by their text.
         with_silenced = search.state in ("active", "all") and self.silences()
@@ -203,11 +222,11 @@ class History:
         """The vessel's own episodes and those that name it, the latest first."""
         statement = f"""{_EPISODES} WHERE mmsi = :mmsi OR episode IN (SELECT episode FROM others WHERE mmsi = :mmsi)
             ORDER BY +raised DESC LIMIT :limit"""
-        return list(map(_episode, self._run(statement, {"mmsi": mmsi, "limit": limit, "now": time.time()})))
+        return self._read(_episode, statement, {"mmsi": mmsi, "limit": limit, "now": time.time()})
 
     def found(self, search: Search) -> Iterator[dict[str, Any]]:
         """Worst first: what nobody has dealt with, what is still going on, the most severe, the newest."""
-        return map(_episode, islice(self._matching(search), search.limit))
+        return islice(self._matching(search), search.limit)
 
     def search(self, search: Search) -> list[dict[str, Any]]:
         return list(self.found(search))
@@ -232,19 +251,22 @@ class History:
         return self.transact(forget)
 
     def episode(self, episode: str) -> dict[str, Any] | None:
-        rows = self._run(f"{_EPISODES} WHERE episode = :episode", {"episode": episode, "now": time.time()})
-        events = self._run("SELECT body FROM events WHERE episode = ? ORDER BY sequence", (episode,))
-        return _episode(rows[0]) | {"events": [json.loads(event["body"]) for event in events]} if rows else None
+        events = self._read(_body, "SELECT body FROM events WHERE episode = ? ORDER BY sequence", (episode,))
+        found = self._read(_episode, f"{_EPISODES} WHERE episode = :episode", {"episode": episode, "now": time.time()})
+        return found[0] | {"events": events} if found else None
 
     def track(self, episode: str) -> dict[str, Any] | None:
-        rows = self._run("SELECT body FROM tracks WHERE episode = ?", (episode,))
-        return json.loads(rows[0]["body"]) if rows else None
+        return next(iter(self._read(_body, "SELECT body FROM tracks WHERE episode = ?", (episode,))), None)
 
     def keep_track(self, episode: str, track: dict[str, Any]) -> None:
         """Tracks are most of the history's size, so only those of the latest episodes are kept."""
         statement = "INSERT INTO tracks VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body RETURNING rowid"
-        (kept,) = self._run(statement, (episode, json.dumps(track, separators=(",", ":"))))
-        self._run("DELETE FROM tracks WHERE rowid <= ?", (kept[0] - KEPT_TRACKS,))
+
+        def keep(database: sqlite3.Connection) -> None:
+            ((kept,),) = database.execute(statement, (episode, json.dumps(track, separators=(",", ":"))))
+            database.execute("DELETE FROM tracks WHERE rowid <= ?", (kept - KEPT_TRACKS,))
+
+        self.database.write_if_room(keep)
 
     def silence(self, mmsi: int | None, kind: str | None, seconds: float, operator: str | None = None) -> int:
         """Asked for twice in a moment, it is made once."""
@@ -286,3 +308,9 @@ class History:
 
     def move_cursor(self, name: str, position: int) -> None:
         self._run("REPLACE INTO cursors VALUES (?, ?)", (name, position))
+
+    def note_read(self, positions: Mapping[str, int]) -> None:
+        """Moves the cursors of topics. One that is left behind only has some records read twice."""
+        self.database.write_if_room(
+            lambda database: database.executemany("REPLACE INTO cursors VALUES (?, ?)", positions.items())
+        )

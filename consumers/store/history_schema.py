@@ -75,3 +75,22 @@ UPDATE silences SET key = lower(hex(randomblob(8)));
 CREATE UNIQUE INDEX silences_by_key ON silences (key);
 CREATE INDEX silences_by_end ON silences (until)
 """
+RESCUED = {
+    **dict.fromkeys(("cursors", "silences", "outbox"), "1"),
+    "verdicts": "json_valid(alert) AND json_valid(coalesce(track, 0))",
+    "episodes": "json_valid(data)",
+    "events": "json_valid(body)",
+    **dict.fromkeys(("kinds", "others", "hearings"), "1"),
+    "tracks": "json_valid(body)",
+}
+# Without their cursors, a cluster's topics and shared verdicts are read again, which fills the gaps.
+AFTER_RESCUE = (
+    "DELETE FROM cursors WHERE name LIKE 'kafka %' OR name = 'shared acts'",
+    "DELETE FROM outbox WHERE sequence NOT IN (SELECT sequence FROM events)",
+    """DELETE FROM events WHERE episode NOT IN (SELECT episode FROM episodes)
+        AND sequence NOT IN (SELECT sequence FROM outbox)
+        AND sequence <= coalesce((SELECT min(position) FROM cursors), sequence)""",
+    "DELETE FROM sqlite_sequence WHERE name = 'events'",
+    """INSERT INTO sqlite_sequence SELECT 'events', max(place) FROM (
+        SELECT :highest AS place UNION SELECT position FROM cursors UNION SELECT max(sequence) FROM events)""",
+)

@@ -1,6 +1,7 @@
 """The times when a feed was not heard, by the wall clock."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from wakeline.consumers.store.history import History
@@ -19,11 +20,11 @@ class Outages:
     def observe(self, feeds: Iterable[dict[str, Any]]) -> None:
         for feed in feeds:
             if feed["heard"] and feed["heard"] - self._saved.get(feed["name"], 0) >= _SAVE_S:
-                self._history.transact(lambda database, feed=feed: self._save(database, feed))  # type: ignore[misc]
+                self._history.database.write_if_room(partial(self._save, feed))
                 self._saved[feed["name"]] = feed["heard"]
 
     @staticmethod
-    def _save(database: Any, feed: dict[str, Any]) -> None:
+    def _save(feed: dict[str, Any], database: Any) -> None:
         lengthen = "UPDATE hearings SET last = max(last, :heard) WHERE feed = :name AND last >= :heard - :silent"
         if not database.execute(lengthen, feed | {"silent": SILENT_S + _SAVE_S}).rowcount:
             database.execute("INSERT INTO hearings VALUES (:name, :heard, :heard)", feed)

@@ -71,14 +71,17 @@ class Outbox:
         )
 
     def take_news(self) -> None:
-        def take(database: sqlite3.Connection) -> None:
+        def take(database: sqlite3.Connection) -> int | None:
+            statement = f"SELECT * FROM events WHERE sequence > :position ORDER BY sequence LIMIT {_TAKEN_AT_ONCE}"
+            if not (events := self._execute(database, statement, position=self._position)):
+                return None
             for event in events:
                 self._take(database, event)
             self._execute(database, "REPLACE INTO cursors VALUES (:output, :position)", position=events[-1]["sequence"])
+            return int(events[-1]["sequence"])
 
-        while events := self._history.events_after(self._position, _TAKEN_AT_ONCE):
-            self._history.transact(take)
-            self._position = events[-1]["sequence"]
+        while position := self._history.transact(take, synced=False):
+            self._position = position
 
     def release_unsilenced(self) -> None:
         """What is still going on when its silence ends is sent after all."""
@@ -87,9 +90,9 @@ class Outbox:
             AND NOT {SILENCED})""")
 
     def next(self) -> Waiting | None:
-        rows = self._run("""SELECT sequence, body, attempts, critical, reason FROM outbox JOIN events USING (sequence)
-            WHERE output = :output AND state = 'waiting' AND due <= :now ORDER BY critical DESC, sequence LIMIT 1""")
-        return next(map(_waiting, rows), None)
+        statement = """SELECT sequence, body, attempts, critical, reason FROM outbox JOIN events USING (sequence)
+            WHERE output = :output AND state = 'waiting' AND due <= :now ORDER BY critical DESC, sequence LIMIT 1"""
+        return self._history.transact(lambda database: next(map(_waiting, self._execute(database, statement)), None))
 
     def held_back(self) -> dict[str, int]:
         """The latest that are silenced or refused: their ids, and their places in the history."""

@@ -9,6 +9,7 @@ import logging
 import sqlite3
 import time
 import zlib
+from functools import partial
 from typing import Any
 
 from wakeline.base.errors import WakelineError
@@ -42,7 +43,7 @@ class SharedActs:
     def __init__(self, client: Any, prefix: str, history: History) -> None:
         self._redis, self._key, self._history = client, f"{prefix}:acts", history
 
-    def _take(self, database: sqlite3.Connection, entries: list[Any]) -> None:
+    def _take(self, entries: list[Any], database: sqlite3.Connection) -> None:
         for number, fields in entries:
             try:
                 if int(fields[b"version"]) > VERSION:
@@ -65,7 +66,7 @@ class SharedActs:
             if last and (not entries or entries.pop(0)[0].decode() != last):  # Redis has come back empty or older
                 self._history.transact(self._start_over)
             elif entries:
-                self._history.transact(lambda database, entries=entries: self._take(database, entries))  # type: ignore[misc]
+                self._history.transact(partial(self._take, entries))
                 self._history.revision += 1
             else:
                 return

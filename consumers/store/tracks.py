@@ -1,5 +1,6 @@
 """What every vessel last reported, and where it has been for the last days."""
 
+import sqlite3
 import threading
 import time
 from collections import defaultdict
@@ -16,14 +17,14 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import SMALL, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
-from wakeline.consumers.store.database import open_database, transact
+from wakeline.consumers.store.damage import DamagedError
+from wakeline.consumers.store.database import Database, Schema
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
 from wakeline.stream.log.records import BEACON, POSITION, REPORT, SHIP
 from wakeline.stream.output import Rival
 from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
-VERSION = 2
 FILE = "tracks.sqlite"
 KEPT_DAYS = 14.0
 POINT = np.dtype([("time", "<u4"), ("lat", "<f4"), ("lon", "<f4"), ("sog", "<f2"), ("cog", "<f2")])
@@ -39,7 +40,7 @@ _IDENTITY = ("name", "call_sign", "destination", "ship_type", "length", "width",
 _COLUMNS = ("mmsi", *_MOTION, *_IDENTITY)
 _DIGITS = {"lat": 6, "lon": 6, "sog": 1, "cog": 1, "heading": 0}
 # New fixes are `loose`, in the order they came. From time to time they are thinned and filed by hour and vessel.
-_SCHEMA = """
+_VERSION_1 = """
 CREATE TABLE vessels (
     mmsi INTEGER PRIMARY KEY, time REAL, lat REAL, lon REAL, sog REAL, cog REAL, heading REAL, status INTEGER,
     craft INTEGER, name TEXT, call_sign TEXT, destination TEXT, ship_type INTEGER, length INTEGER, width INTEGER,
@@ -52,6 +53,7 @@ _TO_VERSION_2 = """CREATE TABLE rivals (
     mmsi INTEGER, time REAL, track INTEGER, doubt INTEGER, lat REAL, lon REAL, sog REAL, cog REAL,
     PRIMARY KEY (mmsi, time, track)) WITHOUT ROWID;
 ALTER TABLE vessels ADD COLUMN eta INTEGER"""
+_SCHEMA = Schema([_VERSION_1, _TO_VERSION_2])
 _RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},
@@ -121,17 +123,21 @@ def _may_be_large(row: tuple[Any, ...]) -> bool:
     return size_of(row[_COLUMNS.index("ship_type")], row[_COLUMNS.index("length")]) != SMALL
 
 
+def _table(content: object, dtype: np.dtype) -> Table:
+    if not isinstance(content, bytes) or len(content) % dtype.itemsize:
+        raise DamagedError("its fixes cannot be read")
+    return np.frombuffer(content, dtype)
+
+
 class Tracks:
-    """Any thread may use it."""
+    """Any thread may use it. What a full disk has no room for is left out."""
 
     def __init__(self, folder: Path, days: float = KEPT_DAYS) -> None:
-        self._db, self._lock, self.days = (
-            open_database(folder / FILE, VERSION, _SCHEMA, [_TO_VERSION_2]),
-            threading.Lock(),
-            days,
-        )
+        self.database, self._lock, self.days = Database(folder / FILE, _SCHEMA), threading.Lock(), days
         flag_of(0), is_beacon(0)  # loads compiled code, for which the first search would wait
-        self._loose = [np.frombuffer(fixes, _FIX) for (fixes,) in self._db.execute("SELECT fixes FROM loose")]
+        self._loose = self.database.transact(
+            lambda database: [_table(fixes, _FIX) for (fixes,) in database.execute("SELECT fixes FROM loose")]
+        )
         self._gathered: list[tuple[Table, Table]] = []
         self._load = sum(max(_LOOSE_PER_WRITE, len(fixes)) for fixes in self._loose)
 
@@ -161,16 +167,16 @@ class Tracks:
             zip(*(map(name_text, each) if isinstance(each[0], bytes) else each for each in columns), strict=True)
         )
 
-        def write() -> None:
-            self._db.executemany(_NOTE_VESSEL, vessels)
-            self._db.execute("INSERT INTO loose VALUES (?)", (fixes.tobytes(),))
+        def write(database: sqlite3.Connection) -> None:
+            database.executemany(_NOTE_VESSEL, vessels)
+            database.execute("INSERT INTO loose VALUES (?)", (fixes.tobytes(),))
 
         with self._lock:
-            transact(self._db, write)
+            self.database.write_if_room(write)
             self._loose.append(fixes)
             self._load += max(_LOOSE_PER_WRITE, len(fixes))
             if self._load >= _MOST_LOOSE and len(self._all_loose()):
-                transact(self._db, self._file)
+                self.database.write_if_room(self._file)
                 self._loose, self._load = [], 0
 
     def add_rivals(self, rivals: Table) -> None:
@@ -179,8 +185,7 @@ class Tracks:
                 thinned_rivals(rivals)[_RIVAL_COLUMNS].tolist(),
                 "REPLACE INTO rivals VALUES (?,?,?,?,?,?,?,?)",
             )
-            with self._lock:
-                transact(self._db, lambda: self._db.executemany(statement, rows))
+            self.database.write_if_room(lambda database: database.executemany(statement, rows))
 
     def rivals(self, mmsi: int, since: float = 0, until: float = 2**32) -> Table:
         """The fixes that the engine put on rival tracks. `points` leaves them out."""
@@ -195,7 +200,7 @@ class Tracks:
             self._loose = [joined(self._loose, _FIX)]
         return self._loose[0]
 
-    def _file(self) -> None:
+    def _file(self, database: sqlite3.Connection) -> None:
         fixes = _thinned(self._all_loose())
         fixes = take(fixes, np.argsort(fixes["point"]["time"] // _HOUR_S, kind="stable"))
         points, hours = np.ascontiguousarray(fixes["point"]), fixes["point"]["time"] // _HOUR_S
@@ -204,17 +209,23 @@ class Tracks:
         content, ends = points.tobytes(), np.append(starts, len(points)) * POINT.itemsize
         blobs = (content[start:end] for start, end in pairwise(ends.tolist()))
         keys = (column.tolist() for column in (hours[starts], fixes["mmsi"][starts], *box))
-        self._db.executemany(_FILE_POINTS, zip(*keys, blobs, strict=True))
-        self._db.execute("DELETE FROM loose")
+        database.executemany(_FILE_POINTS, zip(*keys, blobs, strict=True))
+        database.execute("DELETE FROM loose")
         # By the reports' own clock, so that a replay of old days is kept; and by most of them, not by a wild one.
         now = min(time.time(), float(np.median(points["time"])))
-        self._db.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // _HOUR_S,))
-        self._db.execute("DELETE FROM rivals WHERE time < ?", (now - self.days * _DAY_S,))
-        self._db.execute("DELETE FROM vessels WHERE time < ?", (now - max(self.days, _VESSEL_DAYS) * _DAY_S,))
+        database.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // _HOUR_S,))
+        database.execute("DELETE FROM rivals WHERE time < ?", (now - self.days * _DAY_S,))
+        database.execute("DELETE FROM vessels WHERE time < ?", (now - max(self.days, _VESSEL_DAYS) * _DAY_S,))
 
     def _ask(self, statement: str, values: Any) -> list[Any]:
+        return list(map(tuple, self.database.ask(statement, values)))
+
+    def _filed(self, statement: str, values: Any) -> tuple[list[tuple[int, Table]], Table]:
+        """The vessels and points that the statement gives, and the loose fixes of the same moment."""
         with self._lock:
-            return self._db.execute(statement, values).fetchall()
+            return self.database.transact(
+                lambda db: [(mmsi, _table(points, POINT)) for mmsi, points in db.execute(statement, values).fetchall()]
+            ), self._all_loose()
 
     def vessel(self, mmsi: int) -> dict[str, Any] | None:
         """Its particulars, and its last reported values."""
@@ -246,12 +257,10 @@ class Tracks:
         statement = """WITH RECURSIVE hours(hour) AS (
                 SELECT min(hour) FROM filed WHERE hour >= :first UNION ALL
                 SELECT (SELECT min(hour) FROM filed WHERE hour > hours.hour) FROM hours WHERE hour < :last)
-            SELECT points FROM hours CROSS JOIN filed ON filed.hour = hours.hour AND mmsi = :mmsi"""
-        with self._lock:
-            filed = self._db.execute(statement, {"mmsi": mmsi, "first": since // _HOUR_S, "last": until // _HOUR_S})
-            content, loose = b"".join(points for (points,) in filed), self._all_loose()
+            SELECT mmsi, points FROM hours CROSS JOIN filed ON filed.hour = hours.hour AND mmsi = :mmsi"""
+        filed, loose = self._filed(statement, {"mmsi": mmsi, "first": since // _HOUR_S, "last": until // _HOUR_S})
         recent = np.ascontiguousarray(take(loose, loose["mmsi"] == mmsi)["point"])
-        points, rivals = joined([np.frombuffer(content, POINT), recent], POINT), self.rivals(mmsi, since, until)
+        points, rivals = joined([*(each for _, each in filed), recent], POINT), self.rivals(mmsi, since, until)
         return _in_order([take(points, ~np.isin(_fix_keys(points), _fix_keys(rivals)))], since, until)
 
     def traffic(self, box: Box, since: float, until: float) -> dict[int, Table]:
@@ -265,11 +274,9 @@ class Tracks:
             return placed & (points["time"] >= since) & (points["time"] <= until)
 
         parts = defaultdict(list)
-        with self._lock:
-            filed = self._db.execute(statement, (since // _HOUR_S, until // _HOUR_S, south, north, west, east))
-            for mmsi, content in filed:
-                parts[mmsi].append(np.frombuffer(content, POINT))
-            loose = self._all_loose()
+        filed, loose = self._filed(statement, (since // _HOUR_S, until // _HOUR_S, south, north, west, east))
+        for mmsi, points in filed:
+            parts[mmsi].append(points)
         loose = take(loose, inside(loose["point"]))
         for mmsi in np.unique(loose["mmsi"]).tolist():
             parts[mmsi].append(np.ascontiguousarray(take(loose, loose["mmsi"] == mmsi)["point"]))

@@ -56,15 +56,15 @@ class Verdicts:
                 raise OutdatedError
             if verdict == row["verdict"] and said.operator == row["operator"] and not said.comment:  # a double click
                 return
-            latest = "SELECT id FROM events WHERE episode = ? ORDER BY sequence DESC LIMIT 1"
-            (seen,) = database.execute(latest, (episode,)).fetchone()
+            latest = "SELECT id, max(sequence) FROM events WHERE episode = ?"
+            seen, _ = database.execute(latest, (episode,)).fetchone()
             record(database, values | {"id": next_id(database, "verdicts"), "alert": row["data"], "seen": seen})
 
         self._history.transact(add)
         self._history.revision += 1
 
     def _ask(self, statement: str, *values: Any) -> list[dict[str, Any]]:
-        return list(map(_entry, self._history.transact(lambda db: db.execute(statement, values).fetchall())))
+        return self._history.transact(lambda db: list(map(_entry, db.execute(statement, values).fetchall())))
 
     def of(self, episode: str) -> list[dict[str, Any]]:
         return self._ask(f"SELECT {_SAID} FROM verdicts WHERE episode = ? ORDER BY id", episode)

@@ -116,7 +116,7 @@ def test_tracks_level_off(tmp_path, monkeypatch):
         tracks.gather(log)
         tracks.store()
         log["time"] += 86400
-        sizes.append(tracks._db.execute("PRAGMA page_count").fetchone()[0])
+        sizes.append(tracks.database.ask("PRAGMA page_count")[0][0])
     assert sizes[-1] <= 1.02 * sizes[4] and sizes[4] > 2 * sizes[0]
     assert 2 * 86400 <= START + 8 * 86400 - tracks.points(A)["time"][0] < 3 * 86400
 

@@ -31,6 +31,7 @@ def console(
     """Serve the watch console for a cluster, and send its alerts on. Several may run at once."""
     from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.console.follower import Follower
+    from wakeline.consumers.store.folders import locked
     from wakeline.monitoring.metrics import Metrics
     from wakeline.services.kafka_topics import ensure_topics
     from wakeline.services.lifetime import stop_on_signal
@@ -43,9 +44,9 @@ def console(
         metrics.working()
         metrics.ready("console", has_kafka)
 
-    with naming_failures(cluster):
+    with locked(folder := state / f"console-{prefix}", "console"), naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix, _REDIS_PATIENCE_S)
         topics = ensure_topics(cluster, with_reports=False)
         turns_of = partial(store.turns, topics["alerts"].id)
-        with keeping_watch(watch, state / f"console-{prefix}", metrics, turns_of) as shown:
+        with keeping_watch(watch, folder, metrics, turns_of) as shown:
             Follower(cluster, store, shown, topics, on_turn).run(stop)
