@@ -41,6 +41,14 @@ groups:
         expr: wakeline_output_refused_events > 0
         labels: {severity: critical}
         annotations: {summary: "The {{ $labels.output }} has refused alerts. Send them again from the console."}
+      - alert: WakelineDiskFull
+        expr: max by (job, instance) (wakeline_store_unwritable) > 0
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} has no room on its disk, so new alerts are kept in memory only."}
+      - alert: WakelineFileDamaged
+        expr: wakeline_store_damaged_files > 0
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} has set a damaged file aside in its state folder."}
 
   - name: wakeline-cluster
     rules:

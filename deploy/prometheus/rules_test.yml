@@ -12,6 +12,8 @@ tests:
       - {series: wakeline_output_failing, values: 0x60}
       - {series: wakeline_output_refused_events, values: 0x60}
       - {series: wakeline_feed_clock_error_seconds, values: 4x60}
+      - {series: wakeline_store_unwritable, values: 0x60}
+      - {series: wakeline_store_damaged_files, values: 0x60}
     promql_expr_test:
       - expr: group by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 50m
@@ -59,6 +61,8 @@ tests:
       - {series: wakeline_output_failing, values: 1x60}
       - {series: wakeline_output_refused_events, values: 1x60}
       - {series: wakeline_feed_clock_error_seconds, values: -3600x60}
+      - {series: wakeline_store_unwritable, values: 1x60}
+      - {series: wakeline_store_damaged_files, values: 1x60}
     promql_expr_test:
       - expr: group by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 50m
@@ -70,6 +74,8 @@ tests:
           - {labels: '{alertname="WakelineOutputFailing"}', value: 1}
           - {labels: '{alertname="WakelineAlertsRefused"}', value: 1}
           - {labels: '{alertname="WakelineReceiverFaulty"}', value: 1}
+          - {labels: '{alertname="WakelineDiskFull"}', value: 1}
+          - {labels: '{alertname="WakelineFileDamaged"}', value: 1}
   - name: a young model that no longer fits is stale too
     interval: 1m
     input_series:
