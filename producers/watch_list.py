@@ -13,7 +13,7 @@ from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.text_files import opened_as_text
 from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
-from wakeline.stream.vessels import countries
+from wakeline.stream.vessels import flags_by_spelling
 from wakeline.stream.watch_list import Entry, WatchList
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def _entry(cells: Mapping[str, str], flags: Mapping[str, str]) -> Entry:
 def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
     if path.stat().st_size > MAX_BYTES:
         raise WakelineError(f"{path} is over {MAX_BYTES >> 20} MB, the most for a watch list")
-    flags = {spelling.casefold(): code for code, name in countries().values() for spelling in (code, name)}
+    flags = flags_by_spelling()
     member, head = opened_as_text(Member(str(path), lambda: path.open("rb"), True), encoding)
     header = delimited.find_header(head, lambda names: len(matching.match_columns(names, _COLUMNS, {})))
     places = matching.match_columns(header.names, _COLUMNS, {}) if header else {}

@@ -17,6 +17,14 @@ def countries() -> dict[int, tuple[str, str]]:
     return COUNTRY_MAPPING | {740: ("FK", "Falkland Islands")}  # its table has "UK", which users take for Britain
 
 
+@cache
+def flags_by_spelling() -> dict[str, str]:
+    """The code for each code or name, in lower case."""
+    return {spelling.casefold(): code for code, name in countries().values() for spelling in (code, name)} | {
+        "uk": "GB"
+    }
+
+
 @lru_cache(1 << 16)
 def flag_of(mmsi: int) -> str | None:
     return countries().get(country_digits(mmsi), (None,))[0]

@@ -1,7 +1,6 @@
 """For whom and when a zone's rules hold, from the properties of its feature."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.sea.surroundings import FAR_M
-from wakeline.stream.vessels import countries
+from wakeline.stream.vessels import countries, flags_by_spelling
 from wakeline.stream.zones.records import BY_CLOCK, BY_DAY, BY_NIGHT, UNKNOWN_STATUS, Conditions
 from wakeline.stream.zones.values import METRES, amount, is_yes, phrases
 
@@ -40,11 +39,10 @@ _HOURS = re.compile(rf"{_CLOCK}(?:-|\u2013|to){_CLOCK}(?:(?:utc|z)(?:([+-]){_CLO
 
 @cache
 def _digits_by_name() -> dict[str, list[int]]:
-    known = defaultdict(list)
-    for digits, (code, name) in countries().items():
-        for each in (str(digits), code.lower(), *phrases([name])):
-            known[each].append(digits)
-    return {**known, "uk": known["gb"]}
+    return {
+        phrases([spelling])[0]: [digits for digits, (each, _) in countries().items() if each == code]
+        for spelling, code in flags_by_spelling().items()
+    } | {str(digits): [digits] for digits in countries()}
 
 
 def _flags(value: object, row: Table) -> None:
