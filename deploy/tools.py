@@ -23,7 +23,7 @@ _PROGRAMS = {
     "mosquitto_sub": ((), "mosquitto-clients"),
     "kcat": ((), "kcat"),
     "openssl": ((), "openssl"),
-    "cc": ((), "gcc"),
+    "cc": ((), "build-essential"),
     "chromium": (("chromium-browser", "google-chrome"), "chromium"),
 }
 _POM = f"""<project>

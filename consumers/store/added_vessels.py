@@ -30,7 +30,7 @@ Listed = list[dict[str, Any]]  # each has mmsi, name, note, operator and time
 
 def _decoded(content: bytes | None) -> Listed:
     try:
-        stored: Any = json.loads(content) if content else {"version": VERSION, "vessels": []}
+        stored: Any = {"version": VERSION, "vessels": []} if content is None else json.loads(content)
         if stored["version"] > VERSION:
             raise WakelineError(f"the console's watch list has format {stored['version']}: it needs a newer Wakeline")
         if not all(isinstance(each["mmsi"], int) and "note" in each for each in stored["vessels"]):

@@ -22,7 +22,8 @@ def _copy_database(source: Path, target: Path) -> None:
             live.execute("BEGIN")  # one snapshot, however long the copy takes; and a locked file is an error
             live.execute("SELECT count(*) FROM sqlite_master").fetchall()
             live.backup(copy)
-            (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
+            # Not `quick_check`, which in SQLite 3.40 finds fault with a sound table of the history.
+            (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
     except sqlite3.Error as error:
         raise WakelineError(f"cannot copy {source}: {error}") from error
     if verdict != "ok":

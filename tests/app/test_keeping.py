@@ -83,13 +83,7 @@ def test_an_alert_and_its_verdict_outlast_a_power_cut(watch, tmp_path):
     assert StateFolder(tmp_path / "disk").load_tracks()
 
 
-def test_a_clean_stop_leaves_each_database_whole_in_one_file(watch, tmp_path):
-    with watch.running(tmp_path / "state"):
-        watch.judge(watch.distress())
-    assert sorted(path.name for path in (tmp_path / "state").glob("*.sqlite*")) == DATABASES
-
-
-def test_a_backup_of_a_running_folder_is_restored(watch, hook, tmp_path):
+def test_a_backup_of_a_running_folder_is_restored_and_a_clean_stop_leaves_no_wal(watch, hook, tmp_path):
     state, copy = tmp_path / "state", tmp_path / "backups" / "monday"
     shutil.copytree(STARTER_FOLDER, state / "model")
     with watch.running(state):
@@ -101,6 +95,7 @@ def test_a_backup_of_a_running_folder_is_restored(watch, hook, tmp_path):
         wakeline("backup", state, copy)
         assert "already" in wakeline("backup", state, copy, fails=True).stderr
         watch.distress()
+    assert sorted(path.name for path in state.glob("*.sqlite*")) == DATABASES
     shutil.rmtree(state)
     assert sorted(path.name for path in copy.iterdir()) == sorted([*DATABASES, "model", "watch-list.json"])
     with watch.running(copy) as run:

@@ -1,5 +1,6 @@
 """A real primary, replica and sentinels, failed over."""
 
+import itertools
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +51,20 @@ def test_a_frozen_primary_holds_nobody_up_and_takes_no_write_when_it_thaws(secur
     assert until(lambda: answer(lambda: fresh.get("later"))) == b"2"
     secured.sentinels[1].stop()
     until(lambda: not answer(busy.ping))
+
+
+def test_no_write_that_counted_is_lost_when_a_living_primary_is_deposed(secured):
+    client, counted = connect(f"{secured.url}&sentinel_password=of%2Fthe%26sentinels", "of-the-data"), []
+    old, new = map(secured.client, secured.servers)
+    check_server(client)
+    secured.client(secured.sentinels[0]).execute_command("SENTINEL", "FAILOVER", secured.NAME)
+    for number in itertools.count():
+        if answer(lambda number=number: replicated(client, "SET", number, 1)):
+            counted.append(number)
+            if not answer(lambda number=number: old.exists(number)):
+                break
+        assert number < 10**6
+    assert new.exists(*counted) == len(counted)
 
 
 def test_a_worker_carries_on_from_a_replica_that_is_behind(kafka, start, day, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from tests.consumers.events import event
 from wakeline.base.errors import WakelineError
 from wakeline.consumers.store import database as stored
+from wakeline.consumers.store.added_vessels import AddedInFolder
 from wakeline.consumers.store.backup import back_up
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.history import History, Search
@@ -122,6 +123,12 @@ def test_a_reader_and_a_backup_name_damage_and_leave_it_alone(tmp_path):
 
 
 def test_a_consoles_folder_is_backed_up(tmp_path):
-    History(tmp_path / "state" / "console-wakeline").add([event(1)])
+    (pair := event(1))["data"]["other_mmsi"] = 219000009
+    History(tmp_path / "state" / "console-wakeline").add([pair])
     back_up(tmp_path / "state", tmp_path / "copy")
     assert History(tmp_path / "copy" / "console-wakeline").episode("000001")
+
+
+def test_an_emptied_watch_list_is_not_taken_for_an_empty_one(tmp_path, caplog):
+    (tmp_path / "watch-list.json").touch()
+    assert AddedInFolder(tmp_path).all() == [] and "watch-list.json is damaged" in caplog.text
