@@ -30,7 +30,7 @@ def _traffic(model: Model) -> list[dict[str, Any]]:
     return scales
 
 
-def _rules_text(zone: Zone) -> str:
+def _rules_text(zone: Zone, conditions: str) -> str:
     alerts = [name for name in ("entry", "exit", "fishing") if getattr(zone, name)]
     types = sorted({GROUPS[group] for group in GROUP_OF[np.flatnonzero(zone.types)]})
     rules = [
@@ -41,15 +41,20 @@ def _rules_text(zone: Zone) -> str:
         zone.min_speed and f"at least {zone.min_speed:g} kn",
         np.isfinite(zone.max_stay_s) and f"stay under {zone.max_stay_s / 60:g} min",
     ]
-    whom = "" if np.all(zone.types) else f" ({', '.join(types)})"
-    return (", ".join(rule for rule in rules if isinstance(rule, str)) or "no alerts") + whom
+    limits = "; ".join(filter(None, ["" if np.all(zone.types) else ", ".join(types), conditions]))
+    return (", ".join(rule for rule in rules if isinstance(rule, str)) or "no alerts") + f" ({limits})" * bool(limits)
 
 
 def encode_layers(model: Model | None, zones: Zones) -> bytes:
-    rules = {zone.number: _rules_text(zone) for zone in map(Zone.read, zones.index.zones)}
+    table = zones.index.zones
+    drawn = (zone for zone in map(Zone.read, table[np.argsort(table["number"])]) if not zone.everywhere)
     features = [
-        {"type": "Feature", "properties": {"name": name, "rules": rules[number]}, "geometry": geometry}
-        for number, (name, geometry) in enumerate(zip(zones.names, zones.geometries, strict=True))
+        {
+            "type": "Feature",
+            "properties": {"name": zones.names[zone.number], "rules": _rules_text(zone, zones.conditions[zone.number])},
+            "geometry": zones.geometries[zone.number],
+        }
+        for zone in drawn
     ]
     layers = {"zones": {"type": "FeatureCollection", "features": features}, "traffic": _traffic(model) if model else []}
     return json.dumps(layers, separators=(",", ":")).encode()
