@@ -31,11 +31,10 @@ def raw_topic(cluster):
     return f"{cluster.prefix}-raw", f"kafka://{cluster.hosts}/{cluster.prefix}-raw?from=earliest&group={cluster.prefix}"
 
 
-@pytest.mark.parametrize("topics", [["reports"], ["messages", "reports"]], ids=" and ".join)
-def test_what_is_written_over_a_lost_tail_is_scored(cluster, receiver, topics):
+def test_what_is_written_over_a_lost_tail_is_scored(cluster, receiver):
     worker = cluster.start("worker")
     cluster.start("ingest", receiver[1], "--partitions", 1)
-    folders = [cluster.kafka.folder / "data" / f"{cluster.prefix}.{name}-0" for name in topics]
+    folders = [cluster.kafka.folder / "data" / f"{cluster.prefix}.{name}-0" for name in ("messages", "reports")]
     with receiver[0].accept()[0] as line:
 
         def send(number):
@@ -59,7 +58,7 @@ def test_what_is_written_over_a_lost_tail_is_scored(cluster, receiver, topics):
             send(number)
         worker.send_signal(signal.SIGCONT)
         until(lambda: len(cluster.alerts()) == 7)
-    assert "Kafka has lost its latest records" in worker.log
+    assert all(f"{part}: Kafka has lost its latest records" in worker.log for part in ("The picture", "Partition 0"))
     assert cluster.records("alerts")[0].headers[0][1].startswith(b"application/cloudevents+json")
     with closing(KafkaAdminClient(bootstrap_servers=cluster.hosts)) as admin:
         described = admin.describe_configs([ConfigResource("topic", f"{cluster.prefix}.reports")])
