@@ -18,7 +18,7 @@ from pathlib import Path
 import click
 import httpx
 
-from deploy.services import ReplicatedRedis, Server, free_port, is_listening, kafka_server
+from deploy.services import ReplicatedRedis, Server, is_listening, kafka_server
 from tests import traffic
 from tests.cluster.harness import Harness
 from tests.processes import COMMAND, until
@@ -36,6 +36,7 @@ from wakeline.stream.log.records import BEACON
 _SPEED, _PARTITIONS = 60, 4
 _FIRST_BEACON, _BEACON_S = 970_010_001, 300
 _LONGEST_FREEZE_S, _FAIL_OVER_S, _DISTRESS_S = 12.0, 6.0, 30.0
+_PORTS = iter(range(random.randrange(20_000, 30_000), 32_000))
 _BRISK = ["--session-timeout", "4"]  # so that a freeze is often long enough to lose a worker its partitions
 _SIGNALS = {"kill": signal.SIGKILL, "restart": signal.SIGTERM, "freeze": signal.SIGSTOP}
 _WEIGHTS = {"ingest": 4, "worker": 2, "console": 2, "kafka": 1, "redis": 3, "sentinel": 0.3}
@@ -117,6 +118,11 @@ class _Part(Server):
             self.hit, self.woken = False, time.monotonic()
 
 
+def _lasting_port() -> int:
+    """Below those that the system gives to connections, one of which could take it while its process is down."""
+    return next(port for port in _PORTS if not is_listening(port))
+
+
 def _has_sent_all(ingest: _Part) -> bool:
     """It hears the feed, and has nothing left in its spool but what it has just heard."""
     with suppress(httpx.HTTPError):
@@ -128,13 +134,13 @@ def _has_sent_all(ingest: _Part) -> bool:
 
 class _Cluster:
     def __init__(self, folder: Path, feed_port: int, hook_url: str) -> None:
-        self.redis, kafka = ReplicatedRedis(folder).start(), kafka_server(folder / "kafka", free_port())
+        self.redis, kafka = ReplicatedRedis(folder).start(), kafka_server(folder / "kafka", _lasting_port())
         self.parts = {"kafka": _Part(kafka.command, kafka.folder, kafka.port)}
         for server in (*self.redis.servers, *self.redis.sentinels):
             part = self.parts[server.folder.name] = _Part(server.command, server.folder, server.port)
             part.process = server.process
         for name in (f"{role}-{number}" for role in ("ingest", "worker", "console") for number in (1, 2)):
-            role, state, port = name.partition("-")[0], ["--state", folder / name / "state"], free_port()
+            role, state, port = name.partition("-")[0], ["--state", folder / name / "state"], _lasting_port()
             arguments = {
                 "ingest": [f"roof=tcp://127.0.0.1:{feed_port}", "--partitions", _PARTITIONS, *state],
                 "worker": ["--redis", self.redis.url, *_BRISK],

@@ -51,7 +51,10 @@ class KeptPicture:
             return
         if arrays["version"] > register.VERSION:
             raise WakelineError(f"the stored picture has format {arrays['version']}, which needs a newer Wakeline")
-        self._live.restore(unpack(SequencerState, arrays["picture"].tobytes()))
+        try:
+            self._live.restore(unpack(SequencerState, arrays["picture"].tobytes()))
+        except ValueError as error:
+            self._folder.discard_register(error)
         progress["journal"] = max(progress.get("journal", 0), int(arrays["journal"]))
         for _, number, entry in self._journal.left():
             if number > arrays["journal"]:

@@ -83,7 +83,12 @@ class Retrainer:
         outgrown = on_schedule and heard >= self.notes["due_h"]
         if outgrown or (outdated and heard >= max(self.notes["learned_h"] + _AFTER_MISFIT_H, self._retry_h)):
             save_recording()
-            self._start()
+            try:
+                self._start()
+            except OSError as error:  # as with a full temporary folder, which must not end the watch
+                self._metrics["trainings_total"].labels("failed").inc()
+                self.notes["due_h"] = self._retry_h = heard + _RETRY_H
+                logger.warning("Cannot start learning: %s", error)
 
     @property
     def busy(self) -> bool:
