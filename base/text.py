@@ -24,3 +24,15 @@ def known(value: float, digits: int) -> float | None:
 def seconds_of(moment: datetime | None) -> float | None:
     """A time that a user gave, which is UTC unless it has a zone."""
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
+
+
+@lru_cache(1 << 17)
+def squashed(text: str | None) -> str:
+    """As a search compares names: letter case, spaces and punctuation make no difference."""
+    return "".join(filter(str.isalnum, (text or "").casefold()))
+
+
+def number_in(text: str) -> str:
+    """The digits of a search for an MMSI or an IMO number; empty if it is for something else."""
+    digits = text.upper().strip().removeprefix("IMO").removeprefix("MMSI").strip(" :")
+    return digits if digits.isdigit() else ""

@@ -21,7 +21,7 @@ from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 from wakeline.stream.log.records import Report
 from wakeline.stream.output import STEP
-from wakeline.stream.zones import Zones
+from wakeline.stream.policy import Policy
 
 _VESSELS, _UNDER_WAY, _ALERTS, _DAYS = 10_000, 3000, 200_000, 17
 _FIRST, _START = 219_000_000, 1_709_510_400
@@ -80,10 +80,10 @@ def _show_vessels(console: ConsoleState, bench: Bench) -> None:
     steps["lat"], steps["lon"] = np.random.default_rng(0).uniform((54, 12), (57, 17), (_VESSELS, 2)).T
     for steps["time"] in range(_END - 4 * 3600, _END, 60):
         console.picture.observe(steps)
-    console.layers = encode_layers(Model.load(bench.model), Zones())
+    console.layers = encode_layers(Model.load(bench.model), Policy())
     for episode in console.history.search(Search(severity="warning", limit=_VERDICTS, offset=1000)):
         console.verdicts.add(episode["episode"], Said("acknowledged"), track=console.picture.track(episode["mmsi"]))
-    console.history.silence(_FIRST + 5, None, 3600)
+    console.silences.add(_FIRST + 5, None, 3600)
 
 
 class _Timer:

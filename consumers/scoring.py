@@ -6,7 +6,8 @@ In that order a crash loses nothing and applies nothing twice, though a sink may
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
@@ -102,11 +103,15 @@ class ScoringLoop:
         meter: Meter,
         cores: int = 1,
     ) -> None:
-        self._models, self._policy, self._step_interval_s = models, policy, step_interval_s
+        self._models, self.policy, self._step_interval_s = models, policy, step_interval_s
         self._sinks, self._meter, self._cores = sinks, meter, cores
         self._running: dict[Store, _Running] = {}
         self._refreshed_at = time.monotonic()
+        self._policy_reader = ThreadPoolExecutor(1, "policy")  # a large file takes seconds to read
+        self._next_policy: Future[Policy | None] | None = None
         self._use_model()
+        for sink in sinks:
+            sink.use_policy(policy)
 
     @property
     def model(self) -> Model | None:
@@ -121,7 +126,7 @@ class ScoringLoop:
 
     def hold(self, store: Store) -> int:
         """Carries on from the store's checkpoint. Gives the number of its tracks."""
-        engine = Engine(self.model, self._policy, self._step_interval_s, cores=self._cores)
+        engine = Engine(self.model, self.policy, self._step_interval_s, cores=self._cores)
         engine.restore(store.load_tracks())
         self._running[store] = _Running(engine, time.monotonic())
         return engine.active_tracks
@@ -162,10 +167,11 @@ class ScoringLoop:
             self._meter["active_tracks"].set(self.active_tracks)
             if self._models.refresh():
                 self._use_model()
-            if watch_list := self._policy.changed_watch_list():
-                self._policy = replace(self._policy, watch_list=watch_list)
-                for running in self._running.values():
-                    running.engine.use_watch_list(watch_list)
+            self._next_policy = self._next_policy or self._policy_reader.submit(self.policy.changed)
+        if self._next_policy and self._next_policy.done():
+            policy, self._next_policy = self._next_policy.result(), None
+            if policy:
+                self._use_policy(policy)
 
     def tell(self, store: Store, alerts: list[Alert]) -> None:
         """Gives the sinks alerts that no engine has made."""
@@ -196,3 +202,10 @@ class ScoringLoop:
             running.engine.use_model(self.model)
         for sink in self._sinks:
             sink.use_model(self.model)
+
+    def _use_policy(self, policy: Policy) -> None:
+        self.policy = policy
+        for running in self._running.values():
+            running.engine.use_policy(policy)
+        for sink in self._sinks:
+            sink.use_policy(policy)

@@ -1,6 +1,5 @@
-"""Reads the user's watch list from a CSV file, and again whenever the file changes."""
+"""Reads the user's watch list from a CSV file."""
 
-import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,8 +14,6 @@ from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.vessels import flags_by_spelling
 from wakeline.stream.watch_list import Entry, WatchList
-
-logger = logging.getLogger(__name__)
 
 MAX_BYTES = 20 << 20
 _IDENTIFYING = ("mmsi", "imo", "name", "flag")
@@ -71,30 +68,3 @@ def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
     if +tally.dropped:
         raise WakelineError(f"{path} cannot be used: a row has more or fewer cells than the header")
     return WatchList(tuple(entries))
-
-
-class WatchListFile:
-    """A change that cannot be read leaves the list in use."""
-
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self._path, self._encoding = path, encoding
-        self._seen = self._stamp()
-        self.watch_list = read_watch_list(path, encoding)
-
-    def _stamp(self) -> tuple[int, int, int]:
-        status = self._path.stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
-
-    def changed(self) -> WatchList | None:
-        try:
-            if (stamp := self._stamp()) == self._seen:
-                return None
-            self._seen = stamp
-            self.watch_list = read_watch_list(self._path, self._encoding)
-        except FileNotFoundError:  # as it is for a moment when some editors save
-            return None
-        except (OSError, WakelineError) as error:
-            logger.warning("Keeping the watch list in use: %s", error)
-            return None
-        logger.info("The watch list now has %s entries", f"{len(self.watch_list.entries):,}")
-        return self.watch_list

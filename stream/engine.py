@@ -17,6 +17,7 @@ from wakeline.models.model import Model, starter_model
 from wakeline.models.scoring import scorers_of, summarise_tracks
 from wakeline.stream.activities.cloud_events import activities_of
 from wakeline.stream.alerts.cloud_events import alerts_of
+from wakeline.stream.alerts.withdrawing import is_groundless
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import DROP_REASONS, LIMITS
@@ -28,7 +29,6 @@ from wakeline.stream.log.partitions import partition_of, rows_by_partition
 from wakeline.stream.log.records import REPORT, TICK
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
-from wakeline.stream.watch_list import WatchList
 
 ALL_STEPS, NO_STEPS = 0.0, np.inf
 ALL_CORES = min(4, numba.config.NUMBA_DEFAULT_NUM_THREADS)  # one sequencer cannot keep more of them busy
@@ -93,11 +93,15 @@ class Engine:
                 exempt=np.array(sorted(policy.exempt), np.int64),
                 zones=policy.zones.index,
                 listings=policy.watch_list.listings,
+                routines=policy.routines.index,
             )
 
-    def use_watch_list(self, watch_list: WatchList) -> None:
-        self._policy = replace(self._policy, watch_list=watch_list)
+    def use_policy(self, policy: Policy) -> None:
+        """Running tracks carry on under other zones, routines and watch list."""
+        self._policy = replace(policy, zones=policy.zones.replacing(self._policy.zones))
         self.use_model(self.model)
+        for share in self._shares:
+            share.withdraw(partial(is_groundless, policy))
 
     @property
     def active_tracks(self) -> int:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from wakeline.models.scorer import DEFAULT_BUDGET
+from wakeline.stream.routines.reading import Routines
 from wakeline.stream.watch_list import WatchList
 from wakeline.stream.zones import Zones
 
@@ -15,5 +16,7 @@ class Policy:
     exempt: frozenset[int] = frozenset()
     zones: Zones = field(default_factory=Zones)
     watch_list: WatchList = field(default_factory=WatchList)
-    # For whoever drives the engine: gives the watch list anew if it has changed.
-    changed_watch_list: Callable[[], WatchList | None] = field(default=lambda: None, compare=False)
+    routines: Routines = field(default_factory=Routines)
+    # These two are for whoever drives the engine.
+    faults: tuple[str, ...] = ()  # why a change could not be taken up
+    changed: Callable[[], "Policy | None"] = field(default=lambda: None, compare=False)  # gives it anew if it has

@@ -9,10 +9,11 @@ import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import raw
 from wakeline.models.chart.marks import NO_CELL, find_key
 from wakeline.stream.alerts.kinds import WARNING
 from wakeline.stream.log.mmsi import country_digits
-from wakeline.stream.log.records import NAME_BYTES
+from wakeline.stream.log.records import NAME_BYTES, Report
 from wakeline.stream.vessels import countries
 
 NOT_LISTED = NO_CELL
@@ -29,6 +30,7 @@ class Entry(NamedTuple):
     flag: str = ""  # two letters
     note: str = ""
     severity: int = WARNING
+    added: bool = False  # in the console
 
     @property
     def listed_by(self) -> str:
@@ -88,3 +90,11 @@ class WatchList:
         rows = sorted((key, -entry.severity, at) for at, entry in enumerate(self.entries) for key in _keys(entry))
         keys, severities, entries = np.array(rows, np.int64).reshape(-1, 3).T
         return Listings(keys.copy(), entries.copy(), -severities)
+
+
+def is_listed(watch_list: WatchList, track: Table) -> bool:
+    """For Python, of a table with one row."""
+    vessel = raw(Report.table(1))
+    for name in ("mmsi", "imo", "name"):
+        vessel[name] = track[name]
+    return listing_of(watch_list.listings, vessel[0]) != NOT_LISTED

@@ -59,12 +59,13 @@ def train(
     source: Source | Sequence[Source],
     *,
     out: AnyPath | None = None,
+    verdicts: AnyPath | None = None,
     weather: AnyPath | None = None,
     seed: int = 0,
     **reading: Unpack[Reading],
 ) -> Model:
     """Learns normal traffic, and saves the model in the folder `out`, if that is given. It needs the `train` extra."""
-    return jobs.train_on(_sources(source), ReadOptions(**reading), _path(out), _path(weather), seed)
+    return jobs.train_on(_sources(source), ReadOptions(**reading), _path(out), _path(weather), seed, _path(verdicts))
 
 
 def score(
@@ -79,6 +80,7 @@ def score(
     exempt: Iterable[int] = (),
     zones: AnyPath | None = None,
     watch_list: AnyPath | None = None,
+    routines: AnyPath | None = None,
     weather: AnyPath | None = None,
     seed: int = 0,
     **reading: Unpack[Reading],
@@ -88,7 +90,7 @@ def score(
     Without a model, one is learned from the same traffic; if that cannot be done, the starter is used.
     """
     options, muted = ReadOptions(**reading), [mute] if isinstance(mute, str) else mute
-    policy = policy_of(budget, muted, exempt, _path(zones), _path(watch_list), options.encoding)
+    policy = policy_of(budget, muted, exempt, options.encoding, _path(zones), _path(watch_list), _path(routines))
     given, gatherer = model if isinstance(model, Model) else _path(model), Gatherer(steps, forecasts)
     used, tally = jobs.score_on(
         _sources(source),

@@ -15,6 +15,7 @@ from wakeline.base.clients.kafka import Cluster
 from wakeline.consumers.results.folder import FORECASTS, ResultFolder, check_results_folder
 from wakeline.consumers.results.trails import TRAIL_S
 from wakeline.consumers.store import state_folder
+from wakeline.learning.confirmed import confirmed_in
 from wakeline.learning.libraries import check_training_libraries
 from wakeline.learning.training import learned_or_starter, train_model
 from wakeline.models.model import Model, check_destination
@@ -31,21 +32,31 @@ from wakeline.stream.zones import Zones
 logger = logging.getLogger(__name__)
 
 
-def train_on(sources: Sequence[Any], reading: ReadOptions, out: Path | None, weather: Path | None, seed: int) -> Model:
+def train_on(
+    sources: Sequence[Any],
+    reading: ReadOptions,
+    out: Path | None,
+    weather: Path | None,
+    seed: int,
+    verdicts: Path | None = None,
+) -> Model:
     check_training_libraries()
     if out:
         check_destination(out)
+    confirmed = confirmed_in(verdicts) if verdicts else []
     archive, only = None, sources[0] if len(sources) == 1 and isinstance(sources[0], str) else None
     if only and (topic := re.fullmatch(r"kafka://([^/]+)/(.+\.reports)", only)):
         from wakeline.producers.kafka.topic_source import read_reports
 
-        model = train_model(read_reports(Cluster(topic[1], security=reading.kafka_security), topic[2]), seed)
+        model = train_model(
+            read_reports(Cluster(topic[1], security=reading.kafka_security), topic[2]), seed, confirmed=confirmed
+        )
     elif only and Path(only, state_folder.FILE).is_file():
         with closing(state_folder.StateFolder(Path(only))) as folder:
-            model = train_model([folder.recording()], seed)
+            model = train_model([folder.recording()], seed, confirmed=confirmed + confirmed_in(Path(only)))
     else:
         archive = Archive(sources, reading, weather)
-        model = train_model([archive.log()], seed)
+        model = train_model([archive.log()], seed, confirmed=confirmed)
     if out:
         model.save(out)
         logger.info("Model %s is in %s", model.id, out)

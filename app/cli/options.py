@@ -11,6 +11,7 @@ import click
 from wakeline.base.errors import WakelineError
 
 Command = Callable[..., Any]
+FILE_PATH = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def option(flag: str, *names: str, **details: Any) -> Callable[[Command], Command]:
@@ -25,9 +26,7 @@ model_option = option(
 seed_option = option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed gives the same result."
 )
-weather_option = option(
-    "--weather", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A CSV file of hourly weather."
-)
+weather_option = option("--weather", type=FILE_PATH, help="A CSV file of hourly weather.")
 
 
 def _known_kinds(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -47,12 +46,9 @@ def policy_options(command: Command) -> Command:
     )
     @option("--mute", multiple=True, callback=_known_kinds, metavar="KIND", help="Raise no alert of this kind.")
     @option("--exempt", type=int, multiple=True, metavar="MMSI", help="Raise no alert for this vessel.")
-    @option("--zones", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A GeoJSON file of zones.")
-    @option(
-        "--watch-list",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="A CSV file of vessels to look out for.",
-    )
+    @option("--zones", type=FILE_PATH, help="A GeoJSON file of zones.")
+    @option("--watch-list", type=FILE_PATH, help="A CSV file of vessels to look out for.")
+    @option("--routines", type=FILE_PATH, help="A GeoJSON file of routines, as the console exports them.")
     @wraps(command)
     def with_policy(
         budget: float,
@@ -60,12 +56,13 @@ def policy_options(command: Command) -> Command:
         exempt: tuple[int, ...],
         zones: Path | None,
         watch_list: Path | None,
+        routines: Path | None,
         **others: Any,
     ) -> Any:
         from wakeline.api.policy import policy_of
 
         encoding = click.get_current_context().params.get("encoding")
-        return command(policy=policy_of(budget, mute, exempt, zones, watch_list, encoding), **others)
+        return command(policy=policy_of(budget, mute, exempt, encoding, zones, watch_list, routines), **others)
 
     return with_policy
 
@@ -110,19 +107,26 @@ state_option = option(
     default="wakeline-state",
     help="The folder to keep state in.",
 )
-_token_option = option(
-    "--token", help="The console's password, needed to listen beyond this machine. Best given as WAKELINE_TOKEN."
-)
-_tile_option = option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png.")
-_history_option = option(
-    "--history-days",
-    type=click.FloatRange(1),
-    help="Delete alerts and activities this long after they ended.  [default: never]",
-)
-_track_option = option(
-    "--track-days", type=click.FloatRange(0), default=14.0, help="Keep every vessel's track for this long."
-)
 _FILE = click.Path(exists=True, dir_okay=False)
+_CONSOLE_OPTIONS = {  # by their fields in `WatchSettings`
+    "listen": listen_option,
+    "token": option("--token", help="One password for all who have no account. Best given as WAKELINE_TOKEN."),
+    "tls_cert": option("--tls-cert", type=_FILE, help="Serve HTTPS, with the certificates in this PEM file."),
+    "tls_key": option("--tls-key", type=_FILE, help="Its key, if that is in another file."),
+    "trusted_proxy": option(
+        "--trusted-proxy", multiple=True, metavar="NETWORK", help="The address of a proxy that may name the user."
+    ),
+    "user_header": option("--user-header", default="X-Forwarded-User", help="The header in which it does so."),
+    "tile_url": option("--tile-url", metavar="URL", help="Map tiles to show, as in https://HOST/{z}/{x}/{y}.png."),
+    "history_days": option(
+        "--history-days",
+        type=click.FloatRange(1),
+        help="Delete alerts and activities this long after they ended.  [default: never]",
+    ),
+    "track_days": option(
+        "--track-days", type=click.FloatRange(0), default=14.0, help="Keep every vessel's track for this long."
+    ),
+}
 
 
 def console_options(command: Command) -> Command:
@@ -135,23 +139,15 @@ def console_options(command: Command) -> Command:
         forwarder_options |= {flag: option(flag, help=text) for flag, text in kind.options.items()}
 
     @wraps(command)
-    def with_watch(
-        listen: str | None,
-        token: str | None,
-        tile_url: str | None,
-        history_days: float | None,
-        track_days: float,
-        **others: Any,
-    ) -> Any:
+    def with_watch(**others: Any) -> Any:
         from wakeline.services.watch import WatchSettings
 
         forwarders = {name: others.pop(name) for name in map(setting_name, forwarder_options)}
-        return command(watch=WatchSettings(listen, token, tile_url, forwarders, history_days, track_days), **others)
+        settings = {name: others.pop(name) for name in _CONSOLE_OPTIONS}
+        return command(watch=WatchSettings(forwarders=forwarders, **settings), **others)
 
     decorated: Command = with_watch
-    for add_option in reversed(
-        [listen_option, _token_option, _tile_option, _history_option, _track_option, *forwarder_options.values()]
-    ):
+    for add_option in reversed([*_CONSOLE_OPTIONS.values(), *forwarder_options.values()]):
         decorated = add_option(decorated)
     return decorated
 
@@ -187,23 +183,28 @@ kafka_option = option("--kafka", required=True, metavar="HOSTS", help="Kafka's H
 prefix_option = option("--prefix", default="wakeline", help="Begins the names of topics, groups and keys.")
 
 
-def redis_options(command: Command) -> Command:
+def redis_options(required: bool = True) -> Callable[[Command], Command]:
     """Give the command `redis`, an address, and `redis_password`."""
 
-    @option(
-        "--redis",
-        required=True,
-        metavar="URL",
-        help="redis://HOST:PORT, or redis+sentinel://HOST:PORT,HOST:PORT,.../NAME. For TLS, begin with rediss.",
-    )
-    @option("--redis-password", help="Best given as WAKELINE_REDIS_PASSWORD.")
-    @option("--redis-sentinel-password", help="If it is not Redis's. Best given as WAKELINE_REDIS_SENTINEL_PASSWORD.")
-    @wraps(command)
-    def with_address(redis: str, redis_sentinel_password: str | None, **others: Any) -> Any:
-        from wakeline.base.clients.redis import has_sentinels
+    def decorate(command: Command) -> Command:
+        @option(
+            "--redis",
+            required=required,
+            metavar="URL",
+            help="redis://HOST:PORT, or redis+sentinel://HOST:PORT,HOST:PORT,.../NAME. For TLS, begin with rediss.",
+        )
+        @option("--redis-password", help="Best given as WAKELINE_REDIS_PASSWORD.")
+        @option(
+            "--redis-sentinel-password", help="If it is not Redis's. Best given as WAKELINE_REDIS_SENTINEL_PASSWORD."
+        )
+        @wraps(command)
+        def with_address(redis: str | None, redis_sentinel_password: str | None, **others: Any) -> Any:
+            from wakeline.base.clients.redis import has_sentinels
 
-        if redis_sentinel_password and has_sentinels(redis):
-            redis += ("&" if "?" in redis else "?") + urlencode({"sentinel_password": redis_sentinel_password})
-        return command(redis=redis, **others)
+            if redis and redis_sentinel_password and has_sentinels(redis):
+                redis += ("&" if "?" in redis else "?") + urlencode({"sentinel_password": redis_sentinel_password})
+            return command(redis=redis, **others)
 
-    return with_address
+        return with_address
+
+    return decorate

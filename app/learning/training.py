@@ -2,12 +2,13 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.learning.confirmed import Stretch, without
 from wakeline.learning.land import inland
 from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
 from wakeline.models.errors import TooLittleTraffic
@@ -64,20 +65,27 @@ def outputs_of(engine: Engine, log: Iterable[Table]) -> Iterator[Output]:
     yield engine.process(end_marks(sorted(feeds)))
 
 
-def gather_lessons(logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUTES) -> Lessons:
+def gather_lessons(
+    logs: Iterable[Iterable[Table]], max_minutes: int = MAX_MINUTES, confirmed: Sequence[Stretch] = ()
+) -> Lessons:
     """Each log is whole for its own vessels, as a Kafka partition's is."""
     sample = _TrackSample(max_minutes)
     for log in logs:
         for output in outputs_of(Engine(Model(), keep_minutes=True), log):
             moving = take(output.segments, ~np.isnan(output.segments["features"][:, 0]))
-            sample.add(output.minutes, moving, output.tracks)
+            tables = (output.minutes, "time", "time"), (moving, "start", "end"), (output.tracks, "start", "end")
+            sample.add(*(without(confirmed, *each) for each in tables))
     if sample.share < 1:
         logger.info("That is more than is needed, so one track in %d is used", 1 / sample.share)
     return Lessons(sample.sorted(Minute.dtype, "time"), sample.sorted(SEGMENT, "start"), sample.sorted(TRACK, "start"))
 
 
-def train_model(logs: Iterable[Iterable[Table]], seed: int = 0, starter: bool = False) -> Model:
-    lessons = gather_lessons(logs)
+def train_model(
+    logs: Iterable[Iterable[Table]], seed: int = 0, starter: bool = False, confirmed: Sequence[Stretch] = ()
+) -> Model:
+    if confirmed:
+        logger.info("Leaving out %s stretches that officers confirmed", f"{len(confirmed):,}")
+    lessons = gather_lessons(logs, confirmed=confirmed)
     lessons.check()
     from wakeline.models.fitting import STAGES, fit_model  # torch and pgmpy take seconds to import
 

@@ -109,13 +109,13 @@ class _Run:
         self._models, self._fit = _NewestModel(settings.model, settings.state / "model", folder.progress), ModelFit()
         sinks = [
             AlertSink(console.history.add),
-            ConsoleSink(console, settings.policy.zones),
+            ConsoleSink(console),
             teller,
             self._fit,
             ScoringMetrics(metrics, self._fit),
         ]
         self._loop = ScoringLoop(
-            self._models, console.added.joined_to(settings.policy), STEP_INTERVAL_S, sinks, metrics, ALL_CORES
+            self._models, console.orders.joined_to(settings.policy), STEP_INTERVAL_S, sinks, metrics, ALL_CORES
         )
         if tracks := read_or_discard(partial(self._loop.hold, folder), folder.discard_tracks):
             logger.info("Resuming %s tracks from %s", f"{tracks:,}", settings.state)
@@ -192,6 +192,7 @@ class _Run:
             model=self._fit.status(),
             learning=self.retrainer.status(self._loop.model is not None) if self._learns else None,
             lag=lag,
+            faults=self._loop.policy.faults,
         )
 
     def stop(self) -> None:

@@ -1,14 +1,12 @@
 """The HTTP side of a process: metrics, health and, where there is one, the console."""
 
-import ipaddress
 import logging
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 import prometheus_client
 import uvicorn
@@ -16,35 +14,27 @@ from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.console.guard import Guard
 from wakeline.monitoring.metrics import Metrics
-
-if TYPE_CHECKING:
-    from wakeline.consumers.console.state import ConsoleState
 
 logger = logging.getLogger(__name__)
 
-MIN_TOKEN_LENGTH = 12
+AddConsole = Callable[[FastAPI, str, Callable[[], bool]], None]  # is told the host, and whether the server is closing
 
 
 @dataclass(frozen=True)
 class Site:
     listen: str | None
     default_port: int
-    token: str | None = None
-    tile_url: str | None = None
+    tls_cert: str | None = None
+    tls_key: str | None = None
 
 
-def _bind(site: Site, needs_token: bool) -> socket.socket:
+def _bind(site: Site) -> socket.socket:
     host, _, port = (site.listen or f":{site.default_port}").rpartition(":")
     if not port.isdigit() or int(port) > 65535:
         raise WakelineError(f"--listen takes HOST:PORT, not {site.listen!r}")
-    if site.token and len(site.token) < MIN_TOKEN_LENGTH:
-        raise WakelineError(f"the token must have at least {MIN_TOKEN_LENGTH} characters")
     try:
         family, *_, address = socket.getaddrinfo(host.strip("[]") or "127.0.0.1", port, type=socket.SOCK_STREAM)[0]
-        if needs_token and not site.token and not ipaddress.ip_address(address[0]).is_loopback:
-            raise WakelineError(f"the console listens on {host} only with a token; set WAKELINE_TOKEN")
         return socket.create_server(address, family=family)
     except OSError as error:
         if site.listen is None:  # the usual port is taken, as by a second worker
@@ -72,25 +62,43 @@ def _application(metrics: Metrics) -> FastAPI:
     return app
 
 
+def _server(site: Site, app: FastAPI) -> uvicorn.Server:
+    if site.tls_key and not site.tls_cert:
+        raise WakelineError("--tls-key needs --tls-cert")
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=2,
+        proxy_headers=False,  # or a header could say that a request comes from a trusted proxy
+        ssl_certfile=site.tls_cert,
+        ssl_keyfile=site.tls_key,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise WakelineError(
+            f"--tls-cert and --tls-key must be PEM files of a certificate and its key: {error}"
+        ) from error
+    return uvicorn.Server(config)
+
+
 @contextmanager
-def serving(site: Site, metrics: Metrics, console: "ConsoleState | None" = None) -> Iterator[None]:
-    listener, app = _bind(site, needs_token=console is not None), _application(metrics)
+def serving(site: Site, metrics: Metrics, add_console: AddConsole | None = None) -> Iterator[None]:
+    server = _server(site, app := _application(metrics))
+    listener = _bind(site)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a short answer waits 40 ms for an ACK
     host, port = listener.getsockname()[:2]
-    server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2)
-    )
-    if console:
-        from wakeline.consumers.console.site import add_console
-
-        add_console(app, console, site.tile_url, bool(site.token), lambda: server.should_exit)
-        app.middleware("http")(Guard(host, site.token, site.tile_url))
     thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
-    thread.start()
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-    logger.info("The console is at %s" if console else "Metrics are at %smetrics", address)
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        thread.join(5)
+    with listener:
+        if add_console:
+            add_console(app, host, lambda: server.should_exit)
+        thread.start()
+        address = f"http{'s' * bool(site.tls_cert)}://{f'[{host}]' if ':' in host else host}:{port}/"
+        logger.info("The console is at %s" if add_console else "Metrics are at %smetrics", address)
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            thread.join(5)

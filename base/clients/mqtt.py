@@ -11,7 +11,7 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883, "mqtt+ws": 80, "mqtt+wss": 443}
-_PATIENCE_S, _KEEPALIVE_S = 10.0, 30
+_BROKER_WAIT_S, _KEEPALIVE_S = 10.0, 30
 _LOGIN_REFUSALS = (134, 135)  # a bad name or password; not authorised
 
 
@@ -52,7 +52,7 @@ class Connection:
             raise ConnectionError("the connection to the broker was lost")
 
     def _await(self, what: str, is_lasting: Callable[[ReasonCode], bool] = lambda _: True) -> None:
-        deadline = time.monotonic() + _PATIENCE_S
+        deadline = time.monotonic() + _BROKER_WAIT_S
         while not self._answers:
             self.turn(0.1)
             if time.monotonic() > deadline:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import redis
 
 Address = tuple[str, int]
-_ASK_EVERY_S, _FRESH_S, _PATIENCE_S = 0.2, 2.0, 3.0
+_ASK_EVERY_S, _ANSWER_KEEPS_S, _SENTINEL_WAIT_S = 0.2, 2.0, 3.0
 _PROMOTING = ("select_slave", "send_slaveof_noone", "wait_promotion")  # a replica may be a primary already
 
 
@@ -61,7 +61,11 @@ class Sentinels:
         self._failures: dict[Address, str] = {}
         self._links: dict[socket.socket, Address] = {}
         self._changed = threading.Condition()
-        settings = settings | {"socket_timeout": _FRESH_S, "socket_connect_timeout": _FRESH_S, "protocol": 2}
+        settings = settings | {
+            "socket_timeout": _ANSWER_KEEPS_S,
+            "socket_connect_timeout": _ANSWER_KEEPS_S,
+            "protocol": 2,
+        }
         for host, port in addresses:
             pool = redis.ConnectionPool(host=host, port=port, decode_responses=True, **settings)
             arguments = weakref.ref(self), (host, port), redis.Redis.from_pool(pool)
@@ -84,13 +88,13 @@ class Sentinels:
 
     def _agreed(self) -> _View | None:
         """A fail-over takes more than half of the sentinels, so any half has one that took part."""
-        fresh = [view for view in self._views.values() if time.monotonic() - view.asked_at < _FRESH_S]
+        fresh = [view for view in self._views.values() if time.monotonic() - view.asked_at < _ANSWER_KEEPS_S]
         newest = max(fresh) if 2 * len(fresh) >= self._count else None
         return newest if newest and not newest.promoting else None
 
     def current(self) -> _View:
         with self._changed:
-            if view := self._changed.wait_for(self._agreed, _PATIENCE_S):
+            if view := self._changed.wait_for(self._agreed, _SENTINEL_WAIT_S):
                 return view
         causes = "".join(f"; {host}:{port}: {cause}" for (host, port), cause in self._failures.copy().items())
         raise redis.ConnectionError(f"the sentinels name no primary for {self._name!r}{causes}")

@@ -57,14 +57,14 @@ class Worker:
         describe_reports_topic: Callable[[], TopicFacts],
     ) -> None:
         self._checkpoints, self._fit, self._meter = checkpoints, fit, meter
-        self._zones, self._describe_reports_topic = settings.policy.zones, describe_reports_topic
+        self._describe_reports_topic = describe_reports_topic
         self._name = secrets.token_hex(4)
         self._cluster, self._topics, self._orphans = settings.cluster, TopicSink(settings.cluster), Orphans()
         sinks = [self._topics, self._orphans, fit, *sinks]
         self._loop = ScoringLoop(models, settings.policy, settings.step_interval_s, sinks, meter)
         self._partitions: dict[TopicPartition, Partition] = {}
         self._announced_at = 0.0
-        self._has_shared, self._layers_model = False, models.model
+        self._shared: tuple[object, object] = (None, None)  # the model and the policy whose layers are in Redis
         self._member = Member(settings.cluster, "workers", "reports", settings.session_timeout_s)
         self._consumer = self._member.consumer
 
@@ -149,11 +149,12 @@ class Worker:
             for key in held.keys() & self._consumer.assignment()
         }
         self._meter.lag(lag)
-        model = self._loop.model
-        if model is not self._layers_model or not (self._has_shared and self._checkpoints.has_layers()):
-            self._checkpoints.share_layers(encode_layers(model, self._zones), encode_routes(model))
-            self._has_shared, self._layers_model = True, model
-        self._checkpoints.announce(self._name, {"lag": sum(lag.values()), "model": self._fit.status()})
+        model, policy = self._loop.model, self._loop.policy
+        if model is not self._shared[0] or policy is not self._shared[1] or not self._checkpoints.layers_version():
+            self._checkpoints.share_layers(encode_layers(model, policy), encode_routes(model))
+            self._shared = model, policy
+        status = {"lag": sum(lag.values()), "model": self._fit.status(), "faults": policy.faults}
+        self._checkpoints.announce(self._name, status)
 
     def _turn(self) -> None:
         polled, now = poll_in_group(self._consumer, 100, _POLL_RECORDS), time.monotonic()

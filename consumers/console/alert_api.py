@@ -1,4 +1,4 @@
-"""The API for alerts, verdicts, silences and the live stream."""
+"""The API for reading alerts, and the live stream."""
 
 import asyncio
 import json
@@ -7,61 +7,37 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Response
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
-from pydantic import BaseModel, Field
 
 from wakeline.consumers.console import exports, scenes
 from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.queue import queue_of
 from wakeline.consumers.console.state import ConsoleState
-from wakeline.consumers.console.typed import Comment, Operator
+from wakeline.consumers.console.typed import Kind
 from wakeline.consumers.store.history import Search, State
-from wakeline.consumers.store.verdicts import OutdatedError, Said
 from wakeline.stream.alerts.kinds import SEVERITIES
 from wakeline.stream.alerts.schema import SCHEMA
-from wakeline.stream.behaviours.registry import KINDS
 
-Kind = Literal[KINDS]  # type: ignore[valid-type]
 Severity = Literal[SEVERITIES]  # type: ignore[valid-type]
 _STATUS_S = 2.0
+_MOST_SOUGHT = 500  # vessels
 
 
-class Verdict(BaseModel):
-    verdict: Literal["acknowledged", "confirmed", "false"] | None
-    comment: Comment | None = None
-    operator: Operator | None = None
-    findings: int | None = Field(None, description="The episode's, as it was read. If it has more by now, 409")
+def known_episode(console: ConsoleState, episode: str) -> dict[str, Any]:
+    if not (found := console.history.episode(episode)):
+        raise HTTPException(404, "There is no such alert.")
+    return found
 
 
-class Remark(BaseModel):
-    comment: Comment = Field(min_length=1)
-    operator: Operator | None = None
-
-
-class Silence(BaseModel):
-    mmsi: int | None = Field(None, gt=0, lt=2**30)
-    kind: Kind | None = None
-    minutes: float = Field(gt=0, le=30 * 24 * 60)
-    operator: Operator | None = None
-
-
-def _search(
-    period: Period,
-    q: Annotated[str, Query(max_length=100, description="Part of a name or an MMSI")] = "",
-    kind: Kind | None = None,
-    severity: Annotated[Severity, Query(description="The least severity")] = "info",
-    state: State = "all",
-) -> Search:
-    return Search(q, kind, severity, state, period.since, period.until)
-
-
-Searched = Annotated[Search, Depends(_search)]
-
-
-async def _stream(console: ConsoleState, sequence: int, closing: Callable[[], bool]) -> AsyncIterator[str]:
+async def _stream(
+    console: ConsoleState, request: Request, sequence: int, closing: Callable[[], bool]
+) -> AsyncIterator[str]:
     revision, told = None, 0.0
     while not closing():
+        has_news = revision != console.history.revision or time.monotonic() - told >= _STATUS_S
+        if has_news and await request.state.refusal():  # signed out, or the token is revoked
+            return
         if revision != console.history.revision:
             revision = console.history.revision
             while events := console.history.events_after(sequence):
@@ -77,19 +53,26 @@ async def _stream(console: ConsoleState, sequence: int, closing: Callable[[], bo
 def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRouter:
     routes, history = APIRouter(prefix="/api", tags=["alerts"]), console.history
 
-    def known(episode: str) -> dict[str, Any]:
-        if not (found := history.episode(episode)):
-            raise HTTPException(404, "There is no such alert.")
-        return found
+    def searched(
+        period: Period,
+        q: Annotated[str, Query(max_length=100, description="Part of a name, MMSI, IMO number or call sign")] = "",
+        kind: Kind | None = None,
+        severity: Annotated[Severity, Query(description="The least severity")] = "info",
+        state: State = "all",
+    ) -> Search:
+        mmsis = [vessel["mmsi"] for vessel in console.tracks.search(q, _MOST_SOUGHT)]
+        return Search(q, kind, severity, state, period.since, period.until, mmsis=mmsis)
 
     @routes.get("/queue")
-    def get_queue(search: Searched, limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> Response:
+    def get_queue(
+        search: Annotated[Search, Depends(searched)], limit: Annotated[int, Query(ge=1, le=5000)] = 200
+    ) -> Response:
         """For the page: the episodes, what the filters hide, the silences, and the critical alerts that wait."""
         return JSONResponse(queue_of(history, search, limit))
 
     @routes.get("/alerts")
     def list_alerts(
-        search: Searched,
+        search: Annotated[Search, Depends(searched)],
         limit: Annotated[int, Query(ge=1, le=5000)] = 200,
         offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
     ) -> list[dict[str, Any]]:
@@ -97,13 +80,17 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
         return history.search(replace(search, limit=limit, offset=offset))
 
     @routes.get("/alerts.csv", response_class=Response)
-    def export_csv(search: Searched) -> Response:
+    def export_csv(search: Annotated[Search, Depends(searched)]) -> Response:
         download = {"Content-Disposition": 'attachment; filename="alerts.csv"'}
-        return StreamingResponse(exports.as_csv(history.found(search)), headers=download, media_type="text/csv")
+        return StreamingResponse(
+            exports.as_csv(history.found(search), console.verdicts), headers=download, media_type="text/csv"
+        )
 
     @routes.get("/alerts.geojson")
-    def export_geojson(search: Searched) -> Response:
-        return StreamingResponse(exports.as_geojson(history.found(search)), media_type="application/geo+json")
+    def export_geojson(search: Annotated[Search, Depends(searched)]) -> Response:
+        return StreamingResponse(
+            exports.as_geojson(history.found(search), console.verdicts), media_type="application/geo+json"
+        )
 
     @routes.get("/alert.schema.json")
     def alert_schema() -> Response:
@@ -113,50 +100,14 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
     @routes.get("/alerts/{episode}")
     def get_alert(episode: str) -> Response:
         """One episode, with its events, its log, the vessel's track around it, the other ship and those nearby."""
-        found = known(episode)
+        found = known_episode(console, episode)
         found |= console.track_of(found) | {"log": console.verdicts.of(episode)}
         return JSONResponse(found | scenes.scene_of(console.tracks, found, found["points"]))
 
     @routes.get("/alerts/{episode}/replay")
     def get_replay(episode: str) -> Response:
         """The vessels around its latest finding, each with `points` of time, lat, lon, speed and course."""
-        return JSONResponse(scenes.replay_of(console.tracks, known(episode)))
-
-    @routes.put("/alerts/{episode}/verdict", status_code=204)
-    def set_verdict(episode: str, body: Verdict) -> None:
-        """Acknowledge or confirm an episode, mark it as false, or with null put it back in the queue."""
-        said = Said(body.verdict or "reopened", body.comment or None, body.operator or None)
-        try:
-            console.verdicts.add(episode, said, body.findings, console.track_of(known(episode)))
-        except OutdatedError:
-            raise HTTPException(409, "The alert has a new finding; read it first.") from None
-
-    @routes.post("/alerts/{episode}/comments", status_code=204)
-    def add_comment(episode: str, body: Remark) -> None:
-        """Add to its log, and leave its verdict as it is."""
-        console.verdicts.add(known(episode)["episode"], Said("comment", body.comment, body.operator or None))
-
-    @routes.get("/verdicts.jsonl", response_class=Response)
-    def export_verdicts() -> Response:
-        """The whole log. Each line has the alert as the operator saw it and, for a verdict, the track."""
-        lines = (json.dumps(said) + "\n" for said in console.verdicts.since(0, with_tracks=True))
-        return StreamingResponse(lines, media_type="application/jsonl")
-
-    @routes.get("/silences")
-    def list_silences() -> list[dict[str, Any]]:
-        return history.silences()
-
-    @routes.post("/silences", status_code=201)
-    def add_silence(body: Silence) -> dict[str, int]:
-        """Keep a vessel's or a kind's alerts out of the queue and the outputs for a time. They are still stored."""
-        if body.mmsi is None and body.kind is None:
-            raise HTTPException(422, "A silence needs an mmsi, a kind, or both.")
-        return {"id": history.silence(body.mmsi, body.kind, body.minutes * 60, body.operator or None)}
-
-    @routes.delete("/silences/{number}", status_code=204)
-    def end_silence(number: Annotated[int, Path(ge=0, lt=2**62)]) -> None:
-        if not history.end_silence(number):
-            raise HTTPException(404, "There is no such silence.")
+        return JSONResponse(scenes.replay_of(console.tracks, known_episode(console, episode)))
 
     @routes.get("/refused")
     def list_refused(limit: Annotated[int, Query(ge=1, le=5000)] = 200) -> list[dict[str, Any]]:
@@ -169,12 +120,16 @@ def alert_routes(console: ConsoleState, closing: Callable[[], bool]) -> APIRoute
         return {"queued": sum(each.outbox.send_again() for each in console.forwarders)}
 
     @routes.get("/events", response_class=StreamingResponse)
-    def stream_events(last_event_id: Annotated[int | None, Header(ge=0, lt=2**62)] = None) -> StreamingResponse:
+    def stream_events(
+        request: Request, last_event_id: Annotated[int | None, Header(ge=0, lt=2**62)] = None
+    ) -> StreamingResponse:
         """Server-sent events: `alert` (a CloudEvent), `change` (the queue has changed) and `status`."""
         # An id from another console's history may lie beyond the end of this one.
         start = min(history.last_sequence(), 2**62 if last_event_id is None else last_event_id)
         return StreamingResponse(
-            _stream(console, start, closing), media_type="text/event-stream", headers={"Cache-Control": "no-store"}
+            _stream(console, request, start, closing),
+            media_type="text/event-stream",
+            headers={"Cache-Control": "no-store"},
         )
 
     return routes

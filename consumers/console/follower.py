@@ -49,7 +49,7 @@ class Follower:
         self._feeds = ToldFeeds()
         self._layers_of: object = None
         self._checked = 0.0
-        self._reports, console.added = ReportFollower(cluster, console), store.added_vessels()
+        self._reports = ReportFollower(cluster, console)
         self._sent = AlreadySent(store.sent_marks(topics["alerts"].id), [each.outbox for each in console.forwarders])
         self._acts = store.shared_acts(console.history)
         self._from_redis: dict[str, Any] = {"model": None, "lag": None, "trouble": None}
@@ -115,12 +115,18 @@ class Follower:
     def _read_workers(self) -> None:
         workers = self._store.workers()
         model = next((worker["model"] for worker in workers if worker["model"]), None)
-        if workers and (signature := (model and model["id"], len(workers))) != self._layers_of:
+        if (version := self._store.layers_version()) != self._layers_of:
             layers, routes = self._store.layers()
             self._console.layers, self._console.routes = layers or self._console.layers, decode_routes(routes)
-            self._layers_of = signature if layers else None
+            self._layers_of = version
+        faults = sorted({fault for worker in workers for fault in worker.get("faults", ())})
         lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
-        self._from_redis = {"model": model, "lag": lag, "trouble": None if workers else "No worker is running"}
+        self._from_redis = {
+            "model": model,
+            "lag": lag,
+            "trouble": None if workers else "No worker is running",
+            "faults": faults,
+        }
 
     def _follow_redis(self, stop: threading.Event) -> None:
         """In its own thread, so that a Redis that does not answer delays no alert."""
@@ -132,6 +138,7 @@ class Follower:
                     self._sent.save()
                     self._read_workers()
                 self._acts.exchange()
+                self._console.exchange()
             except redis.RedisError:
                 self._from_redis = {"model": None, "lag": None, "trouble": "Redis cannot be reached"}
             except Exception as error:  # the thread must outlive whatever goes wrong

@@ -1,22 +1,35 @@
-"""Who may talk to the console. It shows where ships are, and it can silence alerts."""
+"""What each request may do. The console shows where ships are, and it can silence alerts."""
 
-import hmac
-import secrets
 from collections.abc import Awaitable, Callable
+from functools import partial
 from urllib.parse import urlsplit
 
+from fastapi import HTTPException
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from wakeline.consumers.console.access import Access
+from wakeline.consumers.store.accounts import ADMIN, OFFICER, ROLES, VIEWER
+
 MAX_BODY_BYTES = 16_384
+_LARGER_BODIES = {"/api/rules": 1 << 18, "/api/routines": 1 << 18}  # by the start of the path
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
-# The page itself holds no data, and it is what asks for the token.
+# The page itself holds no data, and it is what asks for the password.
 _OPEN_PATHS = ("/healthz", "/readyz", "/static/", "/vendor/")
 
 
+def role_for(method: str, path: str) -> str | None:
+    """The least that may make this request. None if anybody may."""
+    reads = method in ("GET", "HEAD")
+    if path == "/" or path.startswith(_OPEN_PATHS) or (path == "/api/session" and not reads):
+        return None
+    return ADMIN if path.startswith("/api/accounts") else VIEWER if reads else OFFICER
+
+
 class Guard:
-    def __init__(self, host: str, token: str | None, tile_url: str | None) -> None:
-        self._hosts, self._token = LOOPBACK_NAMES | {host}, token
+    def __init__(self, access: Access, host: str, is_loopback: bool, tile_url: str | None) -> None:
+        self._access, self._hosts, self._is_loopback = access, LOOPBACK_NAMES | {host}, is_loopback
         tiles = urlsplit((tile_url or "").replace("{s}", "*"))
         images = f"{tiles.scheme}://{tiles.netloc}" if tiles.netloc else ""
         self._headers = {
@@ -26,41 +39,36 @@ class Guard:
             "Referrer-Policy": "strict-origin",
         }
 
-    def _cookie(self, request: Request) -> tuple[str, str]:
-        """A browser sends a host's cookies to all its ports. So each console has its own, which is not the token."""
-        digest = hmac.new((self._token or "").encode(), request.headers.get("host", "").encode(), "sha256").hexdigest()
-        return f"wakeline-{digest[:8]}", digest[8:]
-
-    def _refusal(self, request: Request) -> tuple[int, str] | None:
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        # A page elsewhere can point its own name at this machine. It cannot know the token.
+    def _check(self, request: Request) -> None:
+        host, origin, path = request.headers.get("host", ""), request.headers.get("origin"), request.scope["path"]
+        # A page elsewhere can point its own name at this machine. It cannot know a password.
         name = host.rpartition(":")[0] if host.rpartition(":")[2].isdigit() else host
-        if not self._token and name.strip("[]").lower() not in self._hosts:
-            return 403, "Without a token, the console answers only to a loopback name."
+        if not self._access.ways_in and not (self._is_loopback and name.strip("[]").lower() in self._hosts):
+            raise HTTPException(403, "Without accounts or a token, the console answers only to a loopback name.")
         if origin is not None and origin.partition("://")[2] != host:
-            return 403, "The request comes from another site."
+            raise HTTPException(403, "The request comes from another site.")
         length = request.headers.get("content-length", "0")
-        if "transfer-encoding" in request.headers or len(length) > 9 or int(length) > MAX_BODY_BYTES:
-            return 413, f"A request must state its length, and be at most {MAX_BODY_BYTES} bytes."
-        if self._token and request.scope["path"] != "/" and not request.scope["path"].startswith(_OPEN_PATHS):
-            given = request.headers.get("authorization", "").removeprefix("Bearer ")
-            name, value = self._cookie(request)
-            # A header is read as Latin-1, but most clients send UTF-8.
-            pairs = [(given.encode(coding), self._token) for coding in ("latin-1", "utf-8")]
-            pairs.append((request.cookies.get(name, "").encode(), value))
-            if not any(secrets.compare_digest(one, other.encode()) for one, other in pairs):
-                return 401, "The token is missing or wrong."
+        most = next((size for start, size in _LARGER_BODIES.items() if path.startswith(start)), MAX_BODY_BYTES)
+        if "transfer-encoding" in request.headers or len(length) > 9 or int(length) > most:
+            raise HTTPException(413, f"A request must state its length, and be at most {most} bytes.")
+        if needed := role_for(request.method, path):
+            if not (caller := self._access.caller(request)):
+                raise HTTPException(401, "Sign in, or give a token.", {"WWW-Authenticate": "Bearer"})
+            if ROLES.index(caller.role) < ROLES.index(needed):
+                raise HTTPException(403, f"That takes the role of {needed}.")
+            request.state.caller = caller
+
+    def _refusal(self, request: Request) -> Response | None:
+        try:
+            self._check(request)
+        except HTTPException as error:
+            ways = {"sign_in": self._access.ways_in} if error.status_code == 401 else {}
+            return JSONResponse({"detail": error.detail} | ways, error.status_code, error.headers)
         return None
 
     async def __call__(self, request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
-        refusal = self._refusal(request)
-        response = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else await call_next(request)
-        if self._token and not refusal and request.scope["path"] == "/api/session":
-            name, value = self._cookie(request)
-            if request.method == "DELETE":
-                response.delete_cookie(name, httponly=True, samesite="strict")
-            elif "authorization" in request.headers:  # or a request that crossed a sign-out would undo it
-                response.set_cookie(name, value, httponly=True, samesite="strict")
+        request.state.refusal = partial(run_in_threadpool, self._refusal, request)  # a long answer asks again
+        response = await request.state.refusal() or await call_next(request)
         response.headers.setdefault("Cache-Control", "no-cache")
         response.headers.update(self._headers)
         return response

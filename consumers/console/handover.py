@@ -1,9 +1,9 @@
 """The page that one watch prints for the next."""
 
 import time
+from collections import deque
 from datetime import UTC, datetime
 from importlib.resources import files
-from itertools import islice
 from typing import Annotated, Any
 
 import jinja2
@@ -31,6 +31,18 @@ def _movements(console: ConsoleState, since: float) -> list[dict[str, Any]]:
     return sorted((each for each in arrivals + departures if seconds(each["time"]) >= since), key=lambda e: e["time"])
 
 
+def _as_handed_over(console: ConsoleState, alert: dict[str, Any]) -> dict[str, Any]:
+    """With its whole log, and the last position that it had."""
+    events = (console.history.episode(alert["episode"]) or {}).get("events", [])
+    placed = [event for event in events if event["data"]["position"]["lat"] is not None]
+    alert |= {
+        "log": console.verdicts.of(alert["episode"]),
+        "position": (placed[-1]["data"] if placed else alert)["position"],
+    }
+    heard = events and events[-1]["data"].get("not_heard_since")
+    return alert | {"placed": heard or (placed and placed[-1] is not events[-1] and placed[-1]["time"])}
+
+
 def _open_alerts(console: ConsoleState) -> list[dict[str, Any]]:
     """What is going on, and what is over but has not been dealt with."""
     going_on, waiting = (
@@ -38,7 +50,9 @@ def _open_alerts(console: ConsoleState) -> list[dict[str, Any]]:
         for state in ("active", "waiting")
     )
     alerts = going_on + [alert for alert in waiting if alert["cleared"]]
-    return sorted(alerts, key=lambda alert: alert["severity"] != "critical")
+    alerts.sort(key=lambda alert: alert["found"], reverse=True)
+    alerts.sort(key=lambda alert: alert["severity"] != "critical")
+    return [_as_handed_over(console, alert) for alert in alerts[: _MOST_ROWS + 1]]
 
 
 def _render(console: ConsoleState, hours: float) -> str:
@@ -52,10 +66,13 @@ def _render(console: ConsoleState, hours: float) -> str:
         {"hours": hours, "now": now, "since": since, "sea_now": sea_now, "sea_since": sea_since, "most": _MOST_ROWS},
         trouble=console.trouble,
         alerts=_open_alerts(console),
-        verdicts=list(islice(console.verdicts.since(since), _MOST_ROWS + 1)),
-        silences=console.history.silences(),
+        verdicts=list(deque(console.verdicts.since(since), _MOST_ROWS + 1)),
+        changes=[each for each in console.changes.latest(since, None, 20 * _MOST_ROWS) if not each["episode"]][::-1],
+        silences=console.silences.in_force(),
         movements=_movements(console, sea_since),
-        sightings=console.history.search(Search(kind="watch-list", since=sea_since, limit=_MOST_ROWS + 1)),
+        sightings=sorted(
+            console.history.found(Search(kind="watch-list", since=sea_since)), key=lambda each: each["found"]
+        ),
         outages=console.outages.since(since, console.status["feeds"], now),
     )
 
@@ -65,7 +82,7 @@ def handover_routes(console: ConsoleState) -> APIRouter:
 
     @routes.get("/handover", response_class=HTMLResponse)
     def get_handover(hours: Annotated[float, Query(gt=0, le=7 * 24)] = 8) -> str:
-        """Open alerts, and the shift's verdicts, arrivals, departures, watch-list sightings and feed outages."""
+        """Open alerts, and the shift's verdicts, changes, arrivals, departures, watch-list sightings and outages."""
         return _render(console, hours)
 
     return routes

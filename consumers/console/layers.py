@@ -1,4 +1,4 @@
-"""What the console shows of the model and the zones. In a cluster, workers leave it in Redis."""
+"""What the console shows of the model and the policy. In a cluster, workers leave it in Redis."""
 
 import io
 import json
@@ -10,10 +10,12 @@ from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.models.model import Model
 from wakeline.models.places.grid import CELL_DEGREES, cell_centres, level_of
 from wakeline.models.routes.points import Routes, no_routes
+from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 from wakeline.stream.zones.records import Zone
 
 _MOST_CELLS = 30_000  # at each scale
+_MOST_LISTED = 1000  # of the watch list's file
 
 
 def _traffic(model: Model) -> list[dict[str, Any]]:
@@ -45,18 +47,27 @@ def _rules_text(zone: Zone, conditions: str) -> str:
     return (", ".join(rule for rule in rules if isinstance(rule, str)) or "no alerts") + f" ({limits})" * bool(limits)
 
 
-def encode_layers(model: Model | None, zones: Zones) -> bytes:
+def zone_features(zones: Zones) -> list[dict[str, Any]]:
+    """Each with its rules in words. One that holds everywhere has no geometry."""
     table = zones.index.zones
-    drawn = (zone for zone in map(Zone.read, table[np.argsort(table["number"])]) if not zone.everywhere)
-    features = [
+    return [
         {
             "type": "Feature",
             "properties": {"name": zones.names[zone.number], "rules": _rules_text(zone, zones.conditions[zone.number])},
-            "geometry": zones.geometries[zone.number],
+            "geometry": None if zone.everywhere else zones.geometries[zone.number],
         }
-        for zone in drawn
+        for zone in map(Zone.read, table[np.argsort(table["number"])])
     ]
-    layers = {"zones": {"type": "FeatureCollection", "features": features}, "traffic": _traffic(model) if model else []}
+
+
+def encode_layers(model: Model | None, policy: Policy) -> bytes:
+    features, listed = zone_features(policy.zones), [each for each in policy.watch_list.entries if not each.added]
+    layers = {
+        "zones": {"type": "FeatureCollection", "features": [each for each in features if each["geometry"]]},
+        "everywhere": [each["properties"] for each in features if not each["geometry"]],
+        "traffic": _traffic(model) if model else [],
+        "watch_list": {"count": len(listed), "entries": [each._asdict() for each in listed[:_MOST_LISTED]]},
+    }
     return json.dumps(layers, separators=(",", ":")).encode()
 
 

@@ -8,10 +8,8 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 
-from wakeline.consumers.console.activity_api import ACTIVITY_KINDS
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.shoreline import shore_rings
-from wakeline.stream.behaviours.registry import KINDS
 
 _TILE = 256
 _MARGIN = 4 / _TILE  # so that the cut edges of the land lie outside the tile
@@ -38,18 +36,8 @@ def _land_tile(zoom: int, column: int, row: int) -> list[list[float]]:
     return rings
 
 
-def map_routes(console: ConsoleState, tile_url: str | None, has_token: bool) -> APIRouter:
+def map_routes(console: ConsoleState) -> APIRouter:
     routes = APIRouter(prefix="/api", tags=["picture"])
-
-    @routes.get("/session")
-    def start_session() -> dict[str, Any]:
-        """What the page needs to start. Given the token, it also sets a cookie."""
-        kinds = {"kinds": KINDS, "activities": ACTIVITY_KINDS}
-        return {"tile_url": tile_url, "has_token": has_token, "extent": console.picture.extent(), **kinds}
-
-    @routes.delete("/session", status_code=204)
-    def end_session() -> None:
-        """Takes the cookie away."""
 
     @routes.get("/status")
     def get_status() -> dict[str, Any]:

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from wakeline.consumers.store.history import History, Search
+from wakeline.consumers.store.silences import Silences
 
 _MOST_RINGED, _MOST_CRITICAL = 500, 50
 
 
 def queue_of(history: History, search: Search, limit: int) -> dict[str, Any]:
-    alerts, silences = history.search(replace(search, limit=limit + 1)), history.silences()
+    alerts, silences = history.search(replace(search, limit=limit + 1)), Silences(history).in_force()
     active = history.search(Search(state="active", severity="warning", limit=_MOST_RINGED))
     ringed = [alert for alert in active if not alert["silenced"] and alert["verdict"] != "false"]
     hides_silenced = bool(silences) and search.state in ("unsilenced", "waiting")

@@ -11,16 +11,19 @@ from wakeline.consumers.console.picture import Picture
 from wakeline.consumers.console.scenes import seconds
 from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.sinks.printer import Printer
+from wakeline.consumers.store.accounts import Accounts
 from wakeline.consumers.store.activities import Activities
-from wakeline.consumers.store.added_vessels import AddedInFolder, AddedVessels
+from wakeline.consumers.store.changes import Changes
 from wakeline.consumers.store.history import History
+from wakeline.consumers.store.orders import Orders, ShelfOf
 from wakeline.consumers.store.outages import SILENT_S, Outages
+from wakeline.consumers.store.silences import Silences
 from wakeline.consumers.store.storage import Storage
 from wakeline.consumers.store.tracks import KEPT_DAYS, Tracks
 from wakeline.consumers.store.verdicts import Verdicts
 from wakeline.models.routes.points import no_routes
 from wakeline.stream.output import Alert
-from wakeline.stream.zones import Zones
+from wakeline.stream.policy import Policy
 
 STEP_INTERVAL_S = 60.0
 _KEEP_TRACKS_S, _SHARE_OF_TIME, _LONGEST_TURN_S = 10.0, 0.05, 0.05
@@ -37,14 +40,16 @@ class ConsoleState:
         forwarders: Sequence[Forwarder] = (),
         history_days: float | None = None,
         track_days: float = KEPT_DAYS,
+        shelf_of: ShelfOf | None = None,
     ) -> None:
         self.history, self.verdicts, self.outages = history, Verdicts(history), Outages(history)
         self.activities, self.tracks, self.picture = Activities(folder), Tracks(folder, track_days), Picture()
         self.storage = Storage(folder, history.database, self.activities.database, self.tracks.database)
-        self.added: AddedVessels = AddedInFolder(folder)
+        self.orders, self.accounts = Orders.kept_in(folder, shelf_of), Accounts(folder, shelf_of)
+        self.changes, self.silences = Changes(history), Silences(history)
         self.forwarders = forwarders
         self.outputs: list[Forwarder | Printer] = list(forwarders)
-        self.layers, self.routes = encode_layers(None, Zones()), no_routes()
+        self.layers, self.routes = encode_layers(None, Policy()), no_routes()
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
         self._history_days = history_days
         self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))
@@ -58,12 +63,18 @@ class ConsoleState:
 
     def set_status(self, **status: Any) -> None:
         self.status = self.status | status
-        self.outages.observe(self.status["feeds"])
+        self.outages.observe(self.status["feeds"], self.status["trouble"], time.time())
         self.storage.review()
+
+    def exchange(self) -> None:
+        """The lists that a cluster's consoles share."""
+        for each in (self.accounts, *self.orders):
+            each.exchange()
 
     @property
     def trouble(self) -> str | None:
-        return ". ".join(filter(None, [self.status["trouble"], *self.storage.troubles()])) or None
+        troubles = [self.status["trouble"], *self.status.get("faults", ()), *self.storage.troubles()]
+        return ". ".join(filter(None, troubles)) or None
 
     def _keep_track(self, name: str) -> None:
         if episode := self.history.episode(name):

@@ -3,22 +3,21 @@
 import time
 from typing import Annotated, Any
 
-import redis
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 
 from wakeline.base.text import iso_time, name_text
 from wakeline.consumers.console import scenes
+from wakeline.consumers.console.access import Who
 from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.state import ConsoleState
-from wakeline.consumers.console.typed import Note, Operator
+from wakeline.consumers.console.typed import Body, Note, Operator, explaining
 
 Mmsi = Annotated[int, Path(ge=0, lt=2**32)]
 _MOST_DRAWN = 4000
 
 
-class Listing(BaseModel):
+class Listing(Body):
     note: Note | None = None
     operator: Operator | None = None
 
@@ -34,11 +33,12 @@ def vessel_routes(console: ConsoleState) -> APIRouter:
     def bounds(period: Period) -> tuple[float, float]:
         return period.since or 0, 2**32 if period.until is None else period.until
 
-    def put(mmsi: int, facts: dict[str, Any] | None) -> None:
-        try:
-            console.added.put(mmsi, facts)
-        except (redis.RedisError, OSError) as error:
-            raise HTTPException(503, f"The watch list cannot be changed: {error}") from error
+    def put(mmsi: int, facts: dict[str, Any] | None, operator: str | None) -> None:
+        if shown := facts or console.orders.vessels.get(mmsi):
+            with explaining():
+                console.orders.vessels.put(mmsi, facts)
+            vessel = f"{shown.get('name') or ''} MMSI {mmsi}{': ' * bool(shown['note'])}{shown['note']}".strip()
+            console.changes.add(operator, "watch list", "added" if facts else "taken off", vessel)
 
     @routes.get("/search")
     def search_vessels(
@@ -82,18 +82,16 @@ def vessel_routes(console: ConsoleState) -> APIRouter:
     @routes.get("/watch-list")
     def list_added() -> list[dict[str, Any]]:
         """The vessels that were put on the watch list from the console."""
-        try:
-            return console.added.all()
-        except (redis.RedisError, OSError) as error:
-            raise HTTPException(503, f"The watch list cannot be read: {error}") from error
+        return console.orders.vessels.all()
 
     @routes.put("/watch-list/{mmsi}", status_code=204)
-    def add_to_watch_list(mmsi: Annotated[int, Path(gt=0, lt=10**9)], body: Listing) -> None:
+    def add_to_watch_list(mmsi: Annotated[int, Path(gt=0, lt=10**9)], body: Listing, who: Who) -> None:
         name, note = (tracks.vessel(mmsi) or {}).get("name"), name_text((body.note or "").encode())
-        put(mmsi, {"name": name, "note": note, "operator": body.operator, "time": iso_time(round(time.time()))})
+        operator = who.signature(body.operator)
+        put(mmsi, {"name": name, "note": note, "operator": operator, "time": iso_time(round(time.time()))}, operator)
 
     @routes.delete("/watch-list/{mmsi}", status_code=204)
-    def take_off_watch_list(mmsi: Mmsi) -> None:
-        put(mmsi, None)
+    def take_off_watch_list(mmsi: Mmsi, who: Who, operator: Operator = "") -> None:
+        put(mmsi, None, who.signature(operator))
 
     return routes

@@ -8,18 +8,22 @@ from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.models.routes.points import no_routes
 from wakeline.stream.output import Output
-from wakeline.stream.zones import Zones
+from wakeline.stream.policy import Policy
 
 
 class ConsoleSink(Sink):
     """It comes after the history among the sinks, since it keeps a track with each episode there."""
 
-    def __init__(self, console: ConsoleState, zones: Zones) -> None:
-        self._console, self._zones = console, zones
+    def __init__(self, console: ConsoleState) -> None:
+        self._console, self._policy = console, Policy()
+        self._model: Model | None = None
 
     def use_model(self, model: Model | None) -> None:
-        self._console.layers = encode_layers(model, self._zones)
-        self._console.routes = model.routes if model else no_routes()
+        self._model, self._console.routes = model, model.routes if model else no_routes()
+        self.use_policy(self._policy)
+
+    def use_policy(self, policy: Policy) -> None:
+        self._policy, self._console.layers = policy, encode_layers(self._model, policy)
 
     def write(self, reports: Table, output: Output) -> None:
         picture, odd = self._console.picture, output.segments[output.segments["anomalous"]]

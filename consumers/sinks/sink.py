@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.model import Model
 from wakeline.stream.output import Output
+from wakeline.stream.policy import Policy
 
 
 class Sink(ABC):
@@ -20,4 +21,8 @@ class Sink(ABC):
 
     def use_model(self, model: Model | None) -> None:
         """The model behind the output from now on."""
+        return
+
+    def use_policy(self, policy: Policy) -> None:
+        """And the policy."""
         return

@@ -7,13 +7,16 @@ from contextlib import closing
 from pathlib import Path
 
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.store import activities, added_vessels, history, state_folder, tracks
+from wakeline.consumers.store import accounts, activities, history, orders, state_folder, tracks
 from wakeline.consumers.store.folders import partial_folder, sync
 from wakeline.models.errors import ModelError
 from wakeline.models.model import MANIFEST, Model
 
 # Each says how far those after it have got, so it must not be the newer copy.
-_PARTS = (state_folder.FILE, history.FILE, activities.FILE, tracks.FILE, added_vessels.FILE, f"model/{MANIFEST}")
+_PARTS = (
+    *(state_folder.FILE, history.FILE, activities.FILE, tracks.FILE, f"model/{MANIFEST}"),
+    *(layout.file for layout in (*orders.LAYOUTS, accounts.ACCOUNTS)),
+)
 
 
 def _copy_database(source: Path, target: Path) -> None:
@@ -62,7 +65,7 @@ def back_up(state: Path, target: Path) -> int:
                 _copy_model(state / part.parent, copy / part.parent)
             else:
                 (copy / part).parent.mkdir(parents=True, exist_ok=True)
-                (_copy_database if part.suffix == ".sqlite" else shutil.copyfile)(state / part, copy / part)
+                (_copy_database if part.suffix == ".sqlite" else shutil.copy)(state / part, copy / part)
         shutil.copymode(state, copy)
         paths = list(copy.rglob("*"))
         for path in (*paths, copy):

@@ -3,6 +3,7 @@
 import json
 import secrets
 import threading
+import zlib
 from collections.abc import Mapping
 from importlib.resources import files
 from itertools import chain
@@ -11,11 +12,11 @@ from typing import Any, Literal, NamedTuple
 import redis
 
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.store.added_vessels import AddedInRedis, AddedVessels
 from wakeline.consumers.store.history import History
 from wakeline.consumers.store.sent_marks import SentMarks
 from wakeline.consumers.store.shared_acts import SharedActs
 from wakeline.consumers.store.shared_turns import SharedTurns
+from wakeline.consumers.store.shelves import InRedis, Shelf
 
 VERSION = 1
 _STATUS_TTL_S = 15
@@ -87,14 +88,15 @@ class CheckpointStore:
             status for status in map(json.loads, self._redis.hvals(f"{self.prefix}:workers")) if status["until"] >= now
         ]
 
-    def has_layers(self) -> bool:
-        return self._redis.exists(f"{self.prefix}:layers", f"{self.prefix}:routes") == 2
+    def layers_version(self) -> bytes | None:
+        return self._redis.get(f"{self.prefix}:layers-version")
 
     def share_layers(self, layers: bytes, routes: bytes) -> None:
-        self._redis.mset({f"{self.prefix}:layers": layers, f"{self.prefix}:routes": routes})
+        parts = {"layers": layers, "routes": routes, "layers-version": zlib.crc32(routes, zlib.crc32(layers))}
+        self._redis.mset({f"{self.prefix}:{name}": content for name, content in parts.items()})
 
-    def added_vessels(self) -> AddedVessels:
-        return AddedInRedis(self._redis, self.prefix)
+    def shelf(self, name: str) -> Shelf:
+        return InRedis(self._redis, f"{self.prefix}:{name}")
 
     def sent_marks(self, alerts_topic_id: str) -> SentMarks:
         return SentMarks(self._redis, self.prefix, alerts_topic_id)

@@ -15,7 +15,7 @@ _PARTIAL = re.compile(r"\.partial-[a-z0-9_]{8}")  # as `tempfile` names it
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[int]:
+def opened(path: Path) -> Iterator[int]:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         yield descriptor
@@ -25,7 +25,7 @@ def _opened(path: Path) -> Iterator[int]:
 
 def sync(path: Path) -> None:
     """A file's content, or a folder's names."""
-    with _opened(path) as descriptor:
+    with opened(path) as descriptor:
         os.fsync(descriptor)
 
 
@@ -42,7 +42,7 @@ def locked(folder: Path, command: str) -> Iterator[None]:
 
 def _remove_abandoned(parent: Path) -> None:
     for path in (path for path in parent.iterdir() if _PARTIAL.fullmatch(path.name)):
-        with suppress(OSError), _opened(path) as descriptor:
+        with suppress(OSError), opened(path) as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             shutil.rmtree(path)
 
@@ -55,12 +55,12 @@ def partial_folder(parent: Path) -> Iterator[Path]:
     """
     parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        with _opened(parent) as gate:
+        with opened(parent) as gate:
             with suppress(OSError):  # shared: the gate is only shut to those who remove
                 fcntl.flock(gate, fcntl.LOCK_SH)
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".partial-", dir=parent)))
             with suppress(OSError):
-                fcntl.flock(stack.enter_context(_opened(path)), fcntl.LOCK_EX)
+                fcntl.flock(stack.enter_context(opened(path)), fcntl.LOCK_EX)
                 fcntl.flock(gate, fcntl.LOCK_EX)
                 _remove_abandoned(parent)
         yield path

@@ -11,7 +11,7 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from wakeline.base.text import iso_time
+from wakeline.base.text import iso_time, number_in, squashed
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.history_schema import AFTER_RESCUE, RESCUED, TO_VERSION_2, TO_VERSION_3, VERSION_1
 from wakeline.stream.alerts.kinds import SEVERITIES
@@ -24,10 +24,9 @@ KEPT_TRACKS = 100_000
 _PAGE = 500
 _Result = TypeVar("_Result")
 _REOPENING = ("found", "worse")  # the news that asks for a new verdict
-_DOUBLE_CLICK_S = 10.0
-_CLOCKS_APART_S = 3600.0  # so that a silence has ended by every console's clock
 _COVERED = """EXISTS (SELECT 1 FROM silences s
-    WHERE s.until > :now AND coalesce(s.mmsi, e.mmsi) = e.mmsi AND coalesce(s.kind, {0}) = {0})"""
+    WHERE s.until > :now AND coalesce(s.mmsi, e.mmsi) = e.mmsi AND coalesce(s.kind, {0}) = {0}
+    AND (e.severity < 2 OR instr(',' || s.criticals || ',', ',' || {0} || ',')))"""
 # Of the episode `e`.
 SILENCED = f"""({_COVERED.format("e.kind")} AND NOT EXISTS (
     SELECT 1 FROM kinds k WHERE k.episode = e.episode AND k.binds AND NOT {_COVERED.format("k.kind")}))"""
@@ -60,17 +59,19 @@ _STATES = {
     **{verdict: f"+verdict = '{verdict}'" for verdict in _VERDICTS},  # the plus keeps SQLite to the index
     "all": "1",
 }
+_IS_SOUGHT = """(mmsi IN (SELECT value FROM json_each(:mmsis))
+    OR (:is_number AND instr(substr(1000000000 + mmsi, 2), :text)))"""
 _FILTERS = {
     "kind": "(kind = :kind OR episode IN (SELECT episode FROM kinds WHERE kind = :kind))",
     "since": "(cleared IS NULL OR cleared >= :since)",
     "until": "raised <= :until",
-    "text": "(instr(name, :text) OR (:is_number AND instr(substr(1000000000 + mmsi, 2), :text)))",
+    "text": f"(instr(name, :text) OR {_IS_SOUGHT} OR episode IN (SELECT episode FROM others WHERE {_IS_SOUGHT}))",
 }
 
 
 @dataclass(frozen=True)
 class Search:
-    text: str = ""  # part of a name or an MMSI
+    text: str = ""  # part of a name, a call sign, an IMO number or an MMSI
     kind: str | None = None
     severity: str = "info"  # the least
     state: State = "all"
@@ -79,6 +80,7 @@ class Search:
     limit: int | None = None
     offset: int = 0
     gravest: str = "critical"
+    mmsis: Sequence[int] = ()  # of the vessels that the text is known to fit. Either ship of an alert may be one
 
 
 def next_id(database: sqlite3.Connection, table: str) -> int:
@@ -103,6 +105,10 @@ def _body(row: sqlite3.Row) -> dict[str, Any]:
     return json.loads(row["body"])
 
 
+def _sought_in(vessel: dict[str, Any]) -> str:
+    return " ".join(squashed(str(vessel.get(name) or "")) for name in ("name", "call_sign", "imo"))
+
+
 def _kinds(data: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
     """A finding that only says that something is odd does not bind: one that names the thing has explained it."""
     for kind in (data["kind"], *data["related"]):
@@ -113,9 +119,9 @@ def _kinds(data: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
 class History:
     """Any thread may use it. `revision` rises with every change."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, owner: bool = True) -> None:
         self.revision = self._highest = 0
-        self.database = Database(folder / FILE, _SCHEMA, self._mend)
+        self.database = Database(folder / FILE, _SCHEMA, self._mend, owner)
         self._highest = self.last_sequence()
 
     def _mend(self, database: sqlite3.Connection) -> None:
@@ -134,16 +140,17 @@ class History:
         """Within the transaction, so that a row that cannot be read counts as damage."""
         return self.transact(lambda database: list(map(read, database.execute(statement, values).fetchall())))
 
-    def _change(self, statement: str, values: Any) -> list[sqlite3.Row]:
-        rows = self._run(statement, values)
+    def change(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
+        """A transaction that pages should hear of."""
+        result = self.transact(work)
         self.revision += 1
-        return rows
+        return result
 
     def _add(self, database: sqlite3.Connection, alert: Alert, sent_to: Sequence[str]) -> bool:
         data, cleared = alert["data"], alert["type"] == "wakeline.alert.cleared"
         values = {name: data[name] for name in ("episode", "mmsi", "kind")} | {
             **{"id": alert["id"], "body": json.dumps(alert), "data": json.dumps(data), "news": not cleared},
-            **{"name": (data["vessel"]["name"] or "").casefold(), "severity": SEVERITIES.index(data["severity"])},
+            **{"name": _sought_in(data["vessel"]), "severity": SEVERITIES.index(data["severity"])},
             **{"time": datetime.fromisoformat(alert["time"]).timestamp(), "now": time.time()},
             **{"found": alert["time"], "reopens": data.get("news", "found") in _REOPENING},
         }
@@ -156,6 +163,8 @@ class History:
             database.execute(SETTLE, values)
             others = {data.get("other_mmsi"), *(data.get("mmsis") or ())} - {None, data["mmsi"]}
             database.executemany("INSERT OR IGNORE INTO others VALUES (?, ?)", product(others, [data["episode"]]))
+            if routine := data.get("routine"):
+                database.execute("INSERT OR IGNORE INTO routines VALUES (?, ?)", (routine["id"], data["episode"]))
             if cleared:
                 database.execute("UPDATE episodes SET cleared = :time WHERE episode = :episode", values)
             else:
@@ -186,14 +195,16 @@ class History:
             values |= {"raised": page[-1]["raised"], "episode": page[-1]["episode"], "skip": 0}
 
     def _wanted(self, search: Search) -> tuple[str, dict[str, Any]]:
-        text = search.text.strip().casefold()
-        values = vars(search) | {"text": text or None, "is_number": text.isdigit(), "now": time.time()}
+        number = number_in(search.text)
+        text = number or squashed(search.text) or search.text.strip() or None
+        values = vars(search) | {"text": text, "is_number": bool(number), "now": time.time()}
+        values["mmsis"] = json.dumps(search.mmsis)
         return " AND ".join(["1", *(test for name, test in _FILTERS.items() if values[name] is not None)]), values
 
     def _matching(self, search: Search) -> Iterator[dict[str, Any]]:
         wanted, values = self._wanted(search)
         # Written as the indexes are, which SQLite matches by their text.
-        with_silenced = search.state in ("active", "all") and self.silences()
+        with_silenced = search.state in ("active", "all") and self._has_silences()
         dealt_with = "(verdict IS NOT NULL OR silenced)" if with_silenced else "(verdict IS NULL) = 0"
         ranks = product(
             ["(verdict IS NULL) = 1 AND NOT silenced"] * (search.state not in _VERDICTS)
@@ -224,6 +235,12 @@ class History:
             ORDER BY +raised DESC LIMIT :limit"""
         return self._read(_episode, statement, {"mmsi": mmsi, "limit": limit, "now": time.time()})
 
+    def where(self, condition: str, values: dict[str, Any], limit: int) -> list[dict[str, Any]]:
+        """The latest first. However long it takes, it holds up no alert."""
+        statement = f"{_EPISODES} WHERE {condition} ORDER BY raised DESC LIMIT {limit}"
+        values = values | {"now": time.time()}
+        return self.database.read_apart(lambda database: list(map(_episode, database.execute(statement, values))))
+
     def found(self, search: Search) -> Iterator[dict[str, Any]]:
         """Worst first: what nobody has dealt with, what is still going on, the most severe, the newest."""
         return islice(self._matching(search), search.limit)
@@ -244,7 +261,7 @@ class History:
             statement = f"""SELECT episode FROM episodes WHERE raised < :moment AND cleared < :moment
                 AND episode NOT IN (SELECT episode FROM outbox) LIMIT {_PAGE}"""
             episodes = [tuple(row) for row in database.execute(statement, {"moment": moment})]
-            for table in ("episodes", "events", "tracks", "others", "kinds", "verdicts"):
+            for table in ("episodes", "events", "tracks", "others", "kinds", "verdicts", "routines"):
                 database.executemany(f"DELETE FROM {table} WHERE episode = ?", episodes)
             return len(episodes)
 
@@ -268,33 +285,8 @@ class History:
 
         self.database.write_if_room(keep)
 
-    def silence(self, mmsi: int | None, kind: str | None, seconds: float, operator: str | None = None) -> int:
-        """Asked for twice in a moment, it is made once."""
-        until = time.time() + seconds
-        same = f"SELECT id FROM silences WHERE mmsi IS ? AND kind IS ? AND abs(until - ?) < {_DOUBLE_CLICK_S}"
-        insert = "INSERT INTO silences (id, mmsi, kind, until, operator, key) VALUES (?, ?, ?, ?, ?, ?)"
-
-        def make(database: sqlite3.Connection) -> int:
-            if made := database.execute(f"{same} AND until > ?", (mmsi, kind, until, time.time())).fetchone():
-                return int(made[0])
-            number = next_id(database, "silences")
-            database.execute(insert, (number, mmsi, kind, until, operator, secrets.token_hex(8)))
-            return number
-
-        number = self.transact(make)
-        self.revision += 1
-        return number
-
-    def silences(self) -> list[dict[str, Any]]:
-        statement = """SELECT id, mmsi, kind, until, operator, (SELECT json_extract(data, '$.vessel.name') FROM episodes
-            WHERE mmsi = silences.mmsi ORDER BY rowid DESC LIMIT 1) AS name
-            FROM silences WHERE until > ? ORDER BY until"""
-        return [dict(row) | {"until": iso_time(round(row["until"]))} for row in self._run(statement, (time.time(),))]
-
-    def end_silence(self, number: int) -> bool:
-        """Its row stays, or another console would bring it back."""
-        statement = "UPDATE silences SET until = :ended, shared = 0 WHERE id = :id AND until > :now RETURNING 1"
-        return bool(self._change(statement, {"id": number, "now": time.time(), "ended": time.time() - _CLOCKS_APART_S}))
+    def _has_silences(self) -> bool:
+        return bool(self._run("SELECT 1 FROM silences WHERE until > ? LIMIT 1", (time.time(),)))
 
     def last_sequence(self) -> int:
         return self._run("SELECT coalesce(max(sequence), 0) FROM events")[0][0]

@@ -1,5 +1,7 @@
 """The tables of `history.sqlite`, and the way from each version to the next."""
 
+import string
+
 VERSION_1 = """
 CREATE TABLE events (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, episode TEXT, silenced INTEGER, body TEXT);
@@ -51,15 +53,22 @@ INSERT INTO verdicts (episode, time, action, comment, alert, track)
 ALTER TABLE silences ADD operator TEXT;
 CREATE TABLE hearings (feed TEXT, first REAL, last REAL)
 """
+_SQUASH_NAMES = ";".join(
+    f"UPDATE episodes SET name = replace(name, char({ord(mark)}), '') WHERE instr(name, char({ord(mark)}))"
+    for mark in f" {string.punctuation}"
+)
 # Every kind that an episode has had. One that `binds` keeps it from being silenced, until that kind is silenced too:
 # at 1 while it stands, and at 2 for good, since it has named the episode when that was critical.
 # A verdict stands if the event that it had `seen` is no older than the one that last `reopened` its episode.
 # A silence's `key` is the same on every console, and so is that of one that has been ended early.
-TO_VERSION_3 = """
+# It hides a critical alert only of the kinds in its `criticals`.
+# An episode's `name` is what a search looks in. The feed of no name stands for Wakeline itself.
+TO_VERSION_3 = f"""
 CREATE TABLE kinds (episode TEXT, kind TEXT, binds INTEGER, PRIMARY KEY (episode, kind)) WITHOUT ROWID;
 CREATE INDEX kinds_by_name ON kinds (kind);
 INSERT INTO kinds SELECT episode, value, 2 * (severity = 2 AND value IN ('aground', 'sudden-stop', 'anchor-dragging'))
     FROM episodes, json_each(data, '$.related');
+INSERT OR IGNORE INTO kinds SELECT episode, kind, 0 FROM episodes;
 
 ALTER TABLE episodes ADD reopened INTEGER DEFAULT 0;
 ALTER TABLE verdicts ADD seen TEXT;
@@ -73,14 +82,28 @@ ALTER TABLE silences ADD key TEXT;
 ALTER TABLE silences ADD shared INTEGER DEFAULT 0;
 UPDATE silences SET key = lower(hex(randomblob(8)));
 CREATE UNIQUE INDEX silences_by_key ON silences (key);
-CREATE INDEX silences_by_end ON silences (until)
+CREATE INDEX silences_by_end ON silences (until);
+ALTER TABLE silences ADD criticals TEXT;
+UPDATE silences SET criticals = coalesce(kind, (
+    SELECT group_concat(DISTINCT kind) FROM episodes e WHERE e.mmsi = silences.mmsi AND severity = 2));
+ALTER TABLE verdicts ADD key TEXT;
+ALTER TABLE hearings ADD cause TEXT;
+CREATE TABLE routines (routine TEXT, episode TEXT, PRIMARY KEY (routine, episode)) WITHOUT ROWID;
+CREATE INDEX routines_by_episode ON routines (episode);
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY, time REAL, operator TEXT, what TEXT, action TEXT, subject TEXT, shared INTEGER);
+CREATE INDEX changes_by_time ON changes (time);
+CREATE INDEX changes_unshared ON changes (time) WHERE NOT shared;
+{_SQUASH_NAMES};
+UPDATE episodes SET name = name || ' ' || lower(coalesce(json_extract(data, '$.vessel.call_sign'), ''))
+    || ' ' || coalesce(json_extract(data, '$.vessel.imo'), '')
 """
 RESCUED = {
-    **dict.fromkeys(("cursors", "silences", "outbox"), "1"),
+    **dict.fromkeys(("cursors", "silences", "outbox", "changes"), "1"),
     "verdicts": "json_valid(alert) AND json_valid(coalesce(track, 0))",
     "episodes": "json_valid(data)",
     "events": "json_valid(body)",
-    **dict.fromkeys(("kinds", "others", "hearings"), "1"),
+    **dict.fromkeys(("kinds", "others", "hearings", "routines"), "1"),
     "tracks": "json_valid(body)",
 }
 # Without their cursors, a cluster's topics and shared verdicts are read again, which fills the gaps.

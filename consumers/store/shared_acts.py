@@ -1,4 +1,4 @@
-"""Carries verdicts and silences between a cluster's consoles, by a stream in Redis.
+"""Carries verdicts, silences and the log of changes between a cluster's consoles, by a stream in Redis.
 
 Each history keeps them all, in an order that does not depend on when it learned of them. So whatever Redis loses, the
 consoles put back.
@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.store import verdicts
+from wakeline.consumers.store import changes, verdicts
 from wakeline.consumers.store.history import History
 
 logger = logging.getLogger(__name__)
@@ -22,21 +22,22 @@ VERSION = 1
 _KEPT_S = 90 * 86400  # as long as Kafka keeps alerts
 _PAGE = 100
 _CURSOR = "shared acts"
-_ADOPT_SILENCE = """INSERT INTO silences (id, mmsi, kind, until, operator, key, shared)
-    VALUES (:id, :mmsi, :kind, :until, :operator, :key, 1)
+_ADOPT_SILENCE = """INSERT INTO silences (id, mmsi, kind, until, operator, key, criticals, shared)
+    VALUES (:id, :mmsi, :kind, :until, :operator, :key, :criticals, 1)
     ON CONFLICT (key) DO UPDATE SET until = min(until, :until), shared = :until <= until"""
-_TIMES = {"verdicts": "time", "silences": "until"}
+_TIMES = {"verdicts": "time", "silences": "until", "changes": "time"}
+_SAME = {"verdicts": "episode = :episode AND time = :time", "silences": "key = :key", "changes": "time = :time"}
 
 
 def _adopt(database: sqlite3.Connection, table: str, act: dict[str, Any]) -> None:
     """Consoles of earlier releases each counted from 1, so an id may be another act's here."""
-    same = {"verdicts": "episode = :episode AND time = :time", "silences": "key = :key"}[table]
+    same = _SAME[table]
     if database.execute(f"SELECT 1 FROM {table} WHERE id = :id AND NOT ({same})", act).fetchone():
         act = act | {"id": int((act.get("time") or act["until"]) * 1e6) or None}
     if table == "silences":
         database.execute(_ADOPT_SILENCE, act)
-    elif not database.execute(f"UPDATE verdicts SET shared = 1 WHERE {same}", act).rowcount:
-        verdicts.record(database, act | {"shared": 1})
+    elif not database.execute(f"UPDATE {table} SET shared = 1 WHERE {same}", act).rowcount:
+        (verdicts if table == "verdicts" else changes).record(database, act | {"shared": 1})
 
 
 class SharedActs:

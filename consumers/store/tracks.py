@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from wakeline.base.seamanship import NO_STATUS
-from wakeline.base.text import iso_time, name_text
+from wakeline.base.text import iso_time, name_text, number_in, squashed
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import SMALL, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
@@ -63,10 +63,10 @@ _FILE_POINTS = """INSERT INTO filed VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO 
     west = min(west, excluded.west), south = min(south, excluded.south), east = max(east, excluded.east),
     north = max(north, excluded.north), points = CAST(points || excluded.points AS BLOB)"""
 _SEARCH = """SELECT * FROM vessels
-    WHERE instr(upper(name), :text) OR instr(upper(call_sign), :text) OR name = :typed
+    WHERE instr(squashed(name), :text) OR instr(squashed(call_sign), :text) OR name = :typed
         OR (:digits <> '' AND (instr(printf('%09d', mmsi), :digits) OR (imo AND instr(imo, :digits) = 1)))
-    ORDER BY upper(name) = :text OR upper(call_sign) = :text OR (:digits <> '' AND 0 + :digits IN (mmsi, imo)) DESC,
-        instr(upper(name), :text) = 1 DESC, time DESC LIMIT :limit"""
+    ORDER BY :text IN (squashed(name), squashed(call_sign)) OR (:digits <> '' AND 0 + :digits IN (mmsi, imo)) DESC,
+        instr(squashed(name), :text) = 1 DESC, time DESC LIMIT :limit"""
 _MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
     AND craft = {SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
     ORDER BY time DESC LIMIT :limit"""
@@ -234,9 +234,13 @@ class Tracks:
     def search(self, text: str, limit: int) -> list[dict[str, Any]]:
         """By part of a name, a call sign, an MMSI or an IMO number. Whole matches first, then the latest heard."""
         typed = " ".join(text.split())
-        digits = typed.upper().removeprefix("IMO").removeprefix("MMSI").strip(" :")
-        values = {"typed": typed, "text": typed.upper(), "digits": digits if digits.isdigit() else "", "limit": limit}
-        return list(map(_vessel, self._ask(_SEARCH, values))) if typed else []
+        values = {"typed": typed, "text": squashed(typed) or typed, "digits": number_in(typed), "limit": limit}
+
+        def search(database: sqlite3.Connection) -> list[Any]:
+            database.create_function("squashed", 1, squashed, deterministic=True)
+            return database.execute(_SEARCH, values).fetchall()
+
+        return list(map(_vessel, self.database.read_apart(search))) if typed else []
 
     def latest(self) -> float:
         """When a vessel was last heard."""

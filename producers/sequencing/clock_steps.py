@@ -22,8 +22,8 @@ from wakeline.stream.log.records import BEACON, MAX_GAP_S, POSITION
 _SLOTS = 16_381
 # A receiver earns one for each message in order, and pays for each leap. A satellite's never has enough.
 _ORDERLY, _MOST_ORDERLY, _LEAP_COST = 4, 20, 4
-_ON_TIME_S, _MENDED_S, _WHOLE_MINUTE_S = 10.0, 30.0, 3.0
-_HELD_S = 12.0  # a ship under way reports every ten seconds
+_IN_STEP_S, _STEP_MENDED_S, _WHOLE_MINUTE_S = 10.0, 30.0, 3.0
+_SUSPECT_HELD_S = 12.0  # a ship under way reports every ten seconds
 _MOST_HELD, _LEAST_STEADY = 200, 3
 _TURN_DEG = 30.0
 _SLEW_S = 100.0  # for each second of a step that is given up, so that speeds seem 1% out
@@ -114,23 +114,25 @@ class ClockSteps:
         if not is_last_word:
             return None
         # With no ship to tell, it is a clock that kept this machine's time, and now keeps another as steadily.
-        steady = on_time and not len(slips_s) and np.ptp(run["time"] - arrivals) <= _ON_TIME_S
-        lasted = len(run) >= _LEAST_STEADY and arrivals[-1] - arrivals[0] >= _ON_TIME_S / 2
+        steady = on_time and not len(slips_s) and np.ptp(run["time"] - arrivals) <= _IN_STEP_S
+        lasted = len(run) >= _LEAST_STEADY and arrivals[-1] - arrivals[0] >= _IN_STEP_S / 2
         return _rounded(leap_s) if steady and (leap_s > 0 or lasted) else 0.0
 
     def _judge(self, chunk: Chunk, own: Table, arrivals: Table, error_s: float) -> tuple[float | None, bool]:
         """Of one receiver's messages from a leap on: its step, and whether it soon goes on from before the leap."""
         number = int(own["receiver"][0])
         pace, own["time"] = self.paces[number], own["time"] - self.steps_s.get(number, 0.0)
-        if own["time"][0] > pace.time and abs(own["time"][0] - error_s - arrivals[0]) <= _ON_TIME_S:
+        if own["time"][0] > pace.time and abs(own["time"][0] - error_s - arrivals[0]) <= _IN_STEP_S:
             return 0.0, False  # it has caught up with this machine
         gaps_s = np.diff(own["time"])
         breaks = np.flatnonzero((gaps_s < -LEAP_S) | (gaps_s > LEAP_S + np.nan_to_num(np.diff(arrivals))))
         end = int(breaks[0]) + 1 if len(breaks) else len(own)
         if end < len(own) and pace.goes_on(own["time"][end], arrivals[end]) and end < _LEAST_STEADY:
             return 0.0, True
-        on_time = abs(pace.time - error_s - pace.arrival) <= _ON_TIME_S
-        waited = chunk.is_final or len(breaks) > 0 or end >= _MOST_HELD or chunk.arrival - arrivals[0] >= _HELD_S
+        on_time = abs(pace.time - error_s - pace.arrival) <= _IN_STEP_S
+        waited = (
+            chunk.is_final or len(breaks) > 0 or end >= _MOST_HELD or chunk.arrival - arrivals[0] >= _SUSPECT_HELD_S
+        )
         waited |= not on_time and (chunk.quiet or own["time"][-1] - own["time"][0] > LEAP_S)
         return self._step_s(pace, own[:end], arrivals[:end], on_time, waited), False
 
@@ -143,9 +145,9 @@ class ClockSteps:
     def _review_step(self, feed: str, number: int, stamp: float, arrival: float, has_error: bool) -> None:
         """The clock may have been set back to what it was. If the step put it right, it is slowly given up."""
         pace, step_s = self.paces[number], self.steps_s[number]
-        if abs(pace.leap_s(stamp, arrival)) <= _MENDED_S < abs(step_s):
+        if abs(pace.leap_s(stamp, arrival)) <= _STEP_MENDED_S < abs(step_s):
             self._set_step(feed, number, 0.0)
-        elif abs(stamp - arrival) <= _ON_TIME_S and arrival // _SLEW_S > pace.arrival // _SLEW_S and not has_error:
+        elif abs(stamp - arrival) <= _IN_STEP_S and arrival // _SLEW_S > pace.arrival // _SLEW_S and not has_error:
             self.steps_s[number] = step_s - math.copysign(1, step_s)
             if not self.steps_s[number]:
                 self._set_step(feed, number, 0.0)

@@ -16,7 +16,7 @@ from wakeline.base.toolkit.records import restored
 
 State = TypeVar("State")
 _SIZE = struct.Struct("<Q")
-_MANY = 1000  # a larger dictionary of tuples of numbers is written as arrays, which is much quicker
+_AS_ARRAYS_FROM = 1000  # a larger dictionary of tuples of numbers is written as arrays, which is much quicker
 
 
 @cache
@@ -43,7 +43,7 @@ def _written(value: Any, tables: list[Table]) -> Any:
         members = {name: getattr(value, name) for name in _hints(value.__class__)}
         return {name: _written(each, tables) for name, each in members.items() if getattr(each, "size", 1)}
     if isinstance(value, dict):
-        if len(value) > _MANY and isinstance(next(iter(value.values())), tuple):
+        if len(value) > _AS_ARRAYS_FROM and isinstance(next(iter(value.values())), tuple):
             keys, values = np.array(list(value)), np.array(list(value.values()))
             return {"keys": _written(keys, tables), "values": _written(values, tables)}
         return [[_written(key, tables), _written(each, tables)] for key, each in value.items()]

@@ -22,7 +22,7 @@ VERSION = 1
 MOST_RECORDINGS = 64
 _VERSION_BYTES = 2
 _LIVE = 0  # in place of the process that sends a recording
-_KEPT_OBSERVATIONS, _REMEMBERED_SENDERS = 256, 4096
+_KEPT_OBSERVATIONS, _REMEMBERED_INGESTS = 256, 4096
 _ROW_BITS = 20
 
 
@@ -73,7 +73,7 @@ class Pictures:
         senders = self._state.senders
         last = senders.pop(sender, -1)
         senders[sender] = max(last, sequence)
-        if len(senders) > _REMEMBERED_SENDERS:
+        if len(senders) > _REMEMBERED_INGESTS:
             del senders[next(iter(senders))]
         return sequence > last
 

@@ -12,11 +12,12 @@ from wakeline.base.vessel_classes import LARGE, is_large
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.kinds import CLEARED, RAISED, SEVERITIES, Event
 from wakeline.stream.alerts.phrases import Wording, observed, vessel_label, whereabouts
+from wakeline.stream.behaviours import zone
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI
 from wakeline.stream.counts import Counts
-from wakeline.stream.excuses.table import EXCUSES, EXEMPT, MUTED, Excuse
+from wakeline.stream.excuses.table import EXCUSES, EXEMPT, MUTED, ROUTINE, Excuse
 from wakeline.stream.output import Alert, CloudEvent, Summary
 from wakeline.stream.vessels import vessel_facts
 
@@ -81,7 +82,13 @@ def _finding_words(event: Event, setting: Setting) -> Wording:
         predicate, evidence = f"{predicate}; it is {where}", [*evidence, item]
     if event.size == LARGE and not is_large(event.ship_type, event.length):
         evidence = [*evidence, observed("size", "not sent; it steams as a large ship does", "")]
-    if phrases := [each.phrase for each in _excuses(event) if event.finding.excused >> each.code & 1]:
+    if event.routine and event.finding.excused >> ROUTINE.code & 1:
+        routine = setting.policy.routines.named(event.routine - 1)
+        predicate, details = (
+            f'{predicate}; it falls under the routine "{routine["name"]}"',
+            {**details, "routine": routine},
+        )
+    elif phrases := [each.phrase for each in _excuses(event) if event.finding.excused >> each.code & 1]:
         predicate += f"; this may be routine, as {' and '.join(phrases)}"
     return Wording(predicate, evidence, details)
 
@@ -153,6 +160,7 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
             other.name for code, other in BY_CODE.items() if episode.related >> code & 1 and other is not behaviour
         ],
         "other_mmsi": episode.subject if behaviour.kind.of_pair else None,
+        **({"zone_rule": episode.subject} if behaviour is zone.BEHAVIOUR else {}),
         "score": known(event.score, 2),
         "outside_model_area": event.outside,
         "model": model.id,

@@ -4,18 +4,17 @@ import numpy as np
 
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
-from wakeline.base.vessel_classes import is_large
 from wakeline.stream.alerts import episodes, kinds
 from wakeline.stream.alerts.endings import end_story, forget_ended, has_ended
 from wakeline.stream.alerts.episodes import NONE, finding_like, rank_of
 from wakeline.stream.alerts.findings import note_peak
+from wakeline.stream.alerts.grading import is_lifted, sized
 from wakeline.stream.alerts.kinds import CRITICAL, INFO, RAISED, UPDATED, WARNING, Finding, Found
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import OPEN_FINDINGS, Context
 from wakeline.stream.core.state import MAX_FINDINGS, Track, episode_of, finding_of
 from wakeline.stream.excuses.weighing import BY_USER, excuses_for
 from wakeline.stream.log.copying import copy_text
-from wakeline.stream.watch_list import NOT_LISTED, listing_of
 
 _RANK_OF_SEVERITY = np.array([0.0, 2.0, 3.0])
 
@@ -27,20 +26,11 @@ def _hold(finding: Finding, found: Found, now: float) -> None:
 
 
 @compiled
-def _is_listed(context: Context, track: Track, found: Found) -> bool:
-    other = KIND_TABLE[found.kind].of_pair and listing_of(context.listings, context.report.nearest) != NOT_LISTED
-    return other or listing_of(context.listings, track) != NOT_LISTED
-
-
-@compiled
 def _grade(context: Context, track: Track, found: Found, excused: bool) -> int:
-    kind = KIND_TABLE[found.kind]
-    severity = min(found.severity, INFO if excused else CRITICAL)
-    if kind.by_size and not is_large(track.ship_type, track.length):
-        severity = min(severity, WARNING)
+    kind, severity = KIND_TABLE[found.kind], INFO if excused else sized(track, found)
     if kind.ranks and not kind.learned:
         note_peak(track, _RANK_OF_SEVERITY[severity], context.run.now, kinds.FIRST_KIND_REASON + found.kind)
-    return min(severity + 1, CRITICAL) if kind.lifted and _is_listed(context, track, found) else severity
+    return min(severity + 1, CRITICAL) if is_lifted(context, track, found) else severity
 
 
 @compiled
@@ -113,6 +103,7 @@ def _file(context: Context, keeper: Track, track: Track, found: Found, severity:
     event = episodes.tell(context, keeper, track, episode, change, news)
     copy_record(event.finding, finding_of(keeper, finding_like(keeper, found, severity == INFO)))
     copy_text(event.evidence, found.evidence)
+    event.routine = found.routine
 
 
 @compiled

@@ -3,7 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u4, u8
+from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u2, u4, u8
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
 SEVERITIES = ("info", "warning", "critical")
@@ -57,6 +57,7 @@ class Found(Record):
     step: f8  # so much more than was told is news; 0 if nothing is
     patience_s: f4  # and waits so long after the last telling
     ground: u1  # the excuse's ground that is being tried
+    routine: u2  # the number of the one that excuses it, from 1
     evidence: Annotated[Table, "u1", EVIDENCE_BYTES]  # a record of the kind's own class
 
 
@@ -109,6 +110,7 @@ class Event(Identity, Particulars, Motion):
     standing: Annotated[Table, "u1", _MOST_IN_STORY]  # the kinds of all its findings, gravest first
     findings: u1
     excused: u8
+    routine: u2
     score: f4
     outside: bool
     evidence: Annotated[Table, "u1", EVIDENCE_BYTES]

@@ -64,6 +64,8 @@ _FINDINGS = {  # earlier releases did not give these
     "about": _KIND | {"description": "The finding that this event tells of."},
     "news": {"enum": [*NEWS, ENDED], "description": "What has become of it."},
     "not_heard_since": _TIME | {"description": "The event is owed to the vessel's silence."},
+    "routine": _object({"id": _TEXT, "name": _TEXT}) | {"description": "The one that excuses this finding."},
+    "zone_rule": {"type": "integer", "description": "Stands for the zone and its rule, until either is changed."},
 }
 _AREA = {
     "mmsis": {"type": "array", "items": {"type": "integer"}, "description": "The vessels of an area alert."},

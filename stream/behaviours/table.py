@@ -1,7 +1,7 @@
 """The tables of kinds and excuses in docs/alerts.md. `python -m wakeline.stream.behaviours.table` writes them out."""
 
 from wakeline.stream.alerts import kinds
-from wakeline.stream.behaviours.registry import BY_CODE
+from wakeline.stream.behaviours.registry import BY_CODE, KINDS
 from wakeline.stream.excuses.table import EXCUSES, Excuse
 
 _STORIES = {kinds.MOTION: "motion", kinds.IDENTITY: "identity"}
@@ -16,7 +16,11 @@ def kinds_table() -> str:
 
 def _kinds_of(excuse: Excuse, outcome: str) -> str:
     names = dict.fromkeys(name for ground in excuse.grounds for name in getattr(ground, outcome).split())
-    return "any" if len(names) >= len(BY_CODE) - 1 else ", ".join(f"`{name}`" for name in names)
+    if len(names) >= len(BY_CODE) - 1:
+        return "any"
+    others = [name for name in KINDS if name not in names]
+    listed = ", ".join(f"`{name}`" for name in (others if len(others) < len(names) / 3 else names))
+    return f"any but {listed}" if len(others) < len(names) / 3 else listed
 
 
 def excuses_table() -> str:

@@ -16,6 +16,7 @@ from wakeline.models.sea.surroundings import Sea
 from wakeline.models.tadfm.scoring import Work
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Motion, Report
+from wakeline.stream.routines.matching import Case, RoutineIndex
 from wakeline.stream.tracks.changes import Changes
 from wakeline.stream.watch_list import Listings
 from wakeline.stream.zones.records import ZoneIndex
@@ -95,6 +96,8 @@ class Context(NamedTuple):
     touched: Table  # by this leg
     ahead: Fix  # a place that a vessel is heading for
     listings: Listings
+    routines: RoutineIndex
+    case: Case  # being tried against them
     sea: Sea
     steps: Table
     segments: Table

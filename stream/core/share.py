@@ -1,6 +1,6 @@
 """The vessels that one core follows: their rows, and the room for what they give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, EpisodeList
 from wakeline.stream.core.stored import decode_states, encode_states
 from wakeline.stream.log.records import Report
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Rival
+from wakeline.stream.routines.matching import Case
 from wakeline.stream.tracks.changes import Changes
 from wakeline.stream.zones.records import Touch
 
@@ -75,6 +76,7 @@ class Share:
             step=Fix.blank(),
             touched=Touch.table(2 * len(knowledge["zones"].zones)),  # for the leg, and for a way ahead
             ahead=Fix.blank(),
+            case=Case.blank(),
             **knowledge,
         )
 
@@ -105,6 +107,16 @@ class Share:
         counts = self._fleet.tracks["open_episodes"] * self._fleet.entries["open"]
         ids = self._fleet.episodes.view(EpisodeList.dtype)[:, 0]["episodes"]["id"]
         return [each.tobytes().hex() for row in np.flatnonzero(counts) for each in ids[row, : counts[row]]]
+
+    def withdraw(self, is_groundless: Callable[[Table, Table], Table]) -> None:
+        """The next tick ends the findings that this picks out of each track's."""
+        fleet = self._fleet
+        lists = fleet.episodes.view(EpisodeList.dtype)[:, 0]["findings"]
+        for row in np.flatnonzero(fleet.tracks["open_findings"] * fleet.entries["open"]):
+            findings = lists[row, : fleet.tracks["open_findings"][row]]
+            if (ended := is_groundless(fleet.tracks[row : row + 1], findings)).any():
+                findings["standing"][ended], findings["until"][ended] = False, 0
+                fleet.entries["due"][row], fleet.entries["changed"][row] = 0, True
 
     def _keys(self, rows: Table) -> Table:
         tracks = self._fleet.tracks

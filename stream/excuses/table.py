@@ -7,7 +7,8 @@ from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Found
 from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.excuses import of_conduct, of_data, of_meeting, of_place, of_vessel
+from wakeline.stream.excuses import of_conduct, of_data, of_meeting, of_place, of_routine, of_vessel
+from wakeline.stream.routines.reading import excusable_kinds
 
 Test = Callable[[Context, Track, Found], bool]
 
@@ -38,9 +39,16 @@ _BY_NUMBER = "position-jump identity-conflict identity-change"
 
 MUTED = _excuse(0, "muted", "its kind is muted", Ground(of_vessel.is_muted, counts=" ".join(KINDS), up_to=CRITICAL))
 EXEMPT = _excuse(1, "exempt", "the vessel is exempt", Ground(of_vessel.is_exempt, counts=_OWN_KINDS, up_to=CRITICAL))
+ROUTINE = _excuse(
+    31,
+    "routine",
+    "an officer has said that it is routine here",
+    Ground(of_routine.is_routine, notes=" ".join(excusable_kinds()), up_to=CRITICAL),
+)
 EXCUSES = (
     MUTED,
     EXEMPT,
+    ROUTINE,
     _excuse(
         2,
         "not-a-vessel",

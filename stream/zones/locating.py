@@ -15,7 +15,7 @@ def _overlaps(box: Box, start: Motion, end: Motion) -> bool:
 
 
 @compiled
-def _contains(index: ZoneIndex, zone: Zone, lat: float, lon: float) -> bool:
+def contains(index: ZoneIndex, zone: Zone, lat: float, lon: float) -> bool:
     if not (zone.south <= lat <= zone.north and zone.west <= lon <= zone.east):
         return False
     inside = False
@@ -61,8 +61,8 @@ def touch_zones(index: ZoneIndex, ship_type: int, start: Motion, end: Motion, st
                 zone: Zone = index.zones[at]
                 if zone.types[ship_type] and _overlaps(zone, start, end):
                     touch: Touch = touched[count]
-                    touch.zone, touch.inside = at, _contains(index, zone, end.lat, end.lon)
-                    touch.was_inside = _contains(index, zone, start.lat, start.lon)
+                    touch.zone, touch.inside = at, contains(index, zone, end.lat, end.lon)
+                    touch.was_inside = contains(index, zone, start.lat, start.lon)
                     count += (
                         touch.inside or touch.was_inside or (straight and entry_share(index, zone, start, end) <= 1)
                     )

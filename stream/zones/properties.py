@@ -17,7 +17,7 @@ from wakeline.stream.zones.values import METRES, amount
 
 DEFAULT_WIDTH_M = 1000.0
 _MOST_WIDTH_M = 400_000.0
-_KNOWN = (
+KNOWN = (
     "alert",
     "max_speed",
     "min_speed",
@@ -38,9 +38,7 @@ _SECONDS = {"": 60, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
 
 @cache
 def _near_miss(key: str) -> str | None:
-    return (
-        None if key in _KNOWN else _MEANT.get(key) or next(iter(difflib.get_close_matches(key, _KNOWN, 1, 0.8)), None)
-    )
+    return None if key in KNOWN else _MEANT.get(key) or next(iter(difflib.get_close_matches(key, KNOWN, 1, 0.8)), None)
 
 
 def tidied(given: Mapping[str, Any] | None) -> dict[str, Any]:

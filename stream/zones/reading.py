@@ -2,8 +2,8 @@
 
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -36,43 +36,69 @@ def _zone(properties: Mapping[str, Any], is_line: bool, area: Any, edges: Table)
     return zone
 
 
-@dataclass(frozen=True)
+def features_of(content: bytes, what: str) -> list[Any]:
+    try:
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
+        document = json.loads(content)
+        return list(document.get("features", [document if "geometry" in document else {"geometry": document}]))
+    except ValueError as error:
+        raise WakelineError(f"{what} cannot be used: {error}") from error
+    except (AttributeError, TypeError, RecursionError) as error:
+        raise WakelineError(f"{what} cannot be used: it is not GeoJSON") from error
+
+
+@dataclass(frozen=True, eq=False)
 class Zones:
     names: tuple[str, ...] = ()  # these three are in the order of the file
     geometries: tuple[dict[str, Any], ...] = ()  # of the areas. That of a rule for everywhere is empty
     conditions: tuple[str, ...] = ()  # in words
     index: ZoneIndex = field(default_factory=lambda: indexed(Zone.table(0), Edge.table(0)))
+    former_names: Mapping[int, str] = field(default_factory=dict)  # of those that a visit may outlast, by id
 
     @cached_property
     def name_of_id(self) -> Mapping[int, str]:
-        return {zone_id: self.names[number] for zone_id, number in self.index.zones[["id", "number"]].tolist()}
+        present = {zone_id: self.names[number] for zone_id, number in self.index.zones[["id", "number"]].tolist()}
+        return {**self.former_names, **present}
 
     def name_at(self, row: int) -> str:
         """Of a row of the index."""
         return self.names[self.index.zones["number"][row]]
 
+    def replacing(self, former: "Zones") -> "Zones":
+        return replace(self, former_names=former.name_of_id)
+
+    def __add__(self, more: "Zones") -> "Zones":
+        later = more.index.zones.copy()
+        for name, before in (("number", self.names), ("first_edge", self.index.edges), ("last_edge", self.index.edges)):
+            later[name] += len(before)
+        index = indexed(np.concatenate([self.index.zones, later]), np.concatenate([self.index.edges, more.index.edges]))
+        return Zones(
+            self.names + more.names, self.geometries + more.geometries, self.conditions + more.conditions, index
+        )
+
     @classmethod
     def parse(cls, content: bytes | None) -> "Zones":
-        if content is None:
+        return cls() if content is None else cls.of(features_of(content, "the zones file"))
+
+    @classmethod
+    def of(cls, features: Sequence[Any], noun: str = "zone") -> "Zones":
+        if not features:
             return cls()
         from wakeline.stream.zones.shapes import EVERYWHERE, area_of, edges_of, parts_of  # shapely is slow to import
 
         names: list[str] = []
         conditions: list[str] = []
-        where, geometries, zones, edges, corners = "the zones file", [], [Zone.table(0)], [Edge.table(0)], 0
+        where, geometries, zones, edges, corners = f"the {noun}s file", [], [Zone.table(0)], [Edge.table(0)], 0
         try:
-            if len(content) > MAX_BYTES:
-                raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
-            document = json.loads(content)
-            features = document.get("features", [document if "geometry" in document else {"geometry": document}])
             if len(features) > MAX_ZONES:
-                raise ValueError(f"it has {len(features):,} zones, and the most is {MAX_ZONES:,}")
+                raise ValueError(f"it has {len(features):,} {noun}s, and the most is {MAX_ZONES:,}")
             for number, feature in enumerate(features, 1):
-                where = f"zone {number}"
+                where = f"{noun} {number}"
                 properties = tidied(feature.get("properties"))
                 name = name_text(str(properties.get("name", where)).encode())[:80]
                 everywhere = is_yes(properties.get("everywhere", "no"))
-                where, parts = f"the zone {name!r}", list(parts_of(None if everywhere else feature["geometry"]))
+                where, parts = f"the {noun} {name!r}", list(parts_of(None if everywhere else feature["geometry"]))
                 kinds = {part.geom_type for part in parts}
                 area = area_of(parts, width_of(properties) if kinds & {"Point", "LineString"} else 0)
                 geometry, area = area.__geo_interface__, EVERYWHERE if everywhere else area
@@ -86,7 +112,7 @@ class Zones:
                 geometries.append(geometry)
                 conditions.append(conditions_text(properties))
                 if (corners := corners + len(edges[-1])) > MAX_CORNERS:
-                    raise ValueError(f"the zones have more than {MAX_CORNERS:,} corners in all")
+                    raise ValueError(f"the {noun}s have more than {MAX_CORNERS:,} corners in all")
         except ValueError as error:
             raise WakelineError(f"{where} cannot be used: {error}") from error
         except (AttributeError, LookupError, TypeError, RecursionError) as error:

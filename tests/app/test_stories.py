@@ -54,6 +54,6 @@ def test_run_takes_up_a_changed_watch_list(start, receiver, tmp_path):
     run = start("run", receiver[1], "--watch-list", tmp_path / "list.csv")
     with receiver[0].accept()[0] as line:
         (tmp_path / "list.csv").write_text(f"mmsi\n{A}\n{B}\n")
-        run.says("The watch list now has 2 entries")
+        run.says("list.csv has been read again")
         line.sendall("".join(to_nmea(ship)).encode())
         assert json_lines(until(lambda: run.output))[0]["data"]["kind"] == "watch-list"

@@ -10,7 +10,6 @@ from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 from wakeline.stream.log.records import Report
-from wakeline.stream.zones import Zones
 
 TOKEN = "a-long-enough-token"
 
@@ -20,7 +19,7 @@ def console(request, tmp_path, hostile_output):
     address = f"127.0.0.1:{free_port()}"
     with keeping_watch(WatchSettings(address, getattr(request, "param", None)), tmp_path, Metrics("console")) as state:
         state.history.add(hostile_output.alerts)
-        ConsoleSink(state, Zones()).write(Report.table(0), hostile_output)
+        ConsoleSink(state).write(Report.table(0), hostile_output)
         with httpx.Client(base_url=f"http://{address}/api/", timeout=30) as client:
             yield client, state
 
@@ -66,7 +65,7 @@ def test_a_silence_takes_alerts_out_of_the_queue_until_it_ends(console):
 
 def test_exports_keep_names_and_comments_as_text(console):
     client, _ = console
-    (alert,) = client.get("alerts?q=%3D1&severity=warning").json()
+    (alert,) = client.get("alerts?q=%3D1%2B1&severity=warning").json()
     client.put(f"alerts/{alert['episode']}/verdict", json={"verdict": "false", "comment": "@SUM(A1);=2+2"})
     (row,) = csv.DictReader(client.get("alerts.csv?state=false").text.splitlines())
     assert (row["name"], row["comment"]) == ("'=1+1", "'@SUM(A1);'=2+2")
@@ -104,7 +103,8 @@ def test_with_a_token_nothing_is_told_without_it(console):
     client, _ = console
     paths = ["alerts", "vessels", "status", "events", "alerts.csv", str(client.base_url.join("/metrics"))]
     assert {client.get(path, headers={"Authorization": "Bearer wrong"}).status_code for path in paths} == {401}
-    client.get("session", headers={"Authorization": f"Bearer {TOKEN}"}).raise_for_status()
+    assert client.get("alerts", headers={"Authorization": f"Bearer {TOKEN}"}).json()
+    client.post("session", json={"password": TOKEN}).raise_for_status()
     assert client.get("alerts").json(), "the cookie should now do"
 
 

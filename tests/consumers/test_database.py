@@ -10,10 +10,10 @@ import pytest
 from tests.consumers.events import event
 from wakeline.base.errors import WakelineError
 from wakeline.consumers.store import database as stored
-from wakeline.consumers.store.added_vessels import AddedInFolder
 from wakeline.consumers.store.backup import back_up
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.history import History, Search
+from wakeline.consumers.store.orders import Orders
 from wakeline.consumers.store.outbox import Outbox
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.consumers.store.verdicts import Said, Verdicts
@@ -131,4 +131,4 @@ def test_a_consoles_folder_is_backed_up(tmp_path):
 
 def test_an_emptied_watch_list_is_not_taken_for_an_empty_one(tmp_path, caplog):
     (tmp_path / "watch-list.json").touch()
-    assert AddedInFolder(tmp_path).all() == [] and "watch-list.json is damaged" in caplog.text
+    assert Orders.kept_in(tmp_path).vessels.all() == [] and "watch-list.json is damaged" in caplog.text

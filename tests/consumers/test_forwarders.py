@@ -15,6 +15,7 @@ from wakeline.consumers.sinks.alertmanager import Alertmanager
 from wakeline.consumers.sinks.webhook import Webhook
 from wakeline.consumers.store.history import History
 from wakeline.consumers.store.history_schema import VERSION_1
+from wakeline.consumers.store.silences import Silences
 from wakeline.monitoring.metrics import Metrics
 from wakeline.services.watch import WatchSettings, keeping_watch
 
@@ -59,7 +60,7 @@ def test_a_failing_webhook_loses_nothing_even_over_a_restart(hook, hostile_outpu
 def test_a_silenced_alert_is_stored_but_not_sent(hook, hostile_output, tmp_path):
     history, stop = History(tmp_path), threading.Event()
     (output := Webhook(hook.url, history, stop)).start()
-    history.silence(None, "position-jump", 60)
+    Silences(history).add(None, "position-jump", 60)
     history.add(hostile_output.alerts)
     output.drain(30)
     stop.set()
@@ -99,18 +100,18 @@ def test_a_critical_episode_goes_first_and_keeps_its_order(hook, history, output
 
 def test_a_silence_hides_a_whole_episode_or_gives_it_up_when_it_ends(hook, history, output):
     history.add([event(1)])
-    silence = history.silence(None, "drift", 60)
+    silence = Silences(history).add(None, "drift", 60)
     history.add([event(2), event(3), event(2, "cleared"), event(1, "cleared")])
     output.drain(30)
     assert ids(hook) == ["1 raised", "1 cleared"]
-    history.end_silence(silence)
+    Silences(history).end(silence)
     until(lambda: ids(hook)[2:] == ["3 raised"])
 
 
 def test_a_silence_from_version_1_is_given_up_too(hook, tmp_path, stop):
     history = History(tmp_path / "new")
     Webhook(hook.url, history, stop)
-    silence = history.silence(None, "drift", 60)
+    silence = Silences(history).add(None, "drift", 60)
     history.add([event(1)])
     with closing(sqlite3.connect(tmp_path / "history.sqlite")) as old, old:
         old.executescript(f"{VERSION_1}; PRAGMA user_version = 1")
@@ -120,7 +121,7 @@ def test_a_silence_from_version_1_is_given_up_too(hook, tmp_path, stop):
             old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
         old.execute("UPDATE main.cursors SET position = 1")
     Webhook(hook.url, history := History(tmp_path), stop).start()
-    history.end_silence(silence)
+    Silences(history).end(silence)
     until(lambda: ids(hook) == ["1 raised"])
 
 

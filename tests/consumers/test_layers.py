@@ -3,6 +3,7 @@ import json
 import wakeline
 from tests.stream.scenes import box, geojson
 from wakeline.consumers.console.layers import encode_layers
+from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
 ZONES = geojson(
@@ -12,7 +13,7 @@ ZONES = geojson(
 
 
 def test_the_map_shows_a_zone_s_conditions_and_no_rule_for_everywhere():
-    (feature,) = json.loads(encode_layers(None, Zones.parse(ZONES)))["zones"]["features"]
+    (feature,) = json.loads(encode_layers(None, Policy(zones=Zones.parse(ZONES))))["zones"]["features"]
     assert feature["properties"] == {"name": "Reef", "rules": "alert on entry (tanker; min length 200; hours night)"}
 
 

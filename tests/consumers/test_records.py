@@ -1,4 +1,4 @@
-"""The console's stored tracks, verdicts, outages and watch list."""
+"""The console's stored tracks and verdicts."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,6 @@ from fastapi import HTTPException
 
 from tests.consumers.events import event
 from tests.traffic import START, log_of, sail, together
-from wakeline.base.errors import WakelineError
 from wakeline.base.text import iso_time
 from wakeline.consumers.console import scenes
 from wakeline.consumers.console.period import _span
@@ -16,13 +15,10 @@ from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.consumers.store import tracks as stored
 from wakeline.consumers.store.activities import ActivitySearch
-from wakeline.consumers.store.added_vessels import AddedInFolder
 from wakeline.consumers.store.history import History, Search
-from wakeline.consumers.store.outages import Outages
+from wakeline.consumers.store.silences import Silences
 from wakeline.consumers.store.tracks import Tracks
 from wakeline.consumers.store.verdicts import OutdatedError, Said, Verdicts
-from wakeline.stream.policy import Policy
-from wakeline.stream.watch_list import Entry, WatchList
 
 A, B = 219_000_001, 219_000_002
 
@@ -40,11 +36,11 @@ def test_filters_and_silences_see_every_finding(tmp_path):
     history = History(tmp_path)
     history.add([finding(0, "aground", "critical", "found", "drift", "unusual-motion")])
     assert [waiting(kind=kind) for kind in ("aground", "drift", "unusual-motion", "zone")] == [1, 1, 1, 0]
-    history.silence(None, "drift", 600)
+    Silences(history).add(None, "drift", 600)
     assert waiting() == 1
     history.add([finding(60, "drift", "critical", "ended")])
     assert waiting() == 1, "nobody has yet seen that she was aground"
-    history.silence(None, "aground", 600)
+    Silences(history).add(None, "aground", 600)
     assert waiting() == 0
     history.add([finding(120, "drift", "critical", "found", "not-under-command")])
     assert waiting() == 1
@@ -76,7 +72,7 @@ def test_a_new_or_worse_finding_comes_back(tmp_path, before, after, comes_back, 
 def test_the_queue_says_what_it_hides_and_no_filter_hides_a_critical_alert(tmp_path):
     history = History(tmp_path)
     history.add([event(1), event(2), event(3, severity="info"), event(4, severity="critical")])
-    assert history.silence(A + 1, None, 600) == history.silence(A + 1, None, 600)
+    assert Silences(history).add(A + 1, None, 600) == Silences(history).add(A + 1, None, 600)
     hidden = "more", "notes_hidden", "silenced_hidden"
     assert all(queue_of(history, Search(severity="warning", state="unsilenced"), 1)[name] for name in hidden)
     narrow = queue_of(history, Search("nobody", severity="warning", state="unsilenced"), 1)
@@ -119,26 +115,6 @@ def test_tracks_level_off(tmp_path, monkeypatch):
         sizes.append(tracks.database.ask("PRAGMA page_count")[0][0])
     assert sizes[-1] <= 1.02 * sizes[4] and sizes[4] > 2 * sizes[0]
     assert 2 * 86400 <= START + 8 * 86400 - tracks.points(A)["time"][0] < 3 * 86400
-
-
-def test_outages_outlast_a_restart(tmp_path):
-    for heard in (1000, 1060, 1120, 2000, 2060):
-        Outages(History(tmp_path)).observe([{"name": "roof", "heard": heard}])
-    outages = Outages(History(tmp_path)).since(0, [{"name": "roof", "heard": 2060}], now=3000)
-    assert [(outage["start"], outage["end"]) for outage in outages] == [(1120, 2000), (2060, None)]
-
-
-def test_added_vessels_join_the_given_list(tmp_path):
-    added = AddedInFolder(tmp_path)
-    policy = added.joined_to(Policy(watch_list=WatchList((Entry(A),))))
-    assert policy.changed_watch_list() is None
-    added.put(B, {"note": "x"})
-    assert [entry.mmsi for entry in policy.changed_watch_list().entries] == [A, B]
-    added.put(B, None)
-    assert [entry.mmsi for entry in policy.changed_watch_list().entries] == [A]
-    (tmp_path / "watch-list.json").write_text('{"version": 2}')
-    with pytest.raises(WakelineError, match="newer Wakeline"):
-        added.all()
 
 
 def test_the_shoreline_is_the_full_one_when_close():

@@ -20,6 +20,7 @@ from wakeline.consumers.store import shared_turns
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.consumers.store.history import History, Search
 from wakeline.consumers.store.history_schema import TO_VERSION_2, VERSION_1
+from wakeline.consumers.store.silences import Silences
 from wakeline.consumers.store.verdicts import Said, Verdicts
 
 
@@ -51,7 +52,7 @@ def exchange(store, *histories):
 
 
 def shown(history):
-    return history.search(Search()), history.silences(), list(Verdicts(history).since(0, with_tracks=True))
+    return history.search(Search()), Silences(history).in_force(), list(Verdicts(history).since(0, with_tracks=True))
 
 
 def ids(hook):
@@ -76,9 +77,9 @@ def test_consoles_agree_in_whatever_order_they_learn_of_things(client, store, hi
             case 1 | 2:
                 Verdicts(history).add("000000", Said(action, chance.choice([None, f"{step}"]), f"operator {step}"))
             case 3:
-                history.silence(step + 1, None, 600)
-            case 4 if history.silences():
-                history.end_silence(chance.choice(history.silences())["id"])
+                Silences(history).add(step + 1, None, 600)
+            case 4 if Silences(history).in_force():
+                Silences(history).end(chance.choice(Silences(history).in_force())["id"])
             case 5:
                 client.flushall()
             case _:
@@ -124,11 +125,11 @@ def test_what_released_consoles_stored_is_kept_and_shared(store, tmp_path):
     exchange(store, *histories)
     for history in histories:
         assert [(each["verdict"], each["comment"]) for each in history.search(Search())] == [("false", "Fishing")] * 2
-        assert [silence["mmsi"] for silence in history.silences()] == [1, 2]
-    histories[0].end_silence(1)
+        assert [silence["mmsi"] for silence in Silences(history).in_force()] == [1, 2]
+    Silences(histories[0]).end(1)
     histories[0].add([event(2, "updated", "critical")])
     exchange(store, *histories)
-    assert [silence["mmsi"] for silence in histories[1].silences()] == [2]
+    assert [silence["mmsi"] for silence in Silences(histories[1]).in_force()] == [2]
     assert histories[0].episode("000002")["verdict"] is None
 
 
@@ -151,7 +152,7 @@ def test_a_slow_receiver_is_not_taken_for_a_dead_console(hook, histories, output
 def test_what_is_refused_or_silenced_is_so_on_both_and_is_sent_once_later(hook, store, histories, outputs):
     tried = []
     hook.status = lambda alert: tried.append(alert["id"]) or 400
-    silence = histories[0].silence(event(2)["data"]["mmsi"], None, 600)
+    silence = Silences(histories[0]).add(event(2)["data"]["mmsi"], None, 600)
     exchange(store, *histories)
     add(histories, event(1), event(2), event(1, "cleared"))
     until(lambda: [output.refused for output in outputs] == [2, 2])
@@ -159,7 +160,7 @@ def test_what_is_refused_or_silenced_is_so_on_both_and_is_sent_once_later(hook, 
     hook.status = lambda alert: 204
     outputs[1].outbox.send_again()
     until(lambda: [output.refused for output in outputs] == [0, 0] and len(hook.received) == 2)
-    histories[1].end_silence(silence)
+    Silences(histories[1]).end(silence)
     exchange(store, *histories)
     until(lambda: not any(output.outbox.held_back() or output.outbox.count("waiting") for output in outputs))
     assert ids(hook) == ["1 raised", "1 cleared", "2 raised"]

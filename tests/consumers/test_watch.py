@@ -279,7 +279,7 @@ def test_each_console_has_its_own_session_which_can_end(context, start, receiver
         for typed in ("错误的口令", token):
             page.get_by_label("This console needs its token").fill(typed)
             page.keyboard.press("Enter")
-            expect(page.get_by_placeholder("That token was wrong")).to_have_count(int(typed != token))
+            expect(page.get_by_text("That token was wrong")).to_have_count(int(typed != token))
         expect(page.locator("#count")).to_have_text("No alerts.")
     pages[1].get_by_role("button", name="Sign out").click()
     expect(pages[1].locator("#login")).to_be_visible()
@@ -287,7 +287,7 @@ def test_each_console_has_its_own_session_which_can_end(context, start, receiver
     expect(pages[0].locator("#count")).to_have_text("No alerts.")
     context.clear_cookies()
     expect(pages[0].locator("#login")).to_be_visible()
-    expect(pages[0].locator("#offline")).to_be_visible()
+    expect(pages[0].locator("#count")).to_be_empty()
 
 
 @pytest.mark.parametrize("where", ["run", "cluster"])

@@ -6,8 +6,9 @@ import pytest
 
 from tests.stream.scenes import A, B, box, bystander, lives, rules, summaries
 from tests.traffic import LAT, START, raised, sail, score
+from wakeline.api.policy import policy_of
 from wakeline.base.errors import WakelineError
-from wakeline.producers.watch_list import WatchListFile, read_watch_list
+from wakeline.producers.watch_list import read_watch_list
 
 IMO = 9074729
 
@@ -72,12 +73,13 @@ def test_a_bad_list_names_its_fault(tmp_path, text, cause):
 
 def test_a_changed_list_is_read_again_and_a_broken_one_leaves_the_last(tmp_path):
     listing(tmp_path, f"mmsi\n{A}\n")
-    file = WatchListFile(path := tmp_path / "list.csv")
-    assert file.changed() is None
+    policy = policy_of(1, (), (), None, watch_list=(path := tmp_path / "list.csv"))
+    assert policy.changed() is None
     path.write_text(f"mmsi\n{A}\n{B}\n")
-    assert len(file.changed().entries) == 2
+    assert len(policy.changed().watch_list.entries) == 2
     path.write_text("mmsi\nnone\n")
-    assert (file.changed(), len(file.watch_list.entries)) == (None, 2)
+    broken = policy.changed()
+    assert len(broken.watch_list.entries) == 2 and "is not in use" in broken.faults[0]
 
 
 @pytest.mark.parametrize(

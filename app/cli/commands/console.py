@@ -14,7 +14,7 @@ _REDIS_PATIENCE_S = 3.0  # an alert may be waiting on the answer
 
 @click.command()
 @options.kafka_option
-@options.redis_options
+@options.redis_options()
 @options.prefix_option
 @options.state_option
 @options.console_options
@@ -48,5 +48,5 @@ def console(
         store = checkpoint_store(redis, redis_password, prefix, _REDIS_PATIENCE_S)
         topics = ensure_topics(cluster, with_reports=False)
         turns_of = partial(store.turns, topics["alerts"].id)
-        with keeping_watch(watch, folder, metrics, turns_of) as shown:
+        with keeping_watch(watch, folder, metrics, turns_of, store.shelf) as shown:
             Follower(cluster, store, shown, topics, on_turn).run(stop)

@@ -17,7 +17,7 @@ PORT = 8652
 
 @click.command()
 @options.kafka_option
-@options.redis_options
+@options.redis_options()
 @options.model_option
 @options.prefix_option
 @option(
@@ -48,6 +48,7 @@ def worker(
     from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.cluster.worker import Worker, WorkerSettings
     from wakeline.consumers.sinks.model_fit import FitWatch, ModelFit
+    from wakeline.consumers.store.orders import Orders
     from wakeline.models.watch import ModelWatch
     from wakeline.monitoring.metrics import Metrics
     from wakeline.monitoring.scoring_metrics import ScoringMetrics
@@ -65,7 +66,8 @@ def worker(
     stop = stop_on_signal()
     with serving(Site(listen, PORT), metrics), naming_failures(cluster):
         store = checkpoint_store(redis, redis_password, prefix)
-        settings = WorkerSettings(cluster, store.added_vessels().joined_to(policy), step_interval, session_timeout)
+        policy = Orders.kept_in(None, store.shelf).joined_to(policy)
+        settings = WorkerSettings(cluster, policy, step_interval, session_timeout)
         if not models.model:
             logger.info("There is no model, so the starter is used")
         warm_up()

@@ -1,9 +1,8 @@
 // Verdicts, comments, silences and the watch list. Each acts on what the address selects at that instant.
+import { drafts } from "./drafts.js";
 import { byId, operator, selection } from "./page.js";
-import { save } from "./server.js";
+import { remove, save } from "./server.js";
 import { isBeacon } from "./words.js";
-
-const VERDICTS = ["confirmed", "false"];
 
 async function confirmed(question) {
   const dialog = byId("sure");
@@ -17,12 +16,14 @@ async function confirmed(question) {
 export class Actions {
   #form = byId("actions");
   #alert = null;
-  #busy = new Set();
+  #last = Promise.resolve();
+  #given = null; // the verdict that this page has just given, until the alert is read again
 
-  constructor(queue) {
-    this.queue = queue;
-    const { silence, quiet } = this.#form.elements;
-    silence.addEventListener("change", () => (quiet.hidden = !silence.value));
+  constructor(queue, { role, excusable }) {
+    Object.assign(this, { queue, excusable, mayAct: role !== "viewer" });
+    const { silence, quiet, comment } = this.#form.elements;
+    comment.addEventListener("input", () => this.#alert && drafts.keep(this.#alert.episode, comment.value));
+    silence.addEventListener("change", () => (quiet.disabled = !silence.value));
     // Enter in the comment box presses the form's first button, which only adds the comment.
     const others = { remark: () => this.#comment(), reopen: () => this.judge(null), quiet: () => this.#silence(), next: () => queue.step(1) };
     this.#form.addEventListener("submit", (event) => {
@@ -30,53 +31,60 @@ export class Actions {
       const { name } = event.submitter;
       name in others ? others[name]() : this.judge(name);
     });
-    byId("listing").addEventListener("submit", (event) => (event.preventDefault(), this.#list(event.target)));
-    // The buttons change with the first click of a double one, and the second would land on another.
-    for (const form of [this.#form, byId("listing")]) form.addEventListener("click", (event) => event.detail > 1 && event.target.name !== "next" && event.preventDefault());
+    byId("listing").addEventListener("submit", (event) => (event.preventDefault(), this.#list(event.submitter.name)));
   }
 
   clear() {
     this.#alert = null;
     for (const form of [this.#form, byId("listing")]) form.reset(), (form.hidden = true);
-    this.#form.elements.quiet.hidden = true;
+    this.#form.elements.quiet.disabled = true;
   }
 
+  // Buttons are disabled and never hidden, so that a second click cannot land on another.
   show({ alert, vessel, listed }) {
-    this.#alert = alert;
-    this.#form.hidden = !alert;
-    this.#form.elements.reopen.hidden = !alert?.verdict;
-    for (const verdict of VERDICTS) this.#form.elements[verdict].hidden = alert?.verdict === verdict;
-    this.#form.elements.acknowledged.hidden = Boolean(alert?.verdict);
+    const { comment, reopen, acknowledged, confirmed, false: wrong } = this.#form.elements;
+    if (alert && !this.#alert) comment.value = drafts.of(alert.episode).text;
+    [this.#alert, this.#given, this.#form.hidden] = [alert, null, !alert];
+    [reopen.disabled, acknowledged.disabled] = [!alert?.verdict, Boolean(alert?.verdict)];
+    for (const verdict of [confirmed, wrong]) verdict.disabled = alert?.verdict === verdict.name;
+    const mayBeRoutine = alert?.severity === "warning" && alert.kinds.every((kind) => this.excusable.includes(kind));
+    Object.assign(byId("routine-here"), { hidden: !mayBeRoutine, href: `#desk/routine/${alert?.episode}` });
     const listing = byId("listing");
     listing.hidden = !vessel;
-    listing.elements.note.hidden = listing.elements.add.hidden = Boolean(listed);
-    listing.elements.remove.hidden = !listed;
+    listing.elements.note.disabled = listing.elements.add.disabled = Boolean(listed);
+    listing.elements.remove.disabled = !listed;
   }
 
-  async #once(path, method, body) {
-    if (this.#busy.has(path)) return false;
-    this.#busy.add(path);
-    return save(path, method, body).finally(() => this.#busy.delete(path));
+  // One at a time and in order, so that none is dropped and each knows of the last.
+  #inTurn = (act) => (this.#last = this.#last.then(act));
+
+  async #say(episode, path, method, body) {
+    const { text, key } = drafts.of(episode);
+    const saved = await save(`alerts/${episode}/${path}`, method, { ...body, comment: text.trim() || null, key, operator: operator() });
+    if (saved && drafts.of(episode).key === key) {
+      drafts.forget(episode);
+      if (this.#alert?.episode === episode) this.#form.elements.comment.value = "";
+    }
+    return saved;
   }
 
-  async #say(path, method, body) {
-    const { what, key } = selection();
-    const box = this.#form.elements.comment;
-    if (what !== "alert") return;
-    const comment = (this.#alert?.episode === key && box.value.trim()) || null;
-    const saved = await this.#once(`alerts/${key}/${path}`, method, { ...body, comment, operator: operator() });
-    if (saved && comment === box.value.trim()) box.value = "";
-  }
-
-  // The key never replaces a verdict, and the server refuses one on fewer findings than there are.
-  judge(verdict, onlyIfWaiting = false) {
+  // The server refuses a verdict on fewer findings than there are, or over one that the officer has not seen.
+  judge(verdict, byKey = false) {
     const { key } = selection();
     const shown = this.#alert?.episode === key ? this.#alert : this.queue.find(key);
-    if (shown && !(onlyIfWaiting && shown.verdict)) return this.#say("verdict", "PUT", { verdict, findings: shown.findings });
+    if (!shown || !this.mayAct) return;
+    this.#inTurn(async () => {
+      const seen = this.#given?.episode === key ? this.#given.verdict : shown.verdict;
+      const isWeak = byKey || verdict === "acknowledged";
+      const over = !isWeak ? [null, seen] : verdict === "acknowledged" ? [null] : [null, "acknowledged"];
+      if (!over.includes(seen)) return;
+      if (await this.#say(key, "verdict", "PUT", { verdict, findings: shown.findings, over })) this.#given = { episode: key, verdict };
+    });
   }
 
   #comment() {
-    if (this.#form.elements.comment.value.trim()) this.#say("comments", "POST", {});
+    const { episode } = this.#alert;
+    this.#inTurn(() => drafts.of(episode).text.trim() && this.#say(episode, "comments", "POST", {}));
   }
 
   async #silence() {
@@ -85,12 +93,13 @@ export class Actions {
     const isDistress = field === "kind" ? alert.kind === "distress" : isBeacon(alert.mmsi);
     const whose = field === "kind" ? "any distress beacon" : "this distress beacon";
     if (isDistress && !(await confirmed(`For ${minutes / 60} h, no alert of ${whose} will sound, show in the queue or be sent on.`))) return;
-    const body = { [field]: alert[field], minutes: Number(minutes), operator: operator() };
-    if (await this.#once("silences", "POST", body)) [silence.value, quiet.hidden] = ["", true];
+    const critical = alert.severity !== "critical" ? false : null;
+    const body = { [field]: alert[field], minutes: Number(minutes), critical, operator: operator() };
+    if (await this.#inTurn(() => save("silences", "POST", body))) [silence.value, quiet.disabled] = ["", true];
   }
 
-  async #list(form) {
-    const path = `watch-list/${selection().key}`;
-    await (form.elements.add.hidden ? this.#once(path, "DELETE") : this.#once(path, "PUT", { note: form.elements.note.value, operator: operator() }));
+  #list(action) {
+    const [path, { note }] = [`watch-list/${selection().key}`, byId("listing").elements];
+    this.#inTurn(() => (action === "remove" ? remove(path) : save(path, "PUT", { note: note.value, operator: operator() })));
   }
 }

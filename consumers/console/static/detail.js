@@ -27,7 +27,7 @@ async function loadVessel({ key, hours, since, until, with: partner }) {
     loadTrack(key, period),
     api(`vessels/${key}/alerts`),
     api(`activities?mmsi=${key}&limit=50`),
-    api("watch-list").catch(() => []), // the status strip tells when Redis is away
+    api("watch-list"),
     api(`vessels/${key}/forecast`),
     /^\d{1,9}$/.test(partner) && Promise.all([api(`vessels/${partner}`), loadTrack(partner, period)]),
   ]);

@@ -73,6 +73,11 @@ export class Filters {
     const reset = () => this.set(Object.fromEntries(NAMES.slice(1).map((name) => [name, null])));
     fill("chips", chips, chips.length > 0 && button("Reset filters", reset, { class: "link" }));
     banner("refused", this.isReversed && "The period ends before it begins.");
+    const { q, state, kind, severity, since, until } = this.values;
+    for (const format of ["csv", "geojson"]) {
+      if (this.isReversed) byId(format).removeAttribute("href");
+      else byId(format).href = `api/alerts.${format}?${query({ q, state, kind, severity, since, until })}`;
+    }
     byId("lists").hidden = this.isReversed;
   }
 }

@@ -1,5 +1,6 @@
 import { Actions } from "./actions.js";
 import { Alarm } from "./alarm.js";
+import { Desk } from "./desk.js";
 import { Detail } from "./detail.js";
 import { Filters } from "./filters.js";
 import { finder } from "./finder.js";
@@ -30,14 +31,15 @@ const alarm = new Alarm();
 const filters = new Filters(session, () => (queue.refresh(), find()));
 const queue = new Queue(filters, ({ critical, ringed }) => (alarm.show(critical), map.ring(ringed)));
 const find = finder(filters);
-const actions = new Actions(queue);
+const actions = new Actions(queue, session);
 const replay = new Replay(map);
 const detail = new Detail(map, replay, actions);
+const desk = new Desk(map, session);
 let [ticks, revision] = [0, null];
 
 // A tab that is out of sight keeps only its queue, and so its alarm.
 function refreshAll() {
-  for (const refresh of [queue.refresh, ...(document.hidden ? [] : [find, detail.refresh, replay.refresh, map.refresh])]) refresh();
+  for (const refresh of [queue.refresh, ...(document.hidden ? [] : [find, detail.refresh, desk.refresh, replay.refresh, map.refresh])]) refresh();
 }
 
 // It asks, and holds no stream open: a browser has only six connections for all of a host's tabs.
@@ -54,8 +56,10 @@ const KEYS = {
   j: () => (queue.step(1), detail.open()),
   k: () => (queue.step(-1), detail.open()),
   a: (event) => event.repeat || actions.judge("acknowledged", true),
+  c: (event) => event.repeat || actions.judge("confirmed", true),
+  f: (event) => event.repeat || actions.judge("false", true),
   "/": () => byId("filters").elements.q.focus(),
-  Escape: () => (location.hash = ""),
+  Escape: () => desk.isEditing || (location.hash = ""),
 };
 
 addEventListener("keydown", (event) => {
@@ -66,7 +70,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key](event);
 });
-addEventListener("hashchange", () => (queue.show(), detail.open()));
+addEventListener("hashchange", () => (queue.show(), detail.open(), desk.open()));
 addEventListener("saved", refreshAll);
 document.addEventListener("visibilitychange", refreshAll);
 byId("failure").addEventListener("click", () => banner("failure"));
@@ -78,12 +82,17 @@ byId("menu").addEventListener("click", ({ target }) => (target.ariaExpanded = ta
 byId("operator").value = localStorage.operator ?? "";
 byId("operator").addEventListener("input", ({ target }) => (localStorage.operator = target.value));
 addEventListener("storage", () => (byId("operator").value = localStorage.operator ?? ""));
-byId("sign-out").hidden = !session.has_token;
+root.dataset.signed = session.role;
+byId("operator").hidden = Boolean(session.name);
+Object.assign(byId("signed"), { hidden: !session.name, textContent: `${session.name}, ${session.role}` });
+byId("sign-out").hidden = !session.can_sign_out;
 byId("sign-out").addEventListener("click", async () => {
   if (!(await save("session", "DELETE"))) return;
   localStorage.removeItem("operator");
+  sessionStorage.clear();
   location.reload();
 });
 new Worker("static/ticker.js").addEventListener("message", () => (checkConnection(), alarm.tick(), poll()));
 detail.open();
+desk.open();
 poll();

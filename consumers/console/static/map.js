@@ -55,11 +55,13 @@ export class SeaMap {
   #past = null;
   #ringed = new Map();
   #zoneLabels = [];
+  isSketching = false; // a click is then a corner, and opens no vessel
+  fromFiles = { everywhere: [], watch_list: { count: 0, entries: [] } };
 
   constructor({ tile_url: tileUrl, extent }) {
     const map = L.map("map", { worldCopyJump: true, minZoom: 2, maxZoom: 17, fadeAnimation: false }).setView([30, 0], 2);
     this.map = map;
-    this.#frame(extent);
+    this.#frameTraffic(extent);
     map.attributionControl.setPrefix("Leaflet").addAttribution("Shorelines: GSHHG. Not for navigation.");
     this.land = retrying(new LandLayer(), "The shoreline").addTo(map);
     if (tileUrl) retrying(L.tileLayer(tileUrl), "The map's tiles").addTo(map);
@@ -85,7 +87,7 @@ export class SeaMap {
   }
 
   // Shows where the traffic is, once.
-  #frame(extent) {
+  #frameTraffic(extent) {
     if (!extent || this.#placed) return;
     this.#placed = true;
     this.map.fitBounds(extent, { maxZoom: 11, padding: [20, 20], animate: false });
@@ -102,7 +104,7 @@ export class SeaMap {
 
   #click({ containerPoint }) {
     const index = this.vessels.nearest(containerPoint);
-    if (index === null) return;
+    if (index === null || this.isSketching) return;
     const mmsi = this.vessels.vessels.mmsi[index];
     const alert = this.labels.ringed.get(mmsi);
     location.hash = alert ? `alert/${alert.episode}` : `vessel/${mmsi}`;
@@ -115,10 +117,11 @@ export class SeaMap {
   }
 
   refresh = refresher("The map", async () => {
-    if (!this.#placed) this.#frame((await api("session")).extent);
+    if (!this.#placed) this.#frameTraffic((await api("session")).extent);
     const { wanted, shown } = this.#layers;
     if (wanted !== shown) {
-      const { zones, traffic } = await api("layers");
+      const { zones, traffic, ...others } = await api("layers");
+      Object.assign(this.fromFiles, others);
       this.zones.clearLayers().addData(zones);
       Object.assign(this.traffic, { scales: traffic }).redraw();
       [this.#zoneLabels, this.#layers.shown] = [zones.features.map(zoneLabel), wanted];
@@ -144,6 +147,11 @@ export class SeaMap {
     }
   }
 
+  frame(bounds, padding = [0, 0]) {
+    this.#placed = true;
+    this.map.invalidateSize().fitBounds(bounds, { maxZoom: 14, padding, animate: false });
+  }
+
   useLayers(version) {
     this.#layers.wanted = version;
   }
@@ -167,10 +175,7 @@ export class SeaMap {
     const own = alert ? { ...alert, ...alert.vessel } : vessel && { ...vessel, last: vessel.lat !== null && [vessel.lat, vessel.lon] };
     const other = alert?.other ?? selected?.other;
     Object.assign(this.labels, { marks, chosen: [own && { ...own, isSelected: true }, other].filter(Boolean) });
-    if (moveThere && framed.length) {
-      this.#placed = true;
-      this.map.invalidateSize().fitBounds(framed, { maxZoom: 14, padding: [50, 50], animate: false });
-    }
+    if (moveThere && framed.length) this.frame(framed, [50, 50]);
     this.#paint();
   }
 

@@ -42,6 +42,7 @@ const rivalsTable = (rivals = []) => table("Fixes in doubt", null, rivals.slice(
 export function alertPanel({ alert, alerts }) {
   const vessel = { ...alert, ...alert.vessel };
   const news = alert.events.filter((event) => !event.type.endsWith("cleared")).slice(-MOST_MOMENTS);
+  const said = alert.log.findLast(({ comment }) => comment);
   const isBack = !alert.verdict && alert.verdict_time && alert.log.findLast(({ action }) => action !== "comment")?.action !== "reopened";
   return {
     about: [
@@ -54,7 +55,7 @@ export function alertPanel({ alert, alerts }) {
       isBack && element("p", { class: "tag warning" }, "There is a new finding since the last verdict."),
       alert.other && note("The other vessel: ", vesselLink(alert.other), ` (${particulars(alert.other)})`),
       alert.mmsis && note("Vessels affected: ", alert.mmsis.map((mmsi, index) => [index > 0 && ", ", vesselLink({ mmsi, name: String(mmsi) })])),
-      alert.comment && note(`Comment: ${alert.comment}`),
+      said && note(`Comment: ${said.comment}${said.operator ? ` (${said.operator})` : ""}`),
       alert.outside_model_area && note(OUTSIDE),
     ],
     findings: [

@@ -1,6 +1,7 @@
+import { Endings } from "./endings.js";
 import { MOST_LISTED } from "./filters.js";
 import { button, byId, element, fill, line, query, selection } from "./page.js";
-import { api, refresher, save } from "./server.js";
+import { api, refresher } from "./server.js";
 import { clock, kindName, nameOf, standing } from "./words.js";
 
 const isWaiting = (alert) => !alert.verdict && !alert.silenced;
@@ -24,14 +25,21 @@ function card(alert) {
   return element("li", {}, link);
 }
 
-function silenceRow({ id, mmsi, name, kind, until, operator }) {
+function silenceText({ mmsi, name, kind, until, operator, criticals }) {
   const what = [mmsi && (name ? `${name}, MMSI ${mmsi}` : `MMSI ${mmsi}`), kind && kindName(kind)].filter(Boolean).join(", ");
-  const text = `${what} silenced until ${clock(until)} UTC${operator ? ` by ${operator}` : ""}`;
-  return element("li", { "data-id": id }, text, button("End", () => save(`silences/${id}`, "DELETE")));
+  return `${what} silenced until ${clock(until)} UTC${operator ? ` by ${operator}` : ""}${criticals.length ? "" : ", but for critical alerts"}`;
+}
+
+function countText({ alerts, more }) {
+  const [current, waiting] = [alerts.filter((alert) => !alert.cleared), alerts.filter(isWaiting)];
+  const over = waiting.filter((alert) => alert.cleared).length;
+  const ofThese = current.length ? `, ${waiting.length - over || "all"}${waiting.length > over ? " not" : ""} dealt with` : "";
+  return alerts.length ? `${current.length} going on${ofThese}; ${over} over and not dealt with${more ? `; only the worst ${alerts.length} are listed` : ""}` : "No alerts.";
 }
 
 export class Queue {
   #alerts = [];
+  #silences = new Endings("silences", "End");
   // The order of the list, as it last was with the selected alert in its place: a verdict sends that to the bottom.
   #anchor = { episode: null, order: [], waiting: false };
 
@@ -41,20 +49,15 @@ export class Queue {
 
   refresh = refresher("The queue", async () => {
     const { list, q, state, kind, severity, since, until } = this.filters.values;
-    const wanted = query(this.filters.isReversed ? {} : { q, state, kind, severity, since, until });
-    const queue = await api(`queue?${wanted}&limit=${this.filters.limit}`);
+    const [wanted, { isReversed }] = [query({ q, state, kind, severity, since, until }), this.filters];
+    const queue = await api(`queue?${isReversed ? "" : wanted}&limit=${this.filters.limit}`);
     if (!queue) throw new Error("the server answered 404");
     this.onUrgent(queue);
     document.title = queue.going_on ? `(${queue.going_on}) Wakeline` : "Wakeline";
-    byId("csv").href = `api/alerts.csv?${wanted}`;
-    byId("geojson").href = `api/alerts.geojson?${wanted}`;
     this.#alerts = queue.alerts;
     this.show();
-    fill("silences", queue.silences.map(silenceRow));
-    const waiting = queue.alerts.filter(isWaiting);
-    const current = waiting.filter((alert) => !alert.cleared).length;
-    const more = queue.more ? `; only the worst ${queue.alerts.length} are listed` : "";
-    fill("count", queue.alerts.length ? `${current} going on, ${waiting.length - current} over and not dealt with${more}` : "No alerts.");
+    fill("silences", this.#silences.rows(queue.silences.map((silence) => [silence.id, () => silenceText(silence)])));
+    fill("count", countText(queue));
     const offer = (text, values) => button(text, () => this.filters.set(values), { class: "link" });
     fill("unlisted", queue.notes_hidden && offer("Notes are hidden", { severity: "info" }), queue.silenced_hidden && offer("Silenced alerts are hidden", { state: "all" }));
     if (list === "alerts") byId("more").hidden = !queue.more || this.filters.limit >= MOST_LISTED;

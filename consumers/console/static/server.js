@@ -1,53 +1,65 @@
 // Asks the server, and makes sure that a failure shows.
-import { banner, byId } from "./page.js";
+import { banner, byId, operator, query } from "./page.js";
 import { exactClock } from "./words.js";
 
 const PATIENCE_MS = 6000;
 const troubles = new Map();
 let asking = null;
+let hasSession = false;
+
+const faultText = ({ loc, msg }) => `${loc.at(-1)}: ${msg}`;
 
 class Refusal extends Error {
   constructor(status, detail) {
-    super(typeof detail === "string" ? detail.replace(/\.$/, "") : `the server answered ${status}`);
+    super(typeof detail === "string" ? detail.replace(/\.$/, "") : (detail?.map?.(faultText).join("; ") ?? `the server answered ${status}`));
     this.status = status;
   }
 }
 
-// A header holds bytes, so the token goes as UTF-8.
-const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+const request = (path, method, body, patience = PATIENCE_MS) =>
+  fetch(`api/${path}`, { method, headers: body ? { "Content-Type": "application/json" } : {}, body: body && JSON.stringify(body), signal: AbortSignal.timeout(patience) });
 
-async function signIn() {
+async function signIn(ways = []) {
+  // Nothing that the last session showed may stay on the screen.
+  if (hasSession) return location.reload();
   const dialog = byId("login");
-  const { token } = dialog.querySelector("form").elements;
+  const { name, password } = dialog.querySelector("form").elements;
+  const hasAccounts = ways.includes("password");
+  name.parentElement.hidden = !hasAccounts;
+  password.previousElementSibling.textContent = !hasAccounts ? "This console needs its token" : ways.includes("token") ? "Password, or with no name the token" : "Password";
   for (;;) {
     dialog.showModal();
     await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-    const ask = async () => fetch("api/session", { headers: { Authorization: `Bearer ${asHeader(token.value)}` }, signal: AbortSignal.timeout(PATIENCE_MS) });
-    const response = await ask().catch(() => null);
-    Object.assign(token, { value: "", placeholder: response?.ok ? "" : response ? "That token was wrong" : "The console did not answer" });
+    const [given, refusal] = [{ name: name.value, password: password.value }, dialog.querySelector("[role=alert]")];
+    password.value = refusal.textContent = "";
+    if (!given.password) continue;
+    const response = await request("session", "POST", given).catch(() => null);
     if (response?.ok) return;
+    refusal.textContent = (await response?.json().catch(() => null))?.detail ?? "The console did not answer.";
   }
 }
 
 // A GET gives null for something that is not there.
-export async function api(path, method = "GET", body = undefined) {
-  const headers = body ? { "Content-Type": "application/json" } : {};
-  const response = await fetch(`api/${path}`, { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
+export async function api(path, method = "GET", body = undefined, patience = PATIENCE_MS) {
+  const response = await request(path, method, body, patience).catch(() => {
     throw new Error("the server does not answer");
   });
-  if (response.status === 401) asking ??= signIn().finally(() => (asking = null));
   if (response.status === 204 || (response.status === 404 && method === "GET")) return null;
-  if (!response.ok) throw new Refusal(response.status, (await response.json().catch(() => null))?.detail);
-  return response.json();
+  if (response.ok) return (hasSession = true), response.json();
+  const refusal = await response.json().catch(() => null);
+  if (response.status === 401) asking ??= signIn(refusal?.sign_in).finally(() => (asking = null));
+  throw new Refusal(response.status, refusal?.detail);
 }
 
-// An operator must never think that a change was saved when it was not.
+// An operator must never think that a change was saved when it was not. Gives the answer, or true; false if it failed.
 export async function save(path, method, body) {
-  const failure = await api(path, method, body).then(() => null, (error) => `That was not saved: ${error.message}.`);
+  const [answer, failure] = await api(path, method, body).then((answer) => [answer ?? true], (error) => [false, `That was not saved: ${error.message}.`]);
   banner("failure", failure);
   dispatchEvent(new Event("saved"));
-  return !failure;
+  return answer;
 }
+
+export const remove = (path) => save(`${path}?${query({ operator: operator() })}`, "DELETE");
 
 // Tells that a part of the page is out of date or, with no reason, that it no longer is.
 export function trouble(part, reason) {

@@ -1,0 +1,153 @@
+"""The routine that an alert suggests, the alerts that a routine would have excused, and routines to offer unasked."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from wakeline.base.errors import WakelineError
+from wakeline.base.geometry import METRES_PER_DEGREE
+from wakeline.base.toolkit.records import fields
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS, LARGE_M
+from wakeline.consumers.results.wording import position_text
+from wakeline.consumers.store.history import History
+from wakeline.stream.routines.matching import NO_ROUTINE, Case, routine_for
+from wakeline.stream.routines.reading import Routines, excusable_kinds
+
+Episode = dict[str, Any]  # with its `events`
+Feature = dict[str, Any]
+
+# By judgement: ships that wait or work in one place lie within a mile or two of each other.
+_MARGIN_M, _MOST_RADIUS_M, _ALIKE_M = 2 * 1852, 10 * 1852, 5 * 1852
+_LEAST_FALSE, _MOST_FALSE, _MOST_TRIED = 3, 300, 2000
+_FOUND_THERE = """severity = 1
+    AND episode IN (SELECT episode FROM kinds WHERE kind IN (SELECT value FROM json_each(:kinds)))
+    AND json_extract(data, '$.position.lat') BETWEEN :south AND :north
+    AND json_extract(data, '$.position.lon') BETWEEN :west AND :east"""
+_JUDGED = "episode IN (SELECT episode FROM verdicts) AND +severity = 1 AND +verdict IN ('false', 'confirmed')"
+
+
+def _findings(episode: Episode) -> list[dict[str, Any]]:
+    """The events that asked for an officer. Those of earlier releases do not say, and all count."""
+    return [
+        event
+        for event in episode["events"]
+        if not event["type"].endswith("cleared") and event["data"].get("news", "found") in ("found", "worse")
+    ]
+
+
+def _kind(event: dict[str, Any]) -> str:
+    return event["data"].get("about", event["data"]["kind"])
+
+
+def _offsets_m(places: Sequence[dict[str, Any]], origin: dict[str, Any]) -> np.ndarray:
+    """North and east."""
+    degrees = np.array(
+        [(each["lat"] - origin["lat"], (each["lon"] - origin["lon"] + 180) % 360 - 180) for each in places]
+    )
+    return degrees * (METRES_PER_DEGREE, METRES_PER_DEGREE * math.cos(math.radians(origin["lat"])))
+
+
+def _circle(places: Sequence[dict[str, Any]]) -> tuple[list[float], int]:
+    origin, offsets = places[0], _offsets_m(places, places[0])
+    offsets = offsets[np.hypot(*offsets.T) <= _MOST_RADIUS_M]
+    north, east = middle = (offsets.min(axis=0) + offsets.max(axis=0)) / 2
+    lon = origin["lon"] + east / METRES_PER_DEGREE / math.cos(math.radians(origin["lat"]))
+    centre = [round((lon + 180) % 360 - 180, 5), round(origin["lat"] + north / METRES_PER_DEGREE, 5)]
+    return centre, round(np.hypot(*(offsets - middle).T).max() + _MARGIN_M)
+
+
+def _class_of(episodes: Sequence[Episode]) -> dict[str, Any]:
+    """A vessel that gives no type is of no class. A small one's routine does not excuse a ship."""
+    group, lengths = episodes[0]["vessel"]["type"], [each["vessel"].get("length") for each in episodes]
+    if group not in GROUPS[1:]:
+        return {"mmsi": episodes[0]["mmsi"]}
+    return {"ship_types": [group]} | (
+        {"max_length": LARGE_M} if all(0 < (each or 0) < LARGE_M for each in lengths) else {}
+    )
+
+
+def proposal_for(episodes: Sequence[Episode]) -> Feature:
+    """Of alerts that are alike: what was found in them, around where it was found, for their class of ship."""
+    first, events = episodes[0], [event for episode in episodes for event in _findings(episode)]
+    if any(episode["severity"] == "critical" for episode in episodes):
+        raise WakelineError("a critical alert cannot be routine")
+    if never := [_kind(event) for event in events if _kind(event) not in excusable_kinds()]:
+        raise WakelineError(f"an alert of the kind {never[0]} cannot be routine")
+    if not (places := [event["data"]["position"] for event in events if event["data"]["position"]["lat"] is not None]):
+        raise WakelineError("the alert has no position")
+    if first["kind"] == "zone" and "zone_rule" not in first:
+        raise WakelineError("the alert is from an earlier release, which did not note the zone's rule")
+    (centre, radius_m), whose = _circle(places), _class_of(episodes)
+    who = (first["vessel"]["name"] or first["mmsi"]) if "mmsi" in whose else first["vessel"]["type"]
+    where = position_text({"lon": centre[0], "lat": centre[1]})
+    properties = {
+        "name": f"{first['kind'].replace('-', ' ').capitalize()}, {who}, near {where}"[:80],
+        "kinds": list(dict.fromkeys([first["kind"], *map(_kind, events)])),
+        **whose,
+        **({"zone_rule": first["zone_rule"]} if first["kind"] == "zone" else {}),
+        "radius": radius_m,
+        "episode": first["episode"],
+    }
+    return {"type": "Feature", "geometry": {"type": "Point", "coordinates": centre}, "properties": properties}
+
+
+def _covers(routines: Routines, event: dict[str, Any], vessel: dict[str, Any]) -> bool:
+    """Whenever it happened. An alert gives only the group of a type, for which one of its codes stands."""
+    data, case, codes = event["data"], Case.blank(), excusable_kinds()
+    if _kind(event) not in codes or data["position"]["lat"] is None or vessel["type"] not in GROUPS:
+        return False
+    values = {"kind": codes[_kind(event)], "zone_rule": data.get("zone_rule", _kind(event) == "zone")}
+    values |= {"mmsi": vessel["mmsi"], "ship_type": np.argmax(GROUPS.index(vessel["type"]) == GROUP_OF)}
+    values |= {"length": vessel.get("length") or 0, "lat": data["position"]["lat"], "lon": data["position"]["lon"]}
+    for name, value in values.items():
+        fields(case)[name] = value
+    return routine_for(routines.index, case) != NO_ROUTINE
+
+
+def would_excuse(routines: Routines, episode: Episode, other: dict[str, Any] | None = None) -> bool:
+    """All of a warning's findings. `other` is the second vessel, if it has one."""
+    return episode["severity"] == "warning" and all(
+        _covers(routines, event, event["data"]["vessel"] | {"mmsi": episode["mmsi"]})
+        or bool(other and _covers(routines, event, other))
+        for event in _findings(episode)
+    )
+
+
+def _with_events(history: History, found: list[dict[str, Any]]) -> Iterator[Episode]:
+    return filter(None, (history.episode(each["episode"]) for each in found))
+
+
+def warnings_near(history: History, routines: Routines, kinds: Sequence[str]) -> Iterator[Episode]:
+    """Of these kinds, about the area of the first routine; the latest first."""
+    area, margin = routines.areas.index.zones[0], _MOST_RADIUS_M / METRES_PER_DEGREE  # she may have moved on since
+    box = {side: area[side] + margin * sign for side, sign in (("south", -1), ("north", 1), ("west", -3), ("east", 3))}
+    return _with_events(history, history.where(_FOUND_THERE, box | {"kinds": json.dumps(kinds)}, _MOST_TRIED))
+
+
+def _likeness(episode: Episode) -> tuple[Any, ...]:
+    return episode["kind"], episode.get("zone_rule"), json.dumps(_class_of([episode]))
+
+
+def offers(history: History, routines: Routines) -> list[Feature]:
+    """Where several like warnings were marked false, and none confirmed. Each lists its `episodes`."""
+    judged = history.where(_JUDGED, {}, _MOST_FALSE)
+    alike: dict[tuple[Any, ...], list[Episode]] = {}
+    for episode in _with_events(history, judged):
+        if episode["position"]["lat"] is not None and not would_excuse(routines, episode):
+            alike.setdefault(_likeness(episode), []).append(episode)
+    made = []
+    for left in alike.values():
+        while len(left) >= _LEAST_FALSE:
+            is_near = np.hypot(*_offsets_m([each["position"] for each in left], left[0]["position"]).T) <= _ALIKE_M
+            near = [each for each, close in zip(left, is_near, strict=True) if close]
+            if len(near) >= _LEAST_FALSE and all(each["verdict"] == "false" for each in near):
+                left = [each for each, close in zip(left, is_near, strict=True) if not close]
+                with suppress(WakelineError):  # of a kind that is never routine
+                    made.append(proposal_for(near) | {"episodes": [each["episode"] for each in near]})
+            else:
+                left = left[1:]
+    return made
