@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,19 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.geometry import METRES_PER_DEGREE
 from wakeline.base.toolkit.records import fields
 from wakeline.base.vessel_classes import GROUP_OF, GROUPS, LARGE_M
+from wakeline.consumers.console.scenes import seconds
 from wakeline.consumers.results.wording import position_text
 from wakeline.consumers.store.history import History
+from wakeline.stream.behaviours.registry import BY_NAME
 from wakeline.stream.routines.matching import NO_ROUTINE, Case, routine_for
 from wakeline.stream.routines.reading import Routines, excusable_kinds
 
-Episode = dict[str, Any]  # with its `events`
+Episode = dict[str, Any]  # with its `events`, and the `points` of its track
 Feature = dict[str, Any]
 
 # By judgement: ships that wait or work in one place lie within a mile or two of each other.
 _MARGIN_M, _MOST_RADIUS_M, _ALIKE_M = 2 * 1852, 10 * 1852, 5 * 1852
-_LEAST_FALSE, _MOST_FALSE, _MOST_TRIED = 3, 300, 2000
+_LEAST_FALSE, _MOST_FALSE, _MOST_TRIED, _PLACES_TRIED = 3, 300, 2000, 10
 _FOUND_THERE = """severity = 1
     AND episode IN (SELECT episode FROM kinds WHERE kind IN (SELECT value FROM json_each(:kinds)))
     AND json_extract(data, '$.position.lat') BETWEEN :south AND :north
@@ -37,6 +40,13 @@ def _findings(episode: Episode) -> list[dict[str, Any]]:
         for event in episode["events"]
         if not event["type"].endswith("cleared") and event["data"].get("news", "found") in ("found", "worse")
     ]
+
+
+def _way(episode: Episode) -> list[dict[str, Any]]:
+    """Where she went while it lasted. An episode outlasts its findings by their hold."""
+    hold_s = BY_NAME[episode["kind"]].kind.hold_s
+    start, end = seconds(episode["raised"]), seconds(episode["cleared"]) - hold_s if episode["cleared"] else math.inf
+    return [{"lat": lat, "lon": lon} for when, lat, lon, *_ in episode["points"] if start <= when <= end]
 
 
 def _kind(event: dict[str, Any]) -> str:
@@ -54,7 +64,7 @@ def _offsets_m(places: Sequence[dict[str, Any]], origin: dict[str, Any]) -> np.n
 def _circle(places: Sequence[dict[str, Any]]) -> tuple[list[float], int]:
     origin, offsets = places[0], _offsets_m(places, places[0])
     offsets = offsets[np.hypot(*offsets.T) <= _MOST_RADIUS_M]
-    north, east = middle = (offsets.min(axis=0) + offsets.max(axis=0)) / 2
+    north, east = middle = ((offsets.min(axis=0) + offsets.max(axis=0)) / 2).tolist()
     lon = origin["lon"] + east / METRES_PER_DEGREE / math.cos(math.radians(origin["lat"]))
     centre = [round((lon + 180) % 360 - 180, 5), round(origin["lat"] + north / METRES_PER_DEGREE, 5)]
     return centre, round(np.hypot(*(offsets - middle).T).max() + _MARGIN_M)
@@ -81,7 +91,10 @@ def proposal_for(episodes: Sequence[Episode]) -> Feature:
         raise WakelineError("the alert has no position")
     if first["kind"] == "zone" and "zone_rule" not in first:
         raise WakelineError("the alert is from an earlier release, which did not note the zone's rule")
-    (centre, radius_m), whose = _circle(places), _class_of(episodes)
+    (centre, radius_m), whose = (
+        _circle([*places, *(place for each in episodes for place in _way(each))]),
+        _class_of(episodes),
+    )
     who = (first["vessel"]["name"] or first["mmsi"]) if "mmsi" in whose else first["vessel"]["type"]
     where = position_text({"lon": centre[0], "lat": centre[1]})
     properties = {
@@ -95,30 +108,38 @@ def proposal_for(episodes: Sequence[Episode]) -> Feature:
     return {"type": "Feature", "geometry": {"type": "Point", "coordinates": centre}, "properties": properties}
 
 
-def _covers(routines: Routines, event: dict[str, Any], vessel: dict[str, Any]) -> bool:
+def _covers(routines: Routines, event: dict[str, Any], place: dict[str, Any], vessel: dict[str, Any]) -> bool:
     """Whenever it happened. An alert gives only the group of a type, for which one of its codes stands."""
     data, case, codes = event["data"], Case.blank(), excusable_kinds()
-    if _kind(event) not in codes or data["position"]["lat"] is None or vessel["type"] not in GROUPS:
+    if _kind(event) not in codes or place["lat"] is None or vessel["type"] not in GROUPS:
         return False
     values = {"kind": codes[_kind(event)], "zone_rule": data.get("zone_rule", _kind(event) == "zone")}
     values |= {"mmsi": vessel["mmsi"], "ship_type": np.argmax(GROUPS.index(vessel["type"]) == GROUP_OF)}
-    values |= {"length": vessel.get("length") or 0, "lat": data["position"]["lat"], "lon": data["position"]["lon"]}
+    values |= {"length": vessel.get("length") or 0, "lat": place["lat"], "lon": place["lon"]}
     for name, value in values.items():
         fields(case)[name] = value
     return routine_for(routines.index, case) != NO_ROUTINE
 
 
 def would_excuse(routines: Routines, episode: Episode, other: dict[str, Any] | None = None) -> bool:
-    """All of a warning's findings. `other` is the second vessel, if it has one."""
+    """All of a warning's findings, all along her way. `other` is the second vessel, if it has one."""
+    events, way = _findings(episode), _way(episode)
+    found = [(event, event["data"]["position"]) for event in events]
+    found += [(event, place) for event in events[-1:] for place in way[:: -1 - len(way) // _PLACES_TRIED]]
     return episode["severity"] == "warning" and all(
-        _covers(routines, event, event["data"]["vessel"] | {"mmsi": episode["mmsi"]})
-        or bool(other and _covers(routines, event, other))
-        for event in _findings(episode)
+        _covers(routines, event, place, event["data"]["vessel"] | {"mmsi": episode["mmsi"]})
+        or bool(other and _covers(routines, event, place, other))
+        for event, place in found
     )
 
 
+def with_track(history: History, episode: dict[str, Any]) -> Episode:
+    return episode | {"points": (history.track(episode["episode"]) or {}).get("points", [])}
+
+
 def _with_events(history: History, found: list[dict[str, Any]]) -> Iterator[Episode]:
-    return filter(None, (history.episode(each["episode"]) for each in found))
+    episodes = filter(None, (history.episode(each["episode"]) for each in found))
+    return (with_track(history, episode) for episode in episodes)
 
 
 def warnings_near(history: History, routines: Routines, kinds: Sequence[str]) -> Iterator[Episode]:
@@ -132,22 +153,27 @@ def _likeness(episode: Episode) -> tuple[Any, ...]:
     return episode["kind"], episode.get("zone_rule"), json.dumps(_class_of([episode]))
 
 
+def _near(episodes: list[Episode], centre: Episode) -> list[Episode]:
+    offsets = _offsets_m([each["position"] for each in episodes], centre["position"])
+    return list(compress(episodes, np.hypot(*offsets.T) <= _ALIKE_M))
+
+
 def offers(history: History, routines: Routines) -> list[Feature]:
     """Where several like warnings were marked false, and none confirmed. Each lists its `episodes`."""
-    judged = history.where(_JUDGED, {}, _MOST_FALSE)
     alike: dict[tuple[Any, ...], list[Episode]] = {}
-    for episode in _with_events(history, judged):
+    for episode in _with_events(history, history.where(_JUDGED, {}, _MOST_FALSE)):
         if episode["position"]["lat"] is not None and not would_excuse(routines, episode):
             alike.setdefault(_likeness(episode), []).append(episode)
-    made = []
-    for left in alike.values():
-        while len(left) >= _LEAST_FALSE:
-            is_near = np.hypot(*_offsets_m([each["position"] for each in left], left[0]["position"]).T) <= _ALIKE_M
-            near = [each for each, close in zip(left, is_near, strict=True) if close]
-            if len(near) >= _LEAST_FALSE and all(each["verdict"] == "false" for each in near):
-                left = [each for each, close in zip(left, is_near, strict=True) if not close]
+    made, offered = [], set[str]()
+    for episodes in alike.values():
+        for near in (_near(episodes, centre) for centre in episodes):
+            names = [each["episode"] for each in near]
+            if (
+                len(near) >= _LEAST_FALSE
+                and offered.isdisjoint(names)
+                and {each["verdict"] for each in near} == {"false"}
+            ):
+                offered.update(names)
                 with suppress(WakelineError):  # of a kind that is never routine
-                    made.append(proposal_for(near) | {"episodes": [each["episode"] for each in near]})
-            else:
-                left = left[1:]
+                    made.append(proposal_for(near) | {"episodes": names})
     return made

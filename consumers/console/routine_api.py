@@ -42,7 +42,8 @@ class Routine(Body):
 
 
 def _feature(console: ConsoleState, body: Routine) -> Feature:
-    proposed = proposals.proposal_for([known_episode(console, body.episode)]) if body.episode else {"properties": {}}
+    episode = body.episode and proposals.with_track(console.history, known_episode(console, body.episode))
+    proposed = proposals.proposal_for([episode]) if episode else {"properties": {}}
     given = body.model_dump(exclude_unset=True, exclude={"geometry", "operator"})
     replaced = _OF_CLASS if body.mmsi else ("mmsi",) if body.ship_types else ()
     properties = {"name": "Routine"} | proposed["properties"] | dict.fromkeys(replaced) | given

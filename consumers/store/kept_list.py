@@ -125,9 +125,9 @@ class KeptList:
         theirs = self._merged(read_or_discard(lambda: self._decoded(shared.read()), shared.discard))
         self._take(theirs.values())
         merged = self._entries
-        if self._merged(merged.values()) != theirs:
+        if is_behind := self._merged(merged.values()) != theirs:
             shared.rewrite(lambda content: self._writing(merged, content))
         with self._lock, suppress(OSError):  # with a full disk, memory has it
             if self._merged(self._decoded(self._shelf.read())) != self._merged(merged.values()):
                 self._shelf.rewrite(lambda content: self._writing(merged, content))
-        self._agreed = content, merged
+        self._agreed = None if is_behind else (content, merged)

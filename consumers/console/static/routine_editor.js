@@ -33,7 +33,7 @@ export class RoutineEditor {
     });
   }
 
-  // An offer that covers several alerts is known by the first of them.
+  // An alert that is part of an offer opens that, which covers the others too.
   async load(episode) {
     const [offers, alert] = await Promise.all([api("routines/proposed"), api(`alerts/${episode}`)]);
     const offer = offers.find(({ episodes }) => episodes.includes(episode));
