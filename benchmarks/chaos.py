@@ -241,11 +241,12 @@ def _fixes(table: Table) -> list[tuple[int, float]]:
 def _check(logs: list[Table], lines: list[bytes], received: list[dict]) -> bool:
     messages = NmeaDecoder("roof", Tally()).decode(b"".join(lines))
     undisturbed = Sequencer(Tally()).push(Chunk("roof", messages, live=True, stopping=True))
-    stored, sent, expected = Counter(fix for log in logs for fix in _fixes(log)), set(_fixes(messages)), _ids(*logs)
+    stored, sent, expected = Counter(fix for log in logs for fix in _fixes(log)), set(_fixes(undisturbed)), _ids(*logs)
     with suppress(AssertionError):
         until(lambda: expected <= {alert["id"] for alert in received}, 120)
     told, twice = Counter(alert["id"] for alert in received), stored.total() - len(stored)
-    print(f"Reports: {len(sent):,} sent, {len(sent - stored.keys())} missing, {twice} stored twice")
+    print(f"Reports: {len(_fixes(messages)):,} sent, of which an undisturbed run takes {len(sent):,} not to be repeats")
+    print(f"Of those, {len(sent - stored.keys())} missing, {twice} stored twice")
     print(f"Alerts at the webhook: {len(told):,}, and {told.total() - len(told)} repeats")
     wanted = {"one engine on the stored log": expected, "an undisturbed run on all that was sent": _ids(undisturbed)}
     for name, ids in wanted.items():
