@@ -18,13 +18,17 @@ GROUP_OF[[0, *range(100, 256)]] = UNKNOWN
 GROUP_OF[[30, 31, 32, 52, 50, 36, 37]] = FISHING, TOWING, TOWING, TUG, PILOT, PLEASURE, PLEASURE
 GROUP_OF[40:50] = GROUP_OF[60:70] = PASSENGER
 GROUP_OF[70:80], GROUP_OF[80:90] = CARGO, TANKER
+_TRAWLER, TUG_AND_BARGE = 38, 86  # since ITU-R M.1371-6
+GROUP_OF[_TRAWLER], GROUP_OF[TUG_AND_BARGE] = FISHING, TOWING
 SAILING_TYPE = 36
 IS_HIGH_SPEED = np.arange(256) // 10 == 4
 
 # Those with a duty come close to others, and stop, for a living. The tenders include dredgers and patrol boats.
 NO_DUTY, TOWS, PILOTS, TENDS = range(4)
 DUTY_OF = np.full(256, NO_DUTY)
-DUTY_OF[[31, 32, 52, 57]], DUTY_OF[50], DUTY_OF[[33, 34, 51, 53, 54, 55, 56]] = TOWS, PILOTS, TENDS
+DUTY_OF[[31, 32, 52, 57, TUG_AND_BARGE]], DUTY_OF[50], DUTY_OF[[33, 34, 39, 51, 53, 54, 55, 56]] = TOWS, PILOTS, TENDS
+# Research, icebreaking, buoys, cables, pipes; fish farms, offshore support, construction, crews and other support.
+DUTY_OF[[1, 4, 5, 6, 7, 13, 14, 17, 18, 19]] = TENDS
 
 SHIP_M = 50  # a vessel of this length must show a ship's lights (COLREGs, rule 23)
 LARGE_M = 80  # by judgement: about the least of a seagoing coaster

@@ -6,9 +6,10 @@ from wakeline.base.geometry import KNOT, bearing, length_of, offset, wrapped
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import FISHING, GROUP_OF, SHIP_M, is_large
 from wakeline.producers.messages import Message
+from wakeline.producers.sequencing.gear_names import is_called_gear, is_digit_at, tells_a_voltage, tells_its_charge
 from wakeline.producers.sequencing.register import Spot, Vessel
 from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
-from wakeline.stream.log.names import has_word, is_digit_at, name_length, tells_its_battery
+from wakeline.stream.log.names import name_length
 from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, MAX_GAP_S, SHIP, Particulars
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN
 
@@ -16,21 +17,23 @@ _FLYING_KN = 75.0
 _LEAST_LEG_M, _SHARPEST_TURN_DEG = 100.0, 45.0
 _HOVER_S = 1800.0
 _ADRIFT_KN = 3.0
-_BUOY, _NET = (np.frombuffer(word, np.uint8) for word in (b"BUOY", b"NET"))
+_LONGEST_GEAR_M = 10  # that a buoy gives as its length
 
 
 @compiled
 def _is_gear(named: Particulars, message: Message) -> bool:
     """Net buoys use any number. Most add their battery's charge to their name, and have no type."""
-    made_up = is_placeholder(message.mmsi)
+    made_up, length = is_placeholder(message.mmsi), name_length(named)
+    if not is_large(named.ship_type, named.length) and tells_a_voltage(named, length):
+        return True
     if not (made_up or named.ship_type == 0 or GROUP_OF[named.ship_type] == FISHING):
         return False
-    length = name_length(named)
-    numbered = not length or is_digit_at(named, length - 1) or message.mmsi >= 900_000_000
-    if made_up and numbered and not (named.ship_type or named.length or message.sog > _ADRIFT_KN):
+    numbered, adrift = is_digit_at(named, length - 1), not message.sog > _ADRIFT_KN
+    unlike_a_name = numbered or not length or message.mmsi >= 900_000_000
+    if made_up and unlike_a_name and adrift and not (named.ship_type or named.length):
         return True
-    called_so = made_up and (has_word(named, length, _BUOY) or has_word(named, length, _NET))
-    return called_so or tells_its_battery(named, length)
+    may_be_called_so = made_up or (numbered and adrift and named.length <= _LONGEST_GEAR_M)
+    return tells_its_charge(named, length) or (may_be_called_so and is_called_gear(named, length))
 
 
 @compiled

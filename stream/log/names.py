@@ -5,8 +5,9 @@ import numpy as np
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.log.records import NAME_BYTES, Particulars
 
-_PERCENT, _VOLTS, _DOT, _ZERO, _NINE, _A, _Z = b"%V.09AZ"
-_IS_STATE_TYPE = np.isin(np.arange(256), (35, 51, 55, 58, 59))  # military, rescue, law, hospital, neutral state
+_A, _Z = b"AZ"
+# Government, military, patrol, rescue, law, hospital, neutral state.
+_IS_STATE_TYPE = np.isin(np.arange(256), (3, 35, 39, 51, 55, 58, 59))
 _WORDS = "WARSHIP NAVY NAVAL GOV GOVT COASTGUARD GUARD CG CGC USCG USCGC CCGS USS USNS HMS HMCS HMAS HMNZS RFA NOAA"
 _STATE_WORDS = np.array([list(word.encode().ljust(12, b"\0")) for word in _WORDS.split()], np.uint8)
 
@@ -20,26 +21,8 @@ def name_length(named: Particulars) -> int:
 
 
 @compiled
-def is_digit_at(named: Particulars, index: int) -> bool:
-    return bool(index >= 0 and _ZERO <= named.name[index] <= _NINE)
-
-
-@compiled
 def _is_letter_at(named: Particulars, index: int) -> bool:
     return bool(0 <= index < NAME_BYTES and _A <= named.name[index] <= _Z)
-
-
-@compiled
-def tells_its_battery(named: Particulars, length: int) -> bool:
-    """Its name ends as in 97%, 7.8V or 8V2."""
-    last = length - 1
-    if length < 3:
-        return False
-    if named.name[last] == _PERCENT:
-        return is_digit_at(named, last - 1)
-    if named.name[last] == _VOLTS:
-        return is_digit_at(named, last - 1) and named.name[last - 2] == _DOT
-    return is_digit_at(named, last) and named.name[last - 1] == _VOLTS and is_digit_at(named, last - 2)
 
 
 @compiled
