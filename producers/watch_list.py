@@ -12,7 +12,7 @@ from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.text_files import opened_as_text
 from wakeline.producers.messages import Tally
 from wakeline.stream.alerts.kinds import SEVERITIES
-from wakeline.stream.vessels import flags_by_spelling
+from wakeline.stream.countries import flag_code
 from wakeline.stream.watch_list import Entry, WatchList
 
 MAX_BYTES = 20 << 20
@@ -37,21 +37,20 @@ def _number(cells: Mapping[str, str], name: str, digits: int) -> int:
     return 0 if text in _BLANKS else int(text)
 
 
-def _entry(cells: Mapping[str, str], flags: Mapping[str, str]) -> Entry:
+def _entry(cells: Mapping[str, str]) -> Entry:
     flag, severity = cells.get("flag", ""), cells.get("severity", "").lower() or "warning"
     mmsi, imo = _number(cells, "mmsi", 9), _number(cells, "imo", 7)
-    if flag and flag.casefold() not in flags and not (mmsi or imo):
+    if flag and not flag_code(flag) and not (mmsi or imo):
         raise ValueError(f"the flag {flag!r} is not known; give its two letters, such as PA")
     if severity not in SEVERITIES:
         raise ValueError(f"severity is {', '.join(SEVERITIES)}, not {severity!r}")
     note = cells.get("note", "")[:_NOTE_LETTERS]
-    return Entry(mmsi, imo, cells.get("name", ""), flags.get(flag.casefold(), ""), note, SEVERITIES.index(severity))
+    return Entry(mmsi, imo, cells.get("name", ""), flag_code(flag) or "", note, SEVERITIES.index(severity))
 
 
 def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
     if path.stat().st_size > MAX_BYTES:
         raise WakelineError(f"{path} is over {MAX_BYTES >> 20} MB, the most for a watch list")
-    flags = flags_by_spelling()
     member, head = opened_as_text(Member(str(path), lambda: path.open("rb"), True), encoding)
     header = delimited.find_header(head, lambda names: len(matching.match_columns(names, _COLUMNS, {})))
     places = matching.match_columns(header.names, _COLUMNS, {}) if header else {}
@@ -62,7 +61,7 @@ def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
         for row in zip(*(as_text(block[name]).to_pylist() for name in places), strict=True):
             cells = {name: name_text((cell or "").encode()) for name, cell in zip(places, row, strict=True)}
             try:
-                entries += [_entry(cells, flags)] if any(cells.get(name) for name in _IDENTIFYING) else []
+                entries += [_entry(cells)] if any(cells.get(name) for name in _IDENTIFYING) else []
             except ValueError as error:
                 raise WakelineError(f"{path} cannot be used: {error}") from error
     if +tally.dropped:

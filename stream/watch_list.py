@@ -12,9 +12,9 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.models.chart.marks import NO_CELL, find_key
 from wakeline.stream.alerts.kinds import WARNING
+from wakeline.stream.countries import digits_of
 from wakeline.stream.log.mmsi import country_digits
 from wakeline.stream.log.records import NAME_BYTES, Report
-from wakeline.stream.vessels import countries
 
 NOT_LISTED = NO_CELL
 _BY_MMSI, _BY_IMO, _BY_NAME = 1 << 60, 2 << 60, 3 << 60
@@ -77,7 +77,7 @@ def _keys(entry: Entry) -> Iterator[int]:
         yield from (kind | number for kind, number in ((_BY_MMSI, entry.mmsi), (_BY_IMO, entry.imo)) if number)
         return
     name = name_key(np.frombuffer(entry.name.encode()[:NAME_BYTES], np.uint8))
-    flags = [digits for digits, (code, _) in countries().items() if code == entry.flag] if entry.flag else [0]
+    flags = digits_of(entry.flag) if entry.flag else [0]
     yield from (_BY_NAME | name << 10 | digits for digits in flags if name or digits)
 
 

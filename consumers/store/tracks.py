@@ -19,11 +19,12 @@ from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.damage import DamagedError
 from wakeline.consumers.store.database import Database, Schema
+from wakeline.stream.countries import state_name
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
 from wakeline.stream.log.records import BEACON, POSITION, REPORT, SHIP
 from wakeline.stream.output import Rival
-from wakeline.stream.vessels import countries, flag_of, vessel_facts
+from wakeline.stream.vessels import flag_of, vessel_facts
 
 FILE = "tracks.sqlite"
 KEPT_DAYS = 14.0
@@ -114,7 +115,7 @@ def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
         **{name: stored[name] and round(stored[name], digits) for name, digits in _DIGITS.items()},
         "eta": eta_text(stored["eta"]),
         "status": None if stored["status"] == NO_STATUS else stored["status"],
-        "flag_state": next((name for code, name in countries().values() if code == facts["flag"]), None),
+        "flag_state": facts["flag"] and state_name(facts["flag"]),
         **({"type": "beacon"} if is_beacon(stored["mmsi"]) else {}),
     }
 

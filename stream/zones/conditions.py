@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.sea.surroundings import FAR_M
-from wakeline.stream.vessels import countries, flags_by_spelling
+from wakeline.stream.countries import digits_of, flag_code, flag_codes
 from wakeline.stream.zones.records import BY_CLOCK, BY_DAY, BY_NIGHT, UNKNOWN_STATUS, Conditions
 from wakeline.stream.zones.values import METRES, amount, is_yes, phrases
 
@@ -37,20 +36,13 @@ _CLOCK = r"([01]?\d|2[0-4])(?:[:.]?([0-5]\d))?"
 _HOURS = re.compile(rf"{_CLOCK}(?:-|\u2013|to){_CLOCK}(?:(?:utc|z)(?:([+-]){_CLOCK})?)?")
 
 
-@cache
-def _digits_by_name() -> dict[str, list[int]]:
-    return {
-        phrases([spelling])[0]: [digits for digits, (each, _) in countries().items() if each == code]
-        for spelling, code in flags_by_spelling().items()
-    } | {str(digits): [digits] for digits in countries()}
-
-
 def _flags(value: object, row: Table) -> None:
     chosen = np.zeros(8 * row["flags"].size, bool)
     for phrase in phrases(value):
-        if phrase not in _digits_by_name():
-            raise ValueError(f"flags takes states' names or two-letter codes, or the digits of an MMSI, not {phrase!r}")
-        chosen[_digits_by_name()[phrase]] = True
+        digits = [each for each in flag_codes() if str(each) == phrase] or digits_of(flag_code(phrase) or "")
+        if not digits:
+            raise ValueError(f"flags takes states' names or codes, or the digits of an MMSI, not {phrase!r}")
+        chosen[digits] = True
     row["flags"] = np.packbits(chosen, bitorder="little")
 
 
