@@ -6,7 +6,7 @@ import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.messages import MESSAGE
-from wakeline.stream.log.records import Identity, Particulars
+from wakeline.stream.log.records import TEXTS, Identity, Particulars
 
 _FIELDS = (*(Particulars.dtype.names or ()), *(Identity.dtype.names or ()))
 
@@ -29,11 +29,11 @@ class ListedVessels:
 
     def fill(self, messages: Table) -> Table:
         """What a message lacks, it takes from its vessel's latest row before it, or else from the first after."""
-        wanted = _keys(messages)
+        wanted, is_text = _keys(messages), np.isin(messages["kind"], TEXTS)
         for field, (keys, values) in self._columns.items():
             after = np.searchsorted(keys, wanted, "right")
             before = np.maximum(after - 1, 0)
             row = np.where(keys[before] >> 32 == messages["mmsi"], before, np.minimum(after, len(keys) - 1))
-            lacking = (keys[row] >> 32 == messages["mmsi"]) & ~_is_known(messages[field])
+            lacking = (keys[row] >> 32 == messages["mmsi"]) & ~_is_known(messages[field]) & ~is_text
             messages[field][lacking] = values[row[lacking]]
         return messages

@@ -15,18 +15,20 @@ from wakeline.base.toolkit.records import f8, u1, u4
 from wakeline.stream.counts import Counts
 from wakeline.stream.log.eta import is_eta
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import BEACON, POSITION, Identity, Motion, Particulars
+from wakeline.stream.log.records import AID as AID
+from wakeline.stream.log.records import BEACON, MAYDAY, POSITION, REMARK, TEXTS, Identity, Mark, Motion, Particulars
 
 logger = logging.getLogger(__name__)
 
-# Kinds of message besides the log's POSITION and BEACON. From an archive, a position may carry particulars too.
-STATIC, BASE_STATION, AID, RESCUE_AIRCRAFT = range(16, 20)
+# Kinds of message besides those that the log has too. From an archive, a position may carry particulars.
+STATIC, BASE_STATION, RESCUE_AIRCRAFT = 16, 17, 19
 LISTED = 20  # a row of a separate table of particulars, which are joined to the positions
 UNUSED, _BAD_MMSI = 253, 254  # `checked` drops these
 KIND_OF_TYPE = {
     **dict.fromkeys((1, 2, 3, 18, 19, 27), POSITION),
-    **{4: BASE_STATION, 5: STATIC, 9: RESCUE_AIRCRAFT, 14: BEACON, 21: AID, 24: STATIC},
+    **{4: BASE_STATION, 5: STATIC, 9: RESCUE_AIRCRAFT, 12: REMARK, 14: REMARK, 21: AID, 24: STATIC, 28: AID},
 }
+LAST_TYPE = max(KIND_OF_TYPE)
 
 REORDER_S = 3.0  # how long a report waits for earlier ones that are still on their way
 UNNAMED_RECEIVERS = 1 << 31  # while files are read, each stands for the receivers that it does not name
@@ -35,9 +37,12 @@ DOUBTFUL_SECONDS = 61, 62, 63  # in place of a fix's UTC second: manual input, d
 _LONGEST_M, _WIDEST_M = 500, 125  # nothing afloat is larger; a gateway may fill an unknown size with ones
 _DEEPEST_M = 30.0
 _MOST_WARNINGS = 100
+_IS_FIXED_AID = np.isin(
+    np.arange(256), (1, 2, 3, *range(5, 20))
+)  # reference points, racons, structures, lights, beacons
 
 
-class Message(Identity, Particulars, Motion):
+class Message(Mark, Identity, Particulars, Motion):
     kind: u1
     time: f8  # seconds since 1970, UTC; NaN if unknown, like every float here
     mmsi: u4
@@ -135,6 +140,9 @@ def _judge(messages: Table) -> None:
                 message.kind = RESCUE_AIRCRAFT
             elif is_aid(message.mmsi):
                 message.kind = AID
+        if message.kind == AID:
+            message.off_position &= not _IS_FIXED_AID[message.aid_type]  # some always have the flag set
+            message.ship_type, message.second = 0, NO_SECOND  # its position may be an old one, and tells of no clock
         if not 0 <= message.sog < (1022.5 if message.kind == RESCUE_AIRCRAFT else 102.25):
             message.sog = np.nan
         if not 0 <= message.cog < 359.95:
@@ -180,8 +188,13 @@ def informative(messages: Table) -> Table:
     return only(messages, wanted)
 
 
+def are_urgent(messages: Table) -> Table:
+    """Which are never held back, or dropped for their times."""
+    return (messages["kind"] == BEACON) | (messages["kind"] == MAYDAY)
+
+
 def for_engine(messages: Table, tally: Tally) -> Table:
-    """Which messages are about vessels or beacons. The others are counted as dropped."""
-    wanted = np.isin(messages["kind"], (POSITION, STATIC, BEACON))
+    """Which messages the picture takes. Those of base stations and aircraft are counted as dropped."""
+    wanted = np.isin(messages["kind"], (POSITION, STATIC, BEACON, AID, *TEXTS))
     tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
     return wanted

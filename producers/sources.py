@@ -22,10 +22,10 @@ from wakeline.producers.listed_vessels import ListedVessels
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import (
     LISTED,
-    STATIC,
     UNNAMED_RECEIVERS,
     Chunk,
     Tally,
+    are_urgent,
     blank_messages,
     for_engine,
     informative,
@@ -35,6 +35,7 @@ from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.log.feeds import FILES
+from wakeline.stream.log.records import POSITION
 
 _GATHER_S = 0.05
 _ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z+]+://.*)")
@@ -89,7 +90,7 @@ def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> S
             kinds = messages["kind"]
             wanted, timed = for_engine(messages, tally), ~np.isnan(messages["time"])
             untimed += int(np.count_nonzero(wanted & ~timed))
-            positions += int(np.count_nonzero(wanted & timed & (kinds != STATIC)))
+            positions += int(np.count_nonzero(wanted & timed & ((kinds == POSITION) | are_urgent(messages))))
             clocks.hear_file(kept := only(messages, wanted & timed))
             yield kept
 

@@ -18,6 +18,8 @@ from wakeline.producers.formats.json_lines import KIND_NAMES
 from wakeline.producers.messages import Tally
 from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.log.eta import eta_text
+from wakeline.stream.log.records import TEXTS
+from wakeline.stream.log.texts import text_in
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output, Rival
 
 _TIMES = ("time", "start", "end", "peak_time", "since")
@@ -79,6 +81,10 @@ def _frame(columns: fields.Columns) -> pd.DataFrame:
 
 def message_frame(messages: Table) -> pd.DataFrame:
     kinds, kind_of = np.unique(messages["kind"], return_inverse=True)
+    texts, holders = np.full(len(messages), None, object), ["name", "call_sign", "destination"]
+    if len(rows := np.flatnonzero(np.isin(messages["kind"], TEXTS))):
+        texts[rows], messages = [text_in(*parts) for parts in messages[holders][rows].tolist()], messages.copy()
+        messages[holders][rows] = b""
     return _frame(
         {
             "kind": pd.Series([KIND_NAMES[kind] for kind in kinds]).array.take(kind_of),
@@ -93,6 +99,7 @@ def message_frame(messages: Table) -> pd.DataFrame:
             "draught": np.ma.masked_equal(messages["draught"].astype(float).round(2), 0),
             "destination": _texts(messages["destination"]),
             "eta": _etas(messages["eta"]),
+            "text": pd.Series(texts, dtype="str").array,
         }
     )
 

@@ -65,7 +65,8 @@ def read_path(path: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
             tally.add_file(own)
         usable |= count > 0
         if not count:
-            complaint = _nothing_usable(member.name, own)
+            damaged = any(warning.startswith(f"{member.name} ") for warning in warned) and not own.read.total()
+            complaint = f"{member.name} is too damaged to be read" if damaged else _nothing_usable(member.name, own)
             if not member.named:
                 logger.warning("Skipped: %s", complaint)
     if not usable:

@@ -17,13 +17,16 @@ from wakeline.base.writing import TIME, WHOLE, letters, put_text, put_value, put
 from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC, Message
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import BEACON, POSITION
+from wakeline.stream.log.records import BEACON, CANCELLATION, MAYDAY, POSITION, REMARK, TEXTS
+from wakeline.stream.log.texts import text_in
 
 KIND_NAMES = {
     **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},
     **{BASE_STATION: "base-station", AID: "aid", RESCUE_AIRCRAFT: "aircraft"},
+    **{MAYDAY: "mayday", CANCELLATION: "cancellation", REMARK: "text"},
 }
 _PARTICULARS = ["name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination", "eta"]
+_OF_STATIONS = ["kind", "name", "call_sign", "destination", "status", "aid_type", "is_virtual", "off_position"]
 _REMEMBERED_VESSELS = 500_000
 _LONGEST_LINE = 320  # less what Python has written of it
 _KINDS = [KIND_NAMES.get(kind, "") for kind in range(max(KIND_NAMES) + 1)]
@@ -97,8 +100,16 @@ def _static_ending(particulars: tuple[Any, ...]) -> bytes:
 
 
 @lru_cache(1 << 16)
-def _station_ending(kind: int, name: bytes, status: int) -> bytes:
-    return _ending({"name": name_text(name) or None} | ({"active": status == BEACON_ACTIVE} if kind == BEACON else {}))
+def _station_ending(
+    kind: int, name: bytes, call_sign: bytes, destination: bytes, status: int, aid_type: int, virtual: bool, off: bool
+) -> bytes:
+    if kind in TEXTS:
+        return _ending({"text": text_in(name, call_sign, destination)})
+    more: dict[int, dict[str, Any]] = {
+        BEACON: {"active": status == BEACON_ACTIVE},
+        AID: {"aid_type": aid_type or None, "virtual": virtual, "off_position": off},
+    }
+    return _ending({"name": name_text(name) or None} | more.get(kind, {}))
 
 
 class JsonLines:
@@ -130,7 +141,7 @@ class JsonLines:
         kinds = np.ascontiguousarray(messages["kind"])
         static = (kinds == STATIC) | (kinds == LISTED)
         stations, endings = np.flatnonzero(~static & (kinds != POSITION)), self._news(messages, static)
-        described = take(messages, stations)[["kind", "name", "status"]].tolist()
+        described = take(messages, stations)[_OF_STATIONS].tolist()
         endings.update(zip(stations.tolist(), starmap(_station_ending, described), strict=True))
         rows, sizes = sorted(endings), np.zeros(len(messages) + 1, np.int64)
         texts = [endings[row] for row in rows]

@@ -24,10 +24,12 @@ from wakeline.producers.formats.archives.sheets import SAMPLE_ROWS, Columns, She
 from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.formats.format import Format
+from wakeline.producers.formats.json_arrays import JsonArrays, has_array_rows
 from wakeline.producers.formats.json_objects import JsonObjects
 from wakeline.producers.formats.json_records import GPSD_REPORTS, OWN_EVENT, Record, collect_records
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
+from wakeline.producers.formats.nmea.logs import SENTENCE_START
 from wakeline.producers.formats.timetext import DAY_FIRST
 from wakeline.producers.messages import LISTED, MESSAGE, STATIC, Tally, blank_messages, checked
 from wakeline.producers.reading import ReadOptions
@@ -35,6 +37,7 @@ from wakeline.producers.reading import ReadOptions
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
 _SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
 _TIME_LINES = ("$PGHP", "\\")  # Gatehouse's, and a tag block by itself, which date the sentence in the next record
+_MOST_KEYS_OF_A_WRAPPER = 8
 _MOST_SHAPES = 1024
 _SURE_AFTER = 64  # records of one shape; until then a live feed's shape is judged again each time that they double
 _MOST_NEW_KEYS = 4096  # in one read of a live feed, since studying them holds up every other
@@ -53,6 +56,10 @@ def _sentences(record: Record) -> bytes:
     for key in _SENTENCE_KEYS:
         if isinstance(text := record.get(key), str) and ("VD" in text or text.startswith(_TIME_LINES)):
             return text.encode(errors="replace")
+    if len(record) <= _MOST_KEYS_OF_A_WRAPPER and "mmsi" not in record:  # it may have them under any name
+        for text in record.values():
+            if isinstance(text, str) and "VD" in text and SENTENCE_START.search(line := text.encode(errors="replace")):
+                return line
     return b""
 
 
@@ -80,10 +87,15 @@ class JsonDecoder:
     """`again` gives a file's bytes from the start. A live feed has none."""
 
     def __init__(
-        self, feed: str, options: ReadOptions, tally: Tally, again: Callable[[], Iterable[bytes]] | None = None
+        self,
+        feed: str,
+        options: ReadOptions,
+        tally: Tally,
+        again: Callable[[], Iterable[bytes]] | None = None,
+        parser: type[JsonObjects | JsonArrays] = JsonObjects,
     ) -> None:
         self._feed, self._options, self._tally, self._again = feed, options, tally, again
-        self._objects = JsonObjects(feed, tally)
+        self._objects = parser(feed, tally)
         self._shapes: dict[tuple[str, ...], _Shape] = {}
         self._samples: dict[tuple[str, ...], list[Record]] = {}  # of the shapes that are not yet sure
         self._keys_allowed = math.inf
@@ -114,7 +126,7 @@ class JsonDecoder:
     def _sheet(self, keys: tuple[str, ...], records: list[Record]) -> Sheet:
         def blocks(places: Mapping[str, int], tally: Tally) -> Iterator[Columns]:
             wanted = tuple((field, keys[place]) for field, place in places.items())
-            fresh = JsonDecoder(self._feed, self._options, tally, self._again)
+            fresh = JsonDecoder(self._feed, self._options, tally, self._again, type(self._objects))
             found = (fresh._records(data, not data) for data in self._again()) if self._again else [records]
             columns = ({field: _column(block, key) for field, key in wanted} for block in found)
             # Each shape asks for the file's dates, which are parsed for the first and remembered for the others.
@@ -168,12 +180,17 @@ class JsonDecoder:
         self._gps_time = times[-1]
         return times[np.searchsorted(rows, np.arange(len(records)), "right")]
 
-    def _time_sentences(self, records: list[Record], rows: list[int], times: Table) -> None:
+    def _stamp_sentences(self, records: list[Record], rows: list[int], times: Table) -> Table:
+        """Fills in the times that their records state, and gives the receivers that they name."""
+        receivers = np.full(len(records), "", object)
         for shape, own_rows, own in self._by_shape(records, rows):
+            if shape and "receiver" in shape.keys:
+                receivers[own_rows] = cells.as_text(_column(own, shape.keys["receiver"])).to_pylist()
             if shape and shape.time:
                 with self._sparing_a_feed([]):  # the sentences stand without it
                     stated = shape.time.times({key: _column(own, shape.keys[key]) for key in shape.time.fields})
                     times[own_rows] = np.where(np.isnan(stated), times[own_rows], stated)
+        return receivers
 
     def _from_fields(self, records: list[Record], rows: list[int]) -> tuple[Table, Table]:
         """A message for each record, and which of them were read."""
@@ -196,14 +213,14 @@ class JsonDecoder:
         texts = list(map(_sentences, records))
         raw = np.fromiter(map(bool, texts), bool, len(texts))
         times = self._gps_times(records) if arrival is None else np.where(raw, np.nan, arrival)
-        self._time_sentences(records, np.flatnonzero(raw).tolist(), times)
+        receivers = self._stamp_sentences(records, np.flatnonzero(raw).tolist(), times)
         messages, read = self._from_fields(records, np.flatnonzero(~raw).tolist())
         messages["time"] = np.where(np.isnan(messages["time"]), times, messages["time"])
         used = np.flatnonzero(raw | read)
         runs = np.split(used, np.flatnonzero(np.diff(raw[used])) + 1) if len(used) else []
         return joined(
             [
-                self._nmea.decode_at(times[run], [texts[row] for row in run.tolist()], arrival)
+                self._nmea.decode_at(times[run], receivers[run].tolist(), [texts[row] for row in run.tolist()], arrival)
                 if raw[run[0]]
                 else take(messages, run)
                 for run in runs
@@ -236,9 +253,9 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
                 yield block
         yield b""
 
-    decoder = JsonDecoder(member.name, options, tally, blocks)
+    decoder = JsonDecoder(member.name, options, tally, blocks, JsonArrays if has_array_rows(head) else JsonObjects)
     yield from in_our_units(map(decoder.unchecked, blocks()), member.name, options, tally)
     decoder.close()
 
 
-FORMAT = Format(lambda head, _: _FIRST_OBJECT.search(head), _read)
+FORMAT = Format(lambda head, _: _FIRST_OBJECT.search(head) or has_array_rows(head), _read)

@@ -1,6 +1,7 @@
 """Connections to live sources. Each gives what it hears until the other side ends or fails, and None while idle."""
 
 import json
+import math
 import os
 import re
 import select
@@ -18,7 +19,9 @@ from wakeline.producers.reading import ReadOptions
 
 POLL_S = 0.2
 _READ_BYTES = 1 << 16
-_GPSD_GREETING, _GPSD_WATCH = b'{"class":"VERSION"', b'?WATCH={"enable":true,"json":true};\n'
+_GPSD_GREETING = b'{"class":"VERSION"'
+# Without split24, gpsd gives a small craft's name only once it has heard both parts of message 24.
+_GPSD_WATCH = b'?WATCH={"enable":true,"json":true,"split24":true};\n'
 _BUSY_S, _LONGEST_BUSY_S = 60.0, 900.0
 _AISSTREAM = "wss://stream.aisstream.io/v0/stream"
 
@@ -84,19 +87,34 @@ def _standard_input(_: SplitResult) -> Link:
             return
 
 
+def _boxes(box: str) -> list[list[list[float]]]:
+    """aisstream ignores the order of a box's corners, so one that crosses 180 degrees is asked for in two halves."""
+    try:
+        south, west, north, east = map(float, box.split(","))
+    except ValueError:
+        south = west = north = east = math.nan
+    if not (abs(south) <= 90 and abs(north) <= 90 and abs(west) <= 360 and abs(east) <= 360):
+        raise ValueError("box takes SOUTH,WEST,NORTH,EAST in degrees, as in 54,10,58,13")
+    if east - west >= 360:
+        west, east = -180, 180
+    west, east = (lon if abs(lon) <= 180 else lon - math.copysign(360, lon) for lon in (west, east))
+    spans = [(west, east)] if west <= east else [(west, 180), (-180, east)]
+    return [[[south, start], [north, end]] for start, end in spans]
+
+
 def _aisstream(url: SplitResult) -> Link:
     from websockets.exceptions import ConnectionClosedOK, InvalidStatus, WebSocketException
     from websockets.sync.client import connect
 
     if not (key := os.environ.get("AISSTREAM_API_KEY")):
         raise ValueError("put your key in the variable AISSTREAM_API_KEY")
-    south, west, north, east = map(float, _setting(url, "box", "-90,-180,90,180").split(","))
+    boxes = _boxes(_setting(url, "box", "-90,-180,90,180"))
     address = _AISSTREAM
     if url.netloc:  # the key travels in the clear only within this machine
         address = f"{'ws' if url.hostname in ('127.0.0.1', '::1', 'localhost') else 'wss'}://{url.netloc}{url.path}"
     try:
         with connect(address, open_timeout=10) as connection:
-            connection.send(json.dumps({"APIKey": key, "BoundingBoxes": [[[south, west], [north, east]]]}))
+            connection.send(json.dumps({"APIKey": key, "BoundingBoxes": boxes}))
             while True:
                 try:
                     data = connection.recv(POLL_S, decode=False)

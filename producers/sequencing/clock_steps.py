@@ -14,10 +14,10 @@ from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.toolkit.records import Record, f4, f8, u4
-from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk
+from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, are_urgent
 from wakeline.producers.sequencing.ordering import LEAP_S, Messages
 from wakeline.producers.sequencing.receiver_clocks import tell_of_error
-from wakeline.stream.log.records import BEACON, MAX_GAP_S, POSITION
+from wakeline.stream.log.records import MAX_GAP_S, POSITION
 
 _SLOTS = 16_381
 # A receiver earns one for each message in order, and pays for each leap. A satellite's never has enough.
@@ -153,35 +153,35 @@ class ClockSteps:
                 self._set_step(feed, number, 0.0)
 
     def admit(self, chunk: Chunk, messages: Table, errors_s: Mapping[int, float]) -> Table:
-        """Those that need wait no longer, less any step. `errors_s` are taken off later. A beacon never waits."""
+        """Those that need wait no longer, less any step. `errors_s` are taken off later. A distress never waits."""
         arrivals = np.full(len(messages), chunk.arrival)
         if held := self.held.pop(chunk.feed, None):
             messages, arrivals = joined([held.messages, messages], MESSAGE), np.append(held.arrivals, arrivals)
         if not len(messages):
             return messages
         admitted, waits = joined([messages], MESSAGE), np.zeros(len(messages), bool)
-        times, beacons, undecided, remembered = admitted["time"], messages["kind"] == BEACON, set(), 0
+        times, urgent, undecided, remembered = admitted["time"], are_urgent(messages), set(), 0
         columns = messages["receiver"].tolist(), times.tolist(), arrivals.tolist()
         for row, (number, time, arrival) in enumerate(zip(*columns, strict=True)):
             if not (pace := self.paces.get(number)):
                 pace = self.paces[number] = _Pace(time, arrival)
-            if number in undecided and not beacons[row]:
+            if number in undecided and not urgent[row]:
                 waits[row] = True
                 continue
             if number in self.steps_s:
-                if not beacons[row]:
+                if not urgent[row]:
                     self._review_step(chunk.feed, number, time, arrival, number in errors_s)
                 times[row] = time = time - self.steps_s.get(number, 0.0)
             if pace.goes_on(time, arrival):
                 pace.time, pace.arrival, pace.orderly = time, arrival, min(_MOST_ORDERLY, pace.orderly + 1)
                 continue
-            if beacons[row]:
+            if urgent[row]:
                 continue
             step_s: float | None = 0.0
             is_stray = False
             if pace.orderly >= _ORDERLY:
                 self._remember(take(admitted[remembered:row], ~waits[remembered:row]))
-                rows = row + np.flatnonzero((messages["receiver"][row:] == number) & ~beacons[row:])[:_MOST_HELD]
+                rows = row + np.flatnonzero((messages["receiver"][row:] == number) & ~urgent[row:])[:_MOST_HELD]
                 step_s, is_stray = self._judge(chunk, take(messages, rows), arrivals[rows], errors_s.get(number, 0.0))
                 remembered = row
             if step_s is None:

@@ -72,7 +72,7 @@ class LiveOrder:
                 del self.streams[name]
 
     def hear(self, chunk: Chunk, ingest: int, logged: float) -> None:
-        """Takes a chunk that has only vessels and beacons."""
+        """Takes a chunk that has only what `for_engine` keeps."""
         self._keep_time(logged)
         if self.newcomers.clocks.is_overgrown and not (self.newcomers.held or self.steps.held):
             self.steps, self.newcomers = ClockSteps(), Newcomers()

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, joined, take
-from wakeline.producers.messages import MESSAGE, Chunk
+from wakeline.producers.messages import MESSAGE, Chunk, are_urgent
 from wakeline.producers.sequencing.ordering import Messages
 from wakeline.producers.sequencing.receiver_clocks import ON_TIME_S, ReceiverClocks
 from wakeline.producers.sequencing.shared_fixes import MOST_ZONE_S, ZONE_STEP_S
-from wakeline.stream.log.records import BEACON
 
 _AGREES_S = 20.0
 _HELD_S, _HELD_FEED_S = 10.0, 120.0  # by this machine's clock, and by the others'
@@ -65,7 +64,7 @@ class Newcomers:
             self.latest = float(self.clocks.corrected(messages[-1:])["time"][0])
 
     def admit(self, chunk: Chunk, messages: Table) -> Table:
-        """Those that need wait no longer, with their times set right. A beacon never waits."""
+        """Those that need wait no longer, with their times set right. A distress never waits."""
         if chunk.feed in self.held:
             messages = joined([self.held.pop(chunk.feed), messages], MESSAGE)
         numbers = dict.fromkeys(messages["receiver"].tolist())
@@ -77,9 +76,9 @@ class Newcomers:
                 self._meet(number, messages, chunk.arrival)
         self._note_latest(take(messages, self._known_rows(messages)))
         self._judge(numbers, chunk)
-        on_trial, beacons = ~self._known_rows(messages), messages["kind"] == BEACON
-        if (held := on_trial & ~beacons).any():
+        on_trial, urgent = ~self._known_rows(messages), are_urgent(messages)
+        if (held := on_trial & ~urgent).any():
             self.held[chunk.feed] = take(messages, held)
         messages = self.clocks.corrected(messages)
-        messages["time"][on_trial & beacons] = self.latest
+        messages["time"][on_trial & urgent] = self.latest
         return take(messages, ~held)

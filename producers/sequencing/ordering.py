@@ -6,8 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, joined, take
-from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Message
-from wakeline.stream.log.records import BEACON
+from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, Message, are_urgent
 
 LEAP_S = 60.0  # a time this far ahead of the clock waits for a second one to agree
 LATEST_S = 3 * 3600.0  # a satellite's reports may be this late. A longer leap waits for many times to agree
@@ -64,11 +63,11 @@ class FeedClock:
     def _sift(self, messages: Table, chunk: Chunk) -> tuple[Table, Table]:
         held = list(range(len(self.suspects)))
         messages, kept = joined([self.suspects, messages], MESSAGE), {}
-        times, beacons = messages["time"].tolist(), (messages["kind"] == BEACON).tolist()
+        times, urgent = messages["time"].tolist(), are_urgent(messages).tolist()
 
         def settle(believed: bool) -> None:
             for row in held:
-                if believed or beacons[row]:
+                if believed or urgent[row]:
                     times[row] = times[row] if believed else self.now or times[row]
                     kept[row] = self._advance(times[row]) if believed else times[row]
                 else:
@@ -86,13 +85,13 @@ class FeedClock:
             if time <= self.now + leap_s or -LEAP_S <= chunk.arrival - time <= LATEST_S:
                 settle(believed=False)
                 kept[row] = self._advance(time)
-            elif beacons[row] and self._is_far_ahead(time):
+            elif urgent[row] and self._is_far_ahead(time):
                 kept[row] = times[row] = self.now
             else:
                 held.append(row)
                 if len(held) >= _MANY or (len(held) >= _SEVERAL and time - times[held[0]] >= _SEVERAL_S):
                     settle(believed=True)
-        pressing = held and (beacons[held[0]] or times[held[-1]] - times[held[0]] >= LEAP_S)
+        pressing = held and (urgent[held[0]] or times[held[-1]] - times[held[0]] >= LEAP_S)
         if held and (chunk.is_final or (chunk.quiet and pressing)):
             settle(believed=not 0 < self.now < times[held[0]] - _LONGEST_LAST_LEAP_S)
         messages["time"] = times

@@ -140,7 +140,7 @@ class Passage(Record):
 
 
 class Call(Record):
-    """One message from a distress beacon."""
+    """One message from a distress beacon or an aid, or a safety text."""
 
     mmsi: u4
     digest: u4

@@ -6,7 +6,7 @@ from wakeline.base.geometry import KNOT, bearing, distance, length_of, offset, v
 from wakeline.base.seamanship import AGROUND, ANCHORED, FASTEST_KN, MOORED, NOT_UNDER_COMMAND, STILL_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel, pinned
-from wakeline.producers.messages import Message
+from wakeline.producers.messages import STATIC, Message
 from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
 from wakeline.producers.sequencing.interference import tell_interference
@@ -36,9 +36,21 @@ from wakeline.producers.sequencing.register import (
     place_in_grid,
 )
 from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences
-from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
+from wakeline.stream.log.copying import copy_motion, copy_text, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import BEACON, ESTABLISHED_FIXES, MAX_GAP_S, POSITION, SHIP, TICK, UNPLACED, Report
+from wakeline.stream.log.records import (
+    AID,
+    BEACON,
+    ESTABLISHED_FIXES,
+    GEAR,
+    MAX_GAP_S,
+    POSITION,
+    SHIP,
+    TICK,
+    UNPLACED,
+    Report,
+)
+from wakeline.stream.log.texts import copy_whole_text, text_digest
 from wakeline.stream.tracks.reach import could_reach, top_speed
 
 TICK_S = 10
@@ -84,8 +96,9 @@ def _is_repeat(vessel: Vessel, message: Message) -> bool:
 
 @compiled
 def _is_repeated_call(register: Register, message: Message) -> bool:
-    """Only a copy of the very same message, so that nothing that a beacon has to say is lost."""
-    digest = (0 if np.isnan(message.lat) else fix_digest(message)) ^ message.status
+    """Only a copy of the very same message, so that nothing that a beacon or a text has to say is lost."""
+    digest = (0 if np.isnan(message.lat) else fix_digest(message)) ^ message.status ^ message.off_position
+    digest ^= text_digest(message)
     call: Call = register.calls[(digest + message.mmsi * 61 + int(message.time)) % len(register.calls)]
     is_repeat = call.mmsi == message.mmsi and call.digest == digest and call.time == message.time
     call.mmsi, call.digest, call.time = message.mmsi, digest, message.time
@@ -215,6 +228,18 @@ def _log_no_fix(register: Register, at: int, message: Message, feed: Feed, log: 
 
 
 @compiled
+def _log_notice(message: Message, feed: Feed, log: Table, now: float) -> None:
+    """Of a beacon or an aid, or a safety text. It takes no room in the register, so it is never refused."""
+    report = _append_report(log, feed, message, now)
+    if message.kind == AID:
+        copy_text(report.name, message.name)
+        report.craft, report.aid_type = GEAR, message.aid_type
+        report.is_virtual, report.off_position = message.is_virtual, message.off_position
+    elif message.kind != BEACON:
+        copy_whole_text(report, message)
+
+
+@compiled
 def _expect(register: Register, message: Message) -> None:
     expect_vessel(register, message.mmsi)
     if message.kind == POSITION and register.used[0] > _CACHED_SPOTS:
@@ -279,8 +304,9 @@ def stamp(
             append_row(log, feed, TICK, tick, tick)
         feed.now = now
         _expect(register, messages[min(index + _AHEAD, len(messages) - 1)])
-        note_heard(receiver_hearing(register, message.receiver ^ feed.id), now)
-        if message.kind != BEACON:
+        if message.kind != AID:  # one that is close by is heard through faults that lose every ship
+            note_heard(receiver_hearing(register, message.receiver ^ feed.id), now)
+        if message.kind == POSITION or message.kind == STATIC:
             at = find_or_add_vessel(register, message.mmsi)
             if at == NONE:
                 feed.refused += 1
@@ -288,6 +314,6 @@ def stamp(
                 _take_message(register, at, message, feed, log, now)
         elif _is_repeated_call(register, message):
             feed.duplicates += 1
-        else:  # it takes no room, so it is never refused
-            _append_report(log, feed, message, now)
+        else:
+            _log_notice(message, feed, log, now)
     return len(messages)

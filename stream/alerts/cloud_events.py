@@ -28,6 +28,7 @@ _CONTACT_LOST = "has its {kind} alert closed as contact lost: the feed is silent
 _ENDINGS = {
     kinds.LAPSED: "is no longer under the {kind} alert",
     kinds.RESUMED: "has resumed its passage, so the {kind} alert is closed",
+    kinds.CANCELLED: "has cancelled its call, so the {kind} alert is closed",
     kinds.OUTGROWN: "has a warning in place of the {kind} note",
     kinds.VESSEL_LOST: "has not been heard for a week, so the {kind} alert is closed",
     kinds.FEED_ENDED: "is no longer watched, so the {kind} alert is closed: the feed has ended",

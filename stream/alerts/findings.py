@@ -1,4 +1,4 @@
-"""All that a behaviour may do besides keeping its own state: find, sustain, end a story, and give its track a rank."""
+"""All that a behaviour may do besides keeping its own state: find, sustain, cancel, end a story, and rank its track."""
 
 from collections.abc import Callable
 
@@ -39,10 +39,21 @@ def find(context: Context, kind: Kind, severity: int, since: float) -> Found:
 
 
 @compiled
+def has_findings(context: Context) -> bool:
+    return bool(context.vessels[context.run.keeper].open_findings)
+
+
+@compiled
 def sustain(context: Context, kind: Kind) -> None:
     """Keeps a finding of this kind going, if there is one, on evidence that would be too weak to make it."""
-    if context.vessels[context.run.keeper].open_findings:
+    if has_findings(context):
         find(context, kind, INFO, 0.0).sustains = True
+
+
+@compiled
+def cancel(context: Context, kind: Kind) -> None:
+    """Ends a warning of this kind at once, if there is one."""
+    find(context, kind, INFO, 0.0).cancels = True
 
 
 @compiled

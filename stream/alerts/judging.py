@@ -125,6 +125,10 @@ def _judge_one(context: Context, track: Track, found: Found) -> None:
     if found.resumes:
         end_story(context, keeper, track, KIND_TABLE[found.kind].story)
         return
+    if found.cancels:
+        if warned != NONE:
+            episodes.withdraw(context, keeper, track, warned, kinds.CANCELLED)
+        return
     if found.sustains:
         for at in (warned, finding_like(keeper, found, True)):
             if at != NONE and not has_ended(finding_of(keeper, at), run.now):

@@ -14,6 +14,7 @@ NEWS = ("found", "worse", "more", "not-heard", "heard")
 FOUND, WORSE, MORE, NOT_HEARD, HEARD = range(len(NEWS))
 # Why it, or the finding that named it, has ended. CONTACT_LOST and FEED_LOST come while the feed is not heard.
 LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST, UNHEARD, CROWDED_OUT, RESUMED = range(8, 17)
+CANCELLED = 17
 # Kinds that share a story tell of one event, and so make one episode. Any other kind is a story by itself.
 ALONE, MOTION, IDENTITY = 0, 64, 65
 MOST_KINDS = MOST_EXCUSES = 64
@@ -50,6 +51,7 @@ class Found(Record):
     stands: bool
     sustains: bool  # it only keeps an earlier finding going, and has no evidence
     resumes: bool  # it says that the vessel is on passage again, which ends its story
+    cancels: bool  # it says that the vessel has taken back what it reported
     glaring: bool  # its evidence outweighs those excuses that ask about this
     grave: bool  # it would matter anywhere
     everyday: bool  # ships do the like on every passage

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from wakeline.base.text import iso_time, name_text
 from wakeline.base.vessel_classes import GROUP_OF, NOUNS
 from wakeline.models.sea.ports import nearest_port, ports
+from wakeline.stream.log.mmsi import is_aid
 from wakeline.stream.log.records import Neighbour
 
 Evidence = dict[str, Any]
@@ -22,6 +23,8 @@ class Wording(NamedTuple):
 
 def vessel_label(mmsi: int, ship_type: int, name: bytes) -> str:
     noun = _BEACONS.get(mmsi // 1_000_000) or NOUNS[GROUP_OF[ship_type]].capitalize()
+    if mmsi // 10_000_000 == 99 and is_aid(mmsi):  # the first spares most callers loading compiled code
+        noun = "Aid to navigation"
     return f"{noun} {name_text(name) or mmsi}"
 
 
@@ -63,6 +66,11 @@ def measured(name: str, value: float, unit: str, time: float, normal: str = "") 
     """A number, and when it held. A sentence quotes its `seen`, so the two cannot differ."""
     seen = _TEXT_OF_UNIT[unit](value) if unit in _TEXT_OF_UNIT else f"{value:.0f} {unit}".rstrip()
     return observed(name, seen, normal) | {"value": round(float(value), 5), "unit": unit, "time": iso_time(time)}
+
+
+def place_words(lat: float, lon: float, time: float) -> tuple[str, list[Evidence]]:
+    place = [measured("latitude", lat, "°N", time), measured("longitude", lon, "°E", time)]
+    return ", ".join(item["seen"] for item in place), place
 
 
 def whereabouts(lat: float, lon: float, time: float) -> tuple[str, Evidence]:

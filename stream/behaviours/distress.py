@@ -1,58 +1,102 @@
-"""A distress beacon that is active. Its alert follows it as it drifts."""
+"""A distress beacon that is active, or a vessel that has sent a MAYDAY as text. Its alert follows it as it drifts."""
 
 import numpy as np
 
 from wakeline.base.geometry import distance
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8, u4
-from wakeline.stream.alerts.findings import find, sustain
+from wakeline.stream.alerts.findings import cancel, evidence_getter, find, has_findings, sustain
 from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
-from wakeline.stream.alerts.phrases import Wording, measured, observed
+from wakeline.stream.alerts.phrases import Wording, clock_text, observed, place_words
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import BEACON, Report
+from wakeline.stream.log.records import BEACON, CANCELLATION, MAYDAY, Report
+from wakeline.stream.log.texts import Text, copy_whole_text, text_digest, text_in
 
 KIND = Kind(code=13, gravity=90, stands=True, spoken=True, follows=True)
 _MOVED_M = 100.0  # by judgement: about as far as a person in the water can be seen
+_SHIP_MOVED_M = 1852.0  # by judgement: a vessel is seen from farther
+_CALL_STANDS_S = 6 * 3600.0  # by judgement: few calls are cancelled by text, and by then help has come
+
+
+class Call(Text):
+    time: f8  # 0 if there is none
 
 
 class LastTold(Record):
     lat: f8
     lon: f8
-    moves: u4
+    moves: u4  # and new calls
+    call: Call
+    cancelled: f8
+
+
+_evidence = evidence_getter(Call)
+
+
+@compiled
+def _follow(context: Context, track: Track, told: LastTold, since: float, moved_m: float) -> None:
+    if not (np.isnan(track.lat) or distance(told.lat, told.lon, track.lat, track.lon) < moved_m):
+        told.lat, told.lon, told.moves = track.lat, track.lon, told.moves + 1
+    found = find(context, KIND, CRITICAL, since)
+    found.measure, found.step = told.moves, 1
+    copy_record(_evidence(found), told.call)
+
+
+@compiled
+def _hear_text(context: Context, told: LastTold, report: Report) -> None:
+    """A copy that comes late, through another receiver, undoes nothing."""
+    if report.time < max(told.call.time, told.cancelled):
+        return
+    if report.kind == MAYDAY:
+        told.moves += text_digest(report) != text_digest(told.call)
+        copy_whole_text(told.call, report)
+        told.call.time = report.time
+    else:
+        told.call.time, told.cancelled = 0, report.time
+        cancel(context, KIND)
 
 
 @compiled
 def _on_word(context: Context, track: Track, told: LastTold, report: Report) -> None:
-    if report.kind == BEACON and report.status == BEACON_ACTIVE:
-        if not (np.isnan(track.lat) or distance(told.lat, told.lon, track.lat, track.lon) < _MOVED_M):
-            told.lat, told.lon, told.moves = track.lat, track.lon, told.moves + 1
-        found = find(context, KIND, CRITICAL, track.time)
-        found.measure, found.step = told.moves, 1
-    elif report.kind == BEACON and report.status == NO_STATUS:  # only a test says that there is no emergency
-        sustain(context, KIND)
+    if report.kind == BEACON:
+        if report.status == BEACON_ACTIVE:
+            _follow(context, track, told, track.time, _MOVED_M)
+        elif report.status == NO_STATUS:  # only a test says that there is no emergency
+            sustain(context, KIND)
+        return
+    if report.kind == MAYDAY or report.kind == CANCELLATION:
+        _hear_text(context, told, report)
+    # Few vessels have findings, and so most are spared fetching this state.
+    if (report.kind == MAYDAY or has_findings(context)) and report.time - told.call.time <= _CALL_STANDS_S:
+        _follow(context, track, told, told.call.time, _SHIP_MOVED_M)
 
 
-def _words(event: Event, seen: None, setting: Setting) -> Wording:
-    active = observed("beacon", "active", "silent, or on test")
-    if np.isnan(event.lat):
-        return Wording("is active with no position yet", [active])
-    place = (
-        measured("latitude", event.lat, "°N", event.fix_time),
-        measured("longitude", event.lon, "°E", event.fix_time),
+def _words(event: Event, call: Call, setting: Setting) -> Wording:
+    where, place = ("", []) if np.isnan(event.lat) else place_words(event.lat, event.lon, event.fix_time)
+    if not call.time:
+        active = observed("beacon", "active", "silent, or on test")
+        return Wording(f"is active at {where}" if place else "is active with no position yet", [active, *place])
+    text = text_in(call.name, call.call_sign, call.destination)
+    whereabouts = f"it was at {where} at {clock_text(event.fix_time)}" if place else "it has given no position"
+    return Wording(
+        f'sent "{text}" at {clock_text(call.time)}; {whereabouts}', [observed("safety text", text, "none"), *place]
     )
-    return Wording(f"is active at {place[0]['seen']}, {place[1]['seen']}", [active, *place])
 
 
 BEHAVIOUR = Behaviour(
     "distress",
     KIND,
-    "A SART, man-overboard beacon or EPIRB is active, and not on test. Critical, and updated for each 100 m it moves",
-    standing="active",
+    "A SART, man-overboard beacon or EPIRB is active, and not on test; or a vessel sends a "
+    "[MAYDAY of its own](feeds.md#safety-texts). Critical, and updated for each 100 m that a beacon moves, or 1 NM "
+    "that a vessel does",
+    standing="signalling distress",
     words=_words,
+    evidence=Call,
     state=LastTold,
     reset=Reset.NEVER,
     on_word=_on_word,

@@ -22,6 +22,7 @@ from wakeline.stream.behaviours import (
     left_lane,
     loitering,
     not_under_command,
+    off_position,
     over_land,
     position_jump,
     reappeared,
@@ -69,6 +70,7 @@ BEHAVIOURS = (
     identity_conflict.BEHAVIOUR,
     gnss_interference.BEHAVIOUR,
     distress.BEHAVIOUR,
+    off_position.BEHAVIOUR,
 )
 BY_CODE = {behaviour.kind.code: behaviour for behaviour in sorted(BEHAVIOURS, key=lambda each: each.kind.code)}
 BY_NAME = {behaviour.name: behaviour for behaviour in BY_CODE.values()}

@@ -26,7 +26,22 @@ from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.rivals import give_rival, row_for_fix, row_for_word
 from wakeline.stream.core.rows import end_watch, fall_quiet, open_row, reschedule, settle
 from wakeline.stream.core.state import BELIEVED, DISPLACED, Track
-from wakeline.stream.log.records import APPROACH, BEACON, END, INTERFERENCE, MAX_GAP_S, POSITION, TICK, UNPLACED, Report
+from wakeline.stream.log.mmsi import is_aid
+from wakeline.stream.log.records import (
+    AID,
+    APPROACH,
+    BEACON,
+    CANCELLATION,
+    END,
+    INTERFERENCE,
+    MAX_GAP_S,
+    MAYDAY,
+    POSITION,
+    REMARK,
+    TICK,
+    UNPLACED,
+    Report,
+)
 from wakeline.stream.tracks import life_cycle as tracks
 from wakeline.stream.tracks.outsets import give_outset, is_forecast_due
 from wakeline.stream.tracks.segments import end_run
@@ -59,6 +74,11 @@ def _settle_all(context: Context, fleet: Fleet, row: int, likeliest: int) -> Non
 
 
 @compiled
+def _is_call(report: Report) -> bool:
+    return report.kind == MAYDAY or report.kind == CANCELLATION
+
+
+@compiled
 def _take_word(context: Context, fleet: Fleet, report: Report, coming: Track) -> None:
     run, is_fix = context.run, report.kind == POSITION
     row = row_for_fix(context, fleet, report) if is_fix else row_for_word(context, fleet, report)
@@ -72,13 +92,13 @@ def _take_word(context: Context, fleet: Fleet, report: Report, coming: Track) ->
     if placed:
         note_rival(context.leg, fleet, row, report)
     likeliest = note_keepers(context, fleet, row)
-    run.in_doubt = not placed and report.kind != BEACON
+    run.in_doubt = not (placed or report.kind == BEACON or _is_call(report))
     start_holds(fleet.tracks[run.keeper], run.now, placed)
     fleets.prefetch_past(coming)
     if placed:
         tracks.take_fix(context, track, report)
         likeliest = row
-    elif report.kind != UNPLACED or track.doubt:
+    elif not _is_call(report) and (report.kind != UNPLACED or track.doubt):
         track.beacon = report.kind == BEACON
         tracks.hear(track, report)
     fleets.prefetch_behaviours(coming)
@@ -89,10 +109,28 @@ def _take_word(context: Context, fleet: Fleet, report: Report, coming: Track) ->
 
 
 @compiled
+def _row_for_aid(context: Context, fleet: Fleet, report: Report) -> int:
+    """It has one only once it has been off position. One with a ship's MMSI has none, lest it take over her track."""
+    if not is_aid(report.mmsi):
+        return NONE
+    row = latest(fleet, report, ANY)
+    if row == NONE and (report.off_position or following(fleet, report.mmsi, NONE) != NONE):
+        row = open_row(context, fleet, report, BELIEVED)
+    if row == NONE or report.time < fleet.tracks[row].time:
+        return NONE
+    fleet.tracks[row].beacon = True
+    tracks.hear(fleet.tracks[row], report)
+    start_holds(fleet.tracks[row], context.run.now, False)
+    return row
+
+
+@compiled
 def _take_signal(context: Context, fleet: Fleet, signal: Report) -> None:
     if signal.kind == INTERFERENCE:
         row = eldest(fleet, signal.mmsi, signal.feed)
         row = open_row(context, fleet, signal, DISPLACED) if row == NONE else row
+    elif signal.kind == AID:
+        row = _row_for_aid(context, fleet, signal)
     else:
         row = latest(fleet, signal, REACHING) if signal.kind == APPROACH else NONE
         row = latest(fleet, signal, ANY) if row == NONE else row
@@ -174,8 +212,10 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, rows: Ta
         coming = fleet.tracks[max(0, following(fleet, reports[rows[min(index + 1, len(rows) - 1)]].mmsi, NONE))]
         fleets.prefetch_watch(coming)
         copy_record(context.report, report)
-        if report.kind == POSITION or report.kind == BEACON or report.kind == UNPLACED:
+        if report.kind == POSITION or report.kind == BEACON or report.kind == UNPLACED or _is_call(report):
             _take_word(context, fleet, report, coming)
+        elif report.kind == REMARK:  # it is for the console
+            continue
         elif report.kind != TICK and report.kind != END:
             _take_signal(context, fleet, report)
         elif not (_give_outsets(context, fleet, report) and _tick(context, fleet, report)):

@@ -84,7 +84,7 @@ def row_for_fix(context: Context, fleet: Fleet, report: Report) -> int:
 
 @compiled
 def row_for_word(context: Context, fleet: Fleet, report: Report) -> int:
-    """For a beacon's report, or one with no position."""
+    """For a beacon's report, a text, or a report with no position."""
     row = latest(fleet, report, ANY)
     return open_row(context, fleet, report, BELIEVED if report.kind == BEACON else DISPLACED) if row == NONE else row
 

@@ -20,6 +20,9 @@ END = 4  # the feed is over; goes to every partition
 INTERFERENCE = 5  # `nearest` is one of several ships whose positions are false or lost; `mmsi` is the first of them
 APPROACH = 6  # `nearest` will soon pass close; one of the two has just been heard, and both are reckoned on
 UNPLACED = 7  # a report with no position, of a vessel whose status tells of trouble, or last did
+AID = 8  # an aid to navigation
+# Safety texts, held as `texts.py` says: the sender's own call of distress, its withdrawal, and any other.
+MAYDAY, CANCELLATION, REMARK = TEXTS = 9, 10, 11
 
 # What a transmitter is, as far as its number, its name and its speed tell.
 SHIP = 0  # any vessel in its own right
@@ -68,6 +71,14 @@ class Motion(Record):
     heading: f4
 
 
+class Mark(Record):
+    """Of an aid to navigation."""
+
+    aid_type: u1  # the AIS code; 0 if unknown
+    is_virtual: bool
+    off_position: bool
+
+
 class Neighbour(Particulars):
     """Always a `SHIP`."""
 
@@ -110,7 +121,7 @@ class Reception(Record):
     receiver_up: bool  # the receiver that last heard it has heard others throughout
 
 
-class Report(Identity, Particulars, Motion):
+class Report(Mark, Identity, Particulars, Motion):
     kind: u1
     feed: u4  # whose clock the row runs on
     time: f8  # seconds since 1970, UTC

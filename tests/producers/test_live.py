@@ -138,7 +138,11 @@ def test_gpsd_is_asked_to_speak(receiver):
     with opened(receiver[1]) as feed, receiver[0].accept()[0] as line:
         line.sendall(b'{"class":"VERSION","release":"3.25","rev":"3.25","proto_major":3,"proto_minor":15}\r\n')
         line.settimeout(20)
-        assert json.loads(line.recv(100).strip(b";\n").removeprefix(b"?WATCH=")) == {"enable": True, "json": True}
+        assert json.loads(line.recv(100).strip(b";\n").removeprefix(b"?WATCH=")) == {
+            "enable": True,
+            "json": True,
+            "split24": True,
+        }
         line.sendall(b'{"class":"DEVICES","devices":[]}\r\n{"class":"WATCH","enable":true,"json":true}\r\n')
         until(lambda: feed.poll())
         line.sendall(b'{"class":"AIS","type":1,"mmsi":219000001,"scaled":false,"lon":9000000,"lat":33000000}\r\n')

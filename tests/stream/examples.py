@@ -1,10 +1,10 @@
-"""For each kind of alert, traffic in which it is found of the vessel A, or of a beacon."""
+"""For each kind of alert, traffic in which it is found of the vessel A, or of a beacon or an aid."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tests.stream.scenes import A, B, beacon, box, changed, geojson, riding, voyage
+from tests.stream.scenes import A, B, aid, beacon, box, changed, geojson, riding, voyage
 from tests.stream.test_interference import fleet, spoofed
 from tests.stream.test_signals import EAST, PASSAGE, WEST, anchorages, jumped, without
 from tests.traffic import LAT, LON, START, circling, sail
@@ -55,6 +55,7 @@ TRAFFIC = {
     "reappeared": [without(sail(A, [(20, 12, 90), (90, 12, 180)], **OCEAN), 19, 100)],
     "grounding-risk": [sail(A, [(34, 12, 90)], lat=44.15, lon=-1.49)],
     "watch-list": [PASSAGE],
+    "off-position": [changed(aid(20), slice(3, 9), off_position=True)],
     "identity-change": [changed(PASSAGE, np.arange(20, 180), name="NEW DAWN")],
 }
 POLICIES = dict.fromkeys(TRAFFIC, Policy()) | {

@@ -9,8 +9,9 @@ import numpy as np
 from tests.traffic import LAT, LON, METRES, START, sail, together
 from wakeline.base.toolkit.arrays import joined
 from wakeline.models.sea.ports import ports
+from wakeline.producers.formats.safety_texts import put_texts
 from wakeline.producers.messages import blank_messages
-from wakeline.stream.log.records import BEACON
+from wakeline.stream.log.records import AID, BEACON
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
@@ -40,6 +41,17 @@ def beacon(minutes, *, start=START, status=14, east_per_minute=0.0):
     messages["time"], messages["lat"] = start + 60 * np.arange(minutes), LAT
     messages["lon"] = LON + east_per_minute * np.arange(minutes)
     return messages
+
+
+def safety_text(text, second, mmsi=A):
+    message = changed(blank_messages(1), mmsi=mmsi, time=START + second)
+    put_texts(message, np.arange(1), [text])
+    return message
+
+
+def aid(reports):
+    times = START + 180 * np.arange(reports)
+    return changed(blank_messages(reports), kind=AID, mmsi=992191001, name="NO 6", time=times, lat=LAT, lon=LON)
 
 
 def switched_off():

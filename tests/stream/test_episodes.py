@@ -68,7 +68,7 @@ def test_a_beacon_that_fades_is_one_emergency_and_is_told_as_unheard():
     bursts = [beacon(4, start=START + hours * 3600) for hours in (0, 1, 9)]
     (life,) = lives(score(*bursts, bystander(12)).alerts)
     assert [alert["data"]["news"] for alert in life] == ["found", *["not-heard", "heard"] * 2, "not-heard", "ended"]
-    assert life[1]["data"]["summary"].endswith("has not been heard since 10:03, and was then active.")
+    assert life[1]["data"]["summary"].endswith("has not been heard since 10:03, and was then signalling distress.")
     assert life[1]["data"]["not_heard_since"] == iso_time(START + 180)
 
 

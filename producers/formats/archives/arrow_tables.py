@@ -5,15 +5,18 @@ from functools import cache
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table
+from wakeline.producers.formats.archives import cells
 from wakeline.producers.formats.archives.sheets import SAMPLE_ROWS, Columns, Sheet
 from wakeline.producers.formats.archives.tables import read_sheet
 from wakeline.producers.messages import Tally, informative
 from wakeline.producers.reading import ReadOptions
 
 BLOCK_ROWS = 1 << 16
+LONGEST_CELL = 512  # nothing that we read is longer
 _SOURCE = "the table"
 
 
@@ -24,12 +27,30 @@ def _flat(table: pa.Table) -> pa.Table:
     return table
 
 
+def _clipped(array: pa.Array) -> pa.Array:
+    if pa.types.is_fixed_size_binary(array.type):
+        array = array.cast(pa.binary())
+    is_text, is_bytes = cells.is_text(array), array.type in (pa.binary(), pa.large_binary())
+    if (is_text or is_bytes) and (pc.max(pc.binary_length(array)).as_py() or 0) > LONGEST_CELL:
+        return (pc.utf8_slice_codeunits if is_text else pc.binary_slice)(array, 0, LONGEST_CELL)
+    return array
+
+
 def _plain(column: pa.ChunkedArray) -> pa.Array:
     array = column.combine_chunks()
     array = array.storage if isinstance(array, pa.ExtensionArray) else array
     if pa.types.is_dictionary(array.type):
         return _plain(pa.chunked_array([array.dictionary])).take(array.indices)
-    return array.cast(pa.string()) if pa.types.is_string_view(array.type) else array  # Arrow computes little on views
+    is_view = pa.types.is_string_view(array.type)  # on which Arrow computes little
+    return _clipped(array.cast(pa.string()) if is_view else array)
+
+
+def _together(parts: list[Columns]) -> Columns:
+    return (
+        parts[0]
+        if len(parts) == 1
+        else {field: pa.concat_arrays([each[field] for each in parts]) for field in parts[0]}
+    )
 
 
 def sheet_of(source: str, schema: pa.Schema, batches: Callable[[int], Iterable[pa.RecordBatch]]) -> Sheet:
@@ -39,8 +60,15 @@ def sheet_of(source: str, schema: pa.Schema, batches: Callable[[int], Iterable[p
         return (_flat(pa.Table.from_batches([batch])) for batch in batches(rows) if len(batch))
 
     def blocks(places: Mapping[str, int], _: Tally) -> Iterator[Columns]:
+        parts: list[Columns] = []
+        count = 0
         for table in tables(BLOCK_ROWS):
-            yield {field: _plain(table.column(place)) for field, place in places.items()}
+            parts.append({field: _plain(table.column(place)) for field, place in places.items()})
+            if (count := count + len(table)) >= SAMPLE_ROWS:
+                yield _together(parts)
+                parts, count = [], 0
+        if parts:
+            yield _together(parts)
 
     empty = _flat(schema.empty_table())
     first = cache(lambda: next(tables(SAMPLE_ROWS), empty))

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -18,7 +18,8 @@ from wakeline.base.errors import WakelineError
 MAX_NESTING = 3
 MAX_EXPANSION = 500  # real AIS expands 5 to 30 times
 _FREE_BYTES = 1 << 26  # any file may expand to this much
-_PIECE_BYTES = 1 << 16
+_PIECE_BYTES, _PACKED_PIECE_BYTES = 1 << 16, 1 << 12
+_GZIP = 16 + zlib.MAX_WBITS
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -43,40 +44,68 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 
 
-class _Expanding(io.RawIOBase):
-    """Stops a file that expands beyond reason, and keeps what comes before the damage in a broken one."""
+def check_expansion(name: str, size: int, expanded: int) -> None:
+    if expanded > max(_FREE_BYTES, size * MAX_EXPANSION):
+        raise WakelineError(f"{name} expands more than {MAX_EXPANSION} times, so it is not AIS data")
 
-    def __init__(self, stream: Any, name: str, limit: int, on_damage: Callable[[str], None]) -> None:
-        self._read = getattr(stream, "read1", stream.read)
-        self._name, self._left, self._on_damage = name, limit, on_damage
-        self._damaged = False
+
+def _whole_gzip_parts(stream: IO[bytes]) -> int:
+    """How many bytes are in the first parts that pass their checksums. Logs that grow are made of many."""
+    part, sound, size = zlib.decompressobj(_GZIP), 0, 0
+    with suppress(zlib.error):
+        while data := part.unused_data or stream.read(_PACKED_PIECE_BYTES):
+            part = zlib.decompressobj(_GZIP) if part.eof else part
+            size += len(part.decompress(data))
+            sound = size if part.eof else sound
+    return sound
+
+
+class _Beginning(io.RawIOBase):
+    """So many bytes of a stream."""
+
+    def __init__(self, stream: Any, size: int) -> None:
+        self._read, self._left = getattr(stream, "read1", stream.read), size
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            data = b"" if self._damaged else self._read(min(len(buffer), _PIECE_BYTES))
-        except (EOFError, OSError, zlib.error, zipfile.BadZipFile) as error:
-            self._damaged, data = True, b""
-            self._on_damage(f"{self._name} is damaged or cut short ({error}); what came before that was read")
+        data = self._read(min(len(buffer), _PIECE_BYTES, self._left)) if self._left else b""
         self._left -= len(data)
-        if self._left < 0:
-            raise WakelineError(f"{self._name} expands more than {MAX_EXPANSION} times, so it is not AIS data")
         buffer[: len(data)] = data
         return len(data)
 
 
 class _Unpacker:
     def __init__(self, size: int, on_damage: Callable[[str], None]) -> None:
-        self._limit, self._on_damage = max(_FREE_BYTES, size * MAX_EXPANSION), on_damage
+        self._size, self._on_damage = size, on_damage
         self._declared = 0
 
+    def _sound_bytes(self, name: str, outer: Opener, expand: Callable[[IO[bytes]], Any]) -> int:
+        """Reads it through first: after a damaged byte comes plausible nonsense, which only the checksum gives away."""
+        size = 0
+        try:
+            with outer() as packed:
+                stream = expand(packed)
+                while data := getattr(stream, "read1", stream.read)(_PIECE_BYTES):
+                    check_expansion(name, self._size, size := size + len(data))
+        except (EOFError, OSError, zlib.error, zipfile.BadZipFile) as error:
+            if isinstance(error, EOFError) or "Truncated" in str(error):
+                self._on_damage(f"{name} is cut short ({error}); what came before that was read")
+                return size
+            with outer() as packed:
+                size = _whole_gzip_parts(packed) if expand is gzip.open else 0
+            kept = f"only its first {size:,} bytes, which pass their checksum, were" if size else "so none of it was"
+            self._on_damage(f"{name} is damaged ({error}), and where is not known; {kept} read")
+        return size
+
     def _guarded(self, name: str, outer: Opener, expand: Callable[[IO[bytes]], Any]) -> Opener:
+        size = self._sound_bytes(name, outer, expand)
+
         @contextmanager
         def opener() -> Iterator[IO[bytes]]:
             with outer() as stream:
-                yield io.BufferedReader(_Expanding(expand(stream), name, self._limit, self._on_damage))
+                yield io.BufferedReader(_Beginning(expand(stream), size))
 
         return opener
 
@@ -100,8 +129,7 @@ class _Unpacker:
                 if "[Content_Types].xml" in archive.namelist():
                     raise WakelineError(f"{member.name} is a workbook or document; save it as CSV")
                 self._declared += sum(entry.file_size for entry in archive.infolist())
-                if self._declared > self._limit:
-                    raise WakelineError(f"{member.name} expands more than {MAX_EXPANSION} times, so it is not AIS data")
+                check_expansion(member.name, self._size, self._declared)
                 for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
                     if not entry.is_dir() and not _is_hidden(Path(entry.filename)):
                         name = f"{member.name}:{entry.filename}"

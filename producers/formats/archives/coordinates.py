@@ -22,6 +22,11 @@ class Axis(NamedTuple):
     positive: str
     negative: str
 
+    @property
+    def fractions(self) -> dict[str, int]:
+        """The fields of its minutes and seconds, with how many of each make a degree."""
+        return {f"{self.field}_minutes": 60, f"{self.field}_seconds": 3600}
+
     def sign(self, word: str) -> float:
         """0 for a word that is no hemisphere, and NaN for one of the other axis."""
         side = _SIDES.get(word.lower())
@@ -40,6 +45,8 @@ _ANGLE = re.compile(
 )
 _MARKS = str.maketrans(",\u2212\u2032\u2019\u201d", ".-''\"")
 _SIDE_IN_NAME = re.compile(rf"(?i)[(\[](?:deg(?:rees?|s)?\.? |[°º] ?)?({_SIDE})[)\]]$|^[a-z]+[ _]?(south|west)$")
+_BLOWS = re.compile(r"(?i)wind|wave|swell|current|tide|bound|course|heading")
+_MOST_LOOKED_AT = 64
 _FILLER = re.compile(r"(?i)\W*(n/?a|nan|null|none|unknown)?")
 
 
@@ -61,19 +68,42 @@ def _holds_sides(sheet: Sheet, place: int, axis: Axis) -> bool:
 
 
 def unnamed_sides(sheet: Sheet, places: Mapping[str, int]) -> dict[str, int]:
-    """Hemispheres in columns of any name. One alone could be the wind's, so each must lie beside its number."""
+    """Hemispheres in columns of any name. One alone could be the wind's, so there must be one for each axis."""
     if all(axis.field in places and axis.side_field not in places for axis in AXES):
-        free = set(range(len(sheet.names))) - set(places.values())
-        for shift in (1, -1, 2):
-            beside = {axis: places[axis.field] + shift for axis in AXES}
-            if all(place in free and _holds_sides(sheet, place, axis) for axis, place in beside.items()):
-                return {axis.side_field: place for axis, place in beside.items()}
+        free = sorted(set(range(len(sheet.names))) - set(places.values()))[:_MOST_LOOKED_AT]
+        texts = [
+            place for place in free if cells.is_text(sheet.sample(place)) and not _BLOWS.search(sheet.names[place])
+        ]
+        found = {axis: [place for place in texts if _holds_sides(sheet, place, axis)] for axis in AXES}
+        if all(found.values()):
+            return {
+                axis.side_field: min(found[axis], key=lambda at: abs(at - places[axis.field] - 0.1)) for axis in AXES
+            }
     return {}
 
 
+def false_fractions(sheet: Sheet, places: Mapping[str, int]) -> set[str]:
+    """Beside degrees that are not whole, `lat_min` is the least latitude of something."""
+    return {
+        field
+        for axis in AXES
+        for field in axis.fractions.keys() & places.keys()
+        if axis.field not in places or np.any(cells.numbers(sheet.sample(places[axis.field])) % 1 > 0)
+    }
+
+
+def are_as_in_nmea(sheet: Sheet, places: Mapping[str, int]) -> bool:
+    """Degrees and minutes run together, as in 3330.25, with the hemispheres apart."""
+    if not all(axis.field in places and axis.side_field in places for axis in AXES):
+        return False
+    lat, lon = (cells.numbers(sheet.sample(places[axis.field])) for axis in AXES)
+    fitting = (lat <= 9000) & (lon <= 18_000) & (lat % 100 < 60) & (lon % 100 < 60) & ((lat > 90) | (lon > 181))
+    return int(np.count_nonzero(fitting)) > 0.9 * int(np.count_nonzero(np.isfinite(lat)))
+
+
 class CoordinateReader:
-    def __init__(self, axis: Axis, sheet: Sheet, place: int, tally: Tally) -> None:
-        self._axis, self._source, self._tally = axis, sheet.source, tally
+    def __init__(self, axis: Axis, sheet: Sheet, place: int, as_in_nmea: bool, tally: Tally) -> None:
+        self._axis, self._source, self._as_in_nmea, self._tally = axis, sheet.source, as_in_nmea, tally
         named = _SIDE_IN_NAME.search(sheet.names[place])
         # Under "Longitude (W)", numbers that are all negative have their sign already.
         counts_back = named and axis.sign(named[1] or named[2]) < 0 and np.any(self._written(sheet.sample(place)) > 0)
@@ -93,6 +123,11 @@ class CoordinateReader:
 
     def degrees(self, columns: Columns) -> Table:
         values = self._written(columns[self._axis.field])
+        if self._as_in_nmea:
+            values = values // 100 + values % 100 / 60
+        for field in sorted(self._axis.fractions.keys() & columns.keys()):
+            parts = np.nan_to_num(cells.numbers(columns[field]))
+            values += np.copysign(np.where(np.abs(parts) < 60, parts, np.nan), values) / self._axis.fractions[field]
         if self._axis.side_field not in columns:
             return values * self._sign
         signs = cells.by_value(columns[self._axis.side_field], self._axis.sign, float)

@@ -12,10 +12,13 @@ from wakeline.producers.formats.archives import units
 
 _BRACKETS = re.compile(r"(?<=\S)\s*(\(.*\)|\[.*\])\s*$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# Where words are run together, as in AISSTATUS or SPEEDKMH.
+_JOINED_PREFIX = re.compile(r"(^(?:ais|ship|vessel)(?=[a-z]{3})|speed|sog|length|beam|width|draught|draft)")
 _MOST_WORDS = 10
 _ZONE_WORDS = ("utc", "gmt", "local", "lt", "zulu")
 _TIME_NOTES = re.compile(r"s|sec|seconds|ms|millis|us|ns|iso|epoch|unix")
-_OF_THE_PLACE = ("lat", "lon", "north_south", "east_west", "geometry")
+_FRACTIONS = ("lat_minutes", "lat_seconds", "lon_minutes", "lon_seconds")
+_OF_THE_PLACE = ("lat", "lon", *_FRACTIONS, "north_south", "east_west", "geometry")
 _OF_THE_FIX = ("time", "date", *_OF_THE_PLACE, "sog", "cog", "heading", "status", "second", "message")
 _FIX_PREFIX = re.compile(r"(ais|last|latest|current|pos|position|update|report|location|geometry|vessel|ship|node)+")
 _VESSEL_PREFIX = re.compile(r"(ais|vessel|ship|static|staticdata|metadata|dimensions?|voyage|currentvoyage|node)+")
@@ -34,10 +37,16 @@ def plain(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "", _BRACKETS.sub("", name[:200]).lower())
 
 
+def words_in(name: str) -> list[str]:
+    """In lower case, without a zone's offset or a unit in brackets."""
+    words = _WORD.findall(units.OFFSET.sub("", _BRACKETS.sub("", name[:200])))
+    return [part for word in words for part in _JOINED_PREFIX.sub(r"\1 ", word.lower()).split()]
+
+
 @lru_cache(1 << 12)
 def _readings(name: str) -> list[tuple[str, str, str]]:
     """Every way to cut a name into a prefix, a body and a suffix."""
-    words = [word.lower() for word in _WORD.findall(units.OFFSET.sub("", _BRACKETS.sub("", name[:200])))]
+    words = words_in(name)
     if len(words) > _MOST_WORDS or all(map(str.isdigit, words)):
         return []
     return [
@@ -113,6 +122,6 @@ def match_columns(names: Sequence[str], known: Mapping[str, str], chosen: Mappin
 def stated_factor(field: str, name: str) -> float:
     """What turns this column's values into our unit, as far as its name tells."""
     brackets = _BRACKETS.search(name[:200])
-    notes = [brackets[1]] if brackets else []
+    notes = [brackets[1].replace("'", "ft")] if brackets else []
     notes += sorted((suffix for _, _, suffix in _readings(name) if suffix), key=len, reverse=True)
     return next(filter(None, (units.factor(field, note) for note in notes)), 1.0)

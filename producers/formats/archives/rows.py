@@ -1,5 +1,6 @@
 """Turns a table's columns into messages, in the units that their names state."""
 
+import re
 import zlib
 from collections.abc import Mapping
 from functools import partial
@@ -7,16 +8,19 @@ from functools import partial
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.producers.formats.archives import cells, geometries, matching, units, vocabulary
-from wakeline.producers.formats.archives.coordinates import AXES, CoordinateReader
+from wakeline.producers.formats.archives import cells, doubts, geometries, matching, units, vocabulary
+from wakeline.producers.formats.archives.coordinates import AXES, CoordinateReader, are_as_in_nmea
 from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.mmsis import StandIns, are_other_ids, read_mmsis
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.archives.time_columns import TimeReader
+from wakeline.producers.formats.archives.unit_check import AIS_UNITS, IN_AIS_UNITS
+from wakeline.producers.formats.safety_texts import put_texts
 from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST
 from wakeline.producers.messages import (
     DOUBTFUL_SECONDS,
     KIND_OF_TYPE,
+    LAST_TYPE,
     MESSAGE,
     NO_SECOND,
     STATIC,
@@ -26,13 +30,14 @@ from wakeline.producers.messages import (
     blank_messages,
 )
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST
-from wakeline.stream.log.records import BEACON, POSITION
+from wakeline.stream.log.records import AID, POSITION, REMARK
 
-_LAST_TYPE, _LONG_RANGE, _NO_LONG_RANGE_SPEED = 27, 27, 63
+_LONG_RANGE, _NO_LONG_RANGE_SPEED = 27, 63
 _LARGEST_SIZE = 1023
 # These give the draught in tenths of a metre, as AIS does: Digitraffic, and BarentsWatch.
 _DRAUGHT_IN_TENTHS = {"refa", "referencepointa", "msgtime"}
+_AISHUBS = {"LATITUDE", "LONGITUDE", "SOG", "COG", "NAVSTAT"}
+_MOST_DEGREES = 1000  # with fillers
 
 
 def _text(text: str) -> bytes:
@@ -41,6 +46,10 @@ def _text(text: str) -> bytes:
         if text.lower() in ("unknown", "not named", "n/a", "nan", "null")
         else text.partition("@@")[0].rstrip("@ ").encode()
     )
+
+
+def _is_true(text: str) -> bool:
+    return text.lower() in ("true", "1", "1.0")
 
 
 def _receiver(text: str) -> int:
@@ -57,6 +66,12 @@ _TEXTS = {
     "status": ("status", vocabulary.status_code),
     "station": ("kind", vocabulary.station_kind),
     "receiver": ("receiver", _receiver),
+}
+_OF_AIDS = {
+    "aid_name": ("name", _text),
+    "aid_type": ("aid_type", lambda text: int(text) if re.fullmatch("[0-9]{1,2}", text) else 0),
+    "virtual": ("is_virtual", _is_true),
+    "off_position": ("off_position", _is_true),
 }
 
 
@@ -91,6 +106,9 @@ class RowReader:
                 f"{sheet.source}: MarineTraffic's speeds were read as tenths of a knot; --speed-unit overrides that"
             )
             self._factors["sog"] = 0.1
+        if _is_marinetraffics(sheet, places) and self._factors.get("draught") == 1:
+            self._factors["draught"] = 1.0 if np.any(cells.numbers(sheet.sample(places["draught"])) % 1 > 0) else 0.1
+        self._is_aishubs, self._has_speed_unit = set(names.values()) >= _AISHUBS, bool(options.speed_unit)
         plain = set(map(matching.plain, names.values()))
         if plain & _DRAUGHT_IN_TENTHS and self._factors.get("draught") == 1:
             self._factors["draught"] = 0.1
@@ -103,8 +121,12 @@ class RowReader:
             order = options.date_order or ("day-first" if "typeofmobile" in plain else None)
             read = partial(cells.read_eta, date_orders=(DATE_ORDERS[order],) if order else (DAY_FIRST, MONTH_FIRST))
             self._lookups.append(("eta", "eta", Lookup(read, MESSAGE["eta"])))
+        if as_in_nmea := are_as_in_nmea(sheet, places):
+            tally.warn(
+                f"{sheet.source}: the positions are evidently degrees and minutes, as in NMEA, and were converted"
+            )
         self._coordinates = {
-            axis.field: CoordinateReader(axis, sheet, places[axis.field], tally)
+            axis.field: CoordinateReader(axis, sheet, places[axis.field], as_in_nmea, tally)
             for axis in AXES
             if axis.field in places
         }
@@ -112,9 +134,22 @@ class RowReader:
         self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
         if self._stand_ins:
             tally.warn(f"{sheet.source}: {names['mmsi']!r} holds other ids than MMSIs, so each is given a stand-in")
+        doubts.tell_doubts(sheet, places, tally)
 
     def _numbers(self, columns: Columns, field: str) -> Table:
-        return cells.numbers(columns[field]) * self._factors[field]
+        column = columns[field]
+        values = cells.numbers(column) * self._factors[field]
+        if cells.is_text(column) and np.count_nonzero(unread := np.isnan(values)) > column.null_count:
+            values[unread] = cells.by_value(column.filter(unread), partial(units.amount, field), float)
+        return values
+
+    def _convert_aishubs(self, messages: Table) -> None:
+        """Unless it is asked for another format, it gives AIS's own units. A live feed has no track to show that."""
+        raw = (np.fmax(np.abs(messages["lat"]), np.abs(messages["lon"])) > _MOST_DEGREES) & (messages["lat"] % 1 == 0)
+        if raw.any():
+            self._tally.warn(f"{self._source}: {IN_AIS_UNITS}")
+            for field in ("lat", "lon", "cog", "draught", *["sog"] * (not self._has_speed_unit)):
+                messages[field][raw] /= AIS_UNITS if field in ("lat", "lon") else 10
 
     def _read_motion(self, columns: Columns, messages: Table) -> None:
         for field, reader in self._coordinates.items():
@@ -123,6 +158,8 @@ class RowReader:
             messages[field] = self._numbers(columns, field)
         if "geometry" in columns:
             messages["lon"], messages["lat"] = geometries.points(columns["geometry"])
+        if self._is_aishubs:
+            self._convert_aishubs(messages)
         if self._is_noaas:
             _unwrap(messages)
         if "second" in columns:
@@ -130,7 +167,7 @@ class RowReader:
             messages["second"] = np.where((seconds >= 0) & (seconds <= max(DOUBTFUL_SECONDS)), seconds, NO_SECOND)
             messages["doubtful"] = np.isin(seconds, DOUBTFUL_SECONDS)
         if "doubtful" in columns:
-            messages["doubtful"] |= cells.by_value(columns["doubtful"], lambda text: text.lower() == "true", bool)
+            messages["doubtful"] |= cells.by_value(columns["doubtful"], _is_true, bool)
 
     def _read_size(self, columns: Columns, messages: Table) -> None:
         for field, sides in (("length", ("bow", "stern")), ("width", ("port", "starboard"))):
@@ -146,18 +183,23 @@ class RowReader:
 
     def _read_kind(self, columns: Columns, messages: Table) -> None:
         numbers = cells.numbers(columns["message"])
-        for number in np.unique(numbers[(numbers >= 1) & (numbers <= _LAST_TYPE)]).tolist():
+        for number in np.unique(numbers[(numbers >= 1) & (numbers <= LAST_TYPE)]).tolist():
             if (kind := KIND_OF_TYPE.get(number, UNUSED)) != POSITION:
                 messages["kind"][numbers == number] = kind
+        if cells.is_text(columns["message"]) and (unread := np.isnan(numbers) & (messages["kind"] == POSITION)).any():
+            kinds = cells.by_value(columns["message"].filter(unread), vocabulary.station_kind, "u1")
+            messages["kind"][unread] = np.where(kinds == REMARK, POSITION, kinds)  # the column may be one of comments
         messages["coarse"] = numbers == _LONG_RANGE
         messages["sog"][(numbers == _LONG_RANGE) & (messages["sog"] == _NO_LONG_RANGE_SPEED)] = np.nan
-        for row in np.flatnonzero(numbers == 14):
-            text = str(columns["text"][row]) if "text" in columns else ""
-            messages["name"][row] = _text(text)
-            messages["status"][row] = BEACON_ACTIVE if "ACTIVE" in text else BEACON_TEST
-            messages["kind"][row] = BEACON if messages["mmsi"][row] // 10_000_000 == 97 else UNUSED
         for field in ("lat", "lon"):  # static messages have none, so it was copied from an earlier report
             messages[field][messages["kind"] == STATIC] = np.nan
+
+    def _read_aids(self, columns: Columns, messages: Table, rows: Table) -> None:
+        for field, (target, read) in _OF_AIDS.items():
+            if field in columns:
+                messages[target][rows] = cells.by_value(columns[field].take(rows), read, MESSAGE[target])
+        if "second" in columns:  # the flag counts only beside the second of a true fix
+            messages["off_position"][rows] &= ~(cells.numbers(columns["second"].take(rows)) >= NO_SECOND)
 
     def messages(self, columns: Columns) -> Table:
         """One for each row, unchecked."""
@@ -177,4 +219,9 @@ class RowReader:
             messages["name"] = ids
         if "message" in columns:
             self._read_kind(columns, messages)
+        if len(rows := np.flatnonzero(messages["kind"] == AID)):
+            self._read_aids(columns, messages, rows)
+        if len(rows := np.flatnonzero(messages["kind"] == REMARK)):
+            texts = cells.as_text(columns["text"].take(rows)).to_pylist() if "text" in columns else [""] * len(rows)
+            put_texts(messages, rows, (text.partition("@@")[0].rstrip("@") for text in texts))
         return messages

@@ -1,7 +1,7 @@
 """Which column of a table holds the time, and how it is to be read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 
 import numpy as np
@@ -13,14 +13,18 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, units, vocabulary
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
+from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, EARLIEST
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
-_TIME_LIKE = re.compile(r"(?i)time|date|stamp|epoch|utc|received|seen|logged|recorded")
+_TIME_LIKE = re.compile(
+    r"(?i)time|date|stamp|epoch|utc|gmt|zulu|received|seen|logged|recorded|created|captured|^(dt|at|when)$"
+)
+_OF_THE_FILE = re.compile(r"(?i)export|insert|ingest|load|creat|process")  # so it is the last to be tried
 _OTHER_TIME = re.compile(r"(?i)(?<![a-z])et[ad]|static|arriv|depart|start|end|first|encode")
 _OWN_ZONE = r"(?i)\d:\d\d.*(Z|UTC|GMT|[+-]\d\d?(:?\d\d)?)\)?$|^(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d*)?$|^[\d.]+e\+?\d+$"
 _MOST_TRIED = 32  # columns that are named like times
+_FEWEST_ROUNDED = 8  # cells; fewer may be round by chance
 _ZONE_CHANGES_S = 900  # a zone changes its offset only on a quarter of an hour
 
 
@@ -58,16 +62,60 @@ def _holds_times(columns: Columns) -> bool:
     return any(np.isfinite(cells.times(column, order)).sum() > len(column) / 2 for order in DATE_ORDERS.values())
 
 
+def time_like(names: Sequence[str]) -> list[int]:
+    """The places of the columns whose names suggest the report's time, or its date."""
+    alike = (at for at, name in enumerate(names) if _TIME_LIKE.search(name) and not _OTHER_TIME.search(name))
+    return sorted(alike, key=lambda at: bool(_OF_THE_FILE.search(names[at])))
+
+
+def _dates_for(place: int, names: Sequence[str], named: Sequence[int]) -> list[int]:
+    """First the one that is named as the time is, as `locDate` and `locTime` are. Any other must be the only one."""
+    dated = [at for at in time_like(names) if "date" in matching.plain(names[at]).replace("update", "")]
+    twins = [at for at in dated if matching.plain(names[at]) == matching.plain(names[place]).replace("time", "date")]
+    others = [at for at in dated if at != place]
+    ranked = [*(at for at in twins if at not in named), *named, *(others if len(others) == 1 else ())]
+    return [at for at in dict.fromkeys(ranked) if at != place]
+
+
+def _in_utc(sheet: Sheet, places: dict[str, int], others: Sequence[int]) -> dict[str, int]:
+    """A column that says UTC, and is always a zone's offset from this one, shows that this one is local."""
+    if not units.zone_of(sheet.names[places["time"]]):
+        for other in (at for at in others[:_MOST_TRIED] if units.zone_of(sheet.names[at]) is UTC):
+            own = _joined({field: sheet.sample(at) for field, at in places.items()})
+            ahead = cells.times(own, DAY_FIRST) - cells.times(sheet.sample(other), DAY_FIRST)
+            ahead = ahead[np.isfinite(ahead)]
+            if len(ahead) and np.all((ahead % _ZONE_CHANGES_S == 0) & (ahead != 0) & (np.abs(ahead) <= 14 * 3600)):
+                return {"time": other}
+    return places
+
+
 def find_time(sheet: Sheet, known: Mapping[str, str] = vocabulary.COLUMNS) -> dict[str, int]:
     """The places of the best-named column that does hold times, and of its date. Empty if there is none."""
     named = matching.candidates(sheet.names, known)
-    others = (at for at, name in enumerate(sheet.names) if _TIME_LIKE.search(name) and not _OTHER_TIME.search(name))
+    others, dates = time_like(sheet.names), [match.place for match in named.get("date", ())]
     for place in list(dict.fromkeys([*(match.place for match in named.get("time", ())), *others]))[:_MOST_TRIED]:
-        for date in [*(match.place for match in named.get("date", ()) if match.place != place), None]:
+        lacks_date = bool(dates) or not _holds_times({"time": sheet.sample(place)})
+        for date in [*(_dates_for(place, sheet.names, dates) if lacks_date else ()), None]:
             places = {"time": place} if date is None else {"time": place, "date": date}
             if _holds_times({field: sheet.sample(at) for field, at in places.items()}):
-                return places
+                return _in_utc(sheet, places, others)
     return {}
+
+
+def _are_rounded(column: pa.Array) -> bool:
+    """Counts since 1970 that are, or have been, 32-bit floats; or that a spreadsheet has cut to a few digits."""
+    if pa.types.is_float32(column.type):
+        return True
+    if pa.types.is_temporal(column.type) or len(column) < _FEWEST_ROUNDED:
+        return False
+    numbers = np.unique(cells.numbers(column))
+    if not len(numbers := numbers[(numbers > EARLIEST) & (numbers < 1e19)]):
+        return False
+    texts, in_minutes = cells.as_text(column), not np.any(numbers % 60)
+    few_digits = rf"^\d[.,]\d{{1,{5 if in_minutes else 7}}}[eE]\+?\d+$"
+    is_cut = cells.is_text(column) and pc.all(pc.match_substring_regex(texts, few_digits)).as_py()
+    were_floats = len(numbers) >= _FEWEST_ROUNDED / 2 and not in_minutes and np.all(numbers == numbers.astype("f4"))
+    return bool(is_cut or were_floats)
 
 
 def _zoneless(column: pa.Array) -> Table:
@@ -91,6 +139,7 @@ class TimeReader:
         self._zone = next(filter(None, map(units.zone_of, [*names, options.time_zone or ""])), None)
         self._local = None if self._zone else next(filter(units.says_local, names), None)
         self._order = DATE_ORDERS.get(options.date_order or "")
+        self._is_rounded = _are_rounded(sheet.sample(places["time"]))
 
     def _settled_order(self) -> int:
         blocks = self._sheet.blocks(self._places, Tally(muted=True))
@@ -102,6 +151,11 @@ class TimeReader:
             raise
 
     def times(self, columns: Columns) -> Table:
+        if self._is_rounded:
+            raise WakelineError(
+                f"{self._sheet.source}: the times in {self._sheet.names[self._places['time']]!r} have been rounded by "
+                "minutes, as 32-bit floats (float32) and spreadsheets do; export them as integers, float64 or dates"
+            )
         if self._order is None and DOUBTFUL_DATE.search(_distinct({key: columns[key][:50] for key in self._places})):
             self._order = self._settled_order()
         column = _joined(columns)

@@ -12,7 +12,8 @@ from wakeline.producers.formats.legs import Legs, has_speed, steady_legs
 from wakeline.producers.messages import MESSAGE, Tally, checked
 from wakeline.producers.reading import ReadOptions
 
-_AIS_UNITS = 600_000  # to the degree
+AIS_UNITS = 600_000  # to the degree
+IN_AIS_UNITS = "the positions are in AIS's own unit, 1/600,000 of a degree, and were converted"
 _MOST_AS_NMEA = 18_000  # degrees and minutes, run together
 _FEWEST_LEGS, _ENOUGH_LEGS, _ENOUGH_VESSELS, _MOST_ROWS = 4, 200, 5, 400_000
 _LONGEST_LEG_S, _SLOWEST_KN, _TOO_FAST_KN, _TOO_DEEP_M = 7200.0, 2.0, 50.0, 25.0
@@ -79,13 +80,13 @@ def _position_factor(messages: Table, source: str) -> float:
     placed = np.isfinite(sizes) & (sizes > 0)
     if np.count_nonzero(sizes[placed] > 1000) <= np.count_nonzero(placed) / 2:
         return 1.0
-    trial = _scaled(messages.copy(), {"lat": 1 / _AIS_UNITS, "lon": 1 / _AIS_UNITS})
+    trial = _scaled(messages.copy(), {"lat": 1 / AIS_UNITS, "lon": 1 / AIS_UNITS})
     plausible = _are_whole(sizes) and np.nanmedian(np.abs(trial["lat"][placed])) <= 90 and np.any(messages["sog"] >= 0)
     # Millionths of a degree look much the same, but the vessels would then move faster than they say.
     legs = _under_way(trial)
     ratio = np.median(_vessel_ratios(legs)) if len(legs.sog) else 0.1 if _are_whole(messages["sog"]) else np.nan
     if plausible and np.median(sizes[placed]) > _MOST_AS_NMEA and min(abs(ratio - 1), abs(ratio * 10 - 1)) < 0.1:
-        return 1 / _AIS_UNITS
+        return 1 / AIS_UNITS
     lat, lon = messages[["lat", "lon"]][placed][0].tolist()
     raise WakelineError(f"{source}: positions such as {lat:.10g}, {lon:.10g} are in an unknown unit; give degrees")
 
@@ -103,7 +104,7 @@ def _factors(messages: Table, source: str, options: ReadOptions, tally: Tally) -
     legs = _under_way(_scaled(messages, factors))
     speed, course = _speed_unit(messages, legs), _course_unit(messages, legs)
     if factors["lat"] != 1:
-        tally.warn(f"{source}: the positions are in AIS's own unit, 1/600,000 of a degree, and were converted")
+        tally.warn(f"{source}: {IN_AIS_UNITS}")
         if len(legs.sog) < _FEWEST_LEGS and _are_whole(messages["sog"]) and _are_whole(messages["cog"]):
             speed, course = "tenths of a knot", "tenths of a degree"
     if options.speed_unit:

@@ -27,11 +27,12 @@ _UNITS = {
 }
 _TENTHS = re.compile(r"^(?:01|110|10x|tenths?(?:ofa?)?)|(?:x?10|tenths?)$")
 OFFSET = re.compile(
-    r"(?i)(?:UTC|GMT|^|(?<=[(\[ ]))[ _]*(\+|-|\u2212|plus|minus)[ _]*(\d\d?)(?::?(\d\d)|\.(\d\d?))?(?!\d)"
+    r"(?i)(?:UTC|GMT|(?<![a-z])Z|^|(?<=[(\[ ]))[ _]*(\+|-|\u2212|plus|minus)[ _]*(\d\d?)(?::?(\d\d)|\.(\d\d?))?(?!\d)"
 )
 _PLACE = re.compile(r"[A-Z][a-z]+(?:/[A-Za-z_-]+)+")
-_UNIVERSAL = re.compile(r"(?i)utc|gmt|zulu|\(z\)")
-_LOCAL = re.compile(r"(?i:local|(?<![a-z])lt(?![a-z]))|[(\[][A-Z]{2,3}T[)\]]")
+_UNIVERSAL = re.compile(r"(?i)utc|gmt|zulu|\(z\)|[ _]z$")
+_ZONE_NAMES = "lt|[cew]es?t|[acemp][sd]t|a[cew][sd]t|ak[sd]t|nz[sd]t|[bhijk]st|sgt|hkt|msk|sast|brt|wib"
+_LOCAL = re.compile(rf"(?i:local|(?<![a-z])(?:{_ZONE_NAMES})(?![a-z])|[a-z] time[)\]])|[(\[][A-Z]{{2,3}}T[)\]]")
 
 
 def factor(field: str, unit: str) -> float | None:
@@ -39,6 +40,12 @@ def factor(field: str, unit: str) -> float | None:
     unit, tenths = _TENTHS.subn("", re.sub(r"[^a-z0-9]", "", unit.lower()).removeprefix("in"))
     found = (size for pattern, size in _UNITS.get(field, {}).items() if re.fullmatch(pattern, unit))
     return next((size / 10**tenths for size in found), None)
+
+
+def amount(field: str, text: str) -> float:
+    """A cell with its own unit, as in `492 ft`. NaN if it is none."""
+    found = re.fullmatch(r"(\d{1,6}(?:[.,]\d{1,9})?) ?([A-Za-z][A-Za-z/ .]{0,20})", text)
+    return float(found[1].replace(",", ".")) * (factor(field, found[2]) or math.nan) if found else math.nan
 
 
 def zone_of(name: str) -> tzinfo | None:

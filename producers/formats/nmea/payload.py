@@ -7,8 +7,7 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f8, i8
 from wakeline.producers.formats.timetext import civil_time
-from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, NO_SECOND, Message
-from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_beacon
+from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, LAST_TYPE, NO_SECOND, Message
 from wakeline.stream.log.records import LONG_RANGE, STALE
 
 DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
@@ -39,19 +38,24 @@ _TYPES = {
     4: {"fewest_bits": 168, "position": 79},
     5: {"fewest_bits": 420},
     9: {"fewest_bits": 168, "speed": 50, "position": 61, "course": 116, "second": 128},
+    12: {"fewest_bits": 72},
     14: {"fewest_bits": 40},
     18: {"fewest_bits": 168, **_CLASS_B},
     19: {"fewest_bits": 312, **_CLASS_B},
     21: {"fewest_bits": 272, "position": 164},
     24: {"fewest_bits": 160},
     27: {"fewest_bits": 96},
+    28: {"fewest_bits": 168, "position": 44},
 }
 _LAYOUTS = np.array(
-    [tuple(_TYPES.get(number, {}).get(name, 0) for name in _Layout.dtype.names or ()) for number in range(28)],
+    [
+        tuple(_TYPES.get(number, {}).get(name, 0) for name in _Layout.dtype.names or ())
+        for number in range(LAST_TYPE + 1)
+    ],
     _Layout.dtype,
 ).view(np.recarray)
 _LAYOUTS["kind"][list(KIND_OF_TYPE)] = list(KIND_OF_TYPE.values())
-_ACTIVE = np.frombuffer(b"ACTIVE", np.uint8)
+VIRTUAL_STATION, OFF_STATION = 4, (3, 4, 5, 6, 7)  # message 28's type of station, and its states
 
 
 @compiled
@@ -70,8 +74,8 @@ def _signed(sextets: Table, start: int, width: int) -> int:
 
 
 @compiled
-def _read_text(sextets: Table, start: int, letters: int, text: Table) -> None:
-    length = 0
+def _add_text(sextets: Table, start: int, letters: int, text: Table, length: int) -> int:
+    """Goes on from that length, and gives the new one."""
     for index in range(letters):
         code = _unsigned(sextets, start + 6 * index, 6)
         if code == 0:
@@ -79,9 +83,19 @@ def _read_text(sextets: Table, start: int, letters: int, text: Table) -> None:
         if length or code != 32:
             text[length] = code + 64 if code < 32 else code
             length += 1
+    return length
+
+
+@compiled
+def _trim(text: Table, length: int) -> None:
     while length and text[length - 1] == 32:
         length -= 1
         text[length] = 0
+
+
+@compiled
+def _read_text(sextets: Table, start: int, letters: int, text: Table) -> None:
+    _trim(text, _add_text(sextets, start, letters, text, 0))
 
 
 @compiled
@@ -103,14 +117,13 @@ def _read_long_range(sextets: Table, message: Message) -> None:
 
 
 @compiled
-def _says_active(message: Message) -> bool:
-    for start in range(len(message.name) - len(_ACTIVE) + 1):
-        matched = 0
-        while matched < len(_ACTIVE) and message.name[start + matched] == _ACTIVE[matched]:
-            matched += 1
-        if matched == len(_ACTIVE):
-            return True
-    return False
+def _read_aid(sextets: Table, bits: int, message: Message) -> None:
+    length = _add_text(sextets, 43, 20, message.name, 0)
+    more_letters = min((bits - 272) // 6, 14) if length == 20 else 0
+    _trim(message.name, _add_text(sextets, 272, more_letters, message.name, length))
+    message.aid_type, message.is_virtual = _unsigned(sextets, 38, 5), _unsigned(sextets, 269, 1) == 1
+    # The flag counts only beside the second of a true fix.
+    message.off_position = _unsigned(sextets, 259, 1) == 1 and _unsigned(sextets, 253, 6) < NO_SECOND
 
 
 @compiled
@@ -121,12 +134,12 @@ def _station_clock(sextets: Table) -> float:
 
 
 @compiled
-def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> int:
-    """Fills a zeroed `message`, and `hint` with what the payload says of the time."""
+def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint, text: Table) -> int:
+    """Fills a zeroed `message`, `hint` with what the payload says of the time, and `text` if it is a safety text."""
     if bits < 6:
         return TOO_SHORT
     kind = sextets[0]
-    if kind == 0 or kind > 27:
+    if kind == 0 or kind > LAST_TYPE:
         return UNKNOWN_TYPE
     layout: _Layout = _LAYOUTS[kind]
     speed, position, course, heading = layout.speed, layout.position, layout.course, layout.heading
@@ -136,7 +149,7 @@ def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> i
         return TOO_SHORT
     mmsi = _unsigned(sextets, 8, 30)
     part = _unsigned(sextets, 38, 2)
-    if (kind == 14 and not is_beacon(mmsi)) or (kind == 24 and part > 1):
+    if kind == 24 and part > 1:
         return UNUSED_TYPE
     if kind == 24 and part == 1 and bits < 162:
         return TOO_SHORT
@@ -159,15 +172,16 @@ def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> i
         message.eta = _unsigned(sextets, 274, 20)
         _read_text(sextets, 70, 7, message.call_sign)
         _read_text(sextets, 302, min((bits - 302) // 6, 20), message.destination)
-    elif kind == 14:
-        _read_text(sextets, 40, min((bits - 40) // 6, len(message.name)), message.name)
-        message.status = BEACON_ACTIVE if _says_active(message) else BEACON_TEST
+    elif kind == 12 or kind == 14:
+        for at in range(len(text)):
+            text[at] = 0
+        _read_text(sextets, layout.fewest_bits, min((bits - layout.fewest_bits) // 6, len(text)), text)
     elif kind == 19:
         _read_text(sextets, 143, 20, message.name)
         message.ship_type = _unsigned(sextets, 263, 8)
         _read_size(sextets, 271, message)
     elif kind == 21:
-        _read_text(sextets, 43, 20, message.name)
+        _read_aid(sextets, bits, message)
     elif kind == 24 and part == 0:
         _read_text(sextets, 40, 20, message.name)
     elif kind == 24:
@@ -177,4 +191,7 @@ def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint) -> i
             _read_size(sextets, 132, message)
     elif kind == 27:
         _read_long_range(sextets, message)
+    elif kind == 28:
+        message.aid_type, message.is_virtual = _unsigned(sextets, 104, 7), _unsigned(sextets, 101, 3) == VIRTUAL_STATION
+        message.off_position = _unsigned(sextets, 154, 4) in OFF_STATION
     return DECODED

@@ -50,6 +50,7 @@ class Scanner(NamedTuple):
     groups: Table
     pending: Table
     sextets: Table
+    texts: Table  # a row for each message of the block; only those of safety texts are written
     outcomes: Table  # AIS sentences, and lines that have none, by REASONS
 
 
@@ -58,7 +59,9 @@ def new_scanner(date_order: int) -> Scanner:
     counters["order"] = date_order
     groups, pending = stamps.Stamp.table(stamps.GROUP_SLOTS), np.zeros(MAX_PENDING, Pending.dtype)
     sextets = np.zeros(MAX_PARTS * MAX_SEXTETS, np.uint8)
-    return Scanner(counters, stamp, groups, pending, sextets, np.zeros(len(REASONS), np.int64))
+    return Scanner(
+        counters, stamp, groups, pending, sextets, np.empty((0, 0), np.uint8), np.zeros(len(REASONS), np.int64)
+    )
 
 
 @compiled
@@ -106,7 +109,7 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
         counters.fragments -= parts
         bits, time = gather(entry, parts, sextets), entry.time
     message = messages[counters.messages]
-    outcome = decode_payload(sextets, bits, message, hints[counters.messages])
+    outcome = decode_payload(sextets, bits, message, hints[counters.messages], scanner.texts[counters.messages])
     if outcome == DECODED:
         message.time, message.receiver = time, stamp.source % UNNAMED_RECEIVERS
         counters.messages += 1

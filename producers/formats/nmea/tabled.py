@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.producers.formats.archives import delimited, matching, vocabulary
+from wakeline.producers.formats.archives import cells, delimited, matching, vocabulary
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.sheets import Sheet
-from wakeline.producers.formats.archives.time_columns import TimeReader, find_time
+from wakeline.producers.formats.archives.time_columns import TimeReader, find_time, time_like
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.logs import SENTENCE_START
@@ -32,8 +32,8 @@ def _layout(member: Member, head: bytes, options: ReadOptions) -> tuple[Sheet, d
     above = head[: max(head.rfind(end, 0, first.start()) for end in (b"\n", b"\r")) + 1] if first else b""
 
     def merit(names: list[str]) -> int:
-        timed = len(names) > 1 and "time" in matching.match_columns(names, vocabulary.COLUMNS, options.columns)
-        return timed * len(names)
+        timed = time_like(names) or "time" in matching.match_columns(names, vocabulary.COLUMNS, options.columns)
+        return len(names) if timed and len(names) > 1 else 0
 
     if not (header := delimited.find_header(above, merit)):
         return None
@@ -42,7 +42,8 @@ def _layout(member: Member, head: bytes, options: ReadOptions) -> tuple[Sheet, d
     places = matching.match_columns(header.names, vocabulary.COLUMNS, options.columns)
     times: dict[str, int] = {key: places[key] for key in ("time", "date") if key in places}
     times = times if times.keys() & options.columns.keys() else find_time(sheet)
-    return (sheet, times | {"nmea": holders[0]}) if times and holders else None
+    receiver = {"receiver": places["receiver"]} if "receiver" in places else {}
+    return (sheet, times | receiver | {"nmea": holders[0]}) if times and holders else None
 
 
 def _recognises(head: bytes, options: ReadOptions) -> object:
@@ -54,7 +55,9 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
     assert layout, "the format was recognised by its layout"
     clock, decoder = TimeReader(*layout, options, tally), NmeaDecoder(member.name, tally)
     for columns in layout[0].blocks(layout[1], tally):
-        yield decoder.decode_at(clock.times(columns), list(map(_unpacked, columns["nmea"].to_pylist())))
+        texts = list(map(_unpacked, columns["nmea"].to_pylist()))
+        receivers = cells.as_text(columns["receiver"]).to_pylist() if "receiver" in columns else [""] * len(texts)
+        yield decoder.decode_at(clock.times(columns), receivers, texts)
     decoder.close()
 
 
