@@ -16,6 +16,7 @@ from wakeline.base.vessel_classes import GROUP_OF, GROUPS, LARGE_M
 from wakeline.consumers.console.scenes import seconds
 from wakeline.consumers.results.wording import position_text
 from wakeline.consumers.store.history import History
+from wakeline.models.sea.ports import nearest_port, ports
 from wakeline.stream.behaviours.registry import BY_NAME
 from wakeline.stream.routines.matching import NO_ROUTINE, Case, routine_for
 from wakeline.stream.routines.reading import Routines, excusable_kinds
@@ -23,8 +24,9 @@ from wakeline.stream.routines.reading import Routines, excusable_kinds
 Episode = dict[str, Any]  # with its `events`, and the `points` of its track
 Feature = dict[str, Any]
 
-# By judgement: ships that wait or work in one place lie within a mile or two of each other.
-_MARGIN_M, _MOST_RADIUS_M, _ALIKE_M = 2 * 1852, 10 * 1852, 5 * 1852
+# By judgement: ships do a thing within a mile or two of each other near a port, and more loosely far from one.
+_MARGINS_M, _MARGIN_SHARE = (2 * 1852, 5 * 1852), 0.25
+_MOST_RADIUS_M, _ALIKE_M = 10 * 1852, 5 * 1852
 _LEAST_FALSE, _MOST_FALSE, _MOST_TRIED, _PLACES_TRIED = 3, 300, 2000, 10
 _FOUND_THERE = """severity = 1
     AND episode IN (SELECT episode FROM kinds WHERE kind IN (SELECT value FROM json_each(:kinds)))
@@ -67,7 +69,8 @@ def _circle(places: Sequence[dict[str, Any]]) -> tuple[list[float], int]:
     north, east = middle = ((offsets.min(axis=0) + offsets.max(axis=0)) / 2).tolist()
     lon = origin["lon"] + east / METRES_PER_DEGREE / math.cos(math.radians(origin["lat"]))
     centre = [round((lon + 180) % 360 - 180, 5), round(origin["lat"] + north / METRES_PER_DEGREE, 5)]
-    return centre, round(np.hypot(*(offsets - middle).T).max() + _MARGIN_M)
+    margin_m = np.clip(_MARGIN_SHARE * nearest_port(ports().table, centre[1], centre[0])[1], *_MARGINS_M)
+    return centre, round(np.hypot(*(offsets - middle).T).max() + margin_m)
 
 
 def _class_of(episodes: Sequence[Episode]) -> dict[str, Any]:

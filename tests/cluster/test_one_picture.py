@@ -25,7 +25,7 @@ from wakeline.stream.log.records import POSITION, REPORT, WEATHER
 from wakeline.stream.log.wire import decode_batch
 from wakeline.stream.policy import Policy
 
-BUDGET, ROUNDS = 10, 100
+BUDGET, ROUNDS = 20, 100
 
 
 def warnings(alerts):
@@ -39,11 +39,14 @@ def houston(shared_data):
     archive = Archive([str(shared_data / "traffic" / "houston-2020-01-01.csv.gz")], ReadOptions(), None)
     day = joined(list(archive.messages), MESSAGE)
     hours = take(day, np.abs(day["time"] - day["time"][0] - 17 * 3600) < 3 * 3600)
+    offshore = {"start": hours["time"][0] + 600, "lon": -94.2, "lat": 28.8, "every": 10}
+    one = traffic.sail(219000003, [(20, 12, 90)], **offshore)  # `by_ship` gives these two to different ingests
+    hours = traffic.together(hours, one, traffic.sail(219000004, [(20, 10, 270)], **offshore | {"lon": -94.13}))
     lines = re.findall(rb"(?:.*VD.,2,1,.*\n)?.*\n", "".join(to_nmea(hours)).encode())
     heard, sequencer = NmeaDecoder("port", Tally()).decode(b"".join(lines)), Sequencer(Tally())
     log = joined([sequencer.push(Chunk("port", heard, live=True)), sequencer.drain()], REPORT)
     expected = warnings(Engine(None, Policy(budget=BUDGET)).process(log).alerts)
-    assert len(expected) >= 5 and len(lines) == len(heard)
+    assert {kind for _, _, kind, _ in expected} > {"collision-risk"} and len(lines) == len(heard)
     return np.array(lines, object), heard, log, expected
 
 

@@ -15,6 +15,7 @@ from wakeline.consumers.console import exports, state
 from wakeline.consumers.store import history as stored
 from wakeline.consumers.store.activities import Activities, ActivitySearch
 from wakeline.consumers.store.history import History, Search
+from wakeline.consumers.store.verdicts import Verdicts
 
 MANY = 20_000
 
@@ -73,11 +74,14 @@ def test_a_long_search_of_activities_does_not_hold_up_new_ones(tmp_path, monkeyp
 
 def test_an_export_is_streamed(large):
     tracemalloc.start()
-    lines = sum(part.count("\n") for part in exports.as_csv(large.found(Search())))
+    lines = sum(part.count("\n") for part in exports.as_csv(large.found(Search()), Verdicts(large)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert lines == MANY + 1 and peak < 5 << 20
-    assert len(json.loads("".join(exports.as_geojson(large.found(Search(limit=1200)))))["features"]) == 1200
+    assert (
+        len(json.loads("".join(exports.as_geojson(large.found(Search(limit=1200)), Verdicts(large))))["features"])
+        == 1200
+    )
 
 
 def test_open_episodes_have_their_tracks_kept_a_few_at_a_time(large, tmp_path, monkeypatch):
