@@ -17,7 +17,7 @@ from wakeline.consumers.console.access import Who
 from wakeline.consumers.console.alert_api import known_episode
 from wakeline.consumers.console.proposals import Feature
 from wakeline.consumers.console.state import ConsoleState
-from wakeline.consumers.console.typed import Body, Kind, Operator, explaining
+from wakeline.consumers.console.typed import Body, Geometry, Kind, Operator, explaining
 from wakeline.stream.routines.reading import MAX_ROUTINES, VERSION, Routines
 
 Group = Literal[GROUPS]  # type: ignore[valid-type]
@@ -31,7 +31,7 @@ class Routine(Body):
     episode: str | None = Field(None, max_length=40)
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)] | None = None
     kinds: list[Kind] | None = None
-    geometry: dict[str, Any] | None = Field(None, description="GeoJSON: a polygon, or a point with a `radius`")
+    geometry: Geometry | None = Field(None, description="GeoJSON: a polygon, or a point with a `radius`")
     radius: float | None = Field(None, gt=0, description="In metres")
     ship_types: list[Group] | None = Field(None, min_length=1)
     max_length: float | None = Field(None, gt=0)
@@ -49,7 +49,8 @@ def _feature(console: ConsoleState, body: Routine) -> Feature:
     properties = {"name": "Routine"} | proposed["properties"] | dict.fromkeys(replaced) | given
     properties["until"] = body.until and iso_time(seconds_of(body.until) or 0)
     kept = {name: value for name, value in properties.items() if value is not None}
-    return {"type": "Feature", "geometry": body.geometry or proposed.get("geometry"), "properties": kept}
+    geometry = body.geometry.model_dump() if body.geometry else proposed.get("geometry")
+    return {"type": "Feature", "geometry": geometry, "properties": kept}
 
 
 def routine_text(routine: Feature) -> str:

@@ -1,6 +1,5 @@
 """The API for the rules that are made in the console. Each is a GeoJSON feature, as in a `--zones` file."""
 
-import json
 import secrets
 import threading
 import time
@@ -16,7 +15,7 @@ from wakeline.consumers.console.layers import zone_features
 from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.console.trial import try_rule
-from wakeline.consumers.console.typed import Body, Operator, explaining
+from wakeline.consumers.console.typed import Body, Geometry, Operator, explaining
 from wakeline.stream.zones import Zones
 from wakeline.stream.zones.properties import KNOWN
 
@@ -26,8 +25,8 @@ _USUAL_TRIAL_S = 86400
 
 class Rule(Body):
     type: Literal["Feature"] = "Feature"
-    geometry: dict[str, Any] | None = None
-    properties: dict[str, Any]
+    geometry: Geometry | None = None
+    properties: dict[str, bool | int | float | str | list[int | str] | None]
     operator: Operator | None = None
 
 
@@ -37,7 +36,6 @@ def _zones(rule: Rule) -> Zones:
         raise WakelineError(f"a rule has no property {min(unknown)!r}; it takes name, {', '.join(KNOWN)}")
     if not str(rule.properties.get("name") or "").strip():
         raise WakelineError("a rule needs a name")
-    json.dumps(rule.model_dump(), ensure_ascii=False).encode()  # refuses half a surrogate pair
     zones = Zones.of([rule.model_dump()], "rule")
     if not zones.names:
         raise WakelineError("a rule needs an area, a line or a circle, unless it holds everywhere")
@@ -88,7 +86,7 @@ def rule_routes(console: ConsoleState) -> APIRouter:
         """It is live within seconds. Asked for twice, it is made once."""
         present = kept.all()
         for each in present:
-            if (each["geometry"], each["properties"]) == (body.geometry, body.properties):
+            if body.model_dump(exclude={"operator"}).items() <= each.items():
                 return each
         if len(present) >= _MOST_RULES:
             raise HTTPException(422, f"There are already {_MOST_RULES} rules, which is the most. A file may have more.")

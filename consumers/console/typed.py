@@ -23,7 +23,14 @@ Comment = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=4000)
+
+
+class Geometry(Body):
+    """As in GeoJSON."""
+
+    type: Literal["Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon"]
+    coordinates: list[float] | list[list[float]] | list[list[list[float]]] | list[list[list[list[float]]]]
 
 
 def refuse_unknown_parameters(request: Request) -> None:
@@ -58,8 +65,7 @@ def explaining() -> Iterator[None]:
     """Answers with the cause, if what was asked cannot be used or stored."""
     try:
         yield
-    except (WakelineError, UnicodeError) as error:
-        cause = str(error).encode(errors="replace").decode()
-        raise HTTPException(422, f"{cause[0].upper()}{cause[1:]}.") from error
+    except WakelineError as error:
+        raise HTTPException(422, f"{str(error)[0].upper()}{str(error)[1:]}.") from error
     except OSError as error:
         raise HTTPException(503, f"It cannot be stored: {error.strerror}.") from error

@@ -125,12 +125,15 @@ def test_a_rule_tried_on_stored_tracks_gives_the_ships_that_it_raises_live(conso
         (box(0, 1, name="R", colour="red"), "no property 'colour'"),
         (box(0, 1, name="R", hours="dusk"), "hours takes"),
         (box(0, 1), "needs a name"),
+        (box(0, 1, name="\ud83d"), "unicode"),
+        (box(0, np.nan, name="R"), "finite"),
+        (box(0, 1, name=[[["R"]]]), "valid string"),
         ({"properties": {"name": "R"}}, "needs an area"),
     ],
 )
 def test_a_rule_that_cannot_be_used_is_refused(tmp_path, rule, words):
     with served(tmp_path) as (client, _):
-        answer = client.post("rules", json=rule)
+        answer = client.post("rules", content=json.dumps(rule), headers={"Content-Type": "application/json"})
         assert answer.status_code == 422 and words in answer.text and client.get("rules").json() == []
 
 
