@@ -25,7 +25,7 @@ IDENTITY = ("flag", "imo", "call_sign", "draught", "destination")
 ACTIVITY_COLUMNS = (
     *("kind", "mmsi", "other_mmsi", "start", "end", "lat", "lon", "place", "locode", "site", "duration_s"),
     *("name", "type", "length", *IDENTITY, "other_name", "start_seen", "berths"),
-    *("end_lat", "end_lon", "implied_kn", "reception", "worked_s", "activity"),
+    *("end_lat", "end_lon", "implied_kn", "reception", "worked_s", "activity", "inferred"),
 )
 _IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sign", "draught", "destination")
 

@@ -9,7 +9,7 @@ from wakeline.cli.tables import table
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import Chart, Mark
 from wakeline.models.chart.sites import Patch, patches
-from wakeline.models.sea.ports import place_at
+from wakeline.models.sea.port_names import place_at
 
 _MOST_LISTED = 20
 _LEAST_LANE_CELLS = 4

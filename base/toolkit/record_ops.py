@@ -52,14 +52,15 @@ def prefetcher(spans: Sequence[range]) -> Callable[[Record], None]:
 
 
 @intrinsic
-def copy_record(_: Any, target: Any, source: Any) -> Any:
-    """`copy_record(target, source)`, for two records of one class."""
+def copy_record(typing: Any, target: Any, source: Any) -> Any:
+    """`copy_record(target, source)`, where the source is of the target's class, or begins with its fields."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         cgutils.raw_memmove(builder, *arguments, context.get_constant(numba.intp, target.size), 1)
         return context.get_dummy_value()
 
-    return (numba.void(target, source), generate) if target == source else None
+    fits = target == source or source.can_convert_to(typing, target) is not None
+    return (numba.void(target, source), generate) if fits else None
 
 
 @cache

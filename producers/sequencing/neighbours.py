@@ -3,7 +3,7 @@
 import math
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE, closest_approach, length_of
-from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import DUTY_OF, TOWS, is_large
@@ -21,7 +21,16 @@ from wakeline.producers.sequencing.register import (
     next_within_limit,
     reckoned,
 )
-from wakeline.stream.log.records import CLOSE_M, LOCAL_M, LOOK_OUT_S, PASSING_M, PASSING_S, TOGETHER_KN, Report
+from wakeline.stream.log.records import (
+    ALONGSIDE_M,
+    CLOSE_M,
+    LOCAL_M,
+    LOOK_OUT_S,
+    PASSING_M,
+    PASSING_S,
+    TOGETHER_KN,
+    Report,
+)
 
 _FRESH_UNDER_WAY_S, _FRESH_STILL_S = 200.0, 600.0
 _REMEMBERED_S = 3600.0
@@ -108,6 +117,7 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
     close = under_way = local = threats = tug = attached = 0
     nearest = math.inf, 0.0, NONE  # a rank, a bearing of sorts to settle ties, and a row
     looks_out = own.cell != 0 and own.sog > STEAMING_KN and is_large(own_vessel.ship_type, own_vessel.length)
+    lies_stopped = own.sog < STOPPED_KN and is_large(own_vessel.ship_type, own_vessel.length)
     reach = _LOOK_OUT_CELLS if looks_out else 1
     for row in range(grid_row(report.lat) - reach, grid_row(report.lat) + reach + 1):
         for shift in range(-reach, reach + 1):
@@ -132,6 +142,9 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
                 if range_m > LOCAL_M:
                     continue
                 rank = range_m + _STALENESS_M_PER_S * max(0.0, overdue_s)
+                if lies_stopped and rank <= ALONGSIDE_M and spot.sog < STOPPED_KN and overdue_s <= 0:
+                    # Those alongside her are all as near as can be, and take turns.
+                    rank = min(-1.0, register.vessels[at].named - report.time)
                 if rank <= nearest[0] and (rank, east + 2 * north, at) < nearest:
                     nearest = rank, east + 2 * north, at
                 if range_m <= CLOSE_M and spot.mmsi == own_vessel.tug:
@@ -162,6 +175,8 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
     at, other_one = nearest[2], report.nearest
     if own.cell and at != NONE:
         describe_neighbour(register, own_row, at, report)
+        if nearest[0] < 0:
+            register.vessels[at].named = report.time
         range_m = length_of(other_one.east, other_one.north)
         other_one.keeps_station = _keeps_station(register, own_row, at, range_m)
         if range_m <= CLOSE_M and max(own.sog, other_one.sog) <= TOGETHER_KN:

@@ -166,6 +166,7 @@ class Vessel(Identity, Particulars):
     attached: u4  # the ship that it last kept station with, hull to hull
     pairs: Annotated[Table, "<u4", _PAIRS]  # a ring of the vessels with which it is the carrier
     newest_pair: u1
+    named: f8  # when it was last given as the nearest of a ship that it lies beside
     joined_fixes: u1  # in a row, each within reach of the one before
     jump: Jump
     name_claim: Claim

@@ -6,11 +6,11 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import u2
 from wakeline.models.chart import marks
 from wakeline.models.chart.sites import site_at, site_name
-from wakeline.models.sea.ports import place_at
+from wakeline.models.sea.port_names import place_at
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_ANCHOR, Spell
+from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
@@ -33,6 +33,8 @@ def _on_fix(context: Context, track: Track, stay: Anchored, report: Report) -> N
             stay.start, stay.lat, stay.lon, stay.arrival_seen = lying.since, lying.lat, lying.lon, lying.arrival_seen
             stay.site = site_at(context.chart, marks.ANCHORAGE, stay.lat, stay.lon)
         stay.end = track.time
+    elif stay.open and lying.how == AT_BERTH:  # which shows only some time after she has made fast
+        stay.end = min(stay.end, lying.since)
     _set_open(context, track, stay, lying.how == AT_ANCHOR)
 
 

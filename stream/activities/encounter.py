@@ -1,29 +1,40 @@
 """A meeting of two vessels away from a berth, whether or not it deserves an alert."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from wakeline.base.geometry import length_of
-from wakeline.base.seamanship import CROWD
+from wakeline.base.seamanship import CROWD, STOPPED_KN
 from wakeline.base.text import name_text
+from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import DUTY_OF, is_large
-from wakeline.models.sea.ports import place_at
-from wakeline.stream.core.activity import Activity, closer, switch
+from wakeline.models.sea.port_names import place_at
+from wakeline.models.sea.surroundings import surroundings
+from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_particulars
-from wakeline.stream.log.records import Neighbour, Particulars, Report
+from wakeline.stream.log.records import ALONGSIDE_M, Neighbour, Particulars, Report
 from wakeline.stream.tracks.company import have_moved_together
 
 _CODE = 2
 _ENCOUNTER_S = 1200.0
-_BOATS_M, _SHIPS_M = 50.0, 150.0  # between the aerials of two that lie together
+_BOATS_M = 50.0  # between the aerials of two that lie together
+_OFFING_M = 500.0  # nearer the shore, boats that keep together are in a yard, on moorings, or leaving one harbour
+_MORE_BOATS = 2
+_FRESH_S, _LEFT_S = 300.0, 1800.0
 
 
 class Encounter(Spell):
     other: Particulars
+
+
+class Meetings(Encounter):
+    """With the vessel that it keeps company with, and with further boats alongside a ship at anchor."""
+
+    further: Annotated[Table, Encounter, _MORE_BOATS]
 
 
 _set_open = switch(_CODE, Encounter)
@@ -38,11 +49,18 @@ def _tells(track: Track, other: Neighbour) -> bool:
 
 
 @compiled
-def _is_meeting(track: Track, report: Report) -> bool:
+def _is_off_shore(context: Context, lat: float, lon: float) -> bool:
+    return surroundings(context.sea, lat, lon).shore_m > _OFFING_M
+
+
+@compiled
+def _is_meeting(context: Context, track: Track, report: Report) -> bool:
     company, other = track.company, report.nearest
     either_large = is_large(track.ship_type, track.length) or is_large(other.ship_type, other.length)
-    close = length_of(other.east, other.north) <= (_SHIPS_M if either_large else _BOATS_M)
+    close = length_of(other.east, other.north) <= (ALONGSIDE_M if either_large else _BOATS_M)
     if not (close and company.latest - company.since >= _ENCOUNTER_S and report.close_count <= CROWD):
+        return False
+    if not (either_large or _is_off_shore(context, company.lat, company.lon)):
         return False
     # Under way, a tug is towing or escorting.
     towing = DUTY_OF[track.ship_type] + DUTY_OF[other.ship_type] > 0 or report.with_tug
@@ -52,14 +70,40 @@ def _is_meeting(track: Track, report: Report) -> bool:
 
 
 @compiled
-def _on_fix(context: Context, track: Track, meeting: Encounter, report: Report) -> None:
+def _follow_further(context: Context, track: Track, state: Meetings, other: Neighbour) -> bool:
+    """True if the nearest vessel is one of the further boats."""
+    alongside = track.lying.how == AT_ANCHOR and other.mmsi != 0 and other.age_s <= _FRESH_S
+    alongside = alongside and other.sog < STOPPED_KN and length_of(other.east, other.north) <= ALONGSIDE_M
+    own = free = -1
+    for at in range(_MORE_BOATS):
+        meeting: Encounter = state.further[at]
+        if meeting.subject and track.time - meeting.end > _LEFT_S:
+            _set_open(context, track, meeting, False)
+            meeting.subject = 0
+        own = at if meeting.subject and meeting.subject == other.mmsi else own
+        free = free if meeting.subject else at
+    is_new = alongside and own < 0 and free >= 0 and other.mmsi != track.company.partner
+    if is_new and is_large(track.ship_type, track.length) and not is_large(other.ship_type, other.length):
+        own, meeting = free, state.further[free]
+        meeting.subject, meeting.start, meeting.lat, meeting.lon = other.mmsi, track.time, track.lat, track.lon
+    if alongside and own >= 0:
+        meeting = state.further[own]
+        meeting.end = max(meeting.start, track.time - max(0.0, other.age_s))
+        copy_particulars(meeting.other, other)
+        _set_open(context, track, meeting, meeting.open or meeting.end - meeting.start >= _ENCOUNTER_S)
+    return own >= 0
+
+
+@compiled
+def _on_fix(context: Context, track: Track, meeting: Meetings, report: Report) -> None:
+    is_further = _follow_further(context, track, meeting, report.nearest)
     company = track.company
     if meeting.subject != company.partner or meeting.start != company.since:
         _set_open(context, track, meeting, False)
-    if not company.now or not (meeting.open or _tells(track, report.nearest)):
+    if is_further or not company.now or not (meeting.open or _tells(track, report.nearest)):
         return
     meeting.end = company.latest
-    if not meeting.open and _is_meeting(track, report):
+    if not meeting.open and _is_meeting(context, track, report):
         meeting.subject, meeting.start, meeting.lat, meeting.lon = (
             company.partner,
             company.since,
@@ -75,5 +119,12 @@ def _details(meeting: Encounter, setting: Setting) -> dict[str, Any]:
     return place_at(meeting.lat, meeting.lon, in_roads=True) | other
 
 
-_close = closer(_set_open)
-ACTIVITY = Activity("encounter", _CODE, Encounter, _details, _on_fix, _close, state=Encounter, on_quiet=_close)
+@compiled
+def _close(context: Context, track: Track, state: Meetings, nothing: None) -> None:
+    _set_open(context, track, state, False)
+    for at in range(_MORE_BOATS):
+        _set_open(context, track, state.further[at], False)
+        state.further[at].subject = 0
+
+
+ACTIVITY = Activity("encounter", _CODE, Encounter, _details, _on_fix, _close, state=Meetings, on_quiet=_close)

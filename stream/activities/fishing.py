@@ -8,7 +8,7 @@ from wakeline.base.text import known
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8
 from wakeline.base.vessel_classes import FISHING, GROUP_OF
-from wakeline.models.sea.ports import place_at
+from wakeline.models.sea.port_names import place_at
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context

@@ -10,7 +10,8 @@ from wakeline.base.vessel_classes import DUTY_OF, LARGE
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
-from wakeline.models.sea.ports import NO_PORT, place_at, port_at
+from wakeline.models.sea.port_names import place_at
+from wakeline.models.sea.ports import NO_PORT, port_at
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import Context

@@ -7,7 +7,7 @@ from wakeline.base.toolkit.records import f8, u1
 from wakeline.base.vessel_classes import is_ship
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
-from wakeline.models.sea.ports import place_at
+from wakeline.models.sea.port_names import place_at
 from wakeline.stream.core import doing
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting

@@ -21,6 +21,10 @@ def activity_sentence(data: Mapping[str, Any]) -> str:
     if data["other_mmsi"]:
         verb = f"Met {data['other_name'] or 'another vessel'} (MMSI {data['other_mmsi']})"
     where = f"{preposition} {data['place']}" if data["place"] else f"at {data['lat']:.3f}, {data['lon']:.3f}"
+    if data.get("inferred"):
+        return f"Seems to have passed through {data['place']} while unheard for {duration_text(data['duration_s'])}."
+    if data.get("reception") == "good":
+        where += ", where reception is good,"
     if data["end"] is None:
-        return f"{verb} {where}, and that had not ended."
+        return f"{verb} {where.removesuffix(',')}, and that had not ended."
     return f"{verb} {where} for {'at least ' * (data.get('start_seen') is False)}{duration_text(data['duration_s'])}."

@@ -1,16 +1,21 @@
-"""A visit to one of the user's zones, from the first fix inside to the last, or over the leg that passed through."""
+"""A visit to one of the user's zones, from the first fix inside to the last, or over the leg that passed through.
+
+If that leg is a silence, the visit is inferred.
+"""
 
 from typing import Annotated, Any
 
+from wakeline.base.geometry import wrapped
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, u1
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
-from wakeline.stream.core.context import VISITS, Context
+from wakeline.stream.core.context import VISITS, Context, is_inferred
 from wakeline.stream.core.doing import Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
+from wakeline.stream.zones.locating import entry_share
 from wakeline.stream.zones.records import Touch, Zone
 
 _CODE = 5
@@ -20,6 +25,7 @@ _MOST_ENTERED = 48  # at one fix, so that its events fit in the room that is kep
 
 class Visit(Spell):
     severity: u1  # its zone's
+    inferred: bool
 
 
 class Visits(Record):
@@ -47,9 +53,10 @@ def _is_visiting(state: Visits, zone_id: int) -> bool:
 
 
 @compiled
-def _enter(context: Context, track: Track, state: Visits, zone: Zone, inside: bool) -> None:
+def _enter(context: Context, track: Track, state: Visits, zone: Zone, touch: Touch) -> None:
     """At the limit, the visit to the least grave zone is closed or not opened."""
     visit: Visit = state.visits[0]
+    inside, before = touch.inside, context.leg.before
     for at in range(MAX_VISITS):
         if (state.visits[at].open, state.visits[at].severity) < (visit.open, visit.severity):
             visit = state.visits[at]
@@ -57,7 +64,12 @@ def _enter(context: Context, track: Track, state: Visits, zone: Zone, inside: bo
     if not visit.open or visit.severity < zone.severity:
         _set_open(context, track, visit, False)
         visit.subject, visit.end, visit.lat, visit.lon = zone.id, track.time, track.lat, track.lon
-        visit.start, visit.severity = track.time if inside else context.leg.before.time, zone.severity
+        visit.start, visit.severity = track.time if inside else before.time, zone.severity
+        visit.inferred = is_inferred(context.leg, touch)
+        if not inside:
+            share = entry_share(context.zones, zone, before, track)
+            visit.lat = before.lat + (track.lat - before.lat) * share
+            visit.lon = wrapped(before.lon + (track.lon - before.lon) * share)
         _set_open(context, track, visit, True)
         _set_open(context, track, visit, inside)
 
@@ -76,7 +88,7 @@ def _on_fix(context: Context, track: Track, state: Visits, report: Report) -> No
         zone: Zone = context.zones.zones[touch.zone]
         if (touch.inside or not touch.was_inside) and not zone.everywhere and not _is_visiting(state, zone.id):
             if context.run.activities < last_event:
-                _enter(context, track, state, zone, touch.inside)
+                _enter(context, track, state, zone, touch)
             else:
                 context.run.cut[VISITS] += 1
 
@@ -87,8 +99,8 @@ def _on_give_up(context: Context, track: Track, state: Visits, nothing: None) ->
         _set_open(context, track, state.visits[at], False)
 
 
-def _details(visit: Spell, setting: Setting) -> dict[str, Any]:
-    return {"place": setting.policy.zones.name_of_id.get(visit.subject)}
+def _details(visit: Visit, setting: Setting) -> dict[str, Any]:
+    return {"place": setting.policy.zones.name_of_id.get(visit.subject), "inferred": visit.inferred}
 
 
 ACTIVITY = Activity("zone-visit", _CODE, Visit, _details, _on_fix, _on_give_up, state=Visits)

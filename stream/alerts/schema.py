@@ -43,7 +43,7 @@ _IDENTITY = {
 _DATA = {
     "version": {"const": VERSION},
     "episode": _TEXT,
-    "mmsi": {"type": "integer", "minimum": 1},
+    "mmsi": {"type": "integer", "minimum": 0, "description": "0 for a dark vessel."},
     "track": {"type": "integer"},
     "kind": _KIND,
     "severity": {"enum": list(SEVERITIES)},
@@ -63,6 +63,8 @@ _FINDINGS = {  # earlier releases did not give these
     "excused": {"type": "array", "items": {"enum": [excuse.name for excuse in EXCUSES]}},
     "about": _KIND | {"description": "The finding that this event tells of."},
     "news": {"enum": [*NEWS, ENDED], "description": "What has become of it."},
+    "inferred": {"const": True, "description": "She passed through the zone while she was not heard."},
+    "listed_by": _TEXT | {"description": "What the watch list knows her by."},
     "not_heard_since": _TIME | {"description": "The event is owed to the vessel's silence."},
 }
 _AREA = {

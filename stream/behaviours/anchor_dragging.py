@@ -23,7 +23,7 @@ from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Kind
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
-from wakeline.stream.core.context import Context, Fix, Leg
+from wakeline.stream.core.context import Context, Fix, Leg, is_inferred
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
@@ -122,7 +122,7 @@ def _danger(context: Context, track: Track, held: Fix, other: Neighbour) -> tupl
         if zone != NO_ZONE:
             return _ZONE_AHEAD, zone
     for at in range(context.leg.touched):
-        if context.zones.zones[context.touched[at].zone].cable:
+        if context.zones.zones[context.touched[at].zone].cable and not is_inferred(context.leg, context.touched[at]):
             return _ZONE_AHEAD, context.touched[at].zone
     return (_SHORE_AHEAD if shore_ahead(context, track, course, reach_m) <= reach_m else _NOTHING), 0
 

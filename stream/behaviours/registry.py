@@ -9,6 +9,7 @@ from wakeline.stream.behaviours import (
     checked,
     collision_risk,
     delayed,
+    detected,
     distress,
     drift,
     false_type,
@@ -69,6 +70,8 @@ BEHAVIOURS = (
     identity_conflict.BEHAVIOUR,
     gnss_interference.BEHAVIOUR,
     distress.BEHAVIOUR,
+    detected.DARK_VESSEL,
+    detected.NOT_SEEN,
 )
 BY_CODE = {behaviour.kind.code: behaviour for behaviour in sorted(BEHAVIOURS, key=lambda each: each.kind.code)}
 BY_NAME = {behaviour.name: behaviour for behaviour in BY_CODE.values()}

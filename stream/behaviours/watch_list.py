@@ -35,6 +35,7 @@ def _words(event: Event, seen: Listed, setting: Setting) -> Wording:
     return Wording(
         f"{predicate}: {entry.note.rstrip('.')}" if entry.note else predicate,
         [observed("watch list", entry.note or "listed", "not listed")],
+        {"listed_by": entry.listed_by},
     )
 
 

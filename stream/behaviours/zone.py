@@ -4,18 +4,18 @@ from typing import Annotated
 
 import numpy as np
 
-from wakeline.base.geometry import KNOT
+from wakeline.base.geometry import KNOT, distance
 from wakeline.base.seamanship import ANCHORED, STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, i4, u1, u4
 from wakeline.base.vessel_classes import is_ship
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import Event, Kind
+from wakeline.stream.alerts.kinds import INFO, Event, Kind
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, duration_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
-from wakeline.stream.core.context import STAYS, Context, Leg
+from wakeline.stream.core.context import STAYS, Context, Leg, is_inferred
 from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, SETTLING
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import RETELL_S, Report
@@ -33,6 +33,7 @@ _CABLE_AHEAD_S = 3600.0  # by judgement: time to call her before she lets go an 
 _WORSE_KN = 0.5  # by judgement: more than a steady ship's speed wavers
 _SAME_KN = 0.05  # half of what a sentence shows
 _MOST_STAYS = 8
+_DIRECT_SHARE = 0.85  # of her speed, made good in a silence. With less, she had time to go round
 
 
 class TimedStay(Record):
@@ -55,6 +56,7 @@ class Breach(Record):
     inside: bool
     was_inside: bool
     since: f8
+    unheard_s: f4  # of a passage that is inferred
     passage_kn: f4
     ahead_m: f4  # these three are of a drift towards a cable
     knots: f4
@@ -96,6 +98,8 @@ def _is_broken(rule: int, zone: Zone, touch: Touch, track: Track, leg: Leg, stay
         return zone.entry and reached
     if rule == EXIT:
         return zone.exit and not touch.inside
+    if is_inferred(leg, touch):  # nothing is known of what she did there
+        return False
     if rule == SPEEDING:
         return reached and track.fixes > 1 and track.sog > zone.max_speed and leg.before.sog > zone.max_speed
     if rule == TOO_SLOW:
@@ -133,9 +137,16 @@ def _end_stays(passage: Passage) -> None:
 
 
 @compiled
+def _went_direct(track: Track, leg: Leg) -> bool:
+    made_good_m = distance(leg.before.lat, leg.before.lon, track.lat, track.lon)
+    return bool(made_good_m >= _DIRECT_SHARE * (track.sog + leg.before.sog) / 2 * KNOT * (track.time - leg.before.time))
+
+
+@compiled
 def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since: float, harm: int) -> Breach:
     zone: Zone = context.zones.zones[touch.zone]
-    found = find(context, KIND, zone.severity, since)
+    inferred = is_inferred(context.leg, touch)
+    found = find(context, KIND, INFO if inferred and not _went_direct(track, context.leg) else zone.severity, since)
     found.subject, found.stands = zone.id + rule, touch.inside and rule != SPEEDING and rule != FISHING_IN
     if rule == CABLE:
         found.measure, found.step = harm, 1
@@ -143,7 +154,9 @@ def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since:
         sign, before_kn = 1 if rule == SPEEDING else -1, context.leg.before.sog
         found.measure, found.step = sign * track.sog, _WORSE_KN
         found.patience_s = RETELL_S * (sign * track.sog >= sign * before_kn)  # at once when the worst is past
-    return _evidence(found)
+    seen = _evidence(found)
+    seen.unheard_s = track.time - context.leg.before.time if inferred else 0
+    return seen
 
 
 @compiled
@@ -203,6 +216,10 @@ def _cable_words(event: Event, seen: Breach, name: str) -> Wording:
 
 def _breach_words(event: Event, seen: Breach, zone: Zone, name: str) -> Wording:
     place = f"under the rule {name}" if zone.everywhere else f"in {name}"
+    if seen.unheard_s:
+        silence = measured("silence", seen.unheard_s, "s", event.fix_time)
+        predicate = f"seems to have passed through {name} while unheard for {silence['seen']}"
+        return Wording(predicate, [observed(name, "on the straight way", "outside"), silence], {"inferred": True})
     if seen.rule == ENTRY and zone.everywhere:
         return Wording(f"comes {place}", [observed(name, "applies", "does not apply")])
     if seen.rule == ENTRY:

@@ -18,7 +18,7 @@ from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Motion, Report
 from wakeline.stream.tracks.changes import Changes
 from wakeline.stream.watch_list import Listings
-from wakeline.stream.zones.records import ZoneIndex
+from wakeline.stream.zones.records import Touch, ZoneIndex
 
 DROP_REASONS = ("late", "coarse fix")
 LATE, COARSE = range(len(DROP_REASONS))
@@ -104,6 +104,12 @@ class Context(NamedTuple):
     activities: Table
     rivals: Table
     outsets: Table
+
+
+@compiled
+def is_inferred(leg: Leg, touch: Touch) -> bool:
+    """She was not heard in the zone, but it lies on the straight way between the two ends of a silence."""
+    return not (leg.joined or touch.inside or touch.was_inside)
 
 
 @compiled

@@ -40,6 +40,8 @@ class Lying(Record):
     steamed: bool
     fast_windows: u1  # in a row, in which it lay as if made fast
     swinging_windows: u1
+    fast_since: f8  # the start of those windows
+    sailed_m: f4  # since it last lay at a berth or at anchor, by both its speeds and its positions
 
 
 class Company(Record):

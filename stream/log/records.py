@@ -33,6 +33,7 @@ NAME_BYTES, CALL_SIGN_BYTES, DESTINATION_BYTES = 48, 7, 20
 CLOSE_M, LOCAL_M, WITNESS_M = 500.0, 2000.0, 15_000.0
 PASSING_M, PASSING_S = 300.0, 180.0  # a close pass, by judgement: a ship's length or so, and too soon to turn her
 LOOK_OUT_S = 360.0  # how far ahead large ships by themselves are watched: they need that to turn and pass clear
+ALONGSIDE_M = 150.0  # between the aerials of a ship and a vessel that lies beside her
 TOGETHER_KN = 6.0  # by judgement: the most at which ships work cargo alongside each other
 SILENT_AFTER_S = 1800.0
 RETELL_S = 60.0  # by judgement: what goes on growing is told no more often

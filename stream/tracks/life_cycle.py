@@ -110,7 +110,7 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
     track.close_pass |= report.close_pass
     if not leg.joined:
         hooks.reset_after_gap(track)
-    leg.touched = touch_zones(context.zones, track.ship_type, before, track, leg.joined, context.touched)
+    leg.touched = touch_zones(context.zones, track.ship_type, before, track, track.fixes > 1, context.touched)
     note_lying(context.sea, track, leg, report)
     note_company(track, report)
     note_drifting(track, leg)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wakeline.base.geometry import distance, wrapped
+from wakeline.base.geometry import KNOT, distance, wrapped
 from wakeline.base.seamanship import ANCHORED, MOORED, STOPPED_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import DUTY_OF, NO_DUTY
@@ -21,6 +21,7 @@ _FAST_DEGREES, _FAST_M = 1.5, 20.0
 _SWUNG_DEGREES, _SWUNG_M, _DRIFT_M = 2.0, 25.0, 80.0
 _ROOM_TO_SWING = 1, 12  # the most vessels within 500 m, and within 2 km. A wandering fix among more is a poor aerial
 _SOUNDINGS_M = 35 * 1852.0  # farther out the water is mostly too deep, so it takes her status to say so
+_ARRIVING_M = 150.0  # a fix that wanders in a dock seldom goes so far at the speed that it reports
 _TOW_DEGREES = 10.0  # a tow that holds its barges to a bank works its rudders all the while
 
 
@@ -43,20 +44,34 @@ def _judge_window(sea: Sea, lying: Lying, track: Track, report: Report) -> None:
         tethered = distance(lying.lat, lying.lon, track.lat, track.lon) <= 2 * _DRIFT_M
         swung = lying.shifted_m > _SWUNG_M and tethered and not tow
     swinging = swung and not lying.steamed and (track.status == ANCHORED or (room and lying.shifted_m <= _DRIFT_M))
+    lying.fast_since = lying.fast_since if lying.fast_windows else lying.window_start
     lying.fast_windows = min(255, lying.fast_windows + 1) if fast else 0
     lying.swinging_windows = min(255, lying.swinging_windows + 1) if swinging else 0
     needed = 1 if track.status == MOORED or (report.close_count and track.status != ANCHORED) else 3
     if lying.how == AT_ANCHOR and track.status != MOORED:
         needed = _MISJUDGED_WINDOWS if report.close_count and track.status != ANCHORED else 256
     if lying.fast_windows >= needed:
+        if lying.how == AT_ANCHOR:
+            shifted = distance(lying.lat, lying.lon, track.lat, track.lon) > 2 * _ARRIVING_M
+            lying.since, lying.arrival_seen = max(lying.since, lying.fast_since), shifted
         lying.how, lying.lat, lying.lon = AT_BERTH, track.lat, track.lon
     elif lying.how == SETTLING and lying.swinging_windows >= (1 if track.status == ANCHORED else 3 if tow else 2):
         lying.how, lying.lat, lying.lon = AT_ANCHOR, track.lat, track.lon
 
 
 @compiled
+def _note_sailing(lying: Lying, track: Track, leg: Leg) -> None:
+    knots = max(track.sog, leg.before.sog)
+    if lying.how == AT_BERTH or lying.how == AT_ANCHOR:
+        lying.sailed_m = 0
+    elif leg.joined and min(track.sog, leg.before.sog) > STOPPED_KN and knots / 3 < leg.seen_sog < 2 * knots:
+        lying.sailed_m += min(knots, leg.seen_sog) * KNOT * (track.time - leg.before.time)
+
+
+@compiled
 def note_lying(sea: Sea, track: Track, leg: Leg, report: Report) -> None:
     lying = track.lying
+    _note_sailing(lying, track, leg)
     if lying.how != MOVING:
         moved_m = distance(lying.lat, lying.lon, track.lat, track.lon)
         steaming = min(track.sog, leg.before.sog) > _MOVED_OFF_KN and moved_m > _FAST_M
@@ -65,7 +80,8 @@ def note_lying(sea: Sea, track: Track, leg: Leg, report: Report) -> None:
     if lying.how == MOVING:
         if track.sog < STOPPED_KN and report.craft == SHIP:
             lying.how, lying.since, lying.lat, lying.lon = SETTLING, track.time, track.lat, track.lon
-            lying.arrival_seen, lying.fast_windows, lying.swinging_windows = leg.joined, 0, 0
+            lying.arrival_seen = leg.joined and lying.sailed_m >= _ARRIVING_M
+            lying.fast_windows = lying.swinging_windows = 0
             _begin_window(lying, track)
     elif lying.how != AT_BERTH:
         lying.shifted_m = max(lying.shifted_m, distance(lying.window_lat, lying.window_lon, track.lat, track.lon))

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.stream.scenes import A, box, bystander, riding, rules, seconds, steaming, voyage
-from tests.traffic import LAT, METRES, START, sail, score
+from tests.stream.scenes import A, box, bystander, cable, changed, riding, rules, seconds, steaming, voyage
+from tests.traffic import LAT, LON, METRES, START, sail, score
 from wakeline.archive import Archive
 from wakeline.consumers.fields import activity_rows
-from wakeline.models.sea.ports import place_at
+from wakeline.models.sea.port_names import place_at
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.engine import Engine
 
@@ -67,6 +67,61 @@ def test_a_launch_beside_a_ship_at_anchor_is_an_encounter_and_at_a_berth_is_not(
     assert visit(sail(A, [(300, 0, 0)], every=60)) == []
 
 
+@pytest.mark.parametrize("second_m", [30, 90])
+def test_a_second_boat_alongside_has_its_own_encounter(second_m):
+    ship = voyage(riding(300))
+
+    def boat(mmsi, first, last, metres):
+        launch = changed(ship[first:last], mmsi=mmsi, ship_type=60, length=15)
+        launch["lat"] += metres / METRES
+        return launch
+
+    met = done(ship, boat(A - 1, 60, 200, 60), boat(A - 2, 100, 150, second_m), bystander(8), kind="encounter")
+    assert [(row["mmsi"], row["other_mmsi"]) for row in met] == [(A, A - 1), (A, A - 2)]
+    assert [minute for row in met for minute in minutes(row)] == pytest.approx([60, 200, 100, 150], abs=4)
+
+
+@pytest.mark.parametrize(("place", "count"), [(HOUSTON, 0), ({"lat": 28.5, "lon": -94.6}, 1)])
+def test_boats_that_keep_together_in_harbour_have_not_met(place, count):
+    one = sail(A, [(40, 0.3, 90), (20, 4, 90)], ship_type=37, length=12, **place)
+    other = changed(one, mmsi=A + 1, lat=one["lat"] + 20 / METRES, time=one["time"] + 1)
+    assert len(done(one, other, kind="encounter")) == count
+
+
+def test_a_fix_that_wanders_at_a_berth_is_no_arrival():
+    ship = changed(sail(A, [(120, 0, 0)], every=60, **HOUSTON), slice(0, 4), sog=6)
+    ship["lat"][:4] += np.array([20, -10, 30, 0]) / METRES
+    assert [call["start_seen"] for call in done(ship)] == [False]
+    assert [call["start_seen"] for call in done(sail(A, [*ARRIVING, (120, 0, 270)], every=60, **HOUSTON))] == [True]
+
+
+def test_a_stay_at_anchor_ends_where_one_at_a_berth_begins():
+    stay, call = done(voyage(lambda _: riding(90, status=1)({"start": START} | HOUSTON), riding(90, 0, status=5)))
+    assert (stay["kind"], call["kind"], stay["end"]) == ("anchored", "port-call", call["start"])
+    assert minutes(stay) == pytest.approx([0, 90], abs=15)
+
+
+@pytest.mark.parametrize(("then_north", "gaps"), [(0, 0), (-0.3, 1)])
+def test_a_yacht_that_switches_off_at_a_dock_has_no_gap_unless_it_sails(then_north, gaps):
+    yacht = sail(A, [(5, 4, 270), (3, (4, 0), 270)], ship_type=37, length=12, **HOUSTON)
+    later = changed(yacht[-3:], time=yacht["time"][-3:] + 4 * 3600, lat=yacht["lat"][-1] + then_north)
+    assert len(done(yacht, later, bystander(5), kind="gap")) == gaps
+
+
+@pytest.mark.parametrize(("knots_unheard", "severity"), [(12, "warning"), (6, "info")])
+def test_a_line_that_is_crossed_unheard_is_inferred(knots_unheard, severity):
+    ship = sail(A, [(10, 12, 90), (60, knots_unheard, 90), (10, 12, 90)], every=60)
+    line = cable(0.15, alert="entry", towards=90, width=50)
+    output = score(ship[np.r_[:10, 70:80]], policy=rules(line))
+    (visit,) = activity_rows(output.activities)
+    assert (visit["inferred"], minutes(visit), visit["lon"]) == (True, [9, 70], pytest.approx(LON + 0.15, abs=0.001))
+    alert = output.alerts[0]["data"]
+    assert (alert["severity"], alert["inferred"]) == (severity, True)
+    assert alert["summary"].endswith("seems to have passed through Baltic Link while unheard for 61 min.")
+    assert [visit["inferred"] for visit in done(ship, zones=[line])] == [False]
+    assert not score(ship[np.r_[:10, 70:80]], policy=rules(cable(0.15, max_speed=5))).alerts
+
+
 @pytest.mark.parametrize("hours", [3, 30])
 def test_a_gap_tells_where_it_began_and_ended(hours):
     after = sail(A, [(10, 12, 0)], start=START + 570 + hours * 3600, lat=LAT + 0.032 + hours / 10)
@@ -97,7 +152,12 @@ def test_a_net_buoy_is_listed_as_a_buoy():
 
 @pytest.mark.parametrize(
     ("lat", "lon", "locode"),
-    [(51.9, 4.43, "NLRTM"), (34.149, -119.208, "USNTD"), (29.37, -94.89, "USTXT"), (1.26, 103.82, "SGSIN")],
+    [
+        *((51.9, 4.43, "NLRTM"), (34.149, -119.208, "USNTD"), (29.37, -94.89, "USTXT"), (1.26, 103.82, "SGSIN")),
+        *((33.77, -118.22, "USLGB"), (33.752, -118.215, "USLGB"), (33.758, -118.258, "USLAX")),
+        *((33.725, -118.25, "USLAX"), (49.287, -123.089, "CAVAN"), (28.411, -80.625, "USPCV")),
+        *((29.935, 121.87, "CNNGB"), (30.625, 122.06, "CNYAN")),
+    ],
 )
 def test_ports_have_their_codes(lat, lon, locode):
     assert (place_at(lat, lon)["locode"], place_at(40, -40)) == (locode, {})

@@ -16,12 +16,13 @@ from tests.stream.scenes import bystander, changes, lives
 from tests.traffic import log_of, together
 from wakeline.stream.activities.registry import ACTIVITIES
 from wakeline.stream.alerts.schema import SCHEMA
+from wakeline.stream.behaviours.detected import DARK_VESSEL, NOT_SEEN
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_NAME, KINDS
 from wakeline.stream.engine import Engine
 from wakeline.stream.excuses.table import EXCUSES, EXEMPT, MUTED
 
 ROOT = Path(__file__).parents[2]
-each_kind = pytest.mark.parametrize("kind", KINDS)
+each_kind = pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in (DARK_VESSEL.name, NOT_SEEN.name)])
 
 
 def log_for(kind):
