@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wakeline.api.functions import decode, score, train
+    from wakeline.api.functions import case_file, decode, presence, score, train
     from wakeline.api.results import Result
     from wakeline.base.errors import WakelineError
     from wakeline.models.errors import ModelError
     from wakeline.models.model import Model
 
-__all__ = ["Model", "ModelError", "Result", "WakelineError", "decode", "score", "train"]
+__all__ = ["Model", "ModelError", "Result", "WakelineError", "case_file", "decode", "presence", "score", "train"]
 
 # Each is imported on first use, because NumPy, Numba and pandas take a second.
 _HOMES = {
-    **dict.fromkeys(("decode", "score", "train"), "api.functions"),
+    **dict.fromkeys(("case_file", "decode", "presence", "score", "train"), "api.functions"),
     **{"Result": "api.results", "Model": "models.model", "ModelError": "models.errors"},
     "WakelineError": "base.errors",
 }

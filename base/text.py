@@ -1,8 +1,11 @@
 """Times and names as they are written in every output."""
 
 import math
+import re
 from datetime import UTC, datetime
 from functools import lru_cache
+
+_LENGTHS_S = {r"\d{4}-\d\d-\d\d": 86400, r"\d{4}-\d\d-\d\d.\d\d:\d\d(Z|[+-].*)?": 60}
 
 
 def iso_time(seconds: float) -> str:
@@ -24,3 +27,14 @@ def known(value: float, digits: int) -> float | None:
 def seconds_of(moment: datetime | None) -> float | None:
     """A time that a user gave, which is UTC unless it has a zone."""
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
+
+
+def rest_of(text: str) -> float:
+    """The seconds that are left of the day or the minute that it names. As the end of a period, all of that counts."""
+    return next((length - 0.001 for form, length in _LENGTHS_S.items() if re.fullmatch(form, text)), 0.0)
+
+
+def period_edge(given: datetime | str | None, is_end: bool = False) -> float | None:
+    if not isinstance(given, str):
+        return seconds_of(given)
+    return (seconds_of(datetime.fromisoformat(given)) or 0) + is_end * rest_of(given)

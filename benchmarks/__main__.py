@@ -24,6 +24,7 @@ NAMES = (
     "interference",
     "clocks",
     "console",
+    "questions",
     "formats",
     "interfaces",
     "thresholds",

@@ -27,6 +27,7 @@ ACTIVITY_COLUMNS = (
     *("name", "type", "length", *IDENTITY, "other_name", "start_seen", "berths"),
     *("end_lat", "end_lon", "implied_kn", "reception", "worked_s", "activity", "inferred"),
 )
+DETECTION_COLUMNS = ("time", "lat", "lon", "length", "mmsi", "name", "type", "heard", "off_m", "reception", "witnesses")
 _IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sign", "draught", "destination")
 
 
@@ -76,6 +77,10 @@ def _identities(tracks: Table) -> Columns:
     ]
     columns = {name: np.array([each[name] for each in facts], object) for name in ("type", *IDENTITY)}
     return {name: np.ma.array(column, mask=np.equal(column, None)) for name, column in columns.items()}  # type: ignore[call-overload]
+
+
+def identity_columns(tracks: Table) -> Columns:
+    return _particulars(tracks) | _identities(tracks)
 
 
 def step_fields(steps: Table) -> Fields:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,22 @@ import numpy as np
 from wakeline.archive import Archive
 from wakeline.base.ahead import made_ahead
 from wakeline.base.clients.kafka import Cluster
-from wakeline.consumers.results.folder import FORECASTS, ResultFolder, check_results_folder
+from wakeline.base.errors import WakelineError
+from wakeline.base.toolkit.arrays import Table
+from wakeline.consumers.questions.areas import Area
+from wakeline.consumers.results.folder import DETECTIONS, FORECASTS, ResultFolder, check_results_folder
 from wakeline.consumers.results.trails import TRAIL_S
 from wakeline.consumers.store import state_folder
+from wakeline.consumers.store.tracks import Tracks
 from wakeline.learning.libraries import check_training_libraries
 from wakeline.learning.training import learned_or_starter, train_model
 from wakeline.models.model import Model, check_destination
 from wakeline.models.routes.points import HORIZONS_S
+from wakeline.producers.detections import read_detections
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import source_name
+from wakeline.recorded import keeping, temporary_records
 from wakeline.stream.counts import Counts
 from wakeline.stream.engine import ALL_CORES, Engine
 from wakeline.stream.output import Output
@@ -29,6 +36,37 @@ from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Detections:
+    """What is to be matched with the traffic, and then the answer."""
+
+    table: Table
+    footprint: Area | None
+    rows: list[dict[str, Any]] = field(default_factory=list)
+
+    def match(self, tracks: Tracks, policy: Policy) -> Output:
+        # SciPy's solvers are slow to import.
+        from wakeline.consumers.questions.detection_alerts import detection_alerts
+        from wakeline.consumers.questions.detections import match_detections
+
+        found, output = match_detections(tracks, self.table, self.footprint), Output()
+        self.rows, output.alerts = found.rows, detection_alerts(found, policy, output.excused)
+        output.excused_alone.update(output.excused)
+        dark, (first, last) = sum(not row["mmsi"] for row in found.rows), tracks.span()
+        logger.info("%s detections, of which %s match no vessel", f"{len(found.rows):,}", f"{dark:,}")
+        if outside := np.count_nonzero((self.table["time"] < first - TRAIL_S) | (self.table["time"] > last + TRAIL_S)):
+            logger.warning("%s of them lie outside the time of the traffic", f"{outside:,}")
+        return output
+
+
+def detections_of(source: Any, footprint: Any, reading: ReadOptions) -> Detections | None:
+    """The footprint is GeoJSON, or its file."""
+    if source is None and footprint is not None:
+        raise WakelineError("a footprint needs detections")
+    area = None if footprint is None else Area.of(footprint.read_bytes() if isinstance(footprint, Path) else footprint)
+    return None if source is None else Detections(read_detections(source, reading), area)
 
 
 def train_on(sources: Sequence[Any], reading: ReadOptions, out: Path | None, weather: Path | None, seed: int) -> Model:
@@ -76,11 +114,12 @@ def score_on(
     take: Callable[[Output], None] = lambda _: None,
     steps_format: str = "csv",
     forecasts: bool = False,
+    detections: Detections | None = None,
 ) -> tuple[Model, Tally]:
     """Each piece of output goes to the folder, if there is one, and to `take`."""
     steps_file = f"steps.{steps_format}" if steps else None
     if out:
-        check_results_folder(out, (steps_file, FORECASTS if forecasts else None))
+        check_results_folder(out, (steps_file, FORECASTS if forecasts else None, DETECTIONS if detections else None))
     learned = Model.load(model) if isinstance(model, Path) else model
     archive = Archive(sources, reading, weather)
     if learned:
@@ -96,11 +135,22 @@ def score_on(
         interval_s = HORIZONS_S[0] if forecasts else np.inf
         engine = Engine(learned, policy, 0 if steps else TRAIL_S, cores=ALL_CORES, forecast_interval_s=interval_s)
         counts = Counts()  # apart from the tally, which the sequencer's thread adds to
-        for output in engine.process_all(made_ahead(archive.log(label="Scoring"))):
+        records, log = stack.enter_context(temporary_records()) if detections else None, archive.log(label="Scoring")
+
+        def deliver(output: Output) -> None:
             counts.add_counts(output)
             take(output)
             if results:
                 results.add(output)
+
+        for output in engine.process_all(made_ahead(keeping(log, records) if records else log)):
+            deliver(output)
+            if records:
+                records.tracks.add_rivals(output.rivals)
+        if records and detections:
+            deliver(detections.match(records.tracks, policy))
+            if results:
+                results.add_detections(detections.rows)
         archive.tally.add_counts(counts)
         if results and out:
             _finish(results, out, sources, archive.tally, note, policy.zones)

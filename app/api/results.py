@@ -12,6 +12,7 @@ from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.base.writing import TIME, WHOLE
 from wakeline.consumers import fields
+from wakeline.consumers.questions import ranking
 from wakeline.models.model import Model
 from wakeline.models.routes.guides import Outset
 from wakeline.producers.formats.json_lines import KIND_NAMES
@@ -20,7 +21,7 @@ from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output, Rival
 
-_TIMES = ("time", "start", "end", "peak_time", "since")
+_TIMES = ("time", "start", "end", "peak_time", "since", "until", "silent_since", "silent_until")
 _MAY_BE_UNKNOWN = ("other_mmsi", "imo", "length")
 _ALERT_COLUMNS = (
     *("time", "change", "kind", "severity", "mmsi", "name", "lat", "lon", "summary", "since", "episode", "track"),
@@ -41,6 +42,8 @@ class Result:
     excused: Mapping[tuple[str, str], int]  # findings, by kind and excuse
     cut: Mapping[str, int]  # the times that each limit left something out
     forecasts: pd.DataFrame | None  # if they were asked for
+    vessels: pd.DataFrame  # whom to inspect first
+    detections: pd.DataFrame | None  # if any were given; `mmsi` is missing for a dark vessel
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name)):,} {name}" for name in ("tracks", "segments", "alerts", "activities"))
@@ -103,8 +106,14 @@ def _alert_row(alert: Alert) -> dict[str, Any]:
     return data | data["vessel"] | data["position"] | told
 
 
-def _of_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+def frame_of(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
     return _typed(pd.DataFrame(rows, columns=list(columns)))
+
+
+def _detection_frame(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    frame = pd.DataFrame(rows, columns=list(fields.DETECTION_COLUMNS))
+    wholes = dict.fromkeys(("mmsi", "off_m", "witnesses"), "Int64")
+    return _typed(frame.assign(length=frame["length"].astype(float).round())).astype(wholes | {"heard": "boolean"})
 
 
 class Gatherer:
@@ -119,20 +128,22 @@ class Gatherer:
             kept.steps = output.steps.copy()
         self._outputs.append(kept)
 
-    def result(self, model: Model, tally: Tally) -> Result:
+    def result(self, model: Model, tally: Tally, detected: Sequence[Mapping[str, Any]] | None) -> Result:
         outputs = self._outputs
+        tracks, alerts = (
+            joined([output.tracks for output in outputs], TRACK),
+            [each for output in outputs for each in output.alerts],
+        )
+        activities = [event for output in outputs for event in output.activities]
         steps = joined([output.steps for output in outputs], STEP)
         rivals = joined([output.rivals for output in outputs], Rival.dtype)
         outsets = joined([output.outsets for output in outputs], Outset.dtype)
         doubted = fields.styled(rivals, mmsi=WHOLE, track=WHOLE, time=TIME, lat=6, lon=6, sog=2, cog=1)
         return Result(
-            _frame(fields.track_columns(fields.strangest_first(joined([output.tracks for output in outputs], TRACK)))),
+            _frame(fields.track_columns(fields.strangest_first(tracks))),
             _frame(fields.segment_columns(joined([output.segments for output in outputs], SEGMENT))),
-            _of_rows([_alert_row(alert) for output in outputs for alert in output.alerts], _ALERT_COLUMNS),
-            _of_rows(
-                fields.activity_rows(event for output in outputs for event in output.activities),
-                fields.ACTIVITY_COLUMNS,
-            ),
+            frame_of([_alert_row(alert) for alert in alerts], _ALERT_COLUMNS),
+            frame_of(fields.activity_rows(activities), fields.ACTIVITY_COLUMNS),
             _frame(fields.step_columns(steps)) if self._with_steps else None,
             model,
             dict(+tally.dropped),
@@ -140,4 +151,6 @@ class Gatherer:
             dict(+tally.excused),
             dict(+tally.cut),
             _frame(fields.columns_of(fields.forecast_fields(model.routes, outsets))) if self._with_forecasts else None,
+            frame_of(ranking.of_recording(tracks, alerts, activities), ranking.COLUMNS),
+            None if detected is None else _detection_frame(detected),
         )

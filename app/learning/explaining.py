@@ -8,11 +8,10 @@ import numpy as np
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.text import iso_time
-from wakeline.base.toolkit.arrays import Table, joined
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import GROUP_OF, NOUNS
 from wakeline.cli.tables import table
 from wakeline.learning.training import outputs_of
-from wakeline.learning.vessel_story import concerning, vessel_story
 from wakeline.models.dbn.variables import STEP_INDEX
 from wakeline.models.detector.attribution import odds_by_topic
 from wakeline.models.detector.examples import Observer
@@ -26,6 +25,8 @@ from wakeline.models.tadfm.manners import Manner
 from wakeline.stream.alerts.phrases import vessel_label
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.engine import Engine
+from wakeline.stream.log.partitions import concerns_all
+from wakeline.stream.log.records import INTERFERENCE
 from wakeline.stream.output import SEGMENT, TRACK
 from wakeline.stream.policy import Policy
 
@@ -84,14 +85,19 @@ def _explain_type(model: Model, last: Table, values: Table) -> str:
     return "Its type\n  " + "\n  ".join(lines)
 
 
+def _concerning(mmsi: int, reports: Table) -> Table:
+    return take(reports, (reports["mmsi"] == mmsi) | concerns_all(reports) | (reports["kind"] == INTERFERENCE))
+
+
 def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int, at: float | None) -> str:
-    outputs = list(outputs_of(Engine(model, policy, keep_minutes=True), (concerning(mmsi, reports) for reports in log)))
+    outputs = list(
+        outputs_of(Engine(model, policy, keep_minutes=True), (_concerning(mmsi, reports) for reports in log))
+    )
     tracks, minutes, segments = (
         joined([getattr(output, name) for output in outputs], dtype)
         for name, dtype in (("tracks", TRACK), ("minutes", Minute.dtype), ("segments", SEGMENT))
     )
     tracks, minutes, segments = (rows[rows["mmsi"] == mmsi] for rows in (tracks, minutes, segments))
-    story = vessel_story(mmsi, tracks, outputs) if len(tracks) else ""
     if at is not None:
         tracks = tracks[(tracks["start"] <= at) & (at <= tracks["end"])]
     if not len(tracks):
@@ -101,7 +107,6 @@ def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int
     peak = f", highest at {iso_time(track['peak_time'])}: {REASONS[track['reason']]}" if track["score"] else ""
     scored, odd = np.count_nonzero(~np.isnan(segments["features"][:, 0])), segments[segments["anomalous"]]
     parts = [
-        story,
         f"{vessel_label(mmsi, track['ship_type'], track['name'])}, "
         f"from {iso_time(track['start'])} to {iso_time(track['end'])}\n"
         f"  Score {track['score']:.2f}{peak}\n"

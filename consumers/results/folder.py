@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from itertools import chain
@@ -16,9 +16,10 @@ from pyarrow import parquet
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.consumers import fields
+from wakeline.consumers.questions import ranking
 from wakeline.consumers.results import geojson
 from wakeline.consumers.results.report import render_report
-from wakeline.consumers.results.spreadsheet import write_rows
+from wakeline.consumers.results.spreadsheet import write_records, write_rows
 from wakeline.consumers.results.table_files import CsvFile, ParquetFile
 from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.rival_tracks import thinned_rivals
@@ -28,8 +29,8 @@ from wakeline.stream.output import TRACK, Alert, CloudEvent, Output, Rival
 from wakeline.stream.zones import Zones
 
 _STEP_FILES: dict[str, type[CsvFile | ParquetFile]] = {"steps.csv": CsvFile, "steps.parquet": ParquetFile}
-FORECASTS = "forecasts.csv"
-_ON_REQUEST = (*_STEP_FILES, FORECASTS)
+FORECASTS, DETECTIONS = "forecasts.csv", "detections.csv"
+_ON_REQUEST = (*_STEP_FILES, FORECASTS, DETECTIONS)
 # Each file holds its mark near its start. An empty one holds nothing to lose.
 _MARKS = {
     "tracks.csv": b"summary_bits",
@@ -37,6 +38,8 @@ _MARKS = {
     "steps.csv": b"dbn_bits",
     "steps.parquet": b"dbn_bits",
     FORECASTS: b"ahead_min",
+    DETECTIONS: b"off_m,reception",
+    "vessels.csv": b"risk,reasons",
     "alerts.jsonl": b'"/wakeline"',
     "activities.csv": b"implied_kn",
     "tracks.geojson": geojson.MARK,
@@ -116,6 +119,10 @@ class ResultFolder:
             if alert["type"] != "wakeline.alert.cleared":
                 self.raised[alert["data"]["mmsi"], alert["data"]["track"]].append(alert)
 
+    def add_detections(self, rows: Sequence[dict[str, Any]]) -> None:
+        with self._text(DETECTIONS) as file:
+            write_records(file, fields.DETECTION_COLUMNS, rows)
+
     def _write_paths(self, tracks: Table) -> None:
         with self._text("tracks.geojson") as file:
             geojson.write_tracks(file, tracks, self._trails)
@@ -124,14 +131,16 @@ class ResultFolder:
         rivals = joined(self._rivals, Rival.dtype)
         with self._text("rivals.geojson") as file:
             geojson.write_rivals(file, rivals)
+        vessels = ranking.of_recording(tracks, chain(*self.raised.values()), self._activities.values())
+        with self._text("vessels.csv") as file:
+            write_records(file, ranking.COLUMNS, vessels)
         with self._text("report.html") as file:
-            file.write(render_report(tracks, self._trails, rivals, self.raised, zones, facts))
+            file.write(render_report(tracks, self._trails, rivals, self.raised, vessels, zones, facts))
 
     def _write_lists(self, tracks: Table) -> None:
         columns = fields.track_columns(tracks)
         with self._text("activities.csv") as file:
-            rows = fields.activity_rows(self._activities.values())
-            write_rows(file, [fields.ACTIVITY_COLUMNS, *(list(row.values()) for row in rows)])
+            write_records(file, fields.ACTIVITY_COLUMNS, fields.activity_rows(self._activities.values()))
         with self._text("alerts.geojson") as file:
             geojson.write_alerts(file, sorted(chain(*self.raised.values()), key=lambda alert: alert["time"]))
         with self._text("tracks.csv") as file:

@@ -5,19 +5,17 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from importlib.resources import files
 from itertools import chain
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers import fields
+from wakeline.consumers.results.pages import render_page
 from wakeline.consumers.results.sketch import Sketch, ZoneShapes, coloured, line
 from wakeline.consumers.results.trails import Trails
-from wakeline.consumers.results.wording import position_text
 from wakeline.stream.output import Alert
 from wakeline.stream.zones import Zones
 
@@ -29,9 +27,9 @@ _MOST_POINTS, _FRAMED_AHEAD = 1500, 4
 _MOST_DOUBTED, _DOUBTED_DEGREES = 100, 1.0
 _SCORES = {
     "score": "Score",
-    "dbn_bits": "Step network, bits",
-    "summary_bits": "Summary network, bits",
-    "tadfm_ratio": "TAD-FM length ratio",
+    "dbn_bits": "How unlikely its movements were",
+    "summary_bits": "How unlikely its track was as a whole",
+    "tadfm_ratio": "Share of its way sailed in an unusual manner",
 }
 
 
@@ -43,14 +41,17 @@ def _around(points: Table, mmsi: int | None, moment: float, seconds: float) -> T
     return points[:: 1 + len(points) // _MOST_POINTS]
 
 
-def _drawing(points: Table, zones: ZoneShapes) -> dict[str, Any] | None:
+def _drawing(points: Table, peak_time: float, zones: ZoneShapes) -> dict[str, Any] | None:
     if not len(points):
         return None
     sketch = Sketch(points["lat"], points["lon"], zones, _WIDTH, _HEIGHT)
     times, speeds = points["time"], np.nan_to_num(points["sog"])
     top = max(5, math.ceil(speeds.max()))
+    peak = np.abs(times - peak_time).argmin()
     return {
         "sketch": sketch,
+        "peak": sketch.spot(points["lat"][peak], points["lon"][peak]),
+        "peak_x": round((times[peak] - times[0]) / max(1, np.ptp(times)) * _WIDTH, 1),
         "path": coloured(*sketch.project(points["lat"], points["lon"]), points["score"]),
         "end": sketch.spot(points["lat"][-1], points["lon"][-1]),
         "speed": coloured((times - times[0]) / max(1, np.ptp(times)) * _WIDTH, 58 - speeds / top * 44, points["score"]),
@@ -135,36 +136,33 @@ def render_report(
     trails: Trails,
     rivals: Table,
     raised: Mapping[tuple[int, int], list[Alert]],
+    vessels: list[dict[str, Any]],
     zones: Zones,
     facts: dict[str, Any],
 ) -> str:
     listed, points = fields.records(fields.track_columns(tracks[:_LISTED])), trails.of(tracks["mmsi"][:_MAPPED])
-    shapes = ZoneShapes(zones)
+    shapes = ZoneShapes(zones.names, zones.geometries)
     for rank, (track, record) in enumerate(zip(tracks, listed, strict=False)):
         record["alerts"] = raised.get((record["mmsi"], record["track"]), [])
         if rank < _MAPPED and track["score"] > 0:
             own = _around(take(points, points["track"] == track["track"]), track["mmsi"], track["peak_time"], 3 * 3600)
-            record["drawing"] = _drawing(own, shapes)
+            record["drawing"] = _drawing(own, track["peak_time"], shapes)
     episodes = _episodes(chain.from_iterable(raised.values()))
     overview = _draw_episodes(episodes, trails, take(rivals, np.argsort(rivals["mmsi"], kind="stable")), shapes)
     others = tracks[np.isin(tracks["mmsi"], [episode["other_mmsi"] or 0 for episode in episodes])]
     scores = {title: tracks[name][np.isfinite(tracks[name])] for name, title in _SCORES.items()}
-    template = files("wakeline.consumers.results").joinpath("report.html.j2").read_text("utf-8")
-    return (
-        jinja2.Environment(autoescape=True, trim_blocks=True)
-        .from_string(template)
-        .render(
-            episodes=episodes,
-            overview=overview,
-            names={mmsi: name_text(name) for mmsi, name in others[["mmsi", "name"]].tolist() if name},
-            position=position_text,
-            tracks=listed,
-            track_count=len(tracks),
-            vessel_count=len(np.unique(tracks["mmsi"])),
-            outside_count=int(np.count_nonzero(tracks["outside_share"] > 0.5)),
-            alert_counts=Counter(episode["kind"] for episode in episodes).most_common(),
-            histograms={title: _histogram(values) for title, values in scores.items() if len(values)},
-            width=_WIDTH,
-            **facts,
-        )
+    return render_page(
+        "results/report.html.j2",
+        vessels=[vessel for vessel in vessels[:_MAPPED] if vessel["risk"]],
+        episodes=episodes,
+        overview=overview,
+        names={mmsi: name_text(name) for mmsi, name in others[["mmsi", "name"]].tolist() if name},
+        tracks=listed,
+        track_count=len(tracks),
+        vessel_count=len(np.unique(tracks["mmsi"])),
+        outside_count=int(np.count_nonzero(tracks["outside_share"] > 0.5)),
+        alert_counts=Counter(episode["kind"] for episode in episodes).most_common(),
+        histograms={title: _histogram(values) for title, values in scores.items() if len(values)},
+        width=_WIDTH,
+        **facts,
     )

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO
 
 # Anyone with a radio can name a ship `=1+1`. Where lists are parted by semicolons, a cell also starts after one.
@@ -18,3 +18,7 @@ def _cells(row: Sequence[object]) -> list[object]:
 
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
     csv.writer(file, lineterminator="\n").writerows(map(_cells, rows))
+
+
+def write_records(file: IO[str], columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
+    write_rows(file, [columns, *([record[name] for name in columns] for record in records)])

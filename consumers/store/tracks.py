@@ -1,9 +1,11 @@
 """What every vessel last reported, and where it has been for the last days."""
 
+import json
 import sqlite3
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,14 +13,18 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.errors import WakelineError
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import iso_time, name_text
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import SMALL, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
+from wakeline.consumers.store import legs
 from wakeline.consumers.store.damage import DamagedError
 from wakeline.consumers.store.database import Database, Schema
+from wakeline.consumers.store.legs import FIX, LEG, POINT
+from wakeline.stream.core.state import SECOND
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
 from wakeline.stream.log.records import BEACON, POSITION, REPORT, SHIP
@@ -27,8 +33,6 @@ from wakeline.stream.vessels import countries, flag_of, vessel_facts
 
 FILE = "tracks.sqlite"
 KEPT_DAYS = 14.0
-POINT = np.dtype([("time", "<u4"), ("lat", "<f4"), ("lon", "<f4"), ("sog", "<f2"), ("cog", "<f2")])
-_FIX = np.dtype([("mmsi", "<u4"), ("point", POINT)])
 _HOUR_S, _DAY_S = 3600, 86400
 _VESSEL_DAYS = 90
 _MOST_LOOSE = 300_000
@@ -49,10 +53,18 @@ CREATE TABLE loose (fixes BLOB);
 CREATE TABLE filed (hour INTEGER, mmsi INTEGER, west REAL, south REAL, east REAL, north REAL, points BLOB);
 CREATE UNIQUE INDEX filed_by_hour ON filed (hour, mmsi)
 """
-_TO_VERSION_2 = """CREATE TABLE rivals (
+# The `ends` are each vessel's last fix that is filed. A silence's box is of where the vessel may have been.
+_IS_TALL, _TALL_DEGREES = "north - south > 0.75", 0.75
+_TO_VERSION_2 = f"""CREATE TABLE rivals (
     mmsi INTEGER, time REAL, track INTEGER, doubt INTEGER, lat REAL, lon REAL, sog REAL, cog REAL,
     PRIMARY KEY (mmsi, time, track)) WITHOUT ROWID;
-ALTER TABLE vessels ADD COLUMN eta INTEGER"""
+ALTER TABLE vessels ADD COLUMN eta INTEGER;
+CREATE INDEX filed_by_place ON filed (hour, {_IS_TALL}, south, north, west, east, mmsi);
+CREATE TABLE ends (fixes BLOB);
+CREATE TABLE silences (
+    since INTEGER, mmsi INTEGER, until INTEGER, west REAL, south REAL, east REAL, north REAL, leg BLOB,
+    PRIMARY KEY (since, mmsi)) WITHOUT ROWID;
+CREATE TABLE detections (time REAL, lat REAL, lon REAL, data TEXT, PRIMARY KEY (time, lat, lon)) WITHOUT ROWID"""
 _SCHEMA = Schema([_VERSION_1, _TO_VERSION_2])
 _RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
@@ -70,6 +82,15 @@ _SEARCH = """SELECT * FROM vessels
 _MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
     AND craft = {SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
     ORDER BY time DESC LIMIT :limit"""
+_ACROSS = "((east >= :west AND west <= :east) OR east - 360 >= :west OR west + 360 <= :east)"
+_BOXED = f"""SELECT hour, mmsi FROM json_each(:hours) CROSS JOIN filed INDEXED BY filed_by_place
+    WHERE hour = value AND ({_IS_TALL}) = {{}} AND south BETWEEN {{}} AND :north AND north >= :south AND {_ACROSS}"""
+_PASSING = f"{_BOXED.format(0, f':south - {_TALL_DEGREES}')} UNION ALL {_BOXED.format(1, -90)} LIMIT :most"
+_FILED_AT = """SELECT mmsi, points FROM json_each(?) CROSS JOIN filed
+    WHERE hour = value >> 32 AND mmsi = value & 0xFFFFFFFF"""
+_SILENCES = f"""SELECT leg FROM silences WHERE since BETWEEN :since - {legs.LONGEST_S} AND :until
+    AND north >= :south AND south <= :north AND until >= :since AND {_ACROSS}"""
+_MOST_VESSEL_HOURS = 200_000
 _WORLD = -180.0, -90.0, 180.0, 90.0
 
 
@@ -79,13 +100,23 @@ def _changes(values: Table) -> Table:
 
 def _thinned(fixes: Table) -> Table:
     """By vessel and time: a fix a minute, more in a turn, and one in ten minutes while it lies still."""
-    fixes = take(fixes, np.argsort(fixes["mmsi"].astype(np.uint64) << 32 | fixes["point"]["time"]))
+    fixes = legs.by_vessel(fixes)
     point, firsts = fixes["point"], _changes(fixes["mmsi"])
     moved = sum(np.abs(np.diff(point[axis], prepend=0)) for axis in ("lat", "lon")) > _STILL_DEGREES
     moving = moved | ~(point["sog"] < _STILL_KN)
     turning = _changes(np.nan_to_num(point["cog"].astype(np.float32)) // _TURN_DEGREES)
     wanted = _changes(point["time"] // _MOVING_S) | (turning & _changes(point["time"] // _TURNING_S))
     return take(fixes, firsts | np.roll(firsts, -1) | _changes(point["time"] // _STILL_S) | (moving & wanted))
+
+
+def _origins(ends: Table, fixes: Table) -> Table:
+    """For each of these fixes, which are in order, the point that a leg came from. With none, it is its own."""
+    keys = [each["mmsi"].astype(np.int64) << 32 | each["point"]["time"] for each in (ends, fixes)]
+    order = np.argsort(np.concatenate(keys), kind="stable")
+    before = take(joined([ends, fixes], FIX), np.roll(order, 1)[order >= len(ends)])
+    seconds = fixes["point"]["time"].astype(np.int64) - before["point"]["time"]
+    follows = (before["mmsi"] == fixes["mmsi"]) & (seconds >= 0) & (seconds <= legs.STILL_GAP_S)
+    return take(joined([fixes, before], FIX), np.arange(len(fixes)) + len(fixes) * follows)
 
 
 def _latest_of(reports: Table, rows: Table) -> Table:
@@ -129,6 +160,26 @@ def _table(content: object, dtype: np.dtype) -> Table:
     return np.frombuffer(content, dtype)
 
 
+def _ends(database: sqlite3.Connection) -> Table:
+    return joined([_table(fixes, FIX) for (fixes,) in database.execute("SELECT fixes FROM ends")], FIX)
+
+
+def _passing(database: sqlite3.Connection, values: dict[str, Any]) -> Table:
+    """The filed fixes of each vessel in the hours in which it may have passed the box, and in the hour before."""
+    hits = [hour << 32 | mmsi for hour, mmsi in database.execute(_PASSING, values | {"most": _MOST_VESSEL_HOURS + 1})]
+    if len(hits) > _MOST_VESSEL_HOURS:
+        raise WakelineError("there is too much traffic in that area and period; choose less of either")
+    keys = np.union1d(hits, np.array(hits, np.int64) - (1 << 32)).astype(np.int64)
+    rows = database.execute(_FILED_AT, (json.dumps(keys.tolist()),)).fetchall()
+    if not all(isinstance(points, bytes) and not len(points) % POINT.itemsize for _, points in rows):
+        raise DamagedError("its fixes cannot be read")
+    points = np.frombuffer(b"".join([points for _, points in rows]), f"V{POINT.itemsize}")
+    fixes = np.empty(len(points), [("mmsi", "<u4"), ("point", points.dtype)])
+    fixes["point"] = points
+    fixes["mmsi"] = np.repeat([mmsi for mmsi, _ in rows], [len(each) // POINT.itemsize for _, each in rows])
+    return fixes.view(FIX)
+
+
 class Tracks:
     """Any thread may use it. What a full disk has no room for is left out."""
 
@@ -136,8 +187,9 @@ class Tracks:
         self.database, self._lock, self.days = Database(folder / FILE, _SCHEMA), threading.Lock(), days
         flag_of(0), is_beacon(0)  # loads compiled code, for which the first search would wait
         self._loose = self.database.transact(
-            lambda database: [_table(fixes, _FIX) for (fixes,) in database.execute("SELECT fixes FROM loose")]
+            lambda database: [_table(fixes, FIX) for (fixes,) in database.execute("SELECT fixes FROM loose")]
         )
+        self._filings = 0
         self._gathered: list[tuple[Table, Table]] = []
         self._load = sum(max(_LOOSE_PER_WRITE, len(fixes)) for fixes in self._loose)
 
@@ -150,7 +202,7 @@ class Tracks:
         rows = rows[np.argsort(reports["time"][rows], kind="stable")]
         latest = _latest_of(reports, rows)
         rows = rows[np.isfinite(reports["lat"][rows])]
-        fixes = np.empty(len(rows), _FIX)
+        fixes = np.empty(len(rows), FIX)
         fixes["mmsi"] = reports["mmsi"][rows]
         for name in POINT.names or ():
             fixes["point"][name] = reports[name][rows]
@@ -160,7 +212,7 @@ class Tracks:
         if not self._gathered:
             return
         (latests, all_fixes), self._gathered = zip(*self._gathered, strict=True), []
-        latest, fixes = joined(latests, REPORT), joined(all_fixes, _FIX)
+        latest, fixes = joined(latests, REPORT), joined(all_fixes, FIX)
         latest = _latest_of(latest, np.argsort(latest["time"], kind="stable"))
         columns = (latest[name].tolist() for name in _COLUMNS)
         vessels = list(
@@ -177,7 +229,7 @@ class Tracks:
             self._load += max(_LOOSE_PER_WRITE, len(fixes))
             if self._load >= _MOST_LOOSE and len(self._all_loose()):
                 self.database.write_if_room(self._file)
-                self._loose, self._load = [], 0
+                self._loose, self._load, self._filings = [], 0, self._filings + 1
 
     def add_rivals(self, rivals: Table) -> None:
         if len(rivals):
@@ -197,24 +249,39 @@ class Tracks:
 
     def _all_loose(self) -> Table:
         if len(self._loose) != 1:
-            self._loose = [joined(self._loose, _FIX)]
+            self._loose = [joined(self._loose, FIX)]
         return self._loose[0]
 
     def _file(self, database: sqlite3.Connection) -> None:
-        fixes = _thinned(self._all_loose())
-        fixes = take(fixes, np.argsort(fixes["point"]["time"] // _HOUR_S, kind="stable"))
+        fixes, earlier = _thinned(self._all_loose()), _ends(database)
+        (silences, ends), order = (
+            legs.new_silences(earlier, fixes),
+            np.argsort(fixes["point"]["time"] // _HOUR_S, kind="stable"),
+        )
+        fixes, origins = take(fixes, order), take(_origins(earlier, fixes), order)["point"]
         points, hours = np.ascontiguousarray(fixes["point"]), fixes["point"]["time"] // _HOUR_S
         starts = np.flatnonzero(_changes(hours) | _changes(fixes["mmsi"]))
-        box = [end.reduceat(points[axis], starts) for end in (np.minimum, np.maximum) for axis in ("lon", "lat")]
-        content, ends = points.tobytes(), np.append(starts, len(points)) * POINT.itemsize
-        blobs = (content[start:end] for start, end in pairwise(ends.tolist()))
+        box = [
+            end.reduceat(end(points[axis], origins[axis]), starts)
+            for end in (np.minimum, np.maximum)
+            for axis in ("lon", "lat")
+        ]
+        content, edges = points.tobytes(), np.append(starts, len(points)) * POINT.itemsize
+        blobs = (content[start:end] for start, end in pairwise(edges.tolist()))
         keys = (column.tolist() for column in (hours[starts], fixes["mmsi"][starts], *box))
         database.executemany(_FILE_POINTS, zip(*keys, blobs, strict=True))
         database.execute("DELETE FROM loose")
+        facts = silences["before"]["time"], silences["mmsi"], silences["after"]["time"], *legs.reaches(silences)
+        rows = zip(*(column.tolist() for column in (*facts, silences.view(f"V{LEG.itemsize}"))), strict=True)
+        database.executemany("REPLACE INTO silences VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         # By the reports' own clock, so that a replay of old days is kept; and by most of them, not by a wild one.
         now = min(time.time(), float(np.median(points["time"])))
         database.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // _HOUR_S,))
-        database.execute("DELETE FROM rivals WHERE time < ?", (now - self.days * _DAY_S,))
+        for table, column in (("rivals", "time"), ("silences", "since"), ("detections", "time")):
+            database.execute(f"DELETE FROM {table} WHERE {column} < ?", (now - self.days * _DAY_S,))
+        database.execute("DELETE FROM ends")
+        ends = take(ends, ends["point"]["time"] >= now - self.days * _DAY_S)
+        database.execute("INSERT INTO ends VALUES (?)", (ends.tobytes(),))
         database.execute("DELETE FROM vessels WHERE time < ?", (now - max(self.days, _VESSEL_DAYS) * _DAY_S,))
 
     def _ask(self, statement: str, values: Any) -> list[Any]:
@@ -231,6 +298,14 @@ class Tracks:
         """Its particulars, and its last reported values."""
         return next(map(_vessel, self._ask("SELECT * FROM vessels WHERE mmsi = ?", (mmsi,))), None)
 
+    def vessels(self, mmsis: Sequence[int]) -> dict[int, dict[str, Any]]:
+        rows = self._ask("SELECT * FROM vessels WHERE mmsi IN (SELECT value FROM json_each(?))", (json.dumps(mmsis),))
+        return {row[0]: _vessel(row) for row in rows}
+
+    def names(self) -> list[tuple[int, str, int, str]]:
+        """Every vessel's MMSI, name, IMO number and call sign."""
+        return self._ask("SELECT mmsi, name, imo, call_sign FROM vessels ORDER BY mmsi", ())
+
     def search(self, text: str, limit: int) -> list[dict[str, Any]]:
         """By part of a name, a call sign, an MMSI or an IMO number. Whole matches first, then the latest heard."""
         typed = " ".join(text.split())
@@ -241,6 +316,52 @@ class Tracks:
     def latest(self) -> float:
         """When a vessel was last heard."""
         return float(self._ask("SELECT max(time) FROM vessels", ())[0][0] or 0)
+
+    def span(self) -> tuple[float, float]:
+        """From the hour of the first fix that is kept, to the last."""
+        with self._lock:
+            loose, ((hour,),) = self._all_loose()["point"]["time"], self._ask("SELECT min(hour) FROM filed", ())
+        last = self.latest()
+        return float(min(loose.min(initial=int(last)), last if hour is None else hour * _HOUR_S)), last
+
+    def _believed(self, fixes: Table, since: float, until: float) -> Table:
+        """In order of vessel and time, each once, and without those in doubt."""
+        statement = f"""SELECT time, lat FROM rivals WHERE mmsi IN (SELECT value FROM json_each(?))
+            AND time BETWEEN ? AND ? AND doubt <> {SECOND}"""
+        fixes = legs.by_vessel(fixes)
+        rows = self._ask(statement, (json.dumps(fixes["mmsi"][legs.last_rows(fixes)].tolist()), since, until + 1))
+        doubted = np.isin(_fix_keys(fixes["point"]), _fix_keys(np.array(rows, [("time", "f8"), ("lat", "f8")])))
+        return take(fixes, (_changes(fixes["mmsi"]) | _changes(fixes["point"]["time"]))[: len(fixes)] & ~doubted)
+
+    def legs(self, box: Box, since: float, until: float) -> tuple[Table, Table]:
+        """The joined legs, by vessel and time, and the silences that may have passed the box then; and some others."""
+        first, last = max(0, since - legs.STILL_GAP_S), until + legs.STILL_GAP_S
+        values: dict[str, Any] = dict(zip(("west", "south", "east", "north"), map(float, box), strict=True))
+        values |= {"since": float(since), "until": float(until)}
+
+        def read(database: sqlite3.Connection) -> tuple[Table, Table, Table]:
+            hours, hour = [], first // _HOUR_S - 1
+            following = "SELECT min(hour) FROM filed WHERE hour > ? AND hour <= ?"
+            while (hour := database.execute(following, (hour, last // _HOUR_S)).fetchone()[0]) is not None:
+                hours.append(hour)
+            silences = _table(b"".join([leg for (leg,) in database.execute(_SILENCES, values)]), LEG)
+            return _passing(database, values | {"hours": json.dumps(hours)}), silences, _ends(database)
+
+        while True:  # a filing in between would have the same fixes given twice, or not at all
+            with self._lock:
+                loose, filings = self._all_loose(), self._filings
+            filed, silences, ends = self.database.read_apart(read)
+            with self._lock:
+                if filings == self._filings:
+                    break
+        recent, latest = legs.new_silences(ends, loose)
+        recent = legs.during(joined([recent, legs.going_on(latest)], LEG), since, until)
+        silences = joined([silences, take(recent, legs.overlap(legs.reaches(recent), box))], LEG)
+        fixes = joined([filed, legs.near(ends, box), legs.near(loose, box)], FIX)
+        fixes = self._believed(
+            take(fixes, (fixes["point"]["time"] >= first) & (fixes["point"]["time"] <= last)), first, last
+        )
+        return legs.during(legs.joined_legs(fixes), since, until), legs.unbroken(silences, fixes)
 
     def moving(
         self, since: float, over_kn: float, until: float = 2**32, box: Box = _WORLD, mmsi: int = 0, limit: int = -1

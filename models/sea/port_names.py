@@ -16,7 +16,7 @@ _PEER_REACH_M = 20_000.0  # ports of this reach and more share a harbour by dist
 _TWINS_M, _DISTRICT_M, _UNSURE_REACH_M = 8000.0, 5000.0, 10_000.0
 _HUB_COUNTRIES, _HUB_REACH_M = 40, 50_000.0  # the terminals of such a port may lie far from its town
 _SURE, _HUB, _UNSURE = range(3)
-_MISPLACED = {"USPIT"}  # searoute has Pittsburgh at the mouth of the Mississippi
+_MISPLACED = {"USPIT", "USGRL"}  # searoute has Pittsburgh and Great Lakes on the lower Mississippi
 
 
 class Named(Record):
@@ -39,12 +39,12 @@ def _names() -> _Names:
     for (lat, lon, reach_m), name, locode in zip(known.table.tolist(), known.names, known.locodes, strict=True):
         terminal, standing = terminals.get(locode), _SURE
         apart = np.hypot(great["lat"] - lat, (great["lon"] - lon) * np.cos(np.radians(lat))) * METRES_PER_DEGREE
+        is_twin = reach_m >= _PEER_REACH_M and np.count_nonzero(apart <= _TWINS_M) > 1
         if terminal and reach_m == TERMINAL_REACH_M:
             standing = _UNSURE if apart.min() <= _DISTRICT_M or not terminal.countries else _SURE
-        elif terminal and reach_m >= _PEER_REACH_M and np.count_nonzero(apart <= _TWINS_M) > 1:
+        elif terminal and is_twin and great_circle(lat, lon, terminal.lat, terminal.lon) <= _TWINS_M:
             # Where two great ports share a harbour it matters that one list gives the town, and the other the mouth.
-            if great_circle(lat, lon, terminal.lat, terminal.lon) <= _TWINS_M:
-                lat, lon = (lat + terminal.lat) / 2, (lon + terminal.lon) / 2
+            lat, lon = (lat + terminal.lat) / 2, (lon + terminal.lon) / 2
         rows.append((lat, lon, reach_m, standing, name, locode))
         if terminal and terminal.countries >= _HUB_COUNTRIES:
             rows.append((lat, lon, _HUB_REACH_M, _HUB, name, locode))

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from wakeline.producers.reading import ReadOptions
     from wakeline.stream.policy import Policy
 
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 
 @click.command()
 @source_options
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 @option("--steps", is_flag=True, help="Also write steps.csv, with the scores of every 10-second step.")
 @option("--steps-format", type=click.Choice(["csv", "parquet"], False), help="Write the steps, in this format.")
 @option("--forecasts", is_flag=True, help="Also write forecasts.csv: where each vessel will be, at each half hour.")
+@option("--detections", type=_FILE, help="A CSV file from a radar or a satellite, to match with the traffic.")
+@option("--footprint", type=_FILE, help="The GeoJSON polygon that the detections cover, to tell who was not seen.")
 @policy_options
 @weather_option
 @seed_option
@@ -28,12 +32,14 @@ def score(
     steps: bool,
     steps_format: str | None,
     forecasts: bool,
+    detections: Path | None,
+    footprint: Path | None,
     policy: "Policy",
     weather: Path | None,
     seed: int,
 ) -> None:
     """Score recorded traffic. Without a model, learn one from the same files."""
-    from wakeline.api.jobs import score_on
+    from wakeline.api.jobs import detections_of, score_on
 
     steps = steps or steps_format is not None
     score_on(
@@ -47,4 +53,5 @@ def score(
         seed,
         steps_format=steps_format or "csv",
         forecasts=forecasts,
+        detections=detections_of(detections, footprint, reading),
     )

@@ -60,11 +60,15 @@ def _from_pandas(frame: Any) -> pa.Table:
     return pa.table([converted(series) for _, series in columns], names=[name for name, _ in columns])
 
 
+def frame_sheet(frame: Any) -> Sheet:
+    table = _from_pandas(frame) if hasattr(frame, "iloc") else pa.table(frame)
+    return sheet_of(_SOURCE, table.schema, table.to_batches)
+
+
 def read_frame(frame: Any, options: ReadOptions, tally: Tally) -> Iterator[Table]:
     own, count = Tally(), 0
     try:
-        table = _from_pandas(frame) if hasattr(frame, "iloc") else pa.table(frame)
-        for messages in read_sheet(sheet_of(_SOURCE, table.schema, table.to_batches), options, own):
+        for messages in read_sheet(frame_sheet(frame), options, own):
             count += len(informative(messages))
             yield messages
     except pa.ArrowException as error:
