@@ -38,3 +38,15 @@ def period_edge(given: datetime | str | None, is_end: bool = False) -> float | N
     if not isinstance(given, str):
         return seconds_of(given)
     return (seconds_of(datetime.fromisoformat(given)) or 0) + is_end * rest_of(given)
+
+
+@lru_cache(1 << 17)
+def squashed(text: str | None) -> str:
+    """As a search compares names: letter case, spaces and punctuation make no difference."""
+    return "".join(filter(str.isalnum, (text or "").casefold()))
+
+
+def number_in(text: str) -> str:
+    """The digits of a search for an MMSI or an IMO number; empty if it is for something else."""
+    digits = text.upper().strip().removeprefix("IMO").removeprefix("MMSI").strip(" :")
+    return digits if digits.isdigit() else ""

@@ -77,12 +77,13 @@ def train(
     source: Source | Sequence[Source],
     *,
     out: AnyPath | None = None,
+    verdicts: AnyPath | None = None,
     weather: AnyPath | None = None,
     seed: int = 0,
     **reading: Unpack[Reading],
 ) -> Model:
     """Learns normal traffic, and saves the model in the folder `out`, if that is given. It needs the `train` extra."""
-    return jobs.train_on(_sources(source), ReadOptions(**reading), _path(out), _path(weather), seed)
+    return jobs.train_on(_sources(source), ReadOptions(**reading), _path(out), _path(weather), seed, _path(verdicts))
 
 
 def score(
@@ -99,6 +100,7 @@ def score(
     exempt: Iterable[int] = (),
     zones: AnyPath | None = None,
     watch_list: AnyPath | None = None,
+    routines: AnyPath | None = None,
     weather: AnyPath | None = None,
     seed: int = 0,
     **reading: Unpack[Reading],
@@ -108,7 +110,7 @@ def score(
     Without a model, one is learned from the same traffic; if that cannot be done, the starter is used.
     """
     options, muted = ReadOptions(**reading), [mute] if isinstance(mute, str) else mute
-    policy = policy_of(budget, muted, exempt, _path(zones), _path(watch_list), options.encoding)
+    policy = policy_of(budget, muted, exempt, options.encoding, _path(zones), _path(watch_list), _path(routines))
     given, gatherer = model if isinstance(model, Model) else _path(model), Gatherer(steps, forecasts)
     detected = jobs.detections_of(_path_or_value(detections), _path_or_value(footprint), options)
     used, tally = jobs.score_on(
@@ -166,5 +168,5 @@ def case_file(
     The source may be a state folder, which also has the officers' verdicts.
     """
     options = ReadOptions(**reading)
-    policy = policy_of(DEFAULT_BUDGET, (), (), _path(zones), _path(watch_list), options.encoding)
+    policy = policy_of(DEFAULT_BUDGET, (), (), options.encoding, _path(zones), _path(watch_list))
     return Inquiry(_sources(source), options, *_period(since, until), _path_or_value(model), policy).case_file(vessel)

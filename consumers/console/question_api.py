@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Annotated
 
-import redis
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 
@@ -44,9 +43,7 @@ def question_routes(console: ConsoleState) -> APIRouter:
     )
 
     def watched() -> list[int]:
-        with suppress(redis.RedisError, OSError):  # those that were sighted are known from their alerts
-            return [each["mmsi"] for each in console.added.all()]
-        return []
+        return [each["mmsi"] for each in console.orders.vessels.all()]
 
     @routes.get("/presence")
     def list_presence(

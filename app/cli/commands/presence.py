@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @option("--lat", type=float, help="Of the spot, in degrees.")
 @option("--lon", type=float, help="Of the spot, in degrees.")
 @option("--radius-m", type=float, default=1000.0, help="Around the spot.")
-@option("--area", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A GeoJSON polygon, not a spot.")
+@option("--area", type=options.FILE_PATH, help="A GeoJSON polygon, not a spot.")
 @period_options
 def presence(
     sources: tuple[str, ...],

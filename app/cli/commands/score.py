@@ -3,13 +3,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wakeline.cli.options import model_option, option, policy_options, seed_option, source_options, weather_option
+from wakeline.cli.options import (
+    FILE_PATH,
+    model_option,
+    option,
+    policy_options,
+    seed_option,
+    source_options,
+    weather_option,
+)
 
 if TYPE_CHECKING:
     from wakeline.producers.reading import ReadOptions
     from wakeline.stream.policy import Policy
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -19,8 +25,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @option("--steps", is_flag=True, help="Also write steps.csv, with the scores of every 10-second step.")
 @option("--steps-format", type=click.Choice(["csv", "parquet"], False), help="Write the steps, in this format.")
 @option("--forecasts", is_flag=True, help="Also write forecasts.csv: where each vessel will be, at each half hour.")
-@option("--detections", type=_FILE, help="A CSV file from a radar or a satellite, to match with the traffic.")
-@option("--footprint", type=_FILE, help="The GeoJSON polygon that the detections cover, to tell who was not seen.")
+@option("--detections", type=FILE_PATH, help="A CSV file from a radar or a satellite, to match with the traffic.")
+@option("--footprint", type=FILE_PATH, help="The GeoJSON polygon that the detections cover, to tell who was not seen.")
 @policy_options
 @weather_option
 @seed_option
