@@ -105,7 +105,8 @@ def who_is_dark(fixes: Table, seed: int) -> str:
         counts.update(false_dark=(~dark & moving & (found == 0)).sum())
     return (
         f"{counts['right'] / counts['moving']:.1%} of {counts['moving']} under way are right "
-        f"({counts['dark_right']} of {counts['dark']} dark ones; {counts['false_dark']} wrongly dark); {counts['all_right'] / counts['all']:.0%} "
+        f"({counts['dark_right']} of {counts['dark']} dark ones; {counts['false_dark']} wrongly dark); "
+        f"{counts['all_right'] / counts['all']:.0%} "
         f"with all; {counts['ships_right'] / counts['ships']:.1%} of {counts['ships']} large ships under way; "
         f"{counts['ms'] // _IMAGES} ms for {counts['all'] // _IMAGES} detections"
     )

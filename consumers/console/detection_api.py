@@ -11,14 +11,14 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.text import seconds_of
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console.period import Period
-from wakeline.consumers.console.question_api import refusing
 from wakeline.consumers.console.state import ConsoleState
+from wakeline.consumers.console.typed import Body, explaining
 from wakeline.consumers.questions.areas import Area
 from wakeline.consumers.questions.detection_alerts import detection_alerts
 from wakeline.consumers.questions.detections import match_detections
@@ -31,9 +31,7 @@ ReadCsv = Callable[[bytes], Table]
 Metres = Annotated[float, Field(gt=0, le=100_000)]
 
 
-class Detection(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Detection(Body):
     time: datetime
     lat: Annotated[float, Field(ge=-90, le=90)]
     lon: Annotated[float, Field(ge=-180, le=180)]
@@ -44,10 +42,8 @@ class Detection(BaseModel):
 Detections = Annotated[list[Detection], Field(max_length=MOST_DETECTIONS)]
 
 
-class Image(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    detections: Detections = []
+class Image(Body):
+    detections: Detections = Field(default_factory=list)
     csv: str | None = None  # the text of a table, in place of the list
     footprint: dict[str, Any] | None = None
 
@@ -84,7 +80,7 @@ def detection_routes(console: ConsoleState, read_csv: ReadCsv) -> APIRouter:
         return np.array([(time, *place, np.nan, np.nan) for place, time in latest.items()], DETECTION)
 
     def match(body: bytes, is_json: bool) -> list[dict[str, Any]]:
-        with refusing(), in_turn:
+        with explaining(), in_turn:
             image = _image_in(body) if is_json else None
             table = _table(image, read_csv) if image else read_csv(body)
             footprint = Area.of(image.footprint) if image and image.footprint is not None else None

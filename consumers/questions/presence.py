@@ -22,6 +22,7 @@ COLUMNS = (
 )
 _MOST_SPREADS = 3.0  # between her likely way and the area
 _TAIL = 3.0  # how far she strayed follows Student's t, with these degrees of freedom
+_KEEPS_ON_S = 3 * 3600.0  # by judgement: how long a vessel tends to go on as she was
 _LEAST_CHANCE = 0.005
 _ROUGH_MOMENTS, _MOMENTS = 5, 33
 _SPARE_KN, _SPARE_SHARE, _OWN_KN = 3.0, 1.3, 15.0  # how much faster than she is known to go she may have gone
@@ -99,6 +100,9 @@ def _silent(area: Area, silences: Table, since: float, until: float) -> dict[int
     near = spreads <= _MOST_SPREADS
     # That her way lay far enough to one side to touch the area, and not so far as to pass beyond it.
     chances[near] = stdtr(_TAIL, -spreads[near]) - stdtr(_TAIL, -spreads[near] - area.width_m / spread_m[near])
+    for end, other in (("before", "after"), ("after", "before")):
+        is_open = np.isnan(silences[other]["lat"])
+        chances[is_open] *= np.exp(-np.abs(times[is_open] - silences[end]["time"][is_open, None]) / _KEEPS_ON_S)
     chance, best = chances.max(axis=1), chances.argmax(axis=1)
     rows = np.argsort(-chance, kind="stable")[: np.count_nonzero(chance >= _LEAST_CHANCE)]
     rows = rows[np.unique(silences["mmsi"][rows], return_index=True)[1]]

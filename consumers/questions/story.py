@@ -19,10 +19,6 @@ _NO_LIMIT = -1
 _SAILED_M = 200.0
 
 
-class UnknownVessel(WakelineError):
-    pass
-
-
 class Entry(NamedTuple):
     time: float
     sentence: str
@@ -87,7 +83,7 @@ def _alert_entries(episode: dict[str, Any]) -> list[Entry]:
 
 def story_of(records: Records, mmsi: int, since: float | None = None, until: float | None = None) -> Story:
     if not (vessel := records.tracks.vessel(mmsi)):
-        raise UnknownVessel(f"MMSI {mmsi} has no track in this traffic")
+        raise WakelineError(f"MMSI {mmsi} has no track in this traffic")
     points = records.tracks.points(mmsi, since or 0, 2**32 if until is None else until)
     activities = records.activities_of(mmsi, since, until)
     told = filter(_is_worth_telling, episodes_of(records, mmsi, since, until))

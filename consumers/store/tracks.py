@@ -82,7 +82,8 @@ _SEARCH = """SELECT * FROM vessels
 _MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
     AND craft = {SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
     ORDER BY time DESC LIMIT :limit"""
-_ACROSS = "((east >= :west AND west <= :east) OR east - 360 >= :west OR west + 360 <= :east)"
+_ACROSS = """((east >= :west AND west <= :east) OR east - 360 >= :west OR west + 360 <= :east
+    OR east - west > 180)"""  # the last has crossed 180 degrees
 _BOXED = f"""SELECT hour, mmsi FROM json_each(:hours) CROSS JOIN filed INDEXED BY filed_by_place
     WHERE hour = value AND ({_IS_TALL}) = {{}} AND south BETWEEN {{}} AND :north AND north >= :south AND {_ACROSS}"""
 _PASSING = f"{_BOXED.format(0, f':south - {_TALL_DEGREES}')} UNION ALL {_BOXED.format(1, -90)} LIMIT :most"

@@ -7,6 +7,7 @@ from wakeline.base.seamanship import CROWD, STOPPED_KN
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
+from wakeline.base.toolkit.records import f8, i4
 from wakeline.base.vessel_classes import DUTY_OF, is_large
 from wakeline.models.sea.port_names import place_at
 from wakeline.models.sea.surroundings import surroundings
@@ -24,6 +25,7 @@ _ENCOUNTER_S = 1200.0
 _BOATS_M = 50.0  # between the aerials of two that lie together
 _OFFING_M = 500.0  # nearer the shore, boats that keep together are in a yard, on moorings, or leaving one harbour
 _MORE_BOATS = 2
+_LEAST_CLOSENESS, _MOST_APART = 3, 20
 _FRESH_S, _LEFT_S = 300.0, 1800.0
 
 
@@ -35,6 +37,8 @@ class Meetings(Encounter):
     """With the vessel that it keeps company with, and with further boats alongside a ship at anchor."""
 
     further: Annotated[Table, Encounter, _MORE_BOATS]
+    counted_from: f8  # the start of the company that the next is of
+    closeness: i4  # fixes at which they lay together, less those at which they only lay near
 
 
 _set_open = switch(_CODE, Encounter)
@@ -54,11 +58,16 @@ def _is_off_shore(context: Context, lat: float, lon: float) -> bool:
 
 
 @compiled
-def _is_meeting(context: Context, track: Track, report: Report) -> bool:
+def _is_meeting(context: Context, track: Track, state: Meetings, report: Report) -> bool:
+    """Two on neighbouring moorings swing close now and then, or seem to when one's last fix is old."""
     company, other = track.company, report.nearest
     either_large = is_large(track.ship_type, track.length) or is_large(other.ship_type, other.length)
     close = length_of(other.east, other.north) <= (ALONGSIDE_M if either_large else _BOATS_M)
-    if not (close and company.latest - company.since >= _ENCOUNTER_S and report.close_count <= CROWD):
+    closeness = state.closeness if state.counted_from == company.since else 0
+    state.counted_from = company.since
+    state.closeness = max(-_MOST_APART, closeness + (other.age_s <= _FRESH_S) * (1 if close else -1))
+    lasted = company.latest - company.since >= _ENCOUNTER_S and state.closeness >= _LEAST_CLOSENESS
+    if not (close and lasted and report.close_count <= CROWD):
         return False
     if not (either_large or _is_off_shore(context, company.lat, company.lon)):
         return False
@@ -103,7 +112,7 @@ def _on_fix(context: Context, track: Track, meeting: Meetings, report: Report) -
     if is_further or not company.now or not (meeting.open or _tells(track, report.nearest)):
         return
     meeting.end = company.latest
-    if not meeting.open and _is_meeting(context, track, report):
+    if not meeting.open and _is_meeting(context, track, meeting, report):
         meeting.subject, meeting.start, meeting.lat, meeting.lon = (
             company.partner,
             company.since,

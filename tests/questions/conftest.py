@@ -1,11 +1,14 @@
-import httpx
 import pytest
 
-from deploy.services import free_port
 from tests import traffic
 from tests.consumers.conftest import context, page  # noqa: F401
-from tests.processes import Process
+from tests.consumers.served import home, served, show
 from tests.questions.scene import MESSAGES
+from wakeline.archive import Archive
+from wakeline.base.toolkit.arrays import joined
+from wakeline.producers.reading import ReadOptions
+from wakeline.stream.log.records import REPORT
+from wakeline.stream.policy import Policy
 
 
 @pytest.fixture(scope="module")
@@ -18,12 +21,7 @@ def day(tmp_path_factory):
 @pytest.fixture(scope="module")
 def console(day):
     """A client of a console that has replayed the day."""
-    listen = f"127.0.0.1:{free_port()}"
-    process = Process(day.parent, "run", ("run", day.name, "--stay", "--record-mb", 0, "--listen", listen))
-    try:
-        process.says("sources have ended")
-        with httpx.Client(base_url=f"http://{listen}/", timeout=60) as client:
-            yield client
-    finally:
-        process.kill()
-        process.wait()
+    with served(day.parent / "wakeline-state") as (client, state):
+        show(state, joined(list(Archive([str(day)], ReadOptions(), None).log()), REPORT), Policy())
+        client.base_url = home(client)
+        yield client

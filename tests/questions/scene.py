@@ -23,7 +23,7 @@ def _messages():
     far = without(sail(FAR, [(240, 12, 90)], lat=LAT + 0.5, name="FAR AWAY", every=60), 30, 100)
     tanker = changed(voyage(riding(240, mmsi=TANKER)), name="MOTHER", ship_type=80)
     tanker["lat"] -= 0.6
-    other = changed(tanker, mmsi=OTHER_TANKER, name="AUNT", lat=tanker["lat"] - 0.01)
+    other = changed(tanker, mmsi=OTHER_TANKER, name="AUNT", lat=tanker["lat"] - 0.02)
     launch = changed(together(tanker[50:100], other[120:170]), mmsi=LAUNCH, name="=LAUNCH", ship_type=60, length=15)
     launch["lat"] += 40 / METRES
     return together(suspect, heard, far, tanker, other, launch, anchorages(*WEST, *EAST))

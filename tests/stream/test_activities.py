@@ -88,6 +88,13 @@ def test_boats_that_keep_together_in_harbour_have_not_met(place, count):
     assert len(done(one, other, kind="encounter")) == count
 
 
+def test_a_boat_on_the_next_mooring_that_once_swings_close_has_not_met():
+    ship = voyage(riding(300))
+    boat = changed(ship, mmsi=A - 1, ship_type=60, length=15, lat=ship["lat"] + 200 / METRES)
+    boat["lat"][200:205] -= 80 / METRES
+    assert done(ship, boat, kind="encounter") == []
+
+
 def test_a_fix_that_wanders_at_a_berth_is_no_arrival():
     ship = changed(sail(A, [(120, 0, 0)], every=60, **HOUSTON), slice(0, 4), sog=6)
     ship["lat"][:4] += np.array([20, -10, 30, 0]) / METRES
