@@ -210,6 +210,7 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
         closing(StateFolder(settings.state, settings.record_mb << 20, owner=True)) as folder,
         keeping_watch(settings.watch, settings.state, metrics) as console,
     ):
+        console.policy = settings.policy
         console.storage.databases.append(folder.database)
         measure(folder.database, metrics)
         # Tracks that were stored without their alerts would never raise them again.

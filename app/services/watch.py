@@ -18,6 +18,7 @@ from wakeline.consumers.store.history import History
 from wakeline.consumers.store.orders import ShelfOf
 from wakeline.consumers.store.tracks import KEPT_DAYS
 from wakeline.monitoring.metrics import Metrics
+from wakeline.producers.detections import read_detections
 from wakeline.services.web import Site, serving
 
 CONSOLE_PORT = 8650
@@ -66,6 +67,6 @@ def keeping_watch(
         metrics.outputs = console.output_status
         console.exchange()  # who may come in must be known before the door opens
         access = Access(console.accounts, settings.token, settings.trusted_proxy, settings.user_header)
-        with serving(site, metrics, partial(add_console, console, access, settings.tile_url)):
+        with serving(site, metrics, partial(add_console, console, access, settings.tile_url, read_detections)):
             yield console
         console.outages.save()
