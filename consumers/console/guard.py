@@ -13,7 +13,8 @@ from wakeline.consumers.console.access import Access
 from wakeline.consumers.store.accounts import ADMIN, OFFICER, ROLES, VIEWER
 
 MAX_BODY_BYTES = 16_384
-_LARGER_BODIES = {"/api/rules": 1 << 18, "/api/routines": 1 << 18}  # by the start of the path
+# By the start of the path.
+_LARGER_BODIES = {"/api/rules": 1 << 18, "/api/routines": 1 << 18, "/api/detections": 1 << 23}
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 # The page itself holds no data, and it is what asks for the password.
 _OPEN_PATHS = ("/healthz", "/readyz", "/static/", "/vendor/")
@@ -70,5 +71,6 @@ class Guard:
         request.state.refusal = partial(run_in_threadpool, self._refusal, request)  # a long answer asks again
         response = await request.state.refusal() or await call_next(request)
         response.headers.setdefault("Cache-Control", "no-cache")
-        response.headers.update(self._headers)
+        for name, value in self._headers.items():
+            response.headers.setdefault(name, value)
         return response

@@ -1,16 +1,14 @@
 """The `since` and `until` of a request."""
 
-import re
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from fastapi import Depends, HTTPException, Query
 from pydantic import TypeAdapter, ValidationError
 
-from wakeline.base.text import seconds_of
+from wakeline.base.text import rest_of, seconds_of
 
 _MOMENT = TypeAdapter(datetime)
-_LENGTHS_S = {r"\d{4}-\d\d-\d\d": 86400, r"\d{4}-\d\d-\d\d.\d\d:\d\d(Z|[+-].*)?": 60}
 
 
 class Span(NamedTuple):
@@ -33,7 +31,7 @@ def _span(
 ) -> Span:
     start, end = _seconds("since", since), _seconds("until", until)
     if until and end is not None:
-        end += next((length - 0.001 for form, length in _LENGTHS_S.items() if re.fullmatch(form, until)), 0)
+        end += rest_of(until)
     if start is not None and end is not None and start > end:
         raise HTTPException(422, "The period ends before it begins.")
     return Span(start, end)

@@ -1,7 +1,6 @@
 """What happened at a place and time, from the stored tracks."""
 
 import math
-from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -11,6 +10,7 @@ from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers import fields
+from wakeline.consumers.questions.story import seconds as seconds
 from wakeline.consumers.rival_tracks import rival_lines
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.tracks import Tracks
@@ -19,13 +19,10 @@ from wakeline.stream.core.state import DOUBTS
 REPLAY_S = 1200  # on each side of the finding
 _NEARBY_M, _MOST_NEARBY = 5556.0, 8
 _SEARCHED_M, _MOST_REPLAYED = 12_000.0, 200
+_MOST_SHOWN = 1000
 _MOST_RIVALS, _MOST_RIVAL_POINTS = 200, 1000
 _FRESH_S = 900
 _FASTEST_M_S = 60.0
-
-
-def seconds(text: str) -> float:
-    return datetime.fromisoformat(text).timestamp()
 
 
 def point_lists(points: Table) -> list[tuple[Any, ...]]:
@@ -143,6 +140,18 @@ def replay_of(tracks: Tracks, episode: dict[str, Any]) -> dict[str, Any]:
     latest = max((int(points["time"][-1]) for points in shown.values() if len(points)), default=found)
     vessels = [_named(tracks, mmsi) | {"points": point_lists(points)} for mmsi, points in shown.items() if len(points)]
     return {"start": start, "end": max(found, latest), "found": found, "whole": latest > end - 120, "vessels": vessels}
+
+
+def traffic_in(tracks: Tracks, box: Box, since: float, until: float) -> dict[str, Any]:
+    around, middle = tracks.traffic(box, since, until), ((box[1] + box[3]) / 2, (box[0] + box[2]) / 2)
+    nearest = sorted(around, key=lambda mmsi: range_m(*middle, around[mmsi]["lat"], around[mmsi]["lon"]).min())
+    known = tracks.vessels(shown := nearest[:_MOST_SHOWN])
+    vessels = [
+        {"mmsi": mmsi, "name": facts.get("name"), "type": facts.get("type"), "points": point_lists(around[mmsi])}
+        for mmsi in shown
+        for facts in [known.get(mmsi, {})]
+    ]
+    return {"vessels": vessels, "left_out": len(around) - len(shown)}
 
 
 def _stretches(vessel: dict[str, Any], points: Table, doubt: str | None) -> list[dict[str, Any]]:

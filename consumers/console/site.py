@@ -15,10 +15,12 @@ from wakeline.consumers.console.access import Access
 from wakeline.consumers.console.account_api import account_routes
 from wakeline.consumers.console.activity_api import activity_routes
 from wakeline.consumers.console.alert_api import alert_routes
+from wakeline.consumers.console.detection_api import ReadCsv, detection_routes
 from wakeline.consumers.console.forecast_api import forecast_routes
 from wakeline.consumers.console.guard import Guard
 from wakeline.consumers.console.handover import handover_routes
 from wakeline.consumers.console.map_api import map_routes
+from wakeline.consumers.console.question_api import question_routes
 from wakeline.consumers.console.routine_api import routine_routes
 from wakeline.consumers.console.rule_api import rule_routes
 from wakeline.consumers.console.state import ConsoleState
@@ -30,7 +32,13 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def add_console(
-    console: ConsoleState, access: Access, tile_url: str | None, app: FastAPI, host: str, closing: Callable[[], bool]
+    console: ConsoleState,
+    access: Access,
+    tile_url: str | None,
+    read_detections: ReadCsv,
+    app: FastAPI,
+    host: str,
+    closing: Callable[[], bool],
 ) -> None:
     is_loopback = ipaddress.ip_address(host).is_loopback
     if not (is_loopback or access.ways_in):
@@ -43,11 +51,13 @@ def add_console(
         verdict_routes(console),
         routine_routes(console),
         rule_routes(console),
-        activity_routes(console.activities),
+        activity_routes(console.activities, console.tracks),
         map_routes(console),
         vessel_routes(console),
         forecast_routes(console),
         handover_routes(console),
+        question_routes(console),
+        detection_routes(console, read_detections),
     ):
         app.include_router(routes, dependencies=[Depends(refuse_unknown_parameters)])
     app.add_exception_handler(RequestValidationError, invalid_request)

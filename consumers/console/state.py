@@ -51,6 +51,7 @@ class ConsoleState:
         self.outputs: list[Forwarder | Printer] = list(forwarders)
         self.layers, self.routes = encode_layers(None, Policy()), no_routes()
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
+        self.policy = Policy()  # in a cluster only the workers know it
         self._history_days = history_days
         self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))
         self._round: list[str] = []

@@ -58,7 +58,7 @@ def _candidates(detections: Table, legs: Table, lengths: Table) -> Table:
     spans = (legs["before"]["time"][leg] <= times[row]) & (times[row] <= legs["after"]["time"][leg])
     leg, row = leg[spans], row[spans]
     lat, lon, _, along_m, across_m, course = (each[:, 0] for each in whereabouts(take(legs, leg), times[row, None]))
-    east, north = apart_m(np.rec.fromarrays([lat, lon], names="lat,lon"), take(detections, row))
+    east, north = apart_m(np.rec.fromarrays([lat, lon], dtype=[("lat", "f8"), ("lon", "f8")]), take(detections, row))
     off, pairs = (east + 1j * north) / course, np.empty(len(leg), PAIR)
     pairs["detection"], pairs["leg"], pairs["mmsi"], pairs["off_m"] = row, leg, legs["mmsi"][leg], np.abs(off)
     blur_m = np.hypot(accuracies(detections)[row], lengths[leg] / 4)  # the aerial is not amidships

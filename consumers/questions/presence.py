@@ -91,7 +91,8 @@ def _silence_words(silence: Any) -> dict[str, Any]:
 def _silent(area: Area, silences: Table, since: float, until: float) -> dict[int, dict[str, Any]]:
     silences = take(silences, _could_reach(area, silences, since, until))
     east, north, spread_m = _nearness(area, silences, moments(silences, since, until, _ROUGH_MOMENTS))
-    silences = take(silences, (np.hypot(east, north) <= area.radius_m + 2 * _MOST_SPREADS * spread_m).any(axis=1))
+    roughly_near = np.hypot(east, north) <= area.radius_m + 2 * _MOST_SPREADS * spread_m
+    silences = take(silences, np.flatnonzero(roughly_near.any(axis=1)))
     times = moments(silences, since, until, _MOMENTS)
     east, north, spread_m = _nearness(area, silences, times)
     near = np.hypot(east, north) <= area.radius_m + _MOST_SPREADS * spread_m

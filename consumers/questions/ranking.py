@@ -86,10 +86,8 @@ def risks(
     sighted = [each for each in episodes if each["kind"] == "watch-list" and each["verdict"] != "false"]
     listed = {each["mmsi"] for each in sighted if each.get("listed_by") != "flag"} | set(watched)
     flagged = {each["mmsi"] for each in episodes if each.get("listed_by") == "flag"} - listed
-    reasons, false = (
-        defaultdict(list, {mmsi: [_Reason(LISTED, "on the watch list")] for mmsi in listed}),
-        defaultdict(list),
-    )
+    reasons = defaultdict(list, {mmsi: [_Reason(LISTED, "on the watch list")] for mmsi in listed})
+    false = defaultdict[int, list[Row]](list)
     for episode in episodes:
         for mmsi in _vessels_of(episode):
             if reason := _alert_reason(episode, flagged):

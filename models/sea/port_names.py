@@ -68,7 +68,7 @@ def _best_name(table: Table, lat: float, lon: float, stretch: float) -> int:
         beyond = metres > port.reach_m
         if not beyond or (port.standing == _SURE and metres <= stretch * port.reach_m):
             rank = beyond, np.int64(port.standing), metres / min(port.reach_m, np.inf if beyond else _PEER_REACH_M)
-            if rank < least:  # type: ignore[operator]
+            if rank < least:
                 best, least = at, rank  # type: ignore[assignment]
     return best
 

@@ -23,7 +23,7 @@ from wakeline.stream.tracks.company import have_moved_together
 _CODE = 2
 _ENCOUNTER_S = 1200.0
 _BOATS_M = 50.0  # between the aerials of two that lie together
-_OFFING_M = 500.0  # nearer the shore, boats that keep together are in a yard, on moorings, or leaving one harbour
+_OFF_SHORE_M = 500.0  # nearer the shore, boats that keep together are in a yard, on moorings, or leaving one harbour
 _MORE_BOATS = 2
 _LEAST_CLOSENESS, _MOST_APART = 3, 20
 _FRESH_S, _LEFT_S = 300.0, 1800.0
@@ -54,7 +54,7 @@ def _tells(track: Track, other: Neighbour) -> bool:
 
 @compiled
 def _is_off_shore(context: Context, lat: float, lon: float) -> bool:
-    return surroundings(context.sea, lat, lon).shore_m > _OFFING_M
+    return surroundings(context.sea, lat, lon).shore_m > _OFF_SHORE_M
 
 
 @compiled

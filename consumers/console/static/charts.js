@@ -4,11 +4,10 @@ import { clock, seconds } from "./words.js";
 
 const [WIDTH, HEIGHT, TOP] = [360, 66, 22];
 const GAP_S = 900;
-const [TIME, SPEED, SCORE, BITS] = [0, 3, 4, 5];
+const [TIME, SPEED, SCORE] = [0, 3, 4];
 const MEASURES = {
   speed: { column: SPEED, title: "Speed", unit: " kn", least: 5 },
   score: { column: SCORE, title: "Score (alert at 1)", unit: "", least: 1 },
-  bits: { column: BITS, title: "Bits of each step", unit: "", least: 10 },
 };
 const drawn = new Map();
 

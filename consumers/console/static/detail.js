@@ -1,4 +1,5 @@
 // The panel: loads what the address selects, and hands it to the map and the forms.
+import { hasMovedOn } from "./drawing.js";
 import { byId, element, fill, query, selection } from "./page.js";
 import { alertPanel, vesselPanel } from "./panels.js";
 import { api, refresher } from "./server.js";
@@ -8,7 +9,9 @@ const USUAL_HOURS = "6";
 
 async function loadAlert({ key }) {
   const alert = await api(`alerts/${key}`);
-  return alert && { alert, alerts: await api(`vessels/${alert.mmsi}/alerts?limit=20`) };
+  if (!alert?.mmsi) return alert && { alert, alerts: [] };
+  const [alerts, vessel] = await Promise.all([api(`vessels/${alert.mmsi}/alerts?limit=20`), !alert.cleared && api(`vessels/${alert.mmsi}`)]);
+  return { alert, alerts, now: vessel && vessel.lat !== null && { lat: vessel.lat, lon: vessel.lon } };
 }
 
 // A period that the server refuses is the operator's to mend, and no sign that the page is stale.
@@ -19,7 +22,7 @@ function loadTrack(mmsi, period) {
   });
 }
 
-async function loadVessel({ key, hours, since, until, with: partner }) {
+async function loadVessel({ key, hours, since, until, at, with: partner }) {
   const vessel = /^\d{1,9}$/.test(key) && (await api(`vessels/${key}`));
   if (!vessel) return null;
   const period = query(since || until ? { since, until } : { since: isoTime(seconds(vessel.time) - 3600 * (Number(hours) || USUAL_HOURS)) });
@@ -32,7 +35,7 @@ async function loadVessel({ key, hours, since, until, with: partner }) {
     /^\d{1,9}$/.test(partner) && Promise.all([api(`vessels/${partner}`), loadTrack(partner, period)]),
   ]);
   const listed = watchList.find(({ mmsi }) => mmsi === vessel.mmsi);
-  return { vessel, period: String(period), track, alerts, activities, listed, forecast, other: other?.[0] && { ...other[0], points: other[1].points } };
+  return { vessel, at: seconds(`${at}Z`) || null, period: String(period), track, alerts, activities, listed, forecast, other: other?.[0] && { ...other[0], points: other[1].points } };
 }
 
 export class Detail {
@@ -90,7 +93,9 @@ export class Detail {
     this.actions.show(loaded);
     byId("period").hidden = !loaded.vessel;
     if (loaded.vessel) Object.assign(byId("track-file"), { href: `api/vessels/${selected.key}/track.geojson?${loaded.period}`, download: `${selected.key}.geojson` });
-    this.replay.offer(loaded.alert);
+    if (loaded.vessel) byId("case-file").href = `api/vessels/${selected.key}/case?${loaded.period}`;
     this.map.select(loaded, isNew);
+    this.replay.offer(loaded.alert, loaded.alert && (loaded.alert.cleared || hasMovedOn(loaded.alert, loaded.now)));
+    if (isNew && loaded.at) this.replay.goBack(loaded.at, true);
   });
 }

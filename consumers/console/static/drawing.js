@@ -5,7 +5,12 @@ import { clock, kindName, nameOf, seconds } from "./words.js";
 const GAP_S = 900;
 const FASTEST_M_S = 40;
 const [FRAMED_S, FRAMED_AHEAD_S] = [1500, 11_000];
+const [MEETING_ZOOM, MEETING_M] = [16, 500];
+const nearest = (points, time) => points.toSorted((one, other) => Math.abs(one[0] - time) - Math.abs(other[0] - time)).slice(0, 1);
 const toneOf = (score) => (score >= 1 ? "critical" : score >= 0.5 ? "warning" : "accent");
+
+// A meeting is shown as it was, once the ship has gone on.
+export const hasMovedOn = ({ kind, position }, now) => kind === "rendezvous" && Boolean(now) && L.latLng(position.lat, position.lon).distanceTo([now.lat, now.lon]) > MEETING_M;
 
 export class Drawing {
   constructor(group, middle) {
@@ -58,7 +63,7 @@ export class Drawing {
   }
 
   // Each of these two gives the places to frame, and the marks to label.
-  alert(alert) {
+  alert(alert, now) {
     for (const [from, to] of alert.anomalous_segments) {
       this.#line(alert.points.filter(([time]) => time >= seconds(from) && time <= seconds(to)), "zone", { weight: 11, opacity: 0.3 });
     }
@@ -79,16 +84,21 @@ export class Drawing {
     });
     const recent = [...alert.points, ...(alert.other?.points ?? [])].filter(([time]) => Math.abs(time - found) < (alert.other ? FRAMED_S / 3 : FRAMED_S));
     const spots = alert.position.lat === null ? [] : [[0, alert.position.lat, alert.position.lon]];
-    return { marks: [...marks, ...this.marks, ...this.rivals(alert.rivals)], framed: [...[...recent, ...spots, ...ahead].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
+    if (now && !alert.outline && !hasMovedOn(alert, now)) spots.push([0, now.lat, now.lon]);
+    marks.push(...this.marks, ...this.rivals(alert.rivals));
+    if (alert.kind === "rendezvous") return { marks, framed: [...spots, ...nearest(alert.other?.points ?? [], found)].map(this.place), closest: MEETING_ZOOM };
+    return { marks, framed: [...[...recent, ...spots, ...ahead].map(this.place), ...(outline ? [outline.getSouthWest(), outline.getNorthEast()] : [])] };
   }
 
-  vessel({ vessel, track, other, forecast }) {
+  vessel({ vessel, track, other, at, forecast: latest }) {
+    const forecast = at ? null : latest;
     this.#branches(forecast?.branches);
     const ahead = this.#forecast(forecast?.points).filter(([time]) => time - track.points.at(-1)?.[0] < FRAMED_AHEAD_S);
     if (other) this.track(other.points, () => "partner", "other-track");
     this.track(track.points, () => "accent", "own-track", track.every);
     const start = (points, words) => points.slice(0, Number(points.length > 1)).map(([time, lat, lon]) => ({ lat, lon, text: `${words} ${clock(time * 1000)}` }));
     const marks = other ? [...start(track.points, `${nameOf(vessel)} from`), ...start(other.points, `${nameOf(other)} from`)] : start(track.points, "From");
+    if (at && other) return { marks, framed: [track, other].flatMap(({ points }) => nearest(points, at)).map(this.place), closest: MEETING_ZOOM };
     const framed = track.points.length ? [...track.points, ...(other?.points ?? []), ...ahead] : vessel.lat === null ? [] : [[0, vessel.lat, vessel.lon]];
     return { marks: [...marks, ...this.marks, ...this.rivals(track.rivals)], framed: framed.map(this.place) };
   }

@@ -7,6 +7,7 @@ import { clock, etaText, isoTime, joined, kindName, nameOf, particulars, positio
 const MOST_VESSELS = 12;
 const ARRIVAL_HOURS = 6;
 const MARGIN_S = 3600;
+const MET_S = 600; // into an encounter, when both have come alongside
 
 function vesselCard(vessel) {
   const heading = line(element("b", {}, nameOf(vessel)), element("small", {}, `heard ${clock(vessel.time)}`));
@@ -16,13 +17,13 @@ function vesselCard(vessel) {
 // Opens the vessel's page on the hours of the activity.
 export function activityAddress({ mmsi, other_mmsi, start, end }, of = mmsi) {
   const minute = (time, by) => isoTime(seconds(time) + by).slice(0, 16);
-  return `#vessel/${of}?${query({ since: minute(start, -MARGIN_S), until: end && minute(end, MARGIN_S), with: of === mmsi ? other_mmsi : mmsi })}`;
+  return `#vessel/${of}?${query({ since: minute(start, -MARGIN_S), until: end && minute(end, MARGIN_S), with: of === mmsi ? other_mmsi : mmsi, at: minute(start, other_mmsi ? MET_S : 0) })}`;
 }
 
 export function activityText(activity, of = activity.mmsi) {
   const other = of === activity.mmsi ? { name: activity.other_name, mmsi: activity.other_mmsi } : { ...activity, ...activity.vessel };
   const place = activity.place ? `${["port-call", "zone-visit"].includes(activity.kind) ? "at" : "near"} ${activity.place}` : position(activity);
-  return joined(other.mmsi && `with ${nameOf(other)}`, place, activity.start_seen === false && "there when first heard");
+  return joined(other.mmsi && `with ${nameOf(other)}`, place, activity.start_seen === false && "there when first heard", activity.inferred && "inferred: she was not heard there");
 }
 
 export const lasting = ({ end, duration_s }) => (end ? `for ${span(duration_s)}` : "going on");
@@ -59,9 +60,7 @@ export function finder(filters) {
     fill("found", q.trim() && element("li", { class: "aside" }, vessels.length ? "Vessels" : "No such vessel has been heard."), vessels.slice(0, MOST_VESSELS).map(vesselCard), more);
     if (list === "arrivals") return listArrivals(due_at);
     if (list !== "activities" || filters.isReversed) return;
-    const wanted = query({ kind: activity, place, since, until, limit: filters.limit + 1 });
-    if (q.trim()) for (const { mmsi } of vessels) wanted.append("mmsi", mmsi);
-    const activities = q.trim() && !vessels.length ? [] : await api(`activities?${wanted}`);
+    const activities = await api(`activities?${query({ kind: activity, q, place, since, until, limit: filters.limit + 1 })}`);
     const cut = activities.length > filters.limit;
     const count = activities.length ? (cut ? `Only the latest ${filters.limit} are listed` : `${activities.length} found, the latest first`) : "No activities.";
     fill("activities", element("li", { class: "aside" }, count), activities.slice(0, filters.limit).map(activityCard));

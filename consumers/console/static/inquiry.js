@@ -98,6 +98,9 @@ export class Inquiry {
     fill("answer", content);
     this.#draw(marks);
     if (framed && marks.length) this.map.frame(this.marks.getBounds(), [40, 40]);
-    if (question === "presence" && !(this.#isDrawing && !asked.area)) this.sketch.open(shapeOf(asked), () => this.#sketched(), isNew);
+    if (question !== "presence" || (this.#isDrawing && !asked.area)) return;
+    const view = [this.map.map.getCenter(), this.map.map.getZoom()];
+    this.sketch.open(shapeOf(asked), () => this.#sketched());
+    if (!isNew) this.map.map.setView(...view, { animate: false }); // the map stays under the officer's pointer
   }
 }

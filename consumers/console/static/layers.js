@@ -88,7 +88,7 @@ export const VesselLayer = CanvasLayer.extend({
       const [behind, direction] = [tail[index], heading[index] ?? cog[index]];
       pen.fillStyle = pen.strokeStyle = colours[type[index]] ?? other;
       if (type[index] === "beacon") return cross(pen, place);
-      if (!(sog[index] >= 0.5) || direction === null) return pen.fillRect(place.x - size / 3, place.y - size / 3, size / 1.5, size / 1.5);
+      if (sog[index] !== null && sog[index] < 0.5) return pen.fillRect(place.x - size / 3, place.y - size / 3, size / 1.5, size / 1.5);
       if (behind) {
         pen.beginPath();
         pen.moveTo(place.x, place.y);
@@ -98,7 +98,7 @@ export const VesselLayer = CanvasLayer.extend({
         pen.globalAlpha = 1;
       }
       pen.beginPath();
-      dart(pen, place, direction, size);
+      direction === null ? pen.arc(place.x, place.y, size * 0.6, 0, 2 * Math.PI) : dart(pen, place, direction, size);
       pen.fill();
     });
   },

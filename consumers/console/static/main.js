@@ -4,6 +4,7 @@ import { Desk } from "./desk.js";
 import { Detail } from "./detail.js";
 import { Filters } from "./filters.js";
 import { finder } from "./finder.js";
+import { Inquiry } from "./inquiry.js";
 import { SeaMap } from "./map.js";
 import { banner, byId } from "./page.js";
 import { Queue } from "./queue.js";
@@ -32,9 +33,11 @@ const filters = new Filters(session, () => (queue.refresh(), find()));
 const queue = new Queue(filters, ({ critical, ringed }) => (alarm.show(critical), map.ring(ringed)));
 const find = finder(filters);
 const actions = new Actions(queue, session);
-const replay = new Replay(map);
+const now = async () => (await api("status").catch(() => null))?.clock;
+const replay = new Replay(map, now);
 const detail = new Detail(map, replay, actions);
 const desk = new Desk(map, session);
+const inquiry = new Inquiry(map, desk.sketch, now);
 let [ticks, revision] = [0, null];
 
 // A tab that is out of sight keeps only its queue, and so its alarm.
@@ -59,7 +62,7 @@ const KEYS = {
   c: (event) => event.repeat || actions.judge("confirmed", true),
   f: (event) => event.repeat || actions.judge("false", true),
   "/": () => byId("filters").elements.q.focus(),
-  Escape: () => desk.isEditing || (location.hash = ""),
+  Escape: () => (map.ruler.isOn ? map.ruler.switch(false) : desk.isEditing || (location.hash = "")),
 };
 
 addEventListener("keydown", (event) => {
@@ -70,7 +73,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key](event);
 });
-addEventListener("hashchange", () => (queue.show(), detail.open(), desk.open()));
+addEventListener("hashchange", () => (queue.show(), detail.open(), desk.open(), inquiry.open()));
 addEventListener("saved", refreshAll);
 document.addEventListener("visibilitychange", refreshAll);
 byId("failure").addEventListener("click", () => banner("failure"));
@@ -95,4 +98,5 @@ byId("sign-out").addEventListener("click", async () => {
 new Worker("static/ticker.js").addEventListener("message", () => (checkConnection(), alarm.tick(), poll()));
 detail.open();
 desk.open();
+inquiry.open();
 poll();

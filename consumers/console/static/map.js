@@ -2,13 +2,14 @@ import { Drawing } from "./drawing.js";
 import { LabelLayer } from "./labels.js";
 import { LandLayer, TrafficLayer, VesselLayer } from "./layers.js";
 import { colour, element, query } from "./page.js";
+import { Ruler } from "./ruler.js";
 import { api, refresher, trouble } from "./server.js";
 import { clock, miles, nameOf, position } from "./words.js";
 
 const TILE_RETRY_MS = 4000;
 const KEY = [
   ...Object.entries({ cargo: "cargo", tanker: "tanker", passenger: "passenger", working: "tug, pilot", small: "fishing, pleasure", other: "other" }).map(([tone, text]) => [tone, `▲ ${text}`]),
-  ["other", "■ lying still"], ["critical", "✚ beacon"], ["warning", "◯ warning"], ["critical", "◯ critical"],
+  ["other", "■ lying still"], ["other", "● course not known"], ["critical", "✚ beacon"], ["warning", "◯ warning"], ["critical", "◯ critical"],
   ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["doubt", "┈ in doubt"], ["forecast", "╍ forecast"], ["forecast", "◌ silent, and should be here"], ["zone", "▭ zone, or odd segment"],
 ];
 
@@ -75,6 +76,10 @@ export class SeaMap {
     L.control.layers({}, { Zones: this.zones, "Silent ships": this.silent, "Normal traffic": this.traffic }, { collapsed: false }).addTo(map);
     control("bottomleft", key()).addTo(map);
     L.control.scale({ imperial: false }).addTo(map);
+    const tools = element("div", { class: "tools" }, element("button", { id: "go-back", type: "button" }, "Past"), element("button", { type: "button", "aria-pressed": false }, "Measure"));
+    L.DomEvent.disableClickPropagation(tools);
+    control("topleft", tools).addTo(map);
+    this.ruler = new Ruler(map, tools.lastChild);
     this.cursor = element("div", { id: "cursor" });
     control("topright", this.cursor).addTo(map);
     this.tooltip = L.tooltip({ direction: "top", offset: [0, -8] });
@@ -104,7 +109,7 @@ export class SeaMap {
 
   #click({ containerPoint }) {
     const index = this.vessels.nearest(containerPoint);
-    if (index === null || this.isSketching) return;
+    if (index === null || this.isSketching || this.ruler.isOn) return;
     const mmsi = this.vessels.vessels.mmsi[index];
     const alert = this.labels.ringed.get(mmsi);
     location.hash = alert ? `alert/${alert.episode}` : `vessel/${mmsi}`;
@@ -126,12 +131,16 @@ export class SeaMap {
       Object.assign(this.traffic, { scales: traffic }).redraw();
       [this.#zoneLabels, this.#layers.shown] = [zones.features.map(zoneLabel), wanted];
     }
-    const view = this.map.getBounds().pad(0.05);
-    const box = query({ west: `${view.getWest()}`, south: `${view.getSouth()}`, east: `${view.getEast()}`, north: `${view.getNorth()}` });
+    const box = this.box(0.05);
     this.#live = await api(`vessels?${box}`);
     this.#paint();
     this.#drawSilent(this.map.hasLayer(this.silent) ? await api(`silent?${box}`) : []);
   });
+
+  box(margin) {
+    const view = this.map.getBounds().pad(margin);
+    return query({ west: `${view.getWest()}`, south: `${view.getSouth()}`, east: `${view.getEast()}`, north: `${view.getNorth()}` });
+  }
 
   // Many ships leave a receiver's range, so only one with an alert has its search area drawn unasked.
   #drawSilent(vessels) {
@@ -147,9 +156,9 @@ export class SeaMap {
     }
   }
 
-  frame(bounds, padding = [0, 0]) {
+  frame(bounds, padding = [0, 0], maxZoom = 14) {
     this.#placed = true;
-    this.map.invalidateSize().fitBounds(bounds, { maxZoom: 14, padding, animate: false });
+    this.map.invalidateSize().fitBounds(bounds, { maxZoom, padding, animate: false });
   }
 
   useLayers(version) {
@@ -171,12 +180,19 @@ export class SeaMap {
     this.track.clearLayers();
     const { alert, vessel } = selected ?? {};
     const drawing = new Drawing(this.track, (alert?.position ?? vessel)?.lon ?? 0);
-    const { marks = [], framed = [] } = alert ? drawing.alert(alert) : vessel ? drawing.vessel(selected) : {};
+    const { marks = [], framed = [], closest } = alert ? drawing.alert(alert, selected.now) : vessel ? drawing.vessel(selected) : {};
     const own = alert ? { ...alert, ...alert.vessel } : vessel && { ...vessel, last: vessel.lat !== null && [vessel.lat, vessel.lon] };
     const other = alert?.other ?? selected?.other;
     Object.assign(this.labels, { marks, chosen: [own && { ...own, isSelected: true }, other].filter(Boolean) });
-    if (moveThere && framed.length) this.frame(framed, [50, 50]);
+    if (moveThere && framed.length) this.frame(framed, [50, 50], closest);
     this.#paint();
+  }
+
+  // Brings the selected alert's ship into view, if she has sailed out of it.
+  follow() {
+    const { now } = this.#selected ?? {};
+    const [view, place] = [this.map.getBounds(), now && new Drawing(null, this.map.getCenter().lng).place([0, now.lat, now.lon])];
+    if (place && !view.contains(place)) this.frame(view.extend(place), [50, 50]);
   }
 
   repaint() {

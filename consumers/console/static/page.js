@@ -48,5 +48,5 @@ export const operator = () => byId("operator").value.trim() || null;
 // What the address's fragment selects: #alert/EPISODE, or #vessel/MMSI with a period and another vessel if need be.
 export function selection() {
   const [, what, key, rest] = location.hash.match(/^#(alert|vessel)\/(\w+)(?:\?(.*))?$/) ?? [];
-  return { what, key, ...Object.fromEntries([...new URLSearchParams(rest)].filter(([name]) => ["hours", "since", "until", "with"].includes(name))) };
+  return { what, key, ...Object.fromEntries([...new URLSearchParams(rest)].filter(([name]) => ["hours", "since", "until", "with", "at"].includes(name))) };
 }

@@ -63,7 +63,7 @@ export function alertPanel({ alert, alerts }) {
       moments(alert),
       rivalsTable(alert.rivals),
       table("Log", null, alert.log.map(logRow)),
-      charts("Timeline", ["speed", "score", "bits"], alert, seconds(alert.found)),
+      charts("Timeline", ["speed", "score"], alert, seconds(alert.found)),
       table("How it developed", null, news.length > 1 ? news.map((event) => [clock(event.time), event.data.summary]) : []),
       nearbyTable(`Nearby at ${exactClock(alert.found)}`, alert.nearby),
       alertsTable("Its other alerts", alerts.filter((other) => other.episode !== alert.episode), alert.mmsi),
@@ -115,7 +115,7 @@ export function vesselPanel({ vessel, track, alerts, activities, listed, forecas
       rivalsTable(track.rivals),
       alerts.length ? alertsTable("Alerts", alerts, vessel.mmsi) : [element("h3", {}, "Alerts"), note("None.")],
       timeline(activities, vessel.mmsi),
-      charts("Scores of its last hours", ["score", "bits"], vessel),
+      charts("Scores of its last hours", ["score"], vessel),
       nearbyTable("Nearby when last heard", vessel.nearby),
     ],
   };

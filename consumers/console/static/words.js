@@ -5,8 +5,8 @@ export const seconds = (time) => Date.parse(time) / 1000;
 export const isoTime = (time) => new Date(time * 1000).toISOString();
 export const kindName = (kind) => kind[0].toUpperCase() + kind.slice(1).replaceAll("-", " ");
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
-export const nameOf = ({ name, mmsi }) => name || `MMSI ${mmsi}`;
-export const vesselLink = (vessel) => element("a", { href: `#vessel/${vessel.mmsi}` }, nameOf(vessel));
+export const nameOf = ({ name, mmsi }) => name || (mmsi ? `MMSI ${mmsi}` : "Vessel without AIS");
+export const vesselLink = (vessel) => element("a", { href: vessel.mmsi ? `#vessel/${vessel.mmsi}` : null }, nameOf(vessel));
 export const miles = (metres) => (metres < 370 ? `${Math.round(metres)} m` : `${(metres / 1852).toFixed(2)} NM`);
 export const isBeacon = (mmsi) => /^97[024]\d{6}$/.test(mmsi);
 export const VERDICTS = { acknowledged: "acknowledged", confirmed: "confirmed", false: "marked false", reopened: "reopened" };
@@ -40,7 +40,7 @@ export const bearing = (degrees) => `${(Math.round(degrees) % 360).toFixed(0).pa
 export const motion = ({ sog = null, cog = null }) => [sog !== null && `${sog.toFixed(1)} kn`, cog !== null && bearing(cog)].filter(Boolean).join(", ");
 
 export function particulars({ mmsi, type, length, flag, imo, call_sign }) {
-  return joined(`MMSI ${mmsi}`, isBeacon(mmsi) ? "beacon" : type === "unknown" ? "type unknown" : type, length && `${length} m`, flag && `flag ${flag}`, imo && `IMO ${imo}`, call_sign);
+  return joined(mmsi && `MMSI ${mmsi}`, isBeacon(mmsi) ? "beacon" : type === "unknown" ? "type unknown" : type, length && `${length} m`, flag && `flag ${flag}`, imo && `IMO ${imo}`, call_sign);
 }
 
 export const standing = (alert) => joined(alert.cleared ? "over" : "going on", VERDICTS[alert.verdict], alert.silenced && "silenced");
