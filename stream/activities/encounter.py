@@ -59,17 +59,17 @@ def _is_off_shore(context: Context, lat: float, lon: float) -> bool:
 
 @compiled
 def _is_meeting(context: Context, track: Track, state: Meetings, report: Report) -> bool:
-    """Two on neighbouring moorings swing close now and then, or seem to when one's last fix is old."""
+    """Boats on neighbouring moorings swing close now and then, or seem to when one's last fix is old."""
     company, other = track.company, report.nearest
-    either_large = is_large(track.ship_type, track.length) or is_large(other.ship_type, other.length)
-    close = length_of(other.east, other.north) <= (ALONGSIDE_M if either_large else _BOATS_M)
+    ships = int(is_large(track.ship_type, track.length)) + int(is_large(other.ship_type, other.length))
+    close = length_of(other.east, other.north) <= (ALONGSIDE_M if ships else _BOATS_M)
     closeness = state.closeness if state.counted_from == company.since else 0
     state.counted_from = company.since
     state.closeness = max(-_MOST_APART, closeness + (other.age_s <= _FRESH_S) * (1 if close else -1))
-    lasted = company.latest - company.since >= _ENCOUNTER_S and state.closeness >= _LEAST_CLOSENESS
+    lasted = company.latest - company.since >= _ENCOUNTER_S and (ships == 2 or state.closeness >= _LEAST_CLOSENESS)
     if not (close and lasted and report.close_count <= CROWD):
         return False
-    if not (either_large or _is_off_shore(context, company.lat, company.lon)):
+    if not (ships or _is_off_shore(context, company.lat, company.lon)):
         return False
     # Under way, a tug is towing or escorting.
     towing = DUTY_OF[track.ship_type] + DUTY_OF[other.ship_type] > 0 or report.with_tug
