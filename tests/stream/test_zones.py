@@ -83,7 +83,7 @@ def test_shapes(geometry, exits):
 def test_a_narrow_zone_is_not_missed_between_two_fixes():
     ship = sail(A, [(40, 12, 90)], every=300)
     assert told(ship, box(0.1, 0.101, name="Strip")) == ["has passed through Strip"]
-    assert told(ship[::4], box(0.1, 0.101)) == []  # in 20 minutes it may have gone round
+    assert told(ship[::4], box(0.1, 0.101)) == ["seems to have passed through zone 1 while unheard for 20 min"]
 
 
 @given(st.integers(0, 2**32 - 1))
