@@ -28,7 +28,7 @@ class _Reason(NamedTuple):
 
 
 def _vessels_of(row: Row) -> list[int]:
-    return [mmsi for mmsi in (row["mmsi"], row["other_mmsi"]) if mmsi]
+    return [mmsi for mmsi in (row["mmsi"], row.get("other_mmsi")) if mmsi]
 
 
 def _alert_reason(episode: Row, flagged: Collection[int]) -> _Reason | None:
