@@ -50,6 +50,7 @@ def test_score_writes_its_files_without_torch_or_pgmpy(eventful_csv, model_folde
         "steps.csv",
         "tracks.csv",
         "tracks.geojson",
+        "vessels.csv",
     ]
     tracks = rows(tmp_path / "tracks.csv")
     assert {int(track["mmsi"]) for track in tracks[:5]} >= {219800001, 219800002, 219800003}
