@@ -3,7 +3,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wakeline.cli.options import model_option, option, policy_options, seed_option, source_options, weather_option
+from wakeline.cli.options import (
+    FILE_PATH,
+    model_option,
+    option,
+    policy_options,
+    seed_option,
+    source_options,
+    weather_option,
+)
 
 if TYPE_CHECKING:
     from wakeline.producers.reading import ReadOptions
@@ -17,6 +25,8 @@ if TYPE_CHECKING:
 @option("--steps", is_flag=True, help="Also write steps.csv, with the scores of every 10-second step.")
 @option("--steps-format", type=click.Choice(["csv", "parquet"], False), help="Write the steps, in this format.")
 @option("--forecasts", is_flag=True, help="Also write forecasts.csv: where each vessel will be, at each half hour.")
+@option("--detections", type=FILE_PATH, help="A CSV file from a radar or a satellite, to match with the traffic.")
+@option("--footprint", type=FILE_PATH, help="The GeoJSON polygon that the detections cover, to tell who was not seen.")
 @policy_options
 @weather_option
 @seed_option
@@ -28,12 +38,14 @@ def score(
     steps: bool,
     steps_format: str | None,
     forecasts: bool,
+    detections: Path | None,
+    footprint: Path | None,
     policy: "Policy",
     weather: Path | None,
     seed: int,
 ) -> None:
     """Score recorded traffic. Without a model, learn one from the same files."""
-    from wakeline.api.jobs import score_on
+    from wakeline.api.jobs import detections_of, score_on
 
     steps = steps or steps_format is not None
     score_on(
@@ -47,4 +59,5 @@ def score(
         seed,
         steps_format=steps_format or "csv",
         forecasts=forecasts,
+        detections=detections_of(detections, footprint, reading),
     )
