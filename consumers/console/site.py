@@ -20,6 +20,7 @@ from wakeline.consumers.console.forecast_api import forecast_routes
 from wakeline.consumers.console.guard import Guard
 from wakeline.consumers.console.handover import handover_routes
 from wakeline.consumers.console.map_api import map_routes
+from wakeline.consumers.console.notice_api import notice_routes
 from wakeline.consumers.console.question_api import question_routes
 from wakeline.consumers.console.routine_api import routine_routes
 from wakeline.consumers.console.rule_api import rule_routes
@@ -53,6 +54,7 @@ def add_console(
         rule_routes(console),
         activity_routes(console.activities, console.tracks),
         map_routes(console),
+        notice_routes(console),
         vessel_routes(console),
         forecast_routes(console),
         handover_routes(console),

@@ -15,6 +15,7 @@ from wakeline.consumers.store.accounts import Accounts
 from wakeline.consumers.store.activities import Activities
 from wakeline.consumers.store.changes import Changes
 from wakeline.consumers.store.history import History
+from wakeline.consumers.store.notices import Notices
 from wakeline.consumers.store.orders import Orders, ShelfOf
 from wakeline.consumers.store.outages import SILENT_S, Outages
 from wakeline.consumers.store.silences import Silences
@@ -44,6 +45,7 @@ class ConsoleState:
     ) -> None:
         self.history, self.verdicts, self.outages = history, Verdicts(history), Outages(history)
         self.activities, self.tracks, self.picture = Activities(folder), Tracks(folder, track_days), Picture()
+        self.notices = Notices(self.tracks.database, track_days)
         self.storage = Storage(folder, history.database, self.activities.database, self.tracks.database)
         self.orders, self.accounts = Orders.kept_in(folder, shelf_of), Accounts(folder, shelf_of)
         self.changes, self.silences = Changes(history), Silences(history)
@@ -60,6 +62,7 @@ class ConsoleState:
     def hear(self, reports: Table) -> None:
         """`tracks.store` must follow."""
         self.tracks.gather(reports)
+        self.notices.hear(reports)
         self.picture.observe_beacons(reports)
 
     def set_status(self, **status: Any) -> None:

@@ -20,7 +20,7 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import SMALL, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
-from wakeline.consumers.store import legs
+from wakeline.consumers.store import legs, notices
 from wakeline.consumers.store.damage import DamagedError
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.legs import FIX, LEG, POINT
@@ -66,7 +66,7 @@ CREATE TABLE silences (
     since INTEGER, mmsi INTEGER, until INTEGER, west REAL, south REAL, east REAL, north REAL, leg BLOB,
     PRIMARY KEY (since, mmsi)) WITHOUT ROWID;
 CREATE TABLE detections (time REAL, lat REAL, lon REAL, data TEXT, PRIMARY KEY (time, lat, lon)) WITHOUT ROWID"""
-_SCHEMA = Schema([_VERSION_1, _TO_VERSION_2])
+_SCHEMA = Schema([_VERSION_1, f"{_TO_VERSION_2}; {notices.TABLES}"])
 _RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},

@@ -90,8 +90,8 @@ export class Actions {
   async #silence() {
     const [{ silence, quiet }, alert] = [this.#form.elements, this.#alert];
     const [field, minutes] = silence.value.split(" ");
-    const isDistress = field === "kind" ? alert.kind === "distress" : isBeacon(alert.mmsi);
-    const whose = field === "kind" ? "any distress beacon" : "this distress beacon";
+    const isDistress = alert.kind === "distress" || (field !== "kind" && isBeacon(alert.mmsi));
+    const whose = field === "kind" ? "any distress beacon or MAYDAY" : isBeacon(alert.mmsi) ? "this distress beacon" : "this vessel's distress";
     if (isDistress && !(await confirmed(`For ${minutes / 60} h, no alert of ${whose} will sound, show in the queue or be sent on.`))) return;
     const critical = alert.severity !== "critical" ? false : null;
     const body = { [field]: alert[field], minutes: Number(minutes), critical, operator: operator() };

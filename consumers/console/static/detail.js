@@ -26,16 +26,17 @@ async function loadVessel({ key, hours, since, until, at, with: partner }) {
   const vessel = /^\d{1,9}$/.test(key) && (await api(`vessels/${key}`));
   if (!vessel) return null;
   const period = query(since || until ? { since, until } : { since: isoTime(seconds(vessel.time) - 3600 * (Number(hours) || USUAL_HOURS)) });
-  const [track, alerts, activities, watchList, forecast, other] = await Promise.all([
+  const [track, alerts, activities, watchList, forecast, texts, other] = await Promise.all([
     loadTrack(key, period),
     api(`vessels/${key}/alerts`),
     api(`activities?mmsi=${key}&limit=50`),
     api("watch-list"),
     api(`vessels/${key}/forecast`),
+    api(`vessels/${key}/texts`),
     /^\d{1,9}$/.test(partner) && Promise.all([api(`vessels/${partner}`), loadTrack(partner, period)]),
   ]);
   const listed = watchList.find(({ mmsi }) => mmsi === vessel.mmsi);
-  return { vessel, at: seconds(`${at}Z`) || null, period: String(period), track, alerts, activities, listed, forecast, other: other?.[0] && { ...other[0], points: other[1].points } };
+  return { vessel, at: seconds(`${at}Z`) || null, period: String(period), track, alerts, activities, listed, forecast, texts, other: other?.[0] && { ...other[0], points: other[1].points } };
 }
 
 export class Detail {

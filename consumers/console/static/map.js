@@ -1,6 +1,7 @@
 import { Drawing } from "./drawing.js";
 import { LabelLayer } from "./labels.js";
 import { LandLayer, TrafficLayer, VesselLayer } from "./layers.js";
+import { AID_KEY, AidLayer } from "./notices.js";
 import { colour, element, query } from "./page.js";
 import { Ruler } from "./ruler.js";
 import { api, refresher, trouble } from "./server.js";
@@ -11,6 +12,7 @@ const KEY = [
   ...Object.entries({ cargo: "cargo", tanker: "tanker", passenger: "passenger", working: "tug, pilot", small: "fishing, pleasure", other: "other" }).map(([tone, text]) => [tone, `▲ ${text}`]),
   ["other", "■ lying still"], ["other", "● course not known"], ["critical", "✚ beacon"], ["warning", "◯ warning"], ["critical", "◯ critical"],
   ["accent", "━ track"], ["warning", "━ halfway to an alert"], ["critical", "━ past it"], ["partner", "━ the other ship"], ["faint", "┅ not heard"], ["doubt", "┈ in doubt"], ["forecast", "╍ forecast"], ["forecast", "◌ silent, and should be here"], ["zone", "▭ zone, or odd segment"],
+  ...AID_KEY,
 ];
 
 const control = (corner, node) => Object.assign(L.control({ position: corner }), { onAdd: () => node });
@@ -69,11 +71,12 @@ export class SeaMap {
     this.zones = L.geoJSON(null, { style: () => ({ color: colour("zone"), weight: 1.5, fillOpacity: 0.07 }) }).addTo(map);
     this.zones.bindTooltip(({ feature: { properties } }) => element("span", {}, properties.name, properties.rules && `: ${properties.rules}`), { sticky: true });
     this.traffic = new TrafficLayer();
+    this.aids = new AidLayer().addTo(map);
     this.silent = L.layerGroup().addTo(map);
     this.track = L.featureGroup().addTo(map);
     this.vessels = Object.assign(new VesselLayer(), { options: { pane: "shadowPane" } }).addTo(map);
     this.labels = new LabelLayer().addTo(map);
-    L.control.layers({}, { Zones: this.zones, "Silent ships": this.silent, "Normal traffic": this.traffic }, { collapsed: false }).addTo(map);
+    L.control.layers({}, { Zones: this.zones, "Aids to navigation": this.aids, "Silent ships": this.silent, "Normal traffic": this.traffic }, { collapsed: false }).addTo(map);
     control("bottomleft", key()).addTo(map);
     L.control.scale({ imperial: false }).addTo(map);
     const tools = element("div", { class: "tools" }, element("button", { id: "go-back", type: "button" }, "Past"), element("button", { type: "button", "aria-pressed": false }, "Measure"));
@@ -135,6 +138,7 @@ export class SeaMap {
     this.#live = await api(`vessels?${box}`);
     this.#paint();
     this.#drawSilent(this.map.hasLayer(this.silent) ? await api(`silent?${box}`) : []);
+    await this.aids.refresh(box);
   });
 
   box(margin) {

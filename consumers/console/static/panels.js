@@ -1,6 +1,7 @@
 // What the panel says of an alert, and of a vessel.
 import { charts } from "./charts.js";
 import { activityAddress, activityText, lasting } from "./finder.js";
+import { textsTable } from "./notices.js";
 import { element, note, table } from "./page.js";
 import { VERDICTS, bearing, clock, etaText, exactClock, joined, kindName, miles, motion, nameOf, particulars, position, seconds, standing, vesselLink } from "./words.js";
 
@@ -82,7 +83,7 @@ function timeline(activities, mmsi) {
   return [element("h3", {}, "Activities"), activities.length ? element("ol", { class: "timeline" }, activities.map(entry)) : note("None yet.")];
 }
 
-export function vesselPanel({ vessel, track, alerts, activities, listed, forecast }) {
+export function vesselPanel({ vessel, track, alerts, activities, listed, forecast, texts }) {
   const facts = [
     ["Flag", vessel.flag && `${vessel.flag_state} (${vessel.flag})`],
     ["IMO number", vessel.imo],
@@ -112,6 +113,7 @@ export function vesselPanel({ vessel, track, alerts, activities, listed, forecas
     findings: [
       track.refusal ? element("p", { class: "tag critical" }, track.refusal) : !track.points.length && note("No position is stored for that period."),
       charts(null, ["speed"], track),
+      textsTable(texts),
       rivalsTable(track.rivals),
       alerts.length ? alertsTable("Alerts", alerts, vessel.mmsi) : [element("h3", {}, "Alerts"), note("None.")],
       timeline(activities, vessel.mmsi),

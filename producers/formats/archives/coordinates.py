@@ -102,7 +102,7 @@ def are_as_in_nmea(sheet: Sheet, places: Mapping[str, int]) -> bool:
 
 
 class CoordinateReader:
-    def __init__(self, axis: Axis, sheet: Sheet, place: int, as_in_nmea: bool, tally: Tally) -> None:
+    def __init__(self, axis: Axis, sheet: Sheet, place: int, tally: Tally, as_in_nmea: bool = False) -> None:
         self._axis, self._source, self._as_in_nmea, self._tally = axis, sheet.source, as_in_nmea, tally
         named = _SIDE_IN_NAME.search(sheet.names[place])
         # Under "Longitude (W)", numbers that are all negative have their sign already.

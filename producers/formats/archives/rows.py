@@ -126,7 +126,7 @@ class RowReader:
                 f"{sheet.source}: the positions are evidently degrees and minutes, as in NMEA, and were converted"
             )
         self._coordinates = {
-            axis.field: CoordinateReader(axis, sheet, places[axis.field], as_in_nmea, tally)
+            axis.field: CoordinateReader(axis, sheet, places[axis.field], tally, as_in_nmea)
             for axis in AXES
             if axis.field in places
         }
