@@ -217,6 +217,12 @@ def test_nothing_is_made_of_a_file_with_a_damaged_byte(tmp_path, caplog, pack):
     assert tally.dropped["damaged file"] == 1
 
 
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: pa.compress(data, "zstd", asbytes=True)])
+def test_a_file_that_is_only_cut_short_is_no_damaged_one(read, caplog, pack):
+    found = read(pack(TEXT * 2)[:-20])
+    assert found[:500].tolist() == read(TEXT)[:500].tolist() and "cut short" in caplog.text
+
+
 def test_the_parts_of_a_gzip_file_before_the_damage_are_read(read):
     whole = gzip.compress(TEXT)
     for rest in (spoiled(whole, 0.5), b"rubbish"):

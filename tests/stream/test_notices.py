@@ -100,9 +100,9 @@ def test_an_aid_with_a_ships_mmsi_leaves_her_track_alone():
 
 @pytest.mark.parametrize(("ship_type", "found"), [(38, [(A, "zone")]), (30, [(A, "zone")]), (39, [])])
 def test_a_trawler_is_a_fishing_vessel(ship_type, found):
-    boat = sail(A, [(90, 3.5, 90)], ship_type=ship_type, length=30)
+    boat = sail(A, [(180, 3.5, 90)], ship_type=ship_type, length=30)
     assert (
-        raised(score(boat, policy=rules(box(0.02, 0.2, name="Closed", alert="fishing", ship_types="fishing")))) == found
+        raised(score(boat, policy=rules(box(0.02, 0.4, name="Closed", alert="fishing", ship_types="fishing")))) == found
     )
 
 

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from isal import igzip, isal_zlib
+
 from wakeline.base.errors import WakelineError
 
 MAX_NESTING = 3
@@ -22,6 +24,7 @@ _PIECE_BYTES, _PACKED_PIECE_BYTES = 1 << 16, 1 << 12
 _GZIP = 16 + zlib.MAX_WBITS
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+Expander = Callable[[IO[bytes]], Any]
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,8 @@ def _unzstd(stream: IO[bytes]) -> Any:
     return pa.CompressedInputStream(stream, "zstd")
 
 
-_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
+_DECOMPRESSORS: dict[bytes, Expander] = {
+    b"\x1f\x8b": igzip.open,
     b"BZh": bz2.open,
     b"\x28\xb5\x2f\xfd": _unzstd,
 }
@@ -81,26 +84,30 @@ class _Unpacker:
         self._size, self._on_damage = size, on_damage
         self._declared = 0
 
-    def _sound_bytes(self, name: str, outer: Opener, expand: Callable[[IO[bytes]], Any]) -> int:
-        """Reads it through first: after a damaged byte comes plausible nonsense, which only the checksum gives away."""
+    def _read_through(self, name: str, outer: Opener, expand: Expander) -> tuple[int, Exception | None]:
+        """How many bytes it gives, and the fault that stops it."""
         size = 0
         try:
             with outer() as packed:
                 stream = expand(packed)
                 while data := getattr(stream, "read1", stream.read)(_PIECE_BYTES):
                     check_expansion(name, self._size, size := size + len(data))
-        except (EOFError, OSError, zlib.error, zipfile.BadZipFile) as error:
-            if isinstance(error, EOFError) or "Truncated" in str(error):
-                self._on_damage(f"{name} is cut short ({error}); what came before that was read")
-                return size
+        except (EOFError, OSError, zlib.error, isal_zlib.error, zipfile.BadZipFile) as error:  # type: ignore[misc]
+            return size, error
+        return size, None
+
+    def _guarded(self, name: str, outer: Opener, expand: Expander) -> Opener:
+        """It is checked first: after a damaged byte comes plausible nonsense, which only the checksum gives away."""
+        size, fault = self._read_through(name, outer, expand)
+        if fault and expand is igzip.open:  # the slower one gives every byte before a cut
+            return self._guarded(name, outer, gzip.open)
+        if isinstance(fault, EOFError) or "Truncated" in str(fault):
+            self._on_damage(f"{name} is cut short ({fault}); what came before that was read")
+        elif fault:
             with outer() as packed:
                 size = _whole_gzip_parts(packed) if expand is gzip.open else 0
-            kept = f"only its first {size:,} bytes, which pass their checksum, were" if size else "so none of it was"
-            self._on_damage(f"{name} is damaged ({error}), and where is not known; {kept} read")
-        return size
-
-    def _guarded(self, name: str, outer: Opener, expand: Callable[[IO[bytes]], Any]) -> Opener:
-        size = self._sound_bytes(name, outer, expand)
+            kept = f"only its first {size:,} bytes, which pass their checksum, were" if size else "none of it was"
+            self._on_damage(f"{name} is damaged ({fault}) at a place that is not known, so {kept} read")
 
         @contextmanager
         def opener() -> Iterator[IO[bytes]]:
