@@ -18,8 +18,9 @@ install: .venv/compiled
 demo: install
 	$(BIN)/wakeline demo
 
+# One more process than two cores, since the tests of a cluster mostly wait.
 test: install tools
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # mypy and import-linter need the folders laid out as the wheel lays them out.
 TREE ?= build/tree

@@ -217,6 +217,12 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
         folder.may_commit = lambda: not (console.history.database.is_holding or console.activities.database.is_holding)
         printer = Printer(sys.stdout.fileno(), stop, patient=not sources.live_names)
         console.outputs.append(printer)
+
+        def raise_alerts(alerts: list[Alert]) -> None:
+            console.history.add(alerts)
+            (settings.tell or printer.write_alerts)(alerts)
+
+        console.raise_alerts = raise_alerts
         run = _Run(settings, sources, folder, console, metrics, AlertSink(settings.tell) if settings.tell else printer)
         with closing(run.retrainer), closing(run.picture):
             metrics.ready("engine")

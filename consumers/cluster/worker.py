@@ -154,7 +154,7 @@ class Worker:
             self._checkpoints.share_layers(encode_layers(model, policy), encode_routes(model))
             self._shared = model, policy
         status = {"lag": sum(lag.values()), "model": self._fit.status(), "faults": policy.faults}
-        self._checkpoints.announce(self._name, status)
+        self._checkpoints.announce(self._name, status | {"muted": [*policy.muted], "exempt": [*policy.exempt]})
 
     def _turn(self) -> None:
         polled, now = poll_in_group(self._consumer, 100, _POLL_RECORDS), time.monotonic()

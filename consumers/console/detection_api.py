@@ -7,10 +7,11 @@ from datetime import datetime
 from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from kafka.errors import KafkaError
 from pydantic import Field, TypeAdapter, ValidationError
 
 from wakeline.base.errors import WakelineError
@@ -44,7 +45,7 @@ Detections = Annotated[list[Detection], Field(max_length=MOST_DETECTIONS)]
 
 class Image(Body):
     detections: Detections = Field(default_factory=list)
-    csv: str | None = None  # the text of a table, in place of the list
+    csv: str | None = Field(None, max_length=2**31)  # the text of a table, in place of the list
     footprint: dict[str, Any] | None = None
 
 
@@ -86,8 +87,11 @@ def detection_routes(console: ConsoleState, read_csv: ReadCsv) -> APIRouter:
             footprint = Area.of(image.footprint) if image and image.footprint is not None else None
             earlier = [lately_dark(float(table["time"].min()))] if len(table) else []
             found = match_detections(tracks, table, footprint, earlier)
+            try:
+                console.raise_alerts(detection_alerts(found, console.policy, Counter()))
+            except KafkaError as error:
+                raise HTTPException(503, "Kafka cannot be reached. Send the detections again.") from error
             keep_detections(tracks, found.rows)
-            console.history.add(detection_alerts(found, console.policy, Counter()))
             return found.rows
 
     @routes.post("/detections")

@@ -20,8 +20,11 @@ from wakeline.consumers.console.layers import decode_routes
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.console.told_feeds import ToldFeeds
+from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.consumers.store.sent_marks import Mark
+from wakeline.stream.output import Alert
+from wakeline.stream.policy import Policy
 
 logger = logging.getLogger(__name__)
 
@@ -49,10 +52,16 @@ class Follower:
         self._feeds = ToldFeeds()
         self._layers_of: object = None
         self._checked = 0.0
-        self._reports = ReportFollower(cluster, console)
+        self._reports, console.raise_alerts = ReportFollower(cluster, console), self._publish
         self._sent = AlreadySent(store.sent_marks(topics["alerts"].id), [each.outbox for each in console.forwarders])
         self._acts = store.shared_acts(console.history)
         self._from_redis: dict[str, Any] = {"model": None, "lag": None, "trouble": None}
+
+    def _publish(self, alerts: list[Alert]) -> None:
+        if alerts:
+            with closing(TopicSink(self._cluster)) as topics:
+                topics.write_alerts(alerts)
+                topics.flush()
 
     def _cursor(self, partition: TopicPartition) -> str:
         return f"kafka {self._kept_ids[partition.topic]} {partition.partition}"
@@ -119,6 +128,9 @@ class Follower:
             layers, routes = self._store.layers()
             self._console.layers, self._console.routes = layers or self._console.layers, decode_routes(routes)
             self._layers_of = version
+        for worker in workers[:1]:
+            muted, exempt = (frozenset(worker.get(name, ())) for name in ("muted", "exempt"))
+            self._console.policy = Policy(muted=muted, exempt=exempt)
         faults = sorted({fault for worker in workers for fault in worker.get("faults", ())})
         lag = f"{sum(worker['lag'] for worker in workers):,} records" if workers else None
         self._from_redis = {

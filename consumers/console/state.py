@@ -1,7 +1,7 @@
 """What the console knows, whether it is fed by `run` or from a cluster."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,8 @@ class ConsoleState:
         self.outputs: list[Forwarder | Printer] = list(forwarders)
         self.layers, self.routes = encode_layers(None, Policy()), no_routes()
         self.status: dict[str, Any] = {"feeds": [], "model": None, "learning": None, "lag": None, "trouble": None}
-        self.policy = Policy()  # in a cluster only the workers know it
+        self.policy = Policy()  # of a cluster's, only what is muted and exempt
+        self.raise_alerts: Callable[[list[Alert]], None] = history.add  # its own, which go where the engine's do
         self._history_days = history_days
         self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))
         self._round: list[str] = []

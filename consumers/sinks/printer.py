@@ -8,7 +8,7 @@ from collections import deque
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
-from wakeline.stream.output import Output
+from wakeline.stream.output import Alert, Output
 
 _MOST_WAITING = 100_000
 _BRIEF_S, _STALLED_S = 0.1, 5.0
@@ -55,12 +55,15 @@ class Printer(Sink):
                 self._changed.notify_all()
 
     def write(self, reports: Table, output: Output) -> None:
+        self.write_alerts(output.alerts)
+
+    def write_alerts(self, alerts: list[Alert]) -> None:
         with self._changed:
             if not self._lines:
                 self._moved_at = time.monotonic()
-            room = len(output.alerts) if self._patient else _MOST_WAITING - len(self._lines)
-            self._lines.extend(f"{json.dumps(alert)}\n".encode() for alert in output.alerts[:room])
-            self.refused += len(output.alerts[room:])
+            room = len(alerts) if self._patient else _MOST_WAITING - len(self._lines)
+            self._lines.extend(f"{json.dumps(alert)}\n".encode() for alert in alerts[:room])
+            self.refused += len(alerts[room:])
             self._changed.notify_all()
 
     def _wait(self, seconds: float) -> bool:

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 import wakeline as library
+from deploy.services import free_port
 from tests import traffic
-from tests.processes import wakeline
+from tests.processes import until, wakeline
 from tests.questions.scene import DETECTIONS, FOOTPRINT, HEARD, HOUR, LAUNCH, MESSAGES, SPOT, SUSPECT, TANKER
 
 
@@ -77,3 +78,23 @@ def test_explain_tells_the_story_of_the_case_file(day, console, tmp_path):
     assert page == console.get(f"api/vessels/{LAUNCH}/case").text
     assert "would be overwritten" in wakeline("case", day, "--mmsi", LAUNCH, "--out", day, fails=True).stderr
     assert console.get("api/vessels/5/case").status_code == httpx.codes.NOT_FOUND
+
+
+@pytest.mark.parametrize("where", ["run", "cluster"])
+def test_alerts_from_posted_detections_go_where_all_others_do(where, request, day, start):
+    listen = "--listen", f"127.0.0.1:{free_port()}"
+    if where == "cluster":
+        cluster = request.getfixturevalue("cluster")
+        processes = cluster.start("console", *listen), cluster.start("worker", "--mute", "not-seen")
+        cluster.start("ingest", day, "--partitions", 1).finish()
+        cluster.settle()
+    else:
+        processes = (start("run", day, "--stay", "--mute", "not-seen", *listen).says("sources have ended"),)
+    with httpx.Client(base_url=f"http://{listen[1]}/api/", timeout=60) as client:
+        processes[0].says("The console is at")
+        until(lambda: client.get("status").json()["lag"] or where == "run")
+        until(lambda: all(client.get(f"vessels/{mmsi}").is_success for mmsi in set(MESSAGES["mmsi"].tolist())))
+        client.post("detections", json={"csv": DETECTIONS + "\n" * 5000, "footprint": FOOTPRINT}).raise_for_status()
+        until(lambda: client.get("alerts?kind=dark-vessel").json())
+    told = (lambda: str(cluster.alerts())) if where == "cluster" else lambda: processes[0].output
+    assert until(lambda: "dark-vessel" in told()) and "not-seen" not in told()
