@@ -11,6 +11,7 @@ from wakeline.producers.messages import Tally
 
 FEWEST_CELLS = 4  # fewer are a point or a box, and no report
 _LONGEST_ROW = 1 << 16
+_BEFORE_THE_ROWS = re.compile(r"(?:[^\[{\n]*+\n){0,3}\s*+\[?\s*+")  # a title or a comment, and the outer bracket
 _ROW = re.compile(r'\[(?:[^\[\]"]++|"(?:[^"\\\n]++|\\.)*+")*+\]')
 
 
@@ -22,7 +23,7 @@ def names_for(first_row: Sequence[Any]) -> tuple[list[str], bool]:
 
 def has_array_rows(head: bytes) -> bool:
     text = head.decode("utf-8-sig", "replace")
-    if (row := _ROW.search(text)) and text[: row.start()].strip() in ("", "["):
+    if (row := _ROW.search(text)) and _BEFORE_THE_ROWS.fullmatch(text, 0, row.start()):
         with suppress(ValueError, RecursionError):
             return len(json.loads(row[0])) >= FEWEST_CELLS
     return False

@@ -37,6 +37,8 @@ def split_angles():
 
 RIGHT = {
     "a date and a time with a prefix": csv("time", locDate=clock("%F"), locTime=clock("%T")),
+    "and as a spreadsheet's day": csv("time", locDate=FRAME["time"] // 86400 + 25569, locTime=clock("%T")),
+    "arrays under a comment": "// export\n" + json.dumps([list(FRAME), *ROWS]),
     "and in capitals": csv("time", RECVTIME=clock("%T"), BUILDDATE="2001-01-01", RECVDATE=clock("%Y%m%d")),
     "and with two prefixes": csv("time", obs_date=clock("%F"), gps_time=clock("%T")),
     "and beside sentences": csv("time", rxDate=clock("%F"), logTime=clock("%T"), raw=BARE),

@@ -23,6 +23,7 @@ _TIME_LIKE = re.compile(
 _OF_THE_FILE = re.compile(r"(?i)export|insert|ingest|load|creat|process")  # so it is the last to be tried
 _OTHER_TIME = re.compile(r"(?i)(?<![a-z])et[ad]|static|arriv|depart|start|end|first|encode")
 _OWN_ZONE = r"(?i)\d:\d\d.*(Z|UTC|GMT|[+-]\d\d?(:?\d\d)?)\)?$|^(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d*)?$|^[\d.]+e\+?\d+$"
+_DAY_NUMBER = re.compile(r"\d{5}([.,]0*)?")  # a date as a spreadsheet holds it
 _MOST_TRIED = 32  # columns that are named like times
 _FEWEST_ROUNDED = 8  # cells; fewer may be round by chance
 _ZONE_CHANGES_S = 900  # a zone changes its offset only on a quarter of an hour
@@ -37,6 +38,9 @@ def _joined(columns: Columns) -> pa.Array:
     date = pc.replace_substring_regex(
         cells.as_text(columns["date"]), r"[ T](0?0:00(:00(\.0*)?)?Z?|12:00(:00)? AM)$", ""
     )
+    if len(date) and _DAY_NUMBER.fullmatch(date[0].as_py()):
+        days = pa.array(cells.times(date, DAY_FIRST), from_pandas=True).cast(pa.int64(), safe=False)
+        date = cells.as_text(days.cast(pa.timestamp("s")).cast(pa.date32()))
     return pc.if_else(
         pc.match_substring_regex(time, r"^(\d\d?:|\d{6}$|\d\d?\.\d\d\.\d\d$)"),
         pc.binary_join_element_wise(date, time, " "),
