@@ -30,8 +30,12 @@ function logRow({ time, operator, action, comment }) {
 }
 
 // The latest of each finding that stands, the gravest first.
-function evidenceOf({ kinds, events }) {
-  return kinds.flatMap((kind) => events.findLast(({ data }) => (data.about ?? data.kind) === kind && data.evidence.length)?.data.evidence ?? []);
+function evidenceTables({ kinds, events }) {
+  return kinds.map((kind) => {
+    const items = events.findLast(({ data }) => (data.about ?? data.kind) === kind && data.evidence.length)?.data.evidence ?? [];
+    const label = ({ name, time }) => (time && items.filter((item) => item.name === name).length > 1 ? `${name} at ${clock(time, false)}` : name);
+    return table(kinds.length > 1 ? `Why: ${kindName(kind)}` : "Why", ["", "Seen", "Normal here"], items.map((item) => [label(item), item.seen, item.normal]));
+  });
 }
 
 const rivalsTable = (rivals = []) => table("Fixes in doubt", null, rivals.slice(-MOST_MOMENTS).map(({ doubt, points }) => {
@@ -59,7 +63,7 @@ export function alertPanel({ alert, alerts }) {
       alert.outside_model_area && note(OUTSIDE),
     ],
     findings: [
-      table("Why", ["", "Seen", "Normal here"], evidenceOf(alert).map((item) => [item.name, item.seen, item.normal])),
+      evidenceTables(alert),
       moments(alert),
       rivalsTable(alert.rivals),
       table("Log", null, alert.log.map(logRow)),
