@@ -16,6 +16,10 @@ x-settings: &settings
   WAKELINE_REDIS: redis://redis:6379
   WAKELINE_REDIS_PASSWORD: ${REDIS_PASSWORD:?choose a password for Redis}
 
+# For the files that an MQTT address names.
+x-certificates: &certificates
+  {type: bind, source: "${CERTIFICATES:-/dev/null}", target: /etc/wakeline/certificates, read_only: true}
+
 services:
   kafka:
     image: apache/kafka:4.3.0
@@ -55,12 +59,14 @@ services:
     # The shell parts the sources at spaces, and takes nothing else in them for its own.
     entrypoint: [sh, -fc, exec wakeline ingest $$FEEDS --listen 0.0.0.0:8651]
     ports: ["${WAKELINE_UDP_ADDRESS:-127.0.0.1}:10110:10110/udp"]
-    volumes: [data:/data]
+    volumes: [data:/data, *certificates]
     environment:
       <<: *settings
       FEEDS: ${WAKELINE_SOURCE:?name a feed, such as tcp://HOST:PORT}
       AISSTREAM_API_KEY: ${AISSTREAM_API_KEY:-}
+      SIGNALK_TOKEN: ${SIGNALK_TOKEN:-}
       MQTT_PASSWORD: ${MQTT_PASSWORD:-}
+      MQTT_KEY_PASSWORD: ${MQTT_KEY_PASSWORD:-}
 
   worker:
     <<: *wakeline
@@ -96,17 +102,25 @@ services:
       - data:/data
       - {type: bind, source: "${WAKELINE_COT_CA:-/dev/null}", target: /etc/wakeline/cot-ca.pem, read_only: true}
       - {type: bind, source: "${WAKELINE_COT_CERT:-/dev/null}", target: /etc/wakeline/cot-cert.pem, read_only: true}
+      - {type: bind, source: "${WAKELINE_COT_KEY:-/dev/null}", target: /etc/wakeline/cot-key.pem, read_only: true}
+      - *certificates
     environment:
       <<: *settings
       WAKELINE_TOKEN: ${WAKELINE_TOKEN:?choose a token of 12 or more characters for the console}
       WAKELINE_WEBHOOK: ${WAKELINE_WEBHOOK:-}
       WAKELINE_WEBHOOK_TOKEN: ${WAKELINE_WEBHOOK_TOKEN:-}
+      WAKELINE_WEBHOOK_SECRET: ${WAKELINE_WEBHOOK_SECRET:-}
+      WAKELINE_NOTIFY: ${WAKELINE_NOTIFY:-}
       WAKELINE_ALERTMANAGER: ${WAKELINE_ALERTMANAGER:-}
       WAKELINE_MQTT: ${WAKELINE_MQTT:-}
       MQTT_PASSWORD: ${MQTT_PASSWORD:-}
+      MQTT_KEY_PASSWORD: ${MQTT_KEY_PASSWORD:-}
       WAKELINE_COT: ${WAKELINE_COT:-}
       WAKELINE_COT_CA: ${WAKELINE_COT_CA:+/etc/wakeline/cot-ca.pem}
       WAKELINE_COT_CERT: ${WAKELINE_COT_CERT:+/etc/wakeline/cot-cert.pem}
+      WAKELINE_COT_KEY: ${WAKELINE_COT_KEY:+/etc/wakeline/cot-key.pem}
+      WAKELINE_COT_PASSWORD: ${WAKELINE_COT_PASSWORD:-}
+      WAKELINE_COT_SERVER_NAME: ${WAKELINE_COT_SERVER_NAME:-}
 
   prometheus:
     image: prom/prometheus:v3.5.0
@@ -142,7 +156,11 @@ secrets:
 configs:
   alertmanager:
     content: |
-      route: {receiver: operator, group_by: [alertname]}
+      route:
+        receiver: operator
+        group_by: [alertname]
+        # Each vessel's alert is a group by itself, since one that joins a group waits for group_interval.
+        routes: [{matchers: [alertname = WakelineVessel], group_by: ["..."], group_wait: 0s, group_interval: 5s}]
       receivers: [{name: operator, webhook_configs: [${OPERATOR_WEBHOOK:+url: '$OPERATOR_WEBHOOK'}]}]
 
 volumes: {kafka: {}, redis: {}, data: {}, prometheus: {}, alertmanager: {}, grafana: {}}

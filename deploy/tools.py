@@ -3,12 +3,13 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 
 HOME = Path(__file__).resolve().parents[1] / ".services"
-KAFKA_VERSION = "4.3.0"
+KAFKA_VERSION, TAKY_VERSION = "4.3.0", "0.10"
 # The names that each program goes by, and its Debian package.
 _PROGRAMS = {
     "java": ((), "default-jre-headless"),
@@ -84,7 +85,19 @@ def kafka_classpath() -> str:
     return f"{jars}/*"
 
 
+def taky_command() -> list[str]:
+    """A TAK server. It has its own environment, since it needs an old setuptools and brings a package called tests."""
+    python, done = (HOME / f"taky-{TAKY_VERSION}" / name for name in ("bin/python", "installed"))
+    if not done.exists():
+        print(f"Installing taky {TAKY_VERSION}", flush=True)
+        subprocess.run([sys.executable, "-m", "venv", "--clear", done.parent], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", f"taky=={TAKY_VERSION}", "setuptools<80"], check=True)
+        done.touch()
+    return [str(python), "-m", "taky.cot"]
+
+
 def install_all() -> None:
     if missing := [name for name in _PROGRAMS if not _find(name)]:
         _install(missing)
     kafka_classpath()
+    taky_command()

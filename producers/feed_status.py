@@ -19,6 +19,7 @@ class _Feed:
     ended: bool = False
     clock_error_s: float = 0.0  # the largest that is being corrected, among its receivers
     misplaced: float = 0.0
+    credit: str | None = None
     # Judged apart, or repeats from other stations, which are read well, would hide the loss of every new fix.
     lines: Losses = field(default_factory=Losses)
     fixes: Losses = field(default_factory=Losses)
@@ -57,6 +58,9 @@ class FeedStatus:
         """Fixes that moved their vessel on, and those that did not, by reason. Repeats are neither."""
         self._feed(name).fixes.note(used, lost)
 
+    def note_credit(self, name: str, credit: str) -> None:
+        self._feed(name).credit = credit
+
     def note_clock_error(self, name: str, error_s: float) -> None:
         self._feed(name).clock_error_s = error_s
 
@@ -84,7 +88,7 @@ class FeedStatus:
 
     def as_json(self) -> list[dict[str, Any]]:
         def described(name: str, feed: _Feed) -> dict[str, Any]:
-            notes: dict[str, Any] = {"ended": feed.ended, "misplacing": feed.misplacing}
+            notes: dict[str, Any] = {"ended": feed.ended, "misplacing": feed.misplacing, "credit": feed.credit}
             notes["clock_error_s"] = round(feed.clock_error_s)
             if (loss := feed.loss).share > _MOST:
                 notes["losing"] = {"share": round(loss.share, 2), "reason": loss.reason}

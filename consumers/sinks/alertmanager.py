@@ -20,6 +20,10 @@ _SENT_AT_ONCE = 1000
 _PATH = "/api/v2/alerts"
 
 
+def _labels(data: Mapping[str, Any]) -> dict[str, str]:
+    return {"alertname": "WakelineVessel"} | {name: str(data[name]) for name in ("episode", "mmsi", "kind", "severity")}
+
+
 class Alertmanager(Forwarder):
     label, flag, help = "Alertmanager", "--alertmanager", "Send alerts to this Prometheus Alertmanager."
     _resent_at = 0.0
@@ -28,8 +32,7 @@ class Alertmanager(Forwarder):
         now = time.time() - _CLOCK_MARGIN_S
         alerts = [
             {
-                "labels": {"alertname": "WakelineVessel"}
-                | {name: str(data[name]) for name in ("episode", "mmsi", "kind", "severity")},
+                "labels": _labels(data),
                 "annotations": {"summary": data["summary"], "since": data["since"]},
                 # A feed's clock may be ahead of this one, and no alert can end before it starts.
                 "startsAt": iso_time(min(datetime.fromisoformat(data["since"]).timestamp(), now - 1)),
@@ -40,16 +43,19 @@ class Alertmanager(Forwarder):
         self.post(self.url.rstrip("/").removesuffix(_PATH) + _PATH, alerts)
 
     def deliver(self, alert: Alert) -> None:
-        if alert["type"] != "wakeline.alert.raised" and (episode := self.history.episode(alert["data"]["episode"])):
+        data, stands = alert["data"], alert["type"] != "wakeline.alert.cleared"
+        if stands:
+            self._send([data], 4 * _RESEND_S)
+        if alert["type"] != "wakeline.alert.raised" and (episode := self.history.episode(data["episode"])):
             # Kind and severity are labels, so under its earlier ones the episode is another alert, which must end.
-            self._send([event["data"] for event in episode["events"] if event["time"] <= alert["time"]], 0)
-        if alert["type"] != "wakeline.alert.cleared":
-            self._send([alert["data"]], 4 * _RESEND_S)
+            told = (event["data"] for event in episode["events"] if event["time"] <= alert["time"])
+            ended = [each for each in told if not stands or _labels(each) != _labels(data)]
+            if ended := list(filter(self.selection.takes, ended)):
+                self._send(ended, 0)
 
     def on_caught_up(self) -> None:
         if time.monotonic() - self._resent_at > _RESEND_S:
-            active = self.history.open_episodes()
-            wanted = (episode for episode in active if not episode["silenced"] and episode["verdict"] != "false")
+            wanted = self.standing_episodes()
             while some := list(islice(wanted, _SENT_AT_ONCE)):
                 self._send(some, 4 * _RESEND_S)
             self._resent_at = time.monotonic()

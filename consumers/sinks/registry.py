@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from wakeline.base.errors import WakelineError
 from wakeline.consumers.sinks.alertmanager import Alertmanager
 from wakeline.consumers.sinks.cursor_on_target import CursorOnTarget
 from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.sinks.mqtt import Mqtt
+from wakeline.consumers.sinks.notifier import Notifier
 from wakeline.consumers.sinks.webhook import Webhook
 from wakeline.consumers.store.turns import Turns
 
@@ -23,6 +25,7 @@ FORWARDERS: tuple[type[Forwarder], ...] = (
     Alertmanager,
     Mqtt,
     CursorOnTarget,
+    Notifier,
 )
 TurnsOf = Callable[[str, threading.Event], Turns]  # by an output's stored name; they end with the event
 _DRAIN_S = 10.0
@@ -41,8 +44,10 @@ def forwarding(
     forwarders = [
         kind(url, history, stop, **{name: settings.get(name) for name in map(setting_name, kind.options)})
         for kind in FORWARDERS
-        for url in settings.get(setting_name(kind.flag), ())
+        for url in dict.fromkeys(settings.get(setting_name(kind.flag), ()))
     ]
+    if len({forwarder.outbox.name for forwarder in forwarders}) < len(forwarders):
+        raise WakelineError("an output's address is given twice; it can have only one severity and one list of kinds")
     for forwarder in forwarders:
         if turns_of:
             forwarder.turns = turns_of(forwarder.outbox.name, stop)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from wakeline.consumers.store.history import SILENCED, History
@@ -22,16 +23,26 @@ class Waiting(NamedTuple):
     again: bool  # an operator has asked for it, whatever became of it before
 
 
+def _urgency(data: Mapping[str, Any]) -> int:
+    """For the column `critical`."""
+    return 2 if data["kind"] == "distress" else int(data["severity"] == "critical")
+
+
 def _waiting(row: sqlite3.Row) -> Waiting:
     alert, again = json.loads(row["body"]), row["reason"] == _AGAIN
     return Waiting(row["sequence"], alert, row["attempts"], bool(row["critical"]), again)
 
 
 class Outbox:
-    """An event is `waiting`, `silenced` or `refused`, or `sent` already. Critical episodes go first, each in order."""
+    """An event is `waiting`, `silenced` or `refused`, or `sent` already. It holds only those whose data it `takes`.
 
-    def __init__(self, history: History, name: str) -> None:
-        self._history, self.name = history, name
+    Distresses go first and then other critical episodes, each in order.
+    """
+
+    def __init__(
+        self, history: History, name: str, takes: Callable[[Mapping[str, Any]], bool] = lambda _: True
+    ) -> None:
+        self._history, self.name, self._takes = history, name, takes
         position = history.cursor(name)
         self._position = history.last_sequence() if position is None else position
         history.move_cursor(name, self._position)
@@ -52,9 +63,12 @@ class Outbox:
             run(f"DELETE FROM {_BY_EPISODE} WHERE {_OF_EPISODE} AND state = 'silenced'")
             return
         alert = json.loads(event["body"])
+        if not self._takes(alert["data"]):
+            return
         if alert["type"].endswith("cleared"):
             unsent = run(f"DELETE FROM {_BY_EPISODE} WHERE {_OF_EPISODE} AND state = 'silenced' RETURNING sequence")
-            ((first,),) = run("SELECT min(sequence) FROM events WHERE episode = :episode")
+            told = run("SELECT sequence, body FROM events WHERE episode = :episode ORDER BY sequence") if unsent else []
+            first = next((row["sequence"] for row in told if self._takes(json.loads(row["body"])["data"])), None)
             if first in (row["sequence"] for row in unsent):
                 return
         elif not event["silenced"]:
@@ -65,7 +79,7 @@ class Outbox:
             state=state,
         )
         ((critical, due),) = run(f"SELECT max(critical), max(due) FROM {_BY_EPISODE} WHERE {_OF_EPISODE}")
-        critical = critical or alert["data"]["severity"] == "critical"
+        critical = max(critical, _urgency(alert["data"]))
         run(
             f"UPDATE {_BY_EPISODE} SET critical = :critical, due = :due WHERE {_OF_EPISODE}", critical=critical, due=due
         )

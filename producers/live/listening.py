@@ -13,6 +13,7 @@ import numpy as np
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.producers.feed_status import FeedStatus
+from wakeline.producers.live.credits import credit_for
 from wakeline.producers.live.decoding import LiveDecoder
 from wakeline.producers.live.heard import Busy, Heard
 from wakeline.producers.live.links import link_for
@@ -56,6 +57,8 @@ class LiveFeed:
         self.ended = False
         self._link, self._scheme = link_for(url, options, follow), url.scheme
         self._options, self._tally, self._status = options, tally, status or FeedStatus()
+        if credit := credit_for(url):
+            self._status.note_credit(name, credit)
         self._follow = follow and url.scheme != "stdin"
         self._reads: queue.Queue[Heard | Exception | None] = queue.Queue(_QUEUED_READS)
         self._stopping, self._closed = threading.Event(), threading.Event()

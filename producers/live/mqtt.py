@@ -8,7 +8,9 @@ from urllib.parse import SplitResult
 
 from paho.mqtt.client import MQTTMessage
 
-from wakeline.base.clients.mqtt import Connection, topic_of
+from wakeline.base.clients.mqtt import Connection
+from wakeline.base.clients.mqtt_address import address_of
+from wakeline.producers.live.credits import is_digitraffic
 from wakeline.producers.live.heard import Heard, Link
 
 _GATHER_S = 0.05
@@ -27,8 +29,9 @@ def _lines(message: MQTTMessage) -> bytes:
 
 
 def mqtt_link(url: SplitResult) -> Link:
-    with closing(Connection(url)) as connection:
-        connection.subscribe(topic_of(url) or "#")
+    address = address_of(url)
+    with closing(Connection(address)) as connection:
+        connection.subscribe(address.topic or ("vessels-v2/#" if is_digitraffic(url) else "#"))
         while True:
             until, lost = time.monotonic() + _GATHER_S, None
             try:

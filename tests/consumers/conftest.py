@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
 from tests import traffic
+from wakeline.consumers.store.history import History
 
 expect.set_options(timeout=60_000)
 HOSTILE = {219800001: "<IMG SRC=X ONERROR=ALERT(1)>", 219800002: "=1+1"}
@@ -38,3 +41,16 @@ def context(browser):
 @pytest.fixture
 def page(context):
     return context.new_page()
+
+
+@pytest.fixture
+def forward(tmp_path):
+    """Starts an output, on a history of its own."""
+    stop = threading.Event()
+
+    def forward(kind, url, **options):
+        (sink := kind(url, History(tmp_path), stop, **options)).start()
+        return sink
+
+    yield forward
+    stop.set()

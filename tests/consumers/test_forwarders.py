@@ -1,3 +1,4 @@
+import re
 import sqlite3
 import threading
 import time
@@ -6,10 +7,13 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+import yaml
 
 from deploy.services import Server, free_port
 from deploy.tools import program
 from tests.consumers.events import event
+from tests.consumers.outputs import DISTRESS_WITHIN_S, alert, raise_a_distress_behind_others
+from tests.deploy.prometheus import DEPLOY
 from tests.processes import until
 from wakeline.consumers.sinks.alertmanager import Alertmanager
 from wakeline.consumers.sinks.webhook import Webhook
@@ -125,14 +129,36 @@ def test_a_silence_from_version_1_is_given_up_too(hook, tmp_path, stop):
     until(lambda: ids(hook) == ["1 raised"])
 
 
+@pytest.fixture
+def alertmanager(hook, tmp_path):
+    """With the settings that Compose gives it."""
+    settings = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["configs"]["alertmanager"]["content"]
+    (tmp_path / "settings.yml").write_text(re.sub(r"\$\{OPERATOR_WEBHOOK.*'\}", f"url: '{hook.url}'", settings))
+    flags = [f"--config.file={tmp_path}/settings.yml", f"--storage.path={tmp_path}", "--cluster.listen-address="]
+    port = free_port()
+    server = Server([program("alertmanager"), *flags, f"--web.listen-address=127.0.0.1:{port}"], tmp_path, port).start()
+    yield server
+    server.stop()
+
+
+def test_with_our_route_no_alert_waits_behind_another(alertmanager, forward, hook):
+    def told():
+        return [(each["labels"]["kind"], each["status"]) for group in hook.received for each in group["alerts"]]
+
+    history = forward(Alertmanager, f"http://127.0.0.1:{alertmanager.port}").history
+    raise_a_distress_behind_others(history, told, lambda: ("distress", "firing") in told())
+    history.add([alert(0, "updated", "critical", later_s=1, kind="aground", related=["drift"])])
+    until(lambda: ("aground", "firing") in told(), DISTRESS_WITHIN_S)
+    assert {len(group["alerts"]) for group in hook.received} == {1}
+
+
 @pytest.mark.parametrize("ahead_s", [0, 3])
-def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tmp_path, monkeypatch, ahead_s):
+def test_a_real_alertmanager_shows_an_episode_until_it_clears(
+    alertmanager, forward, hostile_output, monkeypatch, ahead_s
+):
     clock = SimpleNamespace(time=lambda: time.time() + ahead_s, monotonic=time.monotonic)
     monkeypatch.setattr("wakeline.consumers.sinks.alertmanager.time", clock)
-    (tmp_path / "settings.yml").write_text("route: {receiver: nobody}\nreceivers: [{name: nobody}]\n")
-    port, history, stop = free_port(), History(tmp_path), threading.Event()
-    flags = [f"--config.file={tmp_path}/settings.yml", f"--storage.path={tmp_path}", "--cluster.listen-address="]
-    server = Server([program("alertmanager"), *flags, f"--web.listen-address=127.0.0.1:{port}"], tmp_path, port).start()
+    port = alertmanager.port
     *opening, cleared = [
         alert
         for alert in hostile_output.alerts
@@ -142,14 +168,9 @@ def test_a_real_alertmanager_shows_an_episode_until_it_clears(hostile_output, tm
     def active():
         return [alert["labels"]["kind"] for alert in httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()]
 
-    try:
-        Alertmanager(f"http://127.0.0.1:{port}", history, stop).start()
-        history.add(opening)
-        until(lambda: active() == ["drift"])
-        (shown,) = httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()
-        assert shown["startsAt"][:19] in {alert["data"]["since"][:19] for alert in opening}
-        history.add([cleared])
-        until(lambda: active() == [], 15)
-    finally:
-        stop.set()
-        server.stop()
+    (history := forward(Alertmanager, f"http://127.0.0.1:{port}").history).add(opening)
+    until(lambda: active() == ["drift"])
+    (shown,) = httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()
+    assert shown["startsAt"][:19] in {alert["data"]["since"][:19] for alert in opening}
+    history.add([cleared])
+    until(lambda: active() == [], 15)

@@ -20,7 +20,7 @@ watchList: ""
 secrets: {}
 # Or the name of a Secret of yours with the same keys, which keeps them out of Helm's records.
 existingSecret: ""
-# A Secret of PEM files, which appear in /etc/wakeline/certificates for settings such as kafka-ca and cot-cert.
+# A Secret of PEM or .p12 files, which appear in /etc/wakeline/certificates for kafka-ca, cot-cert and MQTT addresses.
 certificatesSecret: ""
 # A claim that all workers can mount, with a model at its root. Without one, the starter model is used.
 modelClaim: ""
@@ -33,7 +33,7 @@ ingest:
   replicas: 2
   storage: 2Gi  # for the spool
   resources: {requests: {cpu: 100m, memory: 512Mi}}
-  secretKeys: [WAKELINE_KAFKA_PASSWORD, AISSTREAM_API_KEY, MQTT_PASSWORD]
+  secretKeys: [WAKELINE_KAFKA_PASSWORD, AISSTREAM_API_KEY, SIGNALK_TOKEN, MQTT_PASSWORD, MQTT_KEY_PASSWORD]
   # For a source such as udp://0.0.0.0:10110. Each ingest gets a Service of its own, so that a receiver can send to all.
   udpPorts: []
   serviceType: ClusterIP
@@ -54,7 +54,11 @@ console:
     - WAKELINE_REDIS_SENTINEL_PASSWORD
     - WAKELINE_WEBHOOK
     - WAKELINE_WEBHOOK_TOKEN
+    - WAKELINE_WEBHOOK_SECRET
+    - WAKELINE_NOTIFY
     - WAKELINE_ALERTMANAGER
     - WAKELINE_MQTT
     - MQTT_PASSWORD
+    - MQTT_KEY_PASSWORD
+    - WAKELINE_COT_PASSWORD
   serviceType: ClusterIP

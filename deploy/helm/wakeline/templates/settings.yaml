@@ -16,7 +16,7 @@ data:
   WAKELINE_MODEL: /model
   {{- end }}
   {{- range $flag, $value := .Values.settings }}
-  {{- if regexMatch "(?i)password|token" $flag }}
+  {{- if regexMatch "(?i)password|token|secret" $flag }}
   {{- fail (printf "settings.%s is a secret: give it in secrets or existingSecret" $flag) }}
   {{- end }}
   WAKELINE_{{ $flag | upper | replace "-" "_" }}: {{ include "wakeline.text" $value }}

@@ -1,28 +1,27 @@
-"""Against a real Mosquitto, with its own clients, and against takproto's parser of Cursor-on-Target."""
+"""Against a real Mosquitto, with its own clients."""
 
 import getpass
 import json
 import re
 import socket
-import ssl
 import subprocess
-import threading
 import time
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-import takproto
 
 from deploy.services import Server, free_port
 from deploy.tools import program
 from tests import traffic
+from tests.consumers.outputs import alert, distress, raise_a_distress_behind_others
 from tests.processes import json_lines, until
+from wakeline.base.clients.mqtt_address import address_of
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.sinks.cursor_on_target import CursorOnTarget
 from wakeline.consumers.sinks.mqtt import Mqtt
-from wakeline.consumers.store.history import History
+from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import Tally
@@ -47,15 +46,17 @@ def certificate(tmp_path_factory):
 @pytest.fixture
 def broker(tmp_path, certificate, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", certificate)
-    ports = {scheme: free_port() for scheme in ("mqtts", "mqtt+wss", "mqtt")}
+    ports = {scheme: free_port() for scheme in ("mqtts", "mqtt+wss", "certified", "mqtt")}
     subprocess.run([program("mosquitto_passwd"), "-c", "-b", tmp_path / "passwords", "watch", "p@ss"], check=True)
-    (tmp_path / "rights").write_text("user watch\ntopic readwrite #\ntopic deny closed\n")
+    (tmp_path / "rights").write_text("user watch\ntopic readwrite #\ntopic deny closed\nuser t\ntopic readwrite ais\n")
     tls = f"certfile {certificate}\nkeyfile {certificate}"
     (tmp_path / "settings").write_text(
-        f"user {getpass.getuser()}\nlog_type subscribe\n"
+        f"user {getpass.getuser()}\nlog_type subscribe\nlog_type notice\n"
         f"password_file {tmp_path}/passwords\nacl_file {tmp_path}/rights\n"
         f"listener {ports['mqtts']} 127.0.0.1\n{tls}\n"
         f"listener {ports['mqtt+wss']} 127.0.0.1\nprotocol websockets\nsocket_domain ipv4\n{tls}\n"
+        f"listener {ports['certified']} 127.0.0.1\n{tls}\ncafile {certificate}\n"
+        "require_certificate true\nuse_identity_as_username true\n"
         f"listener {ports['mqtt']} 127.0.0.1\n"
     )
     server = Server([program("mosquitto"), "-c", tmp_path / "settings"], tmp_path / "broker", ports["mqtt"]).start()
@@ -68,6 +69,7 @@ def broker(tmp_path, certificate, monkeypatch):
 
     yield SimpleNamespace(
         server=server,
+        ports=ports,
         login=login,
         publish=publish,
         url=lambda topic, scheme="mqtt": f"{scheme}://watch:p%40ss@127.0.0.1:{ports[scheme]}/{topic}",
@@ -158,18 +160,6 @@ def test_a_run_from_a_broker_back_to_it_does_not_hear_itself(broker, start):
     assert f"read {len(beacon) + echoes}," in run.log and "p%40ss" not in run.log
 
 
-@pytest.fixture
-def forward(tmp_path):
-    stop = threading.Event()
-
-    def forward(kind, url, **options):
-        (sink := kind(url, History(tmp_path), stop, **options)).start()
-        return sink
-
-    yield forward
-    stop.set()
-
-
 def test_alerts_wait_for_a_broker_that_is_down(broker, forward, hostile_output, start):
     broker.server.stop()
     sink = forward(Mqtt, broker.url("port/alerts"))
@@ -193,57 +183,82 @@ def test_a_message_that_the_broker_refuses_is_a_failure(broker, forward, hostile
     until(lambda: "refused a message on closed" in caplog.text, 30)
 
 
-def parsed(xml):
-    return takproto.parse_proto(takproto.xml2proto(xml.decode())).cotEvent
+def test_a_distress_goes_first_as_a_cloud_event_under_the_client_id_given(broker, forward, start):
+    listener = start(*broker.login, "port/#", "-V", "5", "-F", "%t %C %p", command=[program("mosquitto_sub")])
+    broker.subscribed("port/#")
+    history = forward(Mqtt, broker.url("port/alerts?client_id=watch-{host}")).history
+    lines = raise_a_distress_behind_others(history, lambda: listener.output, lambda: listener.output.count("\n") > 1)
+    assert lines.splitlines()[1] == f"port/alerts application/cloudevents+json {json.dumps(distress())}"
+    assert f" as watch-{socket.gethostname()} (p5, c0," in (broker.server.folder / "log").read_text()
 
 
-def read_events(connection, count):
-    connection.settimeout(30)
-    data = b""
-    while data.count(b"</event>") < count:
-        data += (more := connection.recv(1 << 16))
-        assert more
-    return [parsed(xml + b"</event>") for xml in data.split(b"</event>")[:-1]]
+def test_a_lasting_session_gives_what_was_published_meanwhile(broker):
+    url, lines = broker.url("ais/#?client_id=roof"), [line.strip() for line in to_nmea(SHIP)][2:5]
+    with following(url):
+        broker.subscribed("ais/#")
+    until(lambda: "Client roof disconnected" in (broker.server.folder / "log").read_text())
+    broker.publish("ais/data", *lines)
+    with following(url) as feed:
+        assert heard(feed, 3, ["time"]) == SHIP[["time"]][:3].tolist()
 
 
-@pytest.mark.parametrize("scheme", ["tcp", "tls", "udp"])
-def test_tak_shows_each_warning_until_it_clears(forward, hostile_output, certificate, scheme):
-    warnings = [alert for alert in hostile_output.alerts if alert["data"]["severity"] != "info"]
-    with socket.socket(type=socket.SOCK_DGRAM if scheme == "udp" else socket.SOCK_STREAM) as server:
-        server.bind(("127.0.0.1", 0))
-        server.settimeout(30)
-        if scheme != "udp":
-            server.listen()
-        url = f"{scheme}://127.0.0.1:{server.getsockname()[1]}"
-        forward(CursorOnTarget, url, cot_ca=certificate, cot_cert=certificate).history.add(hostile_output.alerts)
-        connection = server if scheme == "udp" else server.accept()[0]
-        if scheme == "tls":
-            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
-            context.load_cert_chain(certificate)
-            context.verify_mode = ssl.CERT_REQUIRED
-            connection = context.wrap_socket(connection, server_side=True)
-        with connection:
-            events = read_events(connection, len(warnings))
-    told = {(event.uid, event.detail.xmlDetail.split(" at ")[1][:20]): event for event in events}
-    assert len(events) == len(warnings) > 2
-    for alert in warnings:
-        data = alert["data"]
-        event = told[f"wakeline-{data['episode']}", alert["time"]]
-        assert (event.lat, event.lon) == (data["position"]["lat"], data["position"]["lon"])
-        assert event.detail.contact.callsign == f"{data['vessel']['name']}: {data['kind']}"
-        assert event.detail.track.speed == pytest.approx(data["position"]["sog"] * 0.5144, abs=0.01)
-        assert (event.staleTime > event.sendTime) != alert["type"].endswith("cleared")
+def test_a_client_certificate_is_presented_by_source_and_output(broker, forward, certificate, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    plain = f"mqtts://127.0.0.1:{broker.ports['certified']}/ais?ca={certificate}"
+    with following(f"{plain}&cert={certificate}", tally := Tally()) as feed:
+        broker.subscribed("ais")
+        refused, sink = forward(Mqtt, plain), forward(Mqtt, f"{plain}&cert={certificate}&key={certificate}")
+        sink.history.add([alert(1) | {"source": "/wakeline"}])
+        until(lambda: feed.poll() and tally.dropped["our own event"] and refused.failing)
+    assert tally.dropped["our own event"] == 1
 
 
-def test_a_tak_server_that_hung_up_is_called_again_and_told_what_it_may_have_missed(forward, hostile_output):
-    warnings = {each["data"]["episode"]: each for each in hostile_output.alerts if each["data"]["severity"] != "info"}
-    alerts = list(warnings.values())[:2]
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        server.settimeout(30)
-        sink = forward(CursorOnTarget, f"tcp://127.0.0.1:{server.getsockname()[1]}")
-        for count, alert in enumerate(alerts, 1):
-            sink.history.add([alert])
-            server.accept()[0].close()
-            with server.accept()[0] as connection:
-                told = [event.uid for event in read_events(connection, count)]
-            assert told == [f"wakeline-{each['data']['episode']}" for each in alerts[:count]]
+@pytest.mark.parametrize(
+    ("url", "path"), [("ws://{}/mqtt", "/mqtt"), ("mqtt+ws://{}/ais/#", "/mqtt"), ("mqtt+ws://{}/a/b?topic=c", "/a/b")]
+)
+def test_a_websocket_is_asked_for_at_its_path(receiver, url, path):
+    server, address = receiver
+    with following(url.format(address.removeprefix("tcp://"))), server.accept()[0] as connection:
+        assert connection.recv(1000).startswith(f"GET {path} HTTP/1.1".encode())
+
+
+@pytest.mark.parametrize(
+    ("url", "port", "path", "topic"),
+    [
+        ("wss://meri.digitraffic.fi:443/mqtt", 443, "/mqtt", ""),
+        ("mqtt+wss://meri.digitraffic.fi:443/mqtt", 443, "/mqtt", ""),
+        ("mqtt+wss://meri.digitraffic.fi/vessels-v2/#", 443, "/mqtt", "vessels-v2/#"),
+        ("mqtt+ws://host/ws?topic=ais/+/data/#&client_id=a", 80, "/ws", "ais/+/data/#"),
+        ("mqtt://host/mqtt", 1883, None, "mqtt"),
+        ("mqtts://host?topic=ais/#", 8883, None, "ais/#"),
+    ],
+)
+def test_what_an_address_says(url, port, path, topic):
+    address = address_of(urlsplit(url))
+    assert (address.port, address.path, address.topic) == (port, path, topic)
+
+
+@pytest.mark.parametrize(
+    ("url", "told"),
+    [
+        ("mqtt://host/a?clientid=b", "takes only topic, client_id"),
+        ("mqtt://host/a?topic=b", "two topics"),
+        ("mqtt://host/a?cert=b.pem", "certificates are for mqtts://"),
+        ("mqtts://host/a?cert=absent.pem", "absent.pem: No such file"),
+    ],
+)
+def test_an_address_that_cannot_be_used_is_refused(url, told):
+    with pytest.raises(ValueError, match=told):
+        address_of(urlsplit(url))
+
+
+def test_digitraffics_own_address_asks_for_its_vessels_and_gives_its_credit(broker, monkeypatch):
+    def at_the_broker(url):
+        there = address_of(urlsplit(broker.url("", "mqtt+wss")))
+        return replace(there, topic=address_of(url).topic)
+
+    monkeypatch.setattr("wakeline.producers.live.mqtt.address_of", at_the_broker)
+    url, status = urlsplit("wss://meri.digitraffic.fi:443/mqtt"), FeedStatus()
+    with closing(LiveFeed("finland", url, ReadOptions(), Tally(), False, status)):
+        broker.subscribed("vessels-v2/#")
+    assert status.as_json()[0]["credit"] == "Source: Fintraffic / digitraffic.fi, license CC 4.0 BY"
