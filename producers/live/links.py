@@ -14,6 +14,7 @@ from wakeline.base.clients.kafka import Cluster
 from wakeline.base.errors import WakelineError
 from wakeline.producers.live.heard import Busy, Heard, Link
 from wakeline.producers.live.mqtt import mqtt_link
+from wakeline.producers.live.signalk import STREAM, signalk_link
 from wakeline.producers.reading import ReadOptions
 
 POLL_S = 0.2
@@ -124,6 +125,11 @@ def _kafka(url: SplitResult, options: ReadOptions, follow: bool) -> Link:
     return read_raw_topic(cluster, url.path.strip("/"), dict(parse_qsl(url.query)), follow)
 
 
+def _websocket(url: SplitResult) -> Link:
+    """An address as its provider prints it."""
+    return signalk_link(url) if url.path.rstrip("/").endswith(STREAM) else mqtt_link(url)
+
+
 _LINKS: dict[str, Callable[[SplitResult], Link]] = {
     "tcp": _tcp,
     "udp": _udp,
@@ -131,6 +137,8 @@ _LINKS: dict[str, Callable[[SplitResult], Link]] = {
     "stdin": _standard_input,
     "aisstream": _aisstream,
     **dict.fromkeys(("mqtt", "mqtts", "mqtt+ws", "mqtt+wss"), mqtt_link),
+    **dict.fromkeys(("signalk", "signalks"), signalk_link),
+    **dict.fromkeys(("ws", "wss"), _websocket),
 }
 
 
