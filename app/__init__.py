@@ -23,6 +23,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'wakeline' has no attribute {name!r}")
+    if not name.endswith("Error"):
+        import_module("wakeline.systems").refuse_windows()
     return getattr(import_module(f"wakeline.{_HOMES[name]}"), name)
 
 

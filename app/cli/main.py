@@ -18,6 +18,7 @@ import click
 from wakeline.base.errors import WakelineError
 from wakeline.cli import commands
 from wakeline.models.errors import ModelError
+from wakeline.systems import refuse_windows
 
 COMMANDS = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 
@@ -99,7 +100,7 @@ def _spare_the_last_collection() -> None:
         gc.freeze()
 
 
-def main() -> None:
+def _set_up_process() -> None:
     gc.set_threshold(100_000)  # at the default, collecting takes a third of the time spent importing Numba
     sys.setswitchinterval(0.0005)  # or a thread that is back from compiled code waits 5 ms for its turn
     atexit.register(_spare_the_last_collection)
@@ -108,7 +109,12 @@ def main() -> None:
     logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[handler])
     logging.getLogger("wakeline").setLevel(logging.INFO)
     logging.getLogger("kafka").setLevel(logging.CRITICAL)  # it logs every retry; failures are told once, by us
+
+
+def main() -> None:
     try:
+        refuse_windows()
+        _set_up_process()
         sys.exit(wakeline(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
