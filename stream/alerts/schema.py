@@ -69,7 +69,7 @@ _FINDINGS = {  # earlier releases did not give these
 }
 _AREA = {
     "mmsis": {"type": "array", "items": {"type": "integer"}, "description": "The vessels of an area alert."},
-    "outline": {"type": "object", "description": "A GeoJSON polygon around an area alert's vessels."},
+    "outline": {"type": "object", "description": "Around an area's vessels: a Polygon, or a MultiPolygon at 180°."},
 }
 _POINT = _object({"time": _TIME, "lat": _POSITION["lat"], "lon": _POSITION["lon"], "radius_m": {"type": "integer"}})
 _AHEAD = {

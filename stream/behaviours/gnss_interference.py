@@ -83,9 +83,16 @@ def _outline(seen: Displaced) -> dict[str, Any]:
     margin = _MARGIN_M / METRES_PER_DEGREE
     south, north = max(-90, seen.south - margin), min(90, seen.north + margin)
     margin /= max(0.01, math.cos(math.radians(max(abs(south), abs(north)))))
-    west, east = seen.west - margin, seen.east + margin
-    corners = (west, south), (east, south), (east, north), (west, north), (west, south)
-    return {"type": "Polygon", "coordinates": [[[round(lon, 4), round(lat, 4)] for lon, lat in corners]]}
+    west, east = round(seen.west - margin, 4), round(seen.east + margin, 4)
+    south, north = round(south, 4), round(north, 4)
+    # RFC 7946 wants it cut at 180 degrees, and each ring anticlockwise.
+    turns = [(max(-180, round(west + turn, 4)), min(180, round(east + turn, 4))) for turn in (0, -360, 360)]
+    parts = [
+        [[[left, south], [right, south], [right, north], [left, north], [left, south]]]
+        for left, right in (turns if east - west < 360 else [(-180, 180)])
+        if left < right
+    ]
+    return {"type": "MultiPolygon", "coordinates": parts} if parts[1:] else {"type": "Polygon", "coordinates": parts[0]}
 
 
 def _words(event: Event, seen: Displaced, setting: Setting) -> Wording:

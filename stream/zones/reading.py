@@ -85,7 +85,8 @@ class Zones:
     def of(cls, features: Sequence[Any], noun: str = "zone") -> "Zones":
         if not features:
             return cls()
-        from wakeline.stream.zones.shapes import EVERYWHERE, area_of, edges_of, parts_of  # shapely is slow to import
+        # Shapely is slow to import.
+        from wakeline.stream.zones.shapes import EVERYWHERE, area_of, edges_of, geometry_of, parts_of
 
         names: list[str] = []
         conditions: list[str] = []
@@ -101,7 +102,7 @@ class Zones:
                 where, parts = f"the {noun} {name!r}", list(parts_of(None if everywhere else feature["geometry"]))
                 kinds = {part.geom_type for part in parts}
                 area = area_of(parts, width_of(properties) if kinds & {"Point", "LineString"} else 0)
-                geometry, area = area.__geo_interface__, EVERYWHERE if everywhere else area
+                geometry, area = geometry_of(area), EVERYWHERE if everywhere else area
                 if area.is_empty:
                     continue
                 edges.append(edges_of(area))

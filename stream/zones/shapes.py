@@ -75,6 +75,11 @@ def area_of(parts: list[Any], width_m: float) -> Any:
     return shapely.union_all([translate(area, shift) & _WORLD for shift in (-360, 0, 360)])
 
 
+def geometry_of(shape: Any) -> dict[str, Any]:
+    """As GeoJSON, whose outer rings run anticlockwise and whose holes clockwise."""
+    return shapely.orient_polygons(shape).__geo_interface__
+
+
 def edges_of(area: Any) -> Table:
     corners, rings = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(area)), return_index=True)
     return np.hstack([corners[:-1], corners[1:]])[np.diff(rings) == 0].view(Edge.dtype).ravel()
