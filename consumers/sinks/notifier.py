@@ -27,9 +27,9 @@ def message_of(alert: Alert) -> tuple[str, str, str]:
     """Its title, its text and Apprise's name for its tone."""
     data, change = alert["data"], alert["type"].rpartition(".")[2]
     grade = "Closed" if change == "cleared" else data["severity"].capitalize() + " update" * (change == "updated")
-    title = f"{grade}: {data['kind']}, {data['vessel']['name'] or data['mmsi']}"
+    title = f"{grade}: {data['kind']}, {data['vessel']['name'] or data['mmsi'] or 'unknown vessel'}"
     facts = {"Time": alert["time"], "Position": _place(data["position"]), "MMSI": data["mmsi"]}
-    text = "\n".join([data["summary"], "", *(f"{name}: {fact}" for name, fact in facts.items())])
+    text = "\n".join([data["summary"], "", *(f"{name}: {fact}" for name, fact in facts.items() if fact)])
     # A vessel's name must not call on everyone in a chat.
     title, text = (each.replace("@", "@\N{ZERO WIDTH SPACE}") for each in (title, text))
     return title, text, "info" if change == "cleared" else _TONES[data["severity"]]

@@ -248,9 +248,6 @@ class History:
     def search(self, search: Search) -> list[dict[str, Any]]:
         return list(self.found(search))
 
-    def open_episodes(self) -> Iterator[dict[str, Any]]:
-        return self.found(Search(state="active"))
-
     def open_episode_ids(self) -> list[str]:
         return [row[0] for row in self._run("SELECT episode FROM episodes WHERE (cleared IS NULL) = 1")]
 

@@ -66,6 +66,7 @@ _PARTICULARS = {
 _FIELDS = {
     f"{_POSITION}.latitude": ("lat", _as_it_is),
     f"{_POSITION}.longitude": ("lon", _as_it_is),
+    "offPosition": ("off_position", _as_it_is),
     **_MOTION,
     **{path: (field, _as_it_is) for path, field in _PARTICULARS.items()},
 }
