@@ -18,6 +18,7 @@ from wakeline.consumers.console.alert_api import known_episode
 from wakeline.consumers.console.proposals import Feature
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.console.typed import Body, Geometry, Kind, Operator, explaining
+from wakeline.consumers.results.geojson import wound
 from wakeline.stream.routines.reading import MAX_ROUTINES, VERSION, Routines
 
 Group = Literal[GROUPS]  # type: ignore[valid-type]
@@ -83,7 +84,7 @@ def routine_routes(console: ConsoleState) -> APIRouter:
     @routes.get("/routines.geojson")
     def export_routines() -> Response:
         """For `--routines`."""
-        collection = {"type": "FeatureCollection", "version": VERSION, "features": with_counts()}
+        collection = {"type": "FeatureCollection", "version": VERSION, "features": list(map(wound, with_counts()))}
         return JSONResponse(collection, media_type="application/geo+json")
 
     @routes.get("/routines/proposed")

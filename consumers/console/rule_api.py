@@ -16,6 +16,7 @@ from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.console.trial import try_rule
 from wakeline.consumers.console.typed import Body, Geometry, Operator, explaining
+from wakeline.consumers.results.geojson import wound
 from wakeline.stream.zones import Zones
 from wakeline.stream.zones.properties import KNOWN
 
@@ -66,7 +67,8 @@ def rule_routes(console: ConsoleState) -> APIRouter:
     @routes.get("/rules.geojson")
     def export_rules() -> Response:
         """For `--zones`."""
-        return JSONResponse({"type": "FeatureCollection", "features": kept.all()}, media_type="application/geo+json")
+        features = list(map(wound, kept.all()))
+        return JSONResponse({"type": "FeatureCollection", "features": features}, media_type="application/geo+json")
 
     @routes.post("/rules/try")
     def try_on_tracks(body: Rule, period: Period) -> dict[str, Any]:

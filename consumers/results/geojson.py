@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import IO, Any
@@ -17,6 +18,7 @@ from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.rival_tracks import rival_lines
 from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.output import Alert
+from wakeline.stream.zones.shapes import geometry_of
 
 MARK = b'"generator": "wakeline"'
 _TOLERANCE_DEGREES = 0.0001
@@ -24,6 +26,19 @@ _GAP_S = 3600
 _TRACK_BITS = 40
 _PARTS = 16  # of a load, each of which fits in the processor's cache
 _ALERT_FIELDS = ("episode", "mmsi", "other_mmsi", "kind", "severity", "since", "summary")
+
+
+def wound(feature: Mapping[str, Any]) -> Mapping[str, Any]:
+    """With its rings as RFC 7946 wants them, whichever way they were drawn."""
+    with suppress(LookupError, TypeError, ValueError):  # it has no rings, or none that are used
+        if feature["geometry"]["type"].endswith("Polygon"):
+            return {**feature, "geometry": geometry_of(shapely.geometry.shape(feature["geometry"]))}
+    return feature
+
+
+def outline_rings(outline: Mapping[str, Any]) -> list[Table]:
+    """An area's outline is in two parts if it lies across 180 degrees."""
+    return [shapely.get_coordinates(part) for part in shapely.get_parts(shapely.geometry.shape(outline))]
 
 
 def _write(file: IO[str], features: Iterable[tuple[Mapping[str, Any], str]]) -> None:

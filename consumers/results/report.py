@@ -15,6 +15,7 @@ import numpy as np
 from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers import fields
+from wakeline.consumers.results.geojson import outline_rings
 from wakeline.consumers.results.sketch import Sketch, ZoneShapes, coloured, line
 from wakeline.consumers.results.trails import Trails
 from wakeline.consumers.results.wording import position_text
@@ -75,8 +76,8 @@ def _episodes(alerts: Iterable[Alert]) -> list[dict[str, Any]]:
 def _scene(episode: dict[str, Any], points: Table, rivals: Table, zones: ZoneShapes) -> dict[str, Any]:
     (lat, lon), moment = _place(episode), datetime.fromisoformat(episode["time"]).timestamp()
     own, other = (_around(points, episode[name], moment, _SCENE_S) for name in ("mmsi", "other_mmsi"))
-    # An area's outline is one polygon.
-    outline = np.array(episode["outline"]["coordinates"][0] if episode.get("outline") else [[lon, lat]])
+    parts = outline_rings(episode["outline"]) if episode.get("outline") else []
+    outline = np.concatenate([np.empty((0, 2)), *parts])
     doubted = _around(rivals, episode["mmsi"], moment, _SCENE_S)[:_MOST_DOUBTED]
     doubted = doubted[np.hypot(doubted["lat"] - lat, doubted["lon"] - lon) < _DOUBTED_DEGREES]
     ways = [
@@ -95,7 +96,7 @@ def _scene(episode: dict[str, Any], points: Table, rivals: Table, zones: ZoneSha
         "rings": [(*sketch.spot(*place), sketch.pixels(radius_m)) for *place, radius_m in ahead.tolist() if radius_m],
         "at": sketch.spot(lat, lon),
         "path": coloured(*sketch.project(own["lat"], own["lon"]), own["score"]),
-        "outline": episode.get("outline") and line(*sketch.project(outline[:, 1], outline[:, 0])),
+        "outline": " ".join(line(*sketch.project(part[:, 1], part[:, 0])) for part in parts),
         "other": len(other) and line(*sketch.project(other["lat"], other["lon"])),
         "other_from": len(other) and sketch.spot(other["lat"][0], other["lon"][0]),
     }

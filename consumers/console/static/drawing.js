@@ -65,7 +65,7 @@ export class Drawing {
     if (alert.other) this.track(alert.other.points, () => "partner", "other-track");
     this.track(alert.points, (point) => toneOf(point[4]), "own-track");
     const style = { color: colour(alert.severity), weight: 2, fillOpacity: 0.08, className: "outline" };
-    const outline = alert.outline && L.geoJSON(alert.outline, { interactive: false, style }).addTo(this.group).getBounds();
+    const outline = alert.outline && L.geoJSON(alert.outline, { interactive: false, style, coordsToLatLng: ([lon, lat]) => L.latLng(this.place([0, lat, lon])) }).addTo(this.group).getBounds();
     const found = seconds(alert.found);
     const { forecast, other_forecast: others } = alert.events.findLast(({ data }) => data.forecast)?.data ?? {};
     const ahead = [...this.#forecast(forecast).slice(0, 2), ...this.#forecast(others, "other-forecast")];

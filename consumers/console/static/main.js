@@ -48,6 +48,7 @@ const poll = refresher("The status", async () => {
   if (!status) return checkConnection(true);
   showStatus(status);
   map.useLayers(status.layers);
+  map.credit(status.feeds);
   if (status.revision !== revision || ++ticks % REFRESH_TICKS === 0) refreshAll();
   revision = status.revision;
 });

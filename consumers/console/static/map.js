@@ -55,6 +55,7 @@ export class SeaMap {
   #past = null;
   #ringed = new Map();
   #zoneLabels = [];
+  #credits = new Set();
   isSketching = false; // a click is then a corner, and opens no vessel
   fromFiles = { everywhere: [], watch_list: { count: 0, entries: [] } };
 
@@ -150,6 +151,14 @@ export class SeaMap {
   frame(bounds, padding = [0, 0]) {
     this.#placed = true;
     this.map.invalidateSize().fitBounds(bounds, { maxZoom: 14, padding, animate: false });
+  }
+
+  // A feed's vessels outlast it on the map, and so does its credit. Leaflet takes HTML.
+  credit(feeds) {
+    for (const { credit } of feeds) {
+      if (credit && !this.#credits.has(credit)) this.map.attributionControl.addAttribution(element("span", {}, credit).outerHTML);
+      this.#credits.add(credit);
+    }
   }
 
   useLayers(version) {
