@@ -131,7 +131,7 @@ class Forwarder(threading.Thread, ABC):
             if self._gone and not event.again:
                 raise Refused(self._gone)
             self.deliver(event.alert)
-            outcome, self._gone = SENT, None
+            outcome = SENT
         except Refused as refusal:
             self._gone = str(refusal) if isinstance(refusal, Gone) else self._gone
             logger.warning("The %s refused alert %s (%s); it is set aside", self.name, event.alert["id"], refusal)
@@ -139,6 +139,11 @@ class Forwarder(threading.Thread, ABC):
         finally:
             self.turns.finish(event, outcome)
         return outcome
+
+    def _note_sent(self, sequence: int) -> None:
+        """By this console or another, which shows that the receiver is there."""
+        self.outbox.remove(sequence)
+        self._gone = None
 
     def _deliver_waiting(self, event: Waiting) -> None:
         if (outcome := self.turns.take(event)) == WAIT:
@@ -151,7 +156,7 @@ class Forwarder(threading.Thread, ABC):
             self.outbox.put_off(event, put_off_s if event.attempts + 1 >= _ATTEMPTS_IN_TURN else 0)
             raise
         if outcome == SENT:
-            self.outbox.remove(event.sequence)
+            self._note_sent(event.sequence)
         else:
             self.outbox.set_aside(event.sequence, outcome.removeprefix(REFUSED))
         self.failing = bool(self._gone)
@@ -160,7 +165,7 @@ class Forwarder(threading.Thread, ABC):
         self.outbox.release_unsilenced()
         held_back = self.outbox.held_back()
         for alert_id in self.turns.sent_elsewhere(list(held_back)):
-            self.outbox.remove(held_back[alert_id])
+            self._note_sent(held_back[alert_id])
         self.waiting, self.refused = self.outbox.count("waiting"), self.outbox.count("refused")
         self._reviewed_at = time.monotonic()
 

@@ -84,19 +84,23 @@ def test_a_distress_goes_first_reaches_a_late_client_and_is_gone_after_clearing(
     assert (emergency.get("type"), emergency.find("detail/emergency").get("type")) == ("b-a-o-tbl", "911 Alert")
     assert [float(emergency.find("point").get(axis)) for axis in ("lat", "lon")] == [55.5, -15.25]
     assert seconds(emergency, "stale") - seconds(emergency, "time") == pytest.approx(90)
-    until(lambda: "wakeline-000001" in late.shown())
+    until(lambda: len(late.shown()) == 68)
 
+    def has_only_the_open_ones(client):
+        return len(shown := client.shown()) == 66 and ended.isdisjoint(shown)
+
+    ended = {BEACON, "wakeline-000001"}
     history.add([distress("cleared"), alert(1, "cleared")])
     for client in (early, late):
-        until(lambda client=client: {BEACON, "wakeline-000001"} <= set(client.deleted()))
-        assert not {BEACON, "wakeline-000001"} & client.shown().keys() and "wakeline-000002" in client.shown()
+        until(lambda client=client: has_only_the_open_ones(client))
+        assert ended <= set(client.deleted())
     assert "b-a-o-can" in [event.get("type") for event in late.events() if event.get("uid") == BEACON]
     *_, last_marker = (event for event in late.events() if event.get("uid") == "wakeline-000001")
     assert seconds(last_marker, "stale") - seconds(last_marker, "time") == pytest.approx(3)
     until(lambda: time.time() > seconds(last_marker, "stale"))
     latest = Client.joining(taky)
-    until(lambda: len(latest.shown()) >= 66)
-    assert len(latest.shown()) == 66 and not {BEACON, "wakeline-000001"} & latest.shown().keys()
+    until(lambda: has_only_the_open_ones(latest))
+    assert "b-a-o-tbl" not in [event.get("type") for event in latest.events()]
 
 
 @pytest.fixture
@@ -115,7 +119,7 @@ def test_open_episodes_are_repeated_and_those_silenced_are_taken_away(server, fo
     until(lambda: sum(event.get("uid") == "wakeline-000001" for event in client.events()) >= 3)
     Silences(history).add(alert(1)["data"]["mmsi"], None, 60)
     until(lambda: client.deleted().count("wakeline-000001") >= 2)
-    assert list(client.shown()) == ["wakeline-000002"]
+    until(lambda: list(client.shown()) == ["wakeline-000002"])
 
 
 def test_a_server_that_hung_up_is_called_again_and_told_what_it_may_have_missed(server, forward, monkeypatch):

@@ -63,7 +63,7 @@ export class SeaMap {
     const map = L.map("map", { worldCopyJump: true, minZoom: 2, maxZoom: 17, fadeAnimation: false }).setView([30, 0], 2);
     this.map = map;
     this.#frameTraffic(extent);
-    map.attributionControl.setPrefix("Leaflet").addAttribution("Shorelines: GSHHG. Not for navigation.");
+    map.attributionControl.setPrefix("Leaflet").addAttribution("Shorelines: GSHHG. Not for navigation");
     this.land = retrying(new LandLayer(), "The shoreline").addTo(map);
     if (tileUrl) retrying(L.tileLayer(tileUrl), "The map's tiles").addTo(map);
     this.zones = L.geoJSON(null, { style: () => ({ color: colour("zone"), weight: 1.5, fillOpacity: 0.07 }) }).addTo(map);
