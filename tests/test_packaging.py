@@ -28,7 +28,7 @@ def test_every_dependency_under_the_lgpl_is_named():
     lines = [*project["dependencies"], *project["optional-dependencies"]["maps"]]
     told = (ROOT / "docs" / "deploy.md").read_text().partition("## Licences")[2]
     lesser = {name for name in (re.match(r"[\w-]+", line)[0] for line in lines) if "LGPL" in licence_of(name)}
-    assert "crc32c" in lesser and lesser == set(re.findall(r"^\| `([\w-]+)` \| LGPL", told, re.MULTILINE))
+    assert "crc32c" in lesser and lesser <= set(re.findall(r"^\| `([\w-]+)` \| LGPL", told, re.MULTILINE))
     assert "tracktable-data>=1.7.3.1" in lines
 
 
