@@ -60,7 +60,7 @@ def test_an_outline_is_cut_at_180_degrees_and_drawn_in_one_place_over_its_source
         assert windings(episode["outline"]) == [True, True]
         assert (west[0], east[2]) == (-180, 180) and -180 < west[2] < -179.5 and 179.5 < east[0] < 180
 
-        scene = _scene(episode | {"time": episode["found"]}, np.empty(0, _POINT), Rival.table(0), ZoneShapes(Zones()))
+        scene = _scene(episode | {"time": episode["found"]}, np.empty(0, _POINT), Rival.table(0), ZoneShapes((), ()))
         assert scene["outline"].count("M") == 2 and scene["sketch"].miles < 60
 
         state.set_status(feeds=[{"name": "finland", "heard": None, "credit": "Source: <b>Fintraffic</b>"}])
