@@ -20,16 +20,17 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import SMALL, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
-from wakeline.consumers.store import legs
+from wakeline.consumers.store import legs, notices
 from wakeline.consumers.store.damage import DamagedError
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.legs import FIX, LEG, POINT
 from wakeline.stream.core.state import SECOND
+from wakeline.stream.countries import state_name
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
 from wakeline.stream.log.records import BEACON, POSITION, REPORT, SHIP
 from wakeline.stream.output import Rival
-from wakeline.stream.vessels import countries, flag_of, vessel_facts
+from wakeline.stream.vessels import flag_of, vessel_facts
 
 FILE = "tracks.sqlite"
 KEPT_DAYS = 14.0
@@ -65,7 +66,7 @@ CREATE TABLE silences (
     since INTEGER, mmsi INTEGER, until INTEGER, west REAL, south REAL, east REAL, north REAL, leg BLOB,
     PRIMARY KEY (since, mmsi)) WITHOUT ROWID;
 CREATE TABLE detections (time REAL, lat REAL, lon REAL, data TEXT, PRIMARY KEY (time, lat, lon)) WITHOUT ROWID"""
-_SCHEMA = Schema([_VERSION_1, _TO_VERSION_2])
+_SCHEMA = Schema([_VERSION_1, f"{_TO_VERSION_2}; {notices.TABLES}"])
 _RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},
@@ -146,7 +147,7 @@ def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
         **{name: stored[name] and round(stored[name], digits) for name, digits in _DIGITS.items()},
         "eta": eta_text(stored["eta"]),
         "status": None if stored["status"] == NO_STATUS else stored["status"],
-        "flag_state": next((name for code, name in countries().values() if code == facts["flag"]), None),
+        "flag_state": facts["flag"] and state_name(facts["flag"]),
         **({"type": "beacon"} if is_beacon(stored["mmsi"]) else {}),
     }
 

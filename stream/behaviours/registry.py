@@ -23,6 +23,7 @@ from wakeline.stream.behaviours import (
     left_lane,
     loitering,
     not_under_command,
+    off_position,
     over_land,
     position_jump,
     reappeared,
@@ -70,6 +71,7 @@ BEHAVIOURS = (
     identity_conflict.BEHAVIOUR,
     gnss_interference.BEHAVIOUR,
     distress.BEHAVIOUR,
+    off_position.BEHAVIOUR,
     detected.DARK_VESSEL,
     detected.NOT_SEEN,
 )
