@@ -10,7 +10,7 @@ install: .venv/compiled
 	$(BIN)/python -m pip install --quiet --editable ".[train,maps,dev]"
 	touch $@
 
-.venv/compiled: .venv/installed $(shell find base models stream producers -name '*.py')
+.venv/compiled: .venv/installed $(shell find base models stream producers consumers -name '*.py')
 	@echo "Compiling the engine, which takes about a minute"
 	$(BIN)/python -m wakeline.warm
 	touch $@
