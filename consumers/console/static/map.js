@@ -58,6 +58,7 @@ export class SeaMap {
   #past = null;
   #ringed = new Map();
   #zoneLabels = [];
+  #credits = new Set();
   isSketching = false; // a click is then a corner, and opens no vessel
   fromFiles = { everywhere: [], watch_list: { count: 0, entries: [] } };
 
@@ -65,7 +66,7 @@ export class SeaMap {
     const map = L.map("map", { worldCopyJump: true, minZoom: 2, maxZoom: 17, fadeAnimation: false }).setView([30, 0], 2);
     this.map = map;
     this.#frameTraffic(extent);
-    map.attributionControl.setPrefix("Leaflet").addAttribution("Shorelines: GSHHG. Not for navigation.");
+    map.attributionControl.setPrefix("Leaflet").addAttribution("Shorelines: GSHHG. Not for navigation");
     this.land = retrying(new LandLayer(), "The shoreline").addTo(map);
     if (tileUrl) retrying(L.tileLayer(tileUrl), "The map's tiles").addTo(map);
     this.zones = L.geoJSON(null, { style: () => ({ color: colour("zone"), weight: 1.5, fillOpacity: 0.07 }) }).addTo(map);
@@ -163,6 +164,14 @@ export class SeaMap {
   frame(bounds, padding = [0, 0], maxZoom = 14) {
     this.#placed = true;
     this.map.invalidateSize().fitBounds(bounds, { maxZoom, padding, animate: false });
+  }
+
+  // A feed's vessels outlast it on the map, and so does its credit. Leaflet takes HTML.
+  credit(feeds) {
+    for (const { credit } of feeds) {
+      if (credit && !this.#credits.has(credit)) this.map.attributionControl.addAttribution(element("span", {}, credit).outerHTML);
+      this.#credits.add(credit);
+    }
   }
 
   useLayers(version) {
