@@ -87,7 +87,8 @@ def test_decode_has_the_commands_fields(tmp_path):
     position, static, _ = json_lines(command("decode", path).stdout)
     row = wakeline.decode(path).iloc[0]
     assert {key: None if pd.isna(value) else value for key, value in row.items()} == static | position | {
-        "time": pd.Timestamp(position["time"])
+        "time": pd.Timestamp(position["time"]),
+        "text": None,
     }
 
 

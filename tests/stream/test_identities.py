@@ -45,7 +45,8 @@ def test_who_is_listed(tmp_path, text, listed):
 
 def test_a_listed_vessel_is_told_again_when_it_comes_back_and_its_alerts_are_lifted(tmp_path):
     policy = listing(tmp_path, f"mmsi,note,severity\n{A},Call the coast guard,info\n", box(0.05, 0.07, name="Reef"))
-    output = score(ships()[0], sail(A, [(5, 0, 0)], start=START + 4 * 3600), bystander(5), policy=policy)
+    back = sail(A, [(5, 0, 0)], start=START + 4 * 3600, lon=ships()[0]["lon"][-1])  # not across the zone again
+    output = score(ships()[0], back, bystander(5), policy=policy)
     firsts = [life[0]["data"] for life in lives(output.alerts)]
     assert [(data["kind"], data["severity"]) for data in firsts] == [
         ("watch-list", "info"),
