@@ -45,7 +45,7 @@ Detections = Annotated[list[Detection], Field(max_length=MOST_DETECTIONS)]
 
 class Image(Body):
     detections: Detections = Field(default_factory=list)
-    csv: str | None = Field(None, max_length=2**31)  # the text of a table, in place of the list
+    csv: str | None = Field(default=None, max_length=2**31)  # the text of a table, in place of the list
     footprint: dict[str, Any] | None = None
 
 
