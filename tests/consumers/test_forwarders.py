@@ -168,8 +168,9 @@ def test_a_real_alertmanager_shows_an_episode_until_it_clears(
     def active():
         return [alert["labels"]["kind"] for alert in httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()]
 
-    (history := forward(Alertmanager, f"http://127.0.0.1:{port}").history).add(opening)
-    until(lambda: active() == ["drift"])
+    forwarder = forward(Alertmanager, f"http://127.0.0.1:{port}")
+    (history := forwarder.history).add(opening)
+    until(lambda: forwarder.outbox.is_empty() and active() == ["drift"])
     (shown,) = httpx.get(f"http://127.0.0.1:{port}/api/v2/alerts").json()
     assert shown["startsAt"][:19] in {alert["data"]["since"][:19] for alert in opening}
     history.add([cleared])

@@ -80,7 +80,7 @@ def test_hemispheres_far_from_their_numbers(read):
     assert found[["lat", "lon"]].tolist() == [(-33.5, -72.2)]
 
 
-@pytest.mark.parametrize("name", ["time_jst", "Timestamp CET", "Time (ship time)"])
+@pytest.mark.parametrize("name", ["time_jst", "Timestamp CET", "Time (ship time)", "Time (Beijing)", "time [New York]"])
 def test_a_zones_name_in_a_header_is_not_taken_for_utc(read, name):
     with pytest.raises(WakelineError, match="--time-zone"):
         read(csv("time", **{name: clock(hours=9)}))

@@ -4,7 +4,8 @@ import math
 import re
 from contextlib import suppress
 from datetime import UTC, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from wakeline.base.geometry import KNOT
 
@@ -58,6 +59,16 @@ def zone_of(name: str) -> tzinfo | None:
     return UTC if _UNIVERSAL.search(name) else None
 
 
+@cache
+def _places() -> set[str]:
+    """Those after which zones are named, and one that has a time of its own name but no zone."""
+    return {zone.rpartition("/")[2].casefold() for zone in available_timezones() if not zone.startswith("Etc/")} - {
+        "universal",
+        "greenwich",
+    } | {"beijing"}
+
+
 def says_local(name: str) -> bool:
     """It names a zone whose offset is not known. An abbreviation means different things in different places."""
-    return not zone_of(name) and bool(_LOCAL.search(name))
+    bracketed = {each.strip().casefold().replace(" ", "_") for each in re.findall(r"[(\[]([^)\]]+)", name)}
+    return not zone_of(name) and bool(_LOCAL.search(name) or (bracketed and bracketed & _places()))
