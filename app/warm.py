@@ -20,7 +20,7 @@ from wakeline.demo import voyages
 from wakeline.producers.formats.archives import cells
 from wakeline.producers.formats.json_lines import JsonLines
 from wakeline.producers.formats.nmea.encode import to_nmea
-from wakeline.producers.formats.timetext import DAY_FIRST
+from wakeline.producers.formats.timetext import DateOrder
 from wakeline.producers.messages import MESSAGE, Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sequencing.sorting import in_time_order
@@ -44,11 +44,11 @@ def _read_and_score(messages: Table, folder: Path) -> None:
     (folder / "zones.json").write_bytes(voyages.ZONES)
     table = functions.decode(folder / "day.nmea")
     functions.score(table, "starter", out=folder / "out", steps=True, forecasts=True, zones=folder / "zones.json")
-    cells.times(pa.array(["2024-03-04 10:00"]), DAY_FIRST)
+    cells.times(pa.array(["2024-03-04 10:00"]), DateOrder.DAY_FIRST)
     JsonLines().of(messages)
 
 
-def _keep_watch(messages: Table, folder: Path) -> None:
+def _run_engine(messages: Table, folder: Path) -> None:
     sequencer, engine, history = Sequencer(Tally()), Engine(step_interval_s=STEP_INTERVAL_S), History(folder)
     console = ConsoleState(folder, history)
     with ExitStack() as stack:
@@ -68,5 +68,5 @@ def _keep_watch(messages: Table, folder: Path) -> None:
 if __name__ == "__main__":
     warm_up()
     with tempfile.TemporaryDirectory() as name:
-        for work in (_read_and_score, _keep_watch):
+        for work in (_read_and_score, _run_engine):
             work(_traffic(), Path(name))

@@ -31,7 +31,7 @@ from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import BEACON
+from wakeline.stream.log.records import RowKind
 
 _SPEED, _PARTITIONS = 60, 4
 _FIRST_BEACON, _BEACON_S = 970_010_001, 300
@@ -235,7 +235,7 @@ def _ids(*logs: Table) -> set[str]:
 
 
 def _fixes(table: Table) -> list[tuple[int, float]]:
-    return table[table["kind"] <= BEACON][["mmsi", "time"]].tolist()
+    return table[table["kind"] <= RowKind.BEACON][["mmsi", "time"]].tolist()
 
 
 def _check(logs: list[Table], lines: list[bytes], received: list[dict]) -> bool:

@@ -18,7 +18,7 @@ from wakeline.consumers.store.history import Search
 from wakeline.consumers.store.verdicts import Said
 from wakeline.models.model import Model
 from wakeline.monitoring.metrics import Metrics
-from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.services.console import ConsoleSettings, serving_console
 from wakeline.stream.log.records import Report
 from wakeline.stream.output import STEP
 from wakeline.stream.policy import Policy
@@ -158,7 +158,7 @@ def measure(bench: Bench) -> None:
     address, metrics = f"127.0.0.1:{free_port()}", Metrics("console")
     with (
         tempfile.TemporaryDirectory() as folder,
-        keeping_watch(WatchSettings(address), Path(folder), metrics) as console,
+        serving_console(ConsoleSettings(address), Path(folder), metrics) as console,
         httpx.Client(base_url=f"http://{address}/api/", timeout=60) as client,
     ):
         _hear_days(console, Path(folder))

@@ -14,7 +14,7 @@ from wakeline.producers.messages import MESSAGE, Tally, checked
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import INTERFERENCE, POSITION
+from wakeline.stream.log.records import RowKind
 
 _ROUNDS, _HOUR = 5, 3600
 _EAST = np.cos(np.radians(29.6))
@@ -66,7 +66,10 @@ def measure(bench: Bench) -> None:
         hours = take(day, (day["time"] > start - 2 * _HOUR) & (day["time"] < start + 3 * _HOUR))
         range_m = np.hypot(hours["lat"] - centre["lat"], (hours["lon"] - centre["lon"]) * _EAST) * METRES_PER_DEGREE
         rows = (
-            (hours["kind"] == POSITION) & (range_m < 6000) & (hours["time"] > start) & (hours["time"] < start + _HOUR)
+            (hours["kind"] == RowKind.POSITION)
+            & (range_m < 6000)
+            & (hours["time"] > start)
+            & (hours["time"] < start + _HOUR)
         )
         untouched = set(map(_subject, _warnings(hours)))
         print(f"  {len(np.unique(hours['mmsi'][rows]))} ships, for an hour from {iso_time(start)}")
@@ -81,6 +84,7 @@ def measure(bench: Bench) -> None:
             print(f"    {name}: raised after {after} s, with {others.total()} others {dict(others) or ''}", flush=True)
     for path in sorted((bench.data / "traffic").iterdir()):
         rows = sum(
-            np.count_nonzero(log["kind"] == INTERFERENCE) for log in Archive([str(path)], ReadOptions(), None).log()
+            np.count_nonzero(log["kind"] == RowKind.INTERFERENCE)
+            for log in Archive([str(path)], ReadOptions(), None).log()
         )
         print(f"  signs of interference in {path.name}, untouched: {rows}")

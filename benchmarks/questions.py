@@ -22,7 +22,7 @@ from wakeline.consumers.store.tracks import Tracks
 from wakeline.producers.reading import ReadOptions
 from wakeline.recorded import temporary_records
 from wakeline.stream.behaviours.detected import DETECTION
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 FILES = (
     "houston-2020-01-01",
@@ -37,7 +37,7 @@ _SPOTS, _IMAGES = 20, 6
 
 def fixes_in(path: Path) -> Table:
     log = joined(list(Archive([str(path)], ReadOptions(), None).log()), REPORT)
-    return take(log, log["kind"] == POSITION)
+    return take(log, log["kind"] == RowKind.POSITION)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from benchmarks.cluster import rig, wait_for
 from wakeline.producers.formats.nmea.encode import to_nmea
 
 _DAYS, _VESSELS, _INTERVAL_S = 30, 300, 300
-_TOLD_DAYS = (5, 10, 15, 20, 25, 30)
+_REPORTED_DAYS = (5, 10, 15, 20, 25, 30)
 
 
 def _days(bench: Bench) -> Iterator[bytes]:
@@ -43,7 +43,7 @@ def measure(bench: Bench) -> None:
             for process in (alone, ingest):
                 process.stdin.write(lines)
                 process.stdin.flush()
-            if day in _TOLD_DAYS:
+            if day in _REPORTED_DAYS:
                 wait_for(lambda: max(process.cpu_percent(0.5) for process in (alone, ingest, worker)) < 25)
                 time.sleep(2)
                 memory = ", ".join(

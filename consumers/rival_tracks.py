@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, take
-from wakeline.stream.core.state import DISPLACED
+from wakeline.stream.core.state import Doubt
 
 _DISPLACED_EVERY_S = 60
 
@@ -13,7 +13,7 @@ _DISPLACED_EVERY_S = 60
 def thinned_rivals(rivals: Table) -> Table:
     """Spoofing can displace thousands of ships for hours, and a fix a minute shows where to."""
     keys = np.column_stack([rivals["mmsi"], rivals["time"] // _DISPLACED_EVERY_S])
-    wanted = rivals["doubt"] != DISPLACED
+    wanted = rivals["doubt"] != Doubt.DISPLACED
     displaced = np.flatnonzero(~wanted)
     wanted[displaced[np.unique(keys[displaced], axis=0, return_index=True)[1]]] = True
     return take(rivals, wanted)

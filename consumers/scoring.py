@@ -173,7 +173,7 @@ class ScoringLoop:
             if policy:
                 self._use_policy(policy)
 
-    def tell(self, store: Store, alerts: list[Alert]) -> None:
+    def publish(self, store: Store, alerts: list[Alert]) -> None:
         """Gives the sinks alerts that no engine has made."""
         if alerts:
             output = self._running[store].engine.process(nothing := np.empty(0, REPORT))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.geometry import wrapped
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
@@ -15,7 +16,15 @@ from wakeline.models.minute import Minute
 
 SPAN_MINUTES = np.array([3.0, 10.0, 30.0, 120.0])
 SPANS = len(SPAN_MINUTES)
-MOMENT, SPELL, HALF_HOUR, WATCH = range(SPANS)
+
+
+class TimeSpan(Code):
+    THREE_MINUTES = 0
+    TEN_MINUTES = 1
+    HALF_HOUR = 2
+    TWO_HOURS = 3
+
+
 _KEPT = np.exp(-1 / SPAN_MINUTES)
 _FORGET_AFTER_S = 3600.0
 _HABIT_EVERY_MINUTES, _HABITS = 5, 13
@@ -117,12 +126,14 @@ def remember(history: History, minute: Minute) -> None:
     history.north = 0 if np.isnan(course) else minute.sog * math.cos(course)
     for span in range(SPANS):
         _average(history, history.spans[span], 0.0 if fresh else _KEPT[span] if passed == 1 else _KEPT[span] ** passed)
-    history.cruise = max(history.cruise * _CRUISE_KEPT, history.spans[SPELL].speed)
+    history.cruise = max(history.cruise * _CRUISE_KEPT, history.spans[TimeSpan.TEN_MINUTES].speed)
     history.hardest_braking = max(history.hardest_braking * _HARDEST_KEPT, -history.acceleration)
     history.hardest_speeding_up = max(history.hardest_speeding_up * _HARDEST_KEPT, history.acceleration)
     history.hardest_turn = max(history.hardest_turn * _HARDEST_KEPT, abs(history.turn) * history.sog)
-    history.crowd += (minute.local_count - history.crowd) * (1 - _KEPT[HALF_HOUR])
+    history.crowd += (minute.local_count - history.crowd) * (1 - _KEPT[TimeSpan.HALF_HOUR])
     history.way_minutes = history.way_minutes + 1 if minute.sog > UNDER_WAY_KN else 0
     if history.minutes % _HABIT_EVERY_MINUTES == 0:
-        copy_record(history.habits[history.minutes // _HABIT_EVERY_MINUTES % _HABITS], history.spans[HALF_HOUR])
+        copy_record(
+            history.habits[history.minutes // _HABIT_EVERY_MINUTES % _HABITS], history.spans[TimeSpan.HALF_HOUR]
+        )
     history.minutes += 1

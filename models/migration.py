@@ -11,7 +11,7 @@ from wakeline.base.toolkit.records import Record, fields
 from wakeline.models.chart.migration import chart_of_version_1
 from wakeline.models.detector.classifier import Classifier
 from wakeline.models.network.tables import Layout, Network
-from wakeline.models.places.grid import BERTH, BLOCK, level_of
+from wakeline.models.places.grid import GridLevel, level_of
 from wakeline.models.places.traffic import (
     BAND_KN,
     DIRECTIONS,
@@ -49,15 +49,15 @@ def _places(keys: Table, values: Table) -> Table:
     known = places[:-1]
     for name in ("speed", "speed_squared", "stopped", "slowed", "hastened", "turning", "headed"):
         known[name] = old[name]
-    known["vessels"][:, :BLOCK] = old["vessels"]
-    for level in (BLOCK, BERTH):
+    known["vessels"][:, : GridLevel.BLOCK] = old["vessels"]
+    for level in (GridLevel.BLOCK, GridLevel.BERTH):
         known["vessels"][:, level] = np.ceil(known["vessels"][:, level - 1] * _FINER_SHARE) * (level_of(keys) >= level)
     # Its speeds were kept as a mean and a spread, so their bands are those of a bell curve.
     middles, variance = np.log1p(BAND_KN), np.maximum(old["speed_squared"] - old["speed"] ** 2, 0) + 0.03
     bell = np.gradient(middles) * np.exp(-((middles - old["speed"][:, None]) ** 2) / (2 * variance[:, None])) + 1e-6
     known["paced"] = bell / bell.sum(axis=1, keepdims=True)
-    blocks = level_of(keys) == BLOCK
-    stops = (old["stopped"] > STOPPING_SHARE) * known["vessels"][:, BLOCK]
+    blocks = level_of(keys) == GridLevel.BLOCK
+    stops = (old["stopped"] > STOPPING_SHARE) * known["vessels"][:, GridLevel.BLOCK]
     return with_stops(keys, with_lanes(places), keys[blocks], stops[blocks])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.models.detector.verdict import MAJOR
+from wakeline.models.detector.verdict import Consequence
 from wakeline.models.model import Model
 from wakeline.models.scorer import DEFAULT_BUDGET, Scorer, at_budget
 from wakeline.models.summary.classes import with_class
@@ -20,7 +20,7 @@ def scorers_of(models: Sequence[Model], budget: float) -> tuple[Table, Table]:
         scorer["steps"]["offset"] += passed
         passed += len(model.steps.table)
         scorer["classifier"], scorer["tadfm"], scorer["types"] = model.classifier, model.tadfm, model.types
-        scorer["unit"] = at_budget(calibration["motion"][MAJOR], DEFAULT_BUDGET)
+        scorer["unit"] = at_budget(calibration["motion"][Consequence.MAJOR], DEFAULT_BUDGET)
         scorer["warning_levels"] = [*(at_budget(levels, budget) for levels in calibration["motion"]), np.inf]
         scorer["segment_limit"] = at_budget(calibration["segment"], budget)
     return scorers, np.concatenate([model.steps.table for model in models])

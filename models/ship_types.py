@@ -5,13 +5,19 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.records import Record, f8
-from wakeline.base.vessel_classes import FISHING, GROUPS, OTHER, UNKNOWN
+from wakeline.base.vessel_classes import GROUPS, Group
 
 TRAITS = ("length", "speed", "turning")  # logarithms of metres, knots under way, and 1 + degrees a minute
-LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT = range(len(TRAITS))
+
+
+class Trait(Code):
+    LENGTH = 0
+    SPEED = 1
+    TURNING = 2
 
 
 class TypeModel(Record):
@@ -60,9 +66,9 @@ def type_bits(model: TypeModel, group: int, traits: Table) -> float:
 def better_type(model: TypeModel, claimed: int, traits: Table) -> tuple[int, float]:
     """The group that explains the traits best, and by how many bits it beats the claimed one."""
     best, gain = claimed, 0.0
-    if UNKNOWN < claimed < OTHER:
+    if Group.UNKNOWN < claimed < Group.OTHER:
         own = type_bits(model, claimed, traits)
-        for group in range(FISHING, OTHER):
+        for group in range(Group.FISHING, Group.OTHER):
             better_by = own - type_bits(model, group, traits)
             if better_by > gain:
                 best, gain = group, better_by

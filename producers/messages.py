@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table, only, take
 from wakeline.base.toolkit.compiled import compiled, kernel
@@ -15,18 +16,33 @@ from wakeline.base.toolkit.records import f8, u1, u4
 from wakeline.stream.counts import Counts
 from wakeline.stream.log.eta import is_eta
 from wakeline.stream.log.mmsi import is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import AID as AID
-from wakeline.stream.log.records import BEACON, MAYDAY, POSITION, REMARK, TEXTS, Identity, Mark, Motion, Particulars
+from wakeline.stream.log.records import TEXTS, Identity, Mark, Motion, Particulars, RowKind
 
 logger = logging.getLogger(__name__)
 
+
 # Kinds of message besides those that the log has too. From an archive, a position may carry particulars.
-STATIC, BASE_STATION, RESCUE_AIRCRAFT = 16, 17, 19
-LISTED = 20  # a row of a separate table of particulars, which are joined to the positions
-UNUSED, _BAD_MMSI = 253, 254  # `checked` drops these
+class MessageKind(Code):
+    STATIC = 16
+    BASE_STATION = 17
+    RESCUE_AIRCRAFT = 19
+    LISTED = 20  # a row of a separate table of particulars, which are joined to the positions
+    UNUSED = 253  # `checked` drops these two
+    BAD_MMSI = 254
+
+
 KIND_OF_TYPE = {
-    **dict.fromkeys((1, 2, 3, 18, 19, 27), POSITION),
-    **{4: BASE_STATION, 5: STATIC, 9: RESCUE_AIRCRAFT, 12: REMARK, 14: REMARK, 21: AID, 24: STATIC, 28: AID},
+    **dict.fromkeys((1, 2, 3, 18, 19, 27), RowKind.POSITION),
+    **{
+        4: MessageKind.BASE_STATION,
+        5: MessageKind.STATIC,
+        9: MessageKind.RESCUE_AIRCRAFT,
+        12: RowKind.REMARK,
+        14: RowKind.REMARK,
+        21: RowKind.AID,
+        24: MessageKind.STATIC,
+        28: RowKind.AID,
+    },
 }
 LAST_TYPE = max(KIND_OF_TYPE)
 
@@ -133,17 +149,17 @@ def _is_imo(number: int) -> bool:
 @kernel
 def _judge(messages: Table) -> None:
     for message in messages:
-        if message.kind == POSITION:
+        if message.kind == RowKind.POSITION:
             if is_beacon(message.mmsi):
-                message.kind = BEACON
+                message.kind = RowKind.BEACON
             elif is_aircraft(message.mmsi):
-                message.kind = RESCUE_AIRCRAFT
+                message.kind = MessageKind.RESCUE_AIRCRAFT
             elif is_aid(message.mmsi):
-                message.kind = AID
-        if message.kind == AID:
+                message.kind = RowKind.AID
+        if message.kind == RowKind.AID:
             message.off_position &= not _IS_FIXED_AID[message.aid_type]  # some always have the flag set
             message.ship_type, message.second = 0, NO_SECOND  # its position may be an old one, and tells of no clock
-        if not 0 <= message.sog < (1022.5 if message.kind == RESCUE_AIRCRAFT else 102.25):
+        if not 0 <= message.sog < (1022.5 if message.kind == MessageKind.RESCUE_AIRCRAFT else 102.25):
             message.sog = np.nan
         if not 0 <= message.cog < 359.95:
             message.cog = np.nan
@@ -152,8 +168,8 @@ def _judge(messages: Table) -> None:
         # Exactly 0, 0 is what a receiver without a fix sends.
         if not (abs(message.lat) <= 90 and abs(message.lon) <= 180) or (message.lat == 0 and message.lon == 0):
             message.lat = message.lon = np.nan
-            if message.kind == POSITION:
-                message.kind, message.no_fix = STATIC, True
+            if message.kind == RowKind.POSITION:
+                message.kind, message.no_fix = MessageKind.STATIC, True
         if message.length > _LONGEST_M:
             message.length = 0
         if message.width > _WIDEST_M:
@@ -167,18 +183,18 @@ def _judge(messages: Table) -> None:
         if not (message.length and message.bow <= message.length and message.port <= message.width):
             message.bow = message.port = 0
         if message.mmsi == 0:
-            message.kind = _BAD_MMSI
+            message.kind = MessageKind.BAD_MMSI
 
 
 def checked(messages: Table, tally: Tally) -> Table:
     """Tells vessels from other stations, makes "not available" values unknown, and drops what is of no use."""
     kinds = messages["kind"]
-    positions = kinds == POSITION
+    positions = kinds == RowKind.POSITION
     _judge(raw(messages))
-    tally.dropped["unused message type"] += int(np.count_nonzero(kinds == UNUSED))
-    tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == _BAD_MMSI))
-    tally.dropped["no position"] += int(np.count_nonzero(positions & (kinds == STATIC)))
-    return only(messages, kinds < UNUSED)
+    tally.dropped["unused message type"] += int(np.count_nonzero(kinds == MessageKind.UNUSED))
+    tally.dropped["no MMSI"] += int(np.count_nonzero(kinds == MessageKind.BAD_MMSI))
+    tally.dropped["no position"] += int(np.count_nonzero(positions & (kinds == MessageKind.STATIC)))
+    return only(messages, kinds < MessageKind.UNUSED)
 
 
 def informative(messages: Table) -> Table:
@@ -190,11 +206,11 @@ def informative(messages: Table) -> Table:
 
 def are_urgent(messages: Table) -> Table:
     """Which are never held back, or dropped for their times."""
-    return (messages["kind"] == BEACON) | (messages["kind"] == MAYDAY)
+    return (messages["kind"] == RowKind.BEACON) | (messages["kind"] == RowKind.MAYDAY)
 
 
 def for_engine(messages: Table, tally: Tally) -> Table:
     """Which messages the picture takes. Those of base stations and aircraft are counted as dropped."""
-    wanted = np.isin(messages["kind"], (POSITION, STATIC, BEACON, AID, *TEXTS))
+    wanted = np.isin(messages["kind"], (RowKind.POSITION, MessageKind.STATIC, RowKind.BEACON, RowKind.AID, *TEXTS))
     tally.dropped["not a vessel"] += int(np.count_nonzero(~wanted))
     return wanted

@@ -21,9 +21,9 @@ from wakeline.producers.formats.detection import read_path
 from wakeline.producers.listed_vessels import ListedVessels
 from wakeline.producers.live.listening import LiveFeed
 from wakeline.producers.messages import (
-    LISTED,
     UNNAMED_RECEIVERS,
     Chunk,
+    MessageKind,
     Tally,
     are_urgent,
     blank_messages,
@@ -35,7 +35,7 @@ from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.receiver_clocks import ReceiverClocks
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.log.feeds import FILES
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 _GATHER_S = 0.05
 _ADDRESS = re.compile(r"(?:(?P<name>[\w.-]+)=)?(?P<url>[A-Za-z+]+://.*)")
@@ -84,13 +84,13 @@ def read_sorted(sources: Sequence[Any], options: ReadOptions, tally: Tally) -> S
     def usable() -> Iterator[Table]:
         nonlocal positions, untimed
         for messages in _read_all(sources, options, tally):
-            if (rows := messages["kind"] == LISTED).any():
+            if (rows := messages["kind"] == MessageKind.LISTED).any():
                 listed.append(take(messages, rows))
                 messages = take(messages, ~rows)
             kinds = messages["kind"]
             wanted, timed = for_engine(messages, tally), ~np.isnan(messages["time"])
             untimed += int(np.count_nonzero(wanted & ~timed))
-            positions += int(np.count_nonzero(wanted & timed & ((kinds == POSITION) | are_urgent(messages))))
+            positions += int(np.count_nonzero(wanted & timed & ((kinds == RowKind.POSITION) | are_urgent(messages))))
             clocks.hear_file(kept := only(messages, wanted & timed))
             yield kept
 

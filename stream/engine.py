@@ -21,12 +21,12 @@ from wakeline.stream.alerts.withdrawing import is_groundless
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.context import DROP_REASONS, LIMITS
-from wakeline.stream.core.share import OUTPUTS, Share, Yield
+from wakeline.stream.core.shard import OUTPUTS, Shard, ShardOutput
 from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY, mmsi_of, up_to_date
 from wakeline.stream.excuses.table import EXCUSE_OF_CODE
 from wakeline.stream.log.partitions import partition_of, rows_by_partition
-from wakeline.stream.log.records import REPORT, TICK
+from wakeline.stream.log.records import REPORT, RowKind
 from wakeline.stream.output import Output
 from wakeline.stream.policy import Policy
 
@@ -45,9 +45,9 @@ def _named(names: Sequence[str], counts: Table) -> dict[str, int]:
     return {name: count for name, count in zip(names, counts.tolist(), strict=True) if count}
 
 
-def _count(output: Output, yields: list[Yield]) -> None:
+def _count(output: Output, results: list[ShardOutput]) -> None:
     output.doubted.update(_named(DOUBTS, np.bincount(output.rivals["doubt"], minlength=len(DOUBTS))))
-    for each in yields:
+    for each in results:
         output.dropped.update(_named(DROP_REASONS, each.dropped))
         output.cut.update(_named(LIMITS, each.cut))
         for which, kind, code in zip(*np.nonzero(each.excused), strict=True):
@@ -68,8 +68,8 @@ class Engine:
         forecast_interval_s: float = np.inf,
     ) -> None:
         assert cores == 1 or not keep_minutes, "minutes do not say which row made them, so they cannot be merged"
-        self._policy, self._shares = policy or Policy(), [Share() for _ in range(cores)]
-        for run in (share.run for share in self._shares):
+        self._policy, self._shards = policy or Policy(), [Shard() for _ in range(cores)]
+        for run in (shard.run for shard in self._shards):
             run["step_interval"], run["keep_minutes"] = step_interval_s, keep_minutes
             run["forecast_interval"] = forecast_interval_s
             run["muted"] = sum(1 << each.kind.code for each in BEHAVIOURS if each.name in self._policy.muted)
@@ -82,9 +82,9 @@ class Engine:
         self._fallback = starter_model() if model.has_area else model
         self._setting, policy = Setting(model, self._policy), self._policy
         scorers, step_table = scorers_of([model, self._fallback], policy.budget)
-        for share in self._shares:
-            share.run["learned"], share.run["scoring"] = model.has_area, bool(model.facts)
-            share.use(
+        for shard in self._shards:
+            shard.run["learned"], shard.run["scoring"] = model.has_area, bool(model.facts)
+            shard.use(
                 scorers=scorers,
                 step_table=step_table,
                 traffic=model.traffic,
@@ -100,17 +100,17 @@ class Engine:
         """Running tracks carry on under other zones, routines and watch list."""
         self._policy = replace(policy, zones=policy.zones.replacing(self._policy.zones))
         self.use_model(self.model)
-        for share in self._shares:
-            share.withdraw(partial(is_groundless, policy))
+        for shard in self._shards:
+            shard.withdraw(partial(is_groundless, policy))
 
     @property
     def active_tracks(self) -> int:
-        return sum(share.active_tracks for share in self._shares)
+        return sum(shard.active_tracks for shard in self._shards)
 
-    def _tasks(self, reports: Table) -> list[Callable[[], Yield]]:
-        shared_out = zip(self._shares, rows_by_partition(reports, len(self._shares)), strict=True)
+    def _tasks(self, reports: Table) -> list[Callable[[], ShardOutput]]:
+        per_shard = zip(self._shards, rows_by_partition(reports, len(self._shards)), strict=True)
         reports = raw(np.require(reports, requirements=["C", "W"]))
-        return [partial(share.follow, reports, rows) for share, rows in shared_out]
+        return [partial(shard.follow, reports, rows) for shard, rows in per_shard]
 
     def process(self, reports: Table) -> Output:
         (output,) = self.process_all([reports])
@@ -118,9 +118,9 @@ class Engine:
 
     def process_all(self, log: Iterable[Table]) -> Iterator[Output]:
         """One output for each batch. The engine works some batches ahead, so that no core waits for another."""
-        coming: deque[list[Future[Yield]]] = deque()
+        coming: deque[list[Future[ShardOutput]]] = deque()
         with ExitStack() as stack:
-            threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in self._shares]
+            threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in self._shards]
             for reports in log:
                 if not coming and (len(threads) == 1 or len(reports) < _WORTH_THREADS):
                     yield self._output([task() for task in self._tasks(reports)])
@@ -131,7 +131,7 @@ class Engine:
             while coming:
                 yield self._output([each.result() for each in coming.popleft()])
 
-    def _output(self, found: list[Yield]) -> Output:
+    def _output(self, found: list[ShardOutput]) -> Output:
         pieces = {name: [piece for each in found for piece in each.pieces[name]] for name in OUTPUTS}
         steps, minutes, segments, tracks, rivals, outsets, events, activities = (
             pieces[name][0] if len(pieces[name]) == 1 else joined(pieces[name], dtype)
@@ -150,28 +150,28 @@ class Engine:
 
     def open_episodes(self) -> set[str]:
         """Their ids."""
-        return {episode for share in self._shares for episode in share.open_episodes()}
+        return {episode for shard in self._shards for episode in shard.open_episodes()}
 
     def take_changes(self) -> dict[int, bytes | None]:
         """The state of each track that has changed since the last call, by a lasting key; None if it has ended.
 
         With the first of them comes their layout, under a key of its own.
         """
-        changes = {key: state for share in self._shares for key, state in share.take_changes().items()}
+        changes = {key: state for shard in self._shards for key, state in shard.take_changes().items()}
         if changes:
             changes, self._layout_changes = changes | self._layout_changes, {}
         return changes
 
     def restore(self, stored: Iterable[bytes]) -> None:
         states, outdated = up_to_date(stored, self._policy.zones)
-        homes = partition_of(np.array(list(map(mmsi_of, states)), np.uint32), len(self._shares))
-        for number, share in enumerate(self._shares):
-            share.restore(list(compress(states, homes == number)), outdated)
+        homes = partition_of(np.array(list(map(mmsi_of, states)), np.uint32), len(self._shards))
+        for number, shard in enumerate(self._shards):
+            shard.restore(list(compress(states, homes == number)), outdated)
 
 
 def warm_up() -> None:
     """Loads the compiled engine, or on first use compiles it, which takes about a minute."""
     engine, tick = Engine(), np.zeros(1, REPORT)
-    tick["kind"] = TICK
+    tick["kind"] = RowKind.TICK
     engine.restore([])
     engine.process(tick)

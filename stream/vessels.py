@@ -7,7 +7,7 @@ from wakeline.base.text import known, name_text
 from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.stream.countries import flag_codes
 from wakeline.stream.log.mmsi import country_digits
-from wakeline.stream.log.records import GEAR
+from wakeline.stream.log.records import Craft
 
 
 @lru_cache(1 << 16)
@@ -16,7 +16,7 @@ def flag_of(mmsi: int) -> str | None:
 
 
 def type_of(ship_type: int, craft: int) -> str:
-    return "buoy" if craft == GEAR else GROUPS[GROUP_OF[ship_type]]
+    return "buoy" if craft == Craft.GEAR else GROUPS[GROUP_OF[ship_type]]
 
 
 def vessel_facts(vessel: Any) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def vessel_facts(vessel: Any) -> dict[str, Any]:
         "name": name_text(vessel.name) or None,
         "type": type_of(vessel.ship_type, vessel.craft),
         "length": vessel.length or None,
-        "flag": None if vessel.craft == GEAR else flag_of(vessel.mmsi),
+        "flag": None if vessel.craft == Craft.GEAR else flag_of(vessel.mmsi),
         "imo": vessel.imo or None,
         "call_sign": name_text(vessel.call_sign) or None,
         "draught": known(vessel.draught, 1) or None,

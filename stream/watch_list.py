@@ -11,7 +11,7 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.models.chart.marks import NO_CELL, find_key
-from wakeline.stream.alerts.kinds import WARNING
+from wakeline.stream.alerts.kinds import Severity
 from wakeline.stream.countries import digits_of
 from wakeline.stream.log.mmsi import country_digits
 from wakeline.stream.log.records import NAME_BYTES, Report
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     name: str = ""
     flag: str = ""  # two letters
     note: str = ""
-    severity: int = WARNING
+    severity: int = Severity.WARNING
     added: bool = False  # in the console
 
     @property

@@ -109,8 +109,8 @@ def message_frame(messages: Table) -> pd.DataFrame:
 
 def _alert_row(alert: Alert) -> dict[str, Any]:
     data = alert["data"]
-    told = {"time": alert["time"], "change": alert["type"].rpartition(".")[2], "event": alert}
-    return data | data["vessel"] | data["position"] | told
+    summary = {"time": alert["time"], "change": alert["type"].rpartition(".")[2], "event": alert}
+    return data | data["vessel"] | data["position"] | summary
 
 
 def frame_of(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:

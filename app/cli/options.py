@@ -108,7 +108,7 @@ state_option = option(
     help="The folder to keep state in.",
 )
 _FILE = click.Path(exists=True, dir_okay=False)
-_CONSOLE_OPTIONS = {  # by their fields in `WatchSettings`
+_CONSOLE_OPTIONS = {  # by their fields in `ConsoleSettings`
     "listen": listen_option,
     "token": option("--token", help="One password for all who have no account. Best given as WAKELINE_TOKEN."),
     "tls_cert": option("--tls-cert", type=_FILE, help="Serve HTTPS, with the certificates in this PEM file."),
@@ -139,14 +139,14 @@ def console_options(command: Command) -> Command:
         forwarder_options |= {flag: option(flag, help=text) for flag, text in kind.options.items()}
 
     @wraps(command)
-    def with_watch(**others: Any) -> Any:
-        from wakeline.services.watch import WatchSettings
+    def with_console(**others: Any) -> Any:
+        from wakeline.services.console import ConsoleSettings
 
         forwarders = {name: others.pop(name) for name in map(setting_name, forwarder_options)}
         settings = {name: others.pop(name) for name in _CONSOLE_OPTIONS}
-        return command(watch=WatchSettings(forwarders=forwarders, **settings), **others)
+        return command(console=ConsoleSettings(forwarders=forwarders, **settings), **others)
 
-    decorated: Command = with_watch
+    decorated: Command = with_console
     for add_option in reversed([*_CONSOLE_OPTIONS.values(), *forwarder_options.values()]):
         decorated = add_option(decorated)
     return decorated

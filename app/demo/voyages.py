@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
-from wakeline.base.seamanship import MOORED
+from wakeline.base.seamanship import NavStatus
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.messages import blank_messages
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
@@ -50,7 +50,7 @@ def ships(midnight: float) -> list[Table]:
     over_cable = [(0, 40.47, -73.55), (50, 40.497, -73.722), (58, 40.5, -73.735), (110, 40.5, -73.735)]
     back = [(480 - minute, lat, lon) for minute, lat, lon in reversed(_UP_THE_CHANNEL)]
     caller = _sailed(midnight + 7 * 3600, _UP_THE_CHANNEL + back, "ADDED CALLER", 70, 160)
-    caller["status"][caller["sog"] < 0.1] = MOORED
+    caller["status"][caller["sog"] < 0.1] = NavStatus.MOORED
     # It loses way, is set across its heading for 50 minutes, and goes on.
     adrift = [(0, 40.2, -73.9), (60, 40.38, -73.9), (110, 40.38, -73.865), (125, 40.36, -73.83), (230, 40.08, -73.7)]
     drifter = _sailed(midnight + 4 * 3600, adrift, "ADDED DRIFT", 70, 180)

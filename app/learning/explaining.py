@@ -26,7 +26,7 @@ from wakeline.stream.alerts.phrases import vessel_label
 from wakeline.stream.behaviours.registry import REASONS
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.partitions import concerns_all
-from wakeline.stream.log.records import INTERFERENCE
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.output import SEGMENT, TRACK
 from wakeline.stream.policy import Policy
 
@@ -86,7 +86,7 @@ def _explain_type(model: Model, last: Table, values: Table) -> str:
 
 
 def _concerning(mmsi: int, reports: Table) -> Table:
-    return take(reports, (reports["mmsi"] == mmsi) | concerns_all(reports) | (reports["kind"] == INTERFERENCE))
+    return take(reports, (reports["mmsi"] == mmsi) | concerns_all(reports) | (reports["kind"] == RowKind.INTERFERENCE))
 
 
 def explain_vessel(log: Iterable[Table], model: Model, policy: Policy, mmsi: int, at: float | None) -> str:

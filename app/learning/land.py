@@ -5,9 +5,9 @@ import shapely
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.shoreline import shore_rings
-from wakeline.models.chart.marks import AREA, CELL_DEGREES
+from wakeline.models.chart.marks import CELL_DEGREES, ChartLevel
 
-_BLOCK_DEGREES = 8 * CELL_DEGREES[AREA]
+_BLOCK_DEGREES = 8 * CELL_DEGREES[ChartLevel.AREA]
 
 
 def inland(lats: Table, lons: Table, margin: float) -> Table:

@@ -54,13 +54,13 @@ class _TrackSample:
 
 def outputs_of(engine: Engine, log: Iterable[Table]) -> Iterator[Output]:
     """The whole log, and then the end of every feed in it."""
-    feeds, count, told = set[int](), 0, time.monotonic()
+    feeds, count, logged_at = set[int](), 0, time.monotonic()
     for reports in log:
         yield engine.process(reports)
         feeds.update(np.unique(reports["feed"]).tolist())
         count += len(reports)
-        if len(reports) and time.monotonic() - told > _PROGRESS_S and not shows_progress():
-            told = time.monotonic()
+        if len(reports) and time.monotonic() - logged_at > _PROGRESS_S and not shows_progress():
+            logged_at = time.monotonic()
             logger.info("Following tracks: %s reports, up to %s", f"{count:,}", iso_time(reports["time"][-1]))
     yield engine.process(end_marks(sorted(feeds)))
 

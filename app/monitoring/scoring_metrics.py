@@ -8,7 +8,7 @@ from wakeline.consumers.sinks.sink import Sink
 from wakeline.models.model import Model
 from wakeline.models.tadfm.scoring import NOT_SCORED
 from wakeline.monitoring.metrics import Metrics
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.output import Output
 
 
@@ -34,7 +34,7 @@ class ScoringMetrics(Sink):
 
     def write(self, reports: Table, output: Output) -> None:
         metrics = self._metrics
-        metrics["reports_total"].inc(np.count_nonzero(reports["kind"] == POSITION))
+        metrics["reports_total"].inc(np.count_nonzero(reports["kind"] == RowKind.POSITION))
         metrics.engine_counts.add_counts(output)
         if len(output.steps):
             metrics["score"].observe("step", output.steps["score"])

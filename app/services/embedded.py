@@ -26,17 +26,17 @@ from wakeline.consumers.store.damage import read_or_discard, set_aside
 from wakeline.consumers.store.folders import locked
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.learning.libraries import HOW_TO_INSTALL, can_train
-from wakeline.models.watch import ModelWatch
+from wakeline.models.reloading import ModelReloader
 from wakeline.monitoring.metrics import Metrics
 from wakeline.monitoring.scoring_metrics import ScoringMetrics
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import Sources
 from wakeline.producers.weather import read_weather
+from wakeline.services.console import ConsoleSettings, measure, serving_console
 from wakeline.services.kept_picture import KeptPicture
 from wakeline.services.replay import Replay
 from wakeline.services.retraining import Retrainer
-from wakeline.services.watch import WatchSettings, keeping_watch, measure
 from wakeline.stream.engine import ALL_CORES
 from wakeline.stream.output import Alert
 from wakeline.stream.policy import Policy
@@ -50,14 +50,14 @@ class RunSettings:
     state: Path
     reading: ReadOptions = field(default_factory=ReadOptions)
     policy: Policy = field(default_factory=Policy)
-    watch: WatchSettings = field(default_factory=WatchSettings)
+    console: ConsoleSettings = field(default_factory=ConsoleSettings)
     model: Path | None = None
     weather: Path | None = None
     speed: float | None = None
     record_mb: int = 1024
     stay: bool = False
     seed: int = 0
-    tell: Callable[[list[Alert]], None] | None = None  # in place of standard output
+    print_alerts: Callable[[list[Alert]], None] | None = None  # in place of standard output
 
 
 def _for_a_while(logs: Iterator[Table]) -> Iterator[Table]:
@@ -68,24 +68,24 @@ def _for_a_while(logs: Iterator[Table]) -> Iterator[Table]:
             return
 
 
-def _watch_own_model(folder: Path) -> ModelWatch:
-    def watch() -> ModelWatch:
+def _own_model_reloader(folder: Path) -> ModelReloader:
+    def load() -> ModelReloader:
         folder.mkdir(exist_ok=True)
-        return ModelWatch(folder)
+        return ModelReloader(folder)
 
-    return read_or_discard(watch, partial(set_aside, folder))
+    return read_or_discard(load, partial(set_aside, folder))
 
 
 class _NewestModel:
     """The model that was given, or else the state folder's own; and from then on whichever of them changes."""
 
     def __init__(self, given: Path | None, own: Path, notes: dict[str, Any]) -> None:
-        self.given, self._own, self._notes = ModelWatch(given), _watch_own_model(own), notes
+        self.given, self._own, self._notes = ModelReloader(given), _own_model_reloader(own), notes
         replaced = self.given.model and self.given.model.id == notes.get("replaced_model")
         self.model = (self._own.model if replaced else None) or self.given.model or self._own.model
 
     def refresh(self) -> bool:
-        changed = [watch for watch in (self.given, self._own) if watch.refresh()]
+        changed = [each for each in (self.given, self._own) if each.refresh()]
         if changed:
             self.model, given = changed[-1].model, self.given.model
             self._notes["replaced_model"] = given.id if given and given is not self.model else None
@@ -102,7 +102,7 @@ class _Run:
         folder: StateFolder,
         console: ConsoleState,
         metrics: Metrics,
-        teller: Sink,
+        sender: Sink,
     ) -> None:
         self._folder, self._console, self._metrics = folder, console, metrics
         self._feeds, self._learns, self._is_live = sources.status, settings.record_mb > 0, bool(sources.live_names)
@@ -110,7 +110,7 @@ class _Run:
         sinks = [
             AlertSink(console.history.add),
             ConsoleSink(console),
-            teller,
+            sender,
             self._fit,
             ScoringMetrics(metrics, self._fit),
         ]
@@ -123,8 +123,8 @@ class _Run:
             used = "The model in use is kept" if self._loop.model else "The starter model is used"
             logger.warning("Not learning. %s, and the feed is recorded; to learn from it, %s", used, HOW_TO_INSTALL)
         elif not self._loop.model:
-            doing = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
-            logger.info("There is no model yet: %s. Meanwhile the starter is used.", doing)
+            meanwhile = "learning from the feed" if self._learns else "and nothing is recorded to learn one from"
+            logger.info("There is no model yet: %s. Meanwhile the starter is used.", meanwhile)
         weather = read_weather(settings.weather, settings.reading)
         self.picture = KeptPicture(settings.state, folder, sources.tally, sources.status, weather)
         self.replay = Replay(sources.files, folder)
@@ -145,7 +145,7 @@ class _Run:
         history, held, orphans = self._console.history, self._loop.open_episodes(self._folder), Orphans()
         lost = filter(None, (history.episode(name) for name in history.open_episode_ids() if name not in held))
         orphans.suspect([event for episode in lost for event in episode["events"][-1:]], {0: 0}, 1)
-        self._loop.tell(self._folder, orphans.closing_events(0, held))
+        self._loop.publish(self._folder, orphans.closing_events(0, held))
 
     def _delivered(self, logs: Iterable[Table], record: bool, logged: Sequence[float]) -> Iterator[Delivery]:
         for log in filter(len, logs):
@@ -208,7 +208,7 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
     with (
         locked(settings.state, "run"),
         closing(StateFolder(settings.state, settings.record_mb << 20, owner=True)) as folder,
-        keeping_watch(settings.watch, settings.state, metrics) as console,
+        serving_console(settings.console, settings.state, metrics) as console,
     ):
         console.policy = settings.policy
         console.storage.databases.append(folder.database)
@@ -220,10 +220,17 @@ def run_embedded(settings: RunSettings, stop: threading.Event) -> None:
 
         def raise_alerts(alerts: list[Alert]) -> None:
             console.history.add(alerts)
-            (settings.tell or printer.write_alerts)(alerts)
+            (settings.print_alerts or printer.write_alerts)(alerts)
 
         console.raise_alerts = raise_alerts
-        run = _Run(settings, sources, folder, console, metrics, AlertSink(settings.tell) if settings.tell else printer)
+        run = _Run(
+            settings,
+            sources,
+            folder,
+            console,
+            metrics,
+            AlertSink(settings.print_alerts) if settings.print_alerts else printer,
+        )
         with closing(run.retrainer), closing(run.picture):
             metrics.ready("engine")
             if not sources.files:  # a replay raises again what it had not stored

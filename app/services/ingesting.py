@@ -28,7 +28,7 @@ from wakeline.producers.sources import Sources
 from wakeline.producers.weather import Weather
 from wakeline.services.kafka_topics import ensure_topics, unreachable
 from wakeline.stream.log.feeds import FILES, recording_id
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 logger = logging.getLogger(__name__)
 
@@ -119,7 +119,7 @@ class Ingest:
                 logger.warning("The spool is full; what cannot wait is lost until there is room")
             self._check()
             if not (can_wait or time.monotonic() - self._refused_at < _FULL_PATIENCE_S) or stop.wait(0.2):
-                self._tally.dropped["spool full"] += int(np.count_nonzero(entry.messages["kind"] == POSITION))
+                self._tally.dropped["spool full"] += int(np.count_nonzero(entry.messages["kind"] == RowKind.POSITION))
                 return False
         if (
             len(entry.messages) or self._spool.bytes < self._spool.max_bytes // 2

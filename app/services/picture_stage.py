@@ -25,7 +25,7 @@ from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.monitoring.metrics import STALLED_S, Metrics
 from wakeline.producers.feed_status import FeedStatus
-from wakeline.producers.kafka.sending import STATUS_S, send_reports, tell_of_feeds
+from wakeline.producers.kafka.sending import STATUS_S, publish_feeds, send_reports
 from wakeline.producers.kafka.topic_source import last_row_numbers
 from wakeline.producers.messages import Chunk, Tally, blank_messages
 from wakeline.producers.sequencing.entries import decode_entries
@@ -65,7 +65,7 @@ class PictureStage:
     ) -> None:
         self._cluster, self._checkpoints, self._metrics = cluster, checkpoints, metrics
         self._tally, self._feeds, self._name = tally, feeds, secrets.token_hex(4)
-        self._key, self._told_at = TopicPartition(cluster.topic("messages"), 0), 0.0
+        self._key, self._published_at = TopicPartition(cluster.topic("messages"), 0), 0.0
         self._held: _Holding | None = None
         self._retake_at = np.inf
         self._producer, self._dead_letters = KafkaProducer(**cluster.producer()), TopicSink(cluster)
@@ -152,7 +152,7 @@ class PictureStage:
         if self._key in (consumer := self._member.consumer).assignment():
             self._metrics["picture_lag_records"].set(max(0, (consumer.highwater(self._key) or 0) - held.cursor.offset))
         if feeds := self._feeds.as_json():
-            tell_of_feeds(self._producer, self._cluster, self._name, feeds)
+            publish_feeds(self._producer, self._cluster, self._name, feeds)
 
     def _turn(self) -> None:
         records, now = poll_in_group(self._member.consumer, 200, _POLL_RECORDS).get(self._key), time.monotonic()
@@ -163,8 +163,8 @@ class PictureStage:
                 self._member.seek(self._key, offset)
             elif records:
                 self._take(held, records)
-            if now - self._told_at >= STATUS_S:
-                self._told_at = now
+            if now - self._published_at >= STATUS_S:
+                self._published_at = now
                 self._announce(held)
             if now >= held.store_at:
                 self._checkpoint(held)

@@ -8,7 +8,7 @@ from wakeline.base.toolkit.arrays import Table, only
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.producers.sequencing.sorting import SortedMessages
 from wakeline.stream.log.feeds import FILES, feed_id
-from wakeline.stream.log.records import END, POSITION, REPORT, end_marks
+from wakeline.stream.log.records import REPORT, RowKind, end_marks
 
 _SLICE_S = 900  # of event time: the console must see an alert while it still has the track that led to it
 
@@ -19,7 +19,7 @@ def _are_the_same(files: SortedMessages, notes: dict[str, Any], folder: StateFol
     # Version 1's digest was of rows in another layout, so its files are known by the last fix that it recorded.
     recorded = folder.last_recorded()
     fields = ["time", "mmsi", "lat", "lon"]
-    last = recorded[recorded["kind"] == POSITION][fields][-1:].tolist()
+    last = recorded[recorded["kind"] == RowKind.POSITION][fields][-1:].tolist()
     return any(fix in block[block["time"] == fix[0]][fields].tolist() for fix in last for block in files)
 
 
@@ -47,8 +47,8 @@ class Replay:
 
     def unplayed(self, log: Table) -> list[Table]:
         """The rows that are still to be scored, in slices. A chunk of a file never ends in the middle of an instant."""
-        log = only(log, (log["known"] > self.resume_from) | (log["kind"] == END))
+        log = only(log, (log["known"] > self.resume_from) | (log["kind"] == RowKind.END))
         if not len(log):
             return []
-        self._notes |= {"time": float(log["known"][-1]), "ended": bool(log["kind"][-1] == END)}
+        self._notes |= {"time": float(log["known"][-1]), "ended": bool(log["kind"][-1] == RowKind.END)}
         return np.split(log, np.flatnonzero(np.diff(log["known"] // _SLICE_S)) + 1)

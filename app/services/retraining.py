@@ -15,7 +15,7 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.store.state_folder import RECORDED_DAYS
 from wakeline.learning.libraries import can_train
 from wakeline.monitoring.metrics import Metrics
-from wakeline.stream.log.records import TICK
+from wakeline.stream.log.records import RowKind
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Retrainer:
 
     def hear(self, reports: Table) -> None:
         """Feeds that run side by side count once, and one that is silent not at all."""
-        if len(ticks := reports["time"][(reports["kind"] == TICK) & ~reports["doubtful"]]):
+        if len(ticks := reports["time"][(reports["kind"] == RowKind.TICK) & ~reports["doubtful"]]):
             last = self.notes["last_tick"] if self.notes["last_tick"] - ticks.max() < _ANOTHER_TIME_S else 0.0
             clock = np.maximum.accumulate(np.append(last, ticks))
             self.notes["heard_h"] += float(np.diff(clock)[np.diff(clock) <= _LONGEST_COUNTED_GAP_S].sum()) / 3600

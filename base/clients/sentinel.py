@@ -99,7 +99,7 @@ class Sentinels:
         causes = "".join(f"; {host}:{port}: {cause}" for (host, port), cause in self._failures.copy().items())
         raise redis.ConnectionError(f"the sentinels name no primary for {self._name!r}{causes}")
 
-    def watch(self, link: socket.socket, server: Address) -> None:
+    def monitor(self, link: socket.socket, server: Address) -> None:
         with self._changed:
             self._links[link] = server
 
@@ -125,7 +125,7 @@ class PrimaryConnection(redis.Connection):
         self.host, self.port = self._sentinels.current().primary
         made = super()._connect()
         self._link = made.dup()  # TLS takes the socket itself
-        self._sentinels.watch(self._link, (self.host, self.port))
+        self._sentinels.monitor(self._link, (self.host, self.port))
         return made
 
     def disconnect(self, *arguments: Any, **details: Any) -> None:

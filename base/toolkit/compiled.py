@@ -13,11 +13,18 @@ import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+from numba.extending import typeof_impl
 
+from wakeline.base.codes import Code, CodeType
 from wakeline.base.toolkit.compile_cache import KernelCache
 
 # A record that begins with another's fields may be taken for one, which is what is meant.
 warnings.filterwarnings("ignore", "(?s).*considered a subtype of", numba.NumbaExperimentalFeatureWarning)
+
+# Numba's own enumerations cannot be given to `max`, or stand in one expression with a row's field. So a `Code` is shown
+# to it as a module of integers.
+typeof_impl.register(CodeType, lambda codes, context: numba.types.Module(codes))
+typeof_impl.register(Code, lambda member, context: numba.int64)
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from wakeline.base.clients.kafka import Cluster
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.sinks.sink import Sink
 from wakeline.stream.alerts.cloud_events import ENDED, TYPES, digest
-from wakeline.stream.alerts.kinds import CLEARED
+from wakeline.stream.alerts.kinds import EpisodeChange
 from wakeline.stream.log.partitions import partition_of
 from wakeline.stream.output import Alert, Output
 
@@ -33,7 +33,7 @@ def standing_alerts(cluster: Cluster) -> list[Alert]:
                 with suppress(ValueError, LookupError, TypeError):
                     alert = json.loads(record.value)
                     if latest.get(episode := alert["data"]["episode"], alert):  # an event may come again after the end
-                        latest[episode] = None if alert["type"] == TYPES[CLEARED] else alert
+                        latest[episode] = None if alert["type"] == TYPES[EpisodeChange.CLEARED] else alert
     return list(filter(None, latest.values()))
 
 
@@ -46,7 +46,7 @@ def _closing_event(last: Alert) -> Alert:
     identity = digest(data["episode"], "rebuilt").hex()
     return last | {
         "id": identity,
-        "type": TYPES[CLEARED],
+        "type": TYPES[EpisodeChange.CLEARED],
         "data": data | {"summary": summary, "evidence": [], "news": ENDED},
     }
 
@@ -68,7 +68,7 @@ class Orphans(Sink):
     def write(self, reports: Table, output: Output) -> None:
         for suspects in self._suspects.values():
             for alert in output.alerts:
-                if alert["type"] == TYPES[CLEARED]:
+                if alert["type"] == TYPES[EpisodeChange.CLEARED]:
                     suspects.pop(alert["data"]["episode"], None)
 
     def forget(self, partition: int) -> None:

@@ -33,9 +33,9 @@ def known_episode(console: ConsoleState, episode: str) -> dict[str, Any]:
 async def _stream(
     console: ConsoleState, request: Request, sequence: int, closing: Callable[[], bool]
 ) -> AsyncIterator[str]:
-    revision, told = None, 0.0
+    revision, sent_at = None, 0.0
     while not closing():
-        has_news = revision != console.history.revision or time.monotonic() - told >= _STATUS_S
+        has_news = revision != console.history.revision or time.monotonic() - sent_at >= _STATUS_S
         if has_news and await request.state.refusal():  # signed out, or the token is revoked
             return
         if revision != console.history.revision:
@@ -44,8 +44,8 @@ async def _stream(
                 sequence = events[-1]["sequence"]
                 yield "".join(f"id: {event['sequence']}\nevent: alert\ndata: {event['body']}\n\n" for event in events)
             yield "event: change\ndata: {}\n\n"
-        if time.monotonic() - told >= _STATUS_S:
-            told = time.monotonic()
+        if time.monotonic() - sent_at >= _STATUS_S:
+            sent_at = time.monotonic()
             yield f"retry: 1000\nevent: status\ndata: {json.dumps(console.full_status())}\n\n"
         await asyncio.sleep(0.1)
 

@@ -16,10 +16,10 @@ from kafka.errors import KafkaError
 from wakeline.base.clients.kafka import CLOCKS_APART_MS, Cluster, TopicFacts
 from wakeline.consumers.cluster.scores import read_rivals, read_steps
 from wakeline.consumers.console.already_sent import AlreadySent
+from wakeline.consumers.console.feed_reports import FeedReports
 from wakeline.consumers.console.layers import decode_routes
 from wakeline.consumers.console.report_follower import ReportFollower
 from wakeline.consumers.console.state import ConsoleState
-from wakeline.consumers.console.told_feeds import ToldFeeds
 from wakeline.consumers.sinks.topics import TopicSink
 from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.consumers.store.sent_marks import Mark
@@ -49,7 +49,7 @@ class Follower:
         self._on_turn = on_turn
         self._cluster, self._store, self._console = cluster, store, console
         self._kept_ids = {cluster.topic(name): topics[name].id for name in _KEPT}
-        self._feeds = ToldFeeds()
+        self._feeds = FeedReports()
         self._layers_of: object = None
         self._checked = 0.0
         self._reports, console.raise_alerts = ReportFollower(cluster, console), self._publish

@@ -11,7 +11,7 @@ from wakeline.base.text import iso_time, name_text
 from wakeline.base.toolkit.arrays import Table, put, take
 from wakeline.base.vessel_classes import GROUP_OF, GROUPS
 from wakeline.consumers import fields
-from wakeline.stream.log.records import BEACON
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.output import STEP
 
 TRAIL_POINTS = 240
@@ -79,7 +79,7 @@ class Picture:
 
     def observe_beacons(self, reports: Table) -> None:
         """The engine makes no steps of a beacon, so its reports are shown as they are."""
-        beacons = take(reports, (reports["kind"] == BEACON) & np.isfinite(reports["lat"]))
+        beacons = take(reports, (reports["kind"] == RowKind.BEACON) & np.isfinite(reports["lat"]))
         steps = np.zeros(len(beacons), STEP)
         for name in ("mmsi", "time", "lat", "lon", "sog", "cog", "heading", "status", "name"):
             steps[name] = beacons[name]

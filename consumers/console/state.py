@@ -56,7 +56,7 @@ class ConsoleState:
         self.policy = Policy()  # of a cluster's, only what is muted and exempt
         self.raise_alerts: Callable[[list[Alert]], None] = history.add  # its own, which go where the engine's do
         self._history_days = history_days
-        self._watched = dict.fromkeys(history.open_episode_ids(), float("inf"))
+        self._tracked = dict.fromkeys(history.open_episode_ids(), float("inf"))
         self._round: list[str] = []
         self._round_at = self._kept_at = time.monotonic()
 
@@ -86,8 +86,8 @@ class ConsoleState:
             self.history.keep_track(name, self.track_of(episode))
 
     def _begin_round(self, now: float) -> None:
-        self._round, self._round_at = list(self._watched), now
-        self._watched = {episode: until for episode, until in self._watched.items() if until > now}
+        self._round, self._round_at = list(self._tracked), now
+        self._tracked = {episode: until for episode, until in self._tracked.items() if until > now}
         if self._history_days:
             moment = min(self.picture.now, time.time()) - self._history_days * 86400
             self.history.forget_before(moment)
@@ -98,7 +98,7 @@ class ConsoleState:
         now = time.monotonic()
         for alert in alerts:
             cleared = alert["type"].endswith("cleared")
-            self._watched[alert["data"]["episode"]] = now + _SETTLE_S if cleared else float("inf")
+            self._tracked[alert["data"]["episode"]] = now + _SETTLE_S if cleared else float("inf")
         for name in {alert["data"]["episode"] for alert in alerts}:
             self._keep_track(name)
         if not self._round and now - self._round_at > _KEEP_TRACKS_S:

@@ -108,9 +108,9 @@ def _printed(story: Story) -> Table:
         seconds(each["end"]) for each in story.activities if each["end"]
     ]
     after = np.searchsorted(story.points["time"], np.floor(moments), "right")
-    telling = np.unique(np.clip([after - 1, after], 0, count - 1)) if count else np.empty(0, int)
-    even = np.linspace(0, count - 1, min(count, max(0, _MOST_PRINTED - len(telling)))).astype(int)
-    return take(story.points, np.union1d(telling, even))
+    key_rows = np.unique(np.clip([after - 1, after], 0, count - 1)) if count else np.empty(0, int)
+    even = np.linspace(0, count - 1, min(count, max(0, _MOST_PRINTED - len(key_rows)))).astype(int)
+    return take(story.points, np.union1d(key_rows, even))
 
 
 def _attached(points: Table) -> str:

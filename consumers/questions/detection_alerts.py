@@ -9,7 +9,7 @@ from wakeline.consumers.fields import IDENTITY
 from wakeline.consumers.questions.detections import Findings
 from wakeline.consumers.results.wording import vessel_title
 from wakeline.stream.alerts.cloud_events import ENDED, TYPES, VERSION, digest, envelope
-from wakeline.stream.alerts.kinds import CLEARED, RAISED
+from wakeline.stream.alerts.kinds import EpisodeChange
 from wakeline.stream.alerts.phrases import Wording, measured, observed, whereabouts
 from wakeline.stream.behaviours.detected import DARK_VESSEL, NOT_SEEN
 from wakeline.stream.excuses.table import EXEMPT, MUTED
@@ -36,10 +36,10 @@ def _episode(kind: str, title: str, row: Mapping[str, Any], wording: Wording) ->
         **{"findings": [kind], "excused": [], "about": kind, "news": "found", "related": [], "other_mmsi": None},
         **{"score": None, "outside_model_area": False, "model": None},
     }
-    yield envelope(digest(episode, RAISED), TYPES[RAISED], mmsi, time, data)
+    yield envelope(digest(episode, EpisodeChange.RAISED), TYPES[EpisodeChange.RAISED], mmsi, time, data)
     closing = f"{title} was looked for once, so the {kind} alert is closed: this is no all-clear."
     data = data | {"summary": closing, "evidence": [], "findings": [], "news": ENDED}
-    yield envelope(digest(episode, CLEARED), TYPES[CLEARED], mmsi, time, data)
+    yield envelope(digest(episode, EpisodeChange.CLEARED), TYPES[EpisodeChange.CLEARED], mmsi, time, data)
 
 
 def _dark_words(row: Mapping[str, Any]) -> Wording:

@@ -17,8 +17,8 @@ Row = Mapping[str, Any]
 COLUMNS = ("mmsi", "name", "type", "length", "flag", "imo", "call_sign", "risk", "reasons")
 ALERT, CONFIRMED, GAP, MEETING, LISTED_PARTNER, NEW_IDENTITY, LISTED = 3, 6, 3, 1, 4, 3, 5
 MOST_ALIKE = 3  # or a launch that serves ships all day would come first
-_NOT_HER_DOING = ("distress", "gnss-interference", "dark-vessel")
-_TOLD_BY = {"gap": "gone-dark", "encounter": "rendezvous"}
+_NOT_HER_FAULT = ("distress", "gnss-interference", "dark-vessel")
+_ALERT_OF_ACTIVITY = {"gap": "gone-dark", "encounter": "rendezvous"}
 
 
 class _Reason(NamedTuple):
@@ -33,7 +33,7 @@ def _vessels_of(row: Row) -> list[int]:
 
 def _alert_reason(episode: Row, flagged: Collection[int]) -> _Reason | None:
     kind, grade = episode["kind"], SEVERITIES.index(episode["severity"])
-    if episode["verdict"] == "false" or kind in (*_NOT_HER_DOING, "watch-list"):
+    if episode["verdict"] == "false" or kind in (*_NOT_HER_FAULT, "watch-list"):
         return None
     if kind == "identity-change":
         changes = (f"{item['name']} from {item['normal']} to {item['seen']}" for item in episode["evidence"])
@@ -59,7 +59,7 @@ def _activity_reasons(activity: Row, listed: Collection[int]) -> Iterator[tuple[
 def _is_dismissed(activity: Row, false: Iterable[Row]) -> bool:
     """An officer has marked false the alert that told of it."""
     return any(
-        episode["kind"] == _TOLD_BY.get(activity["kind"])
+        episode["kind"] == _ALERT_OF_ACTIVITY.get(activity["kind"])
         and set(_vessels_of(episode)) == set(_vessels_of(activity))
         and episode["since"][:19] <= (activity["end"] or "9")[:19]
         and activity["start"][:19] <= (episode["cleared"] or "9")[:19]
@@ -112,10 +112,10 @@ def ranked(vessels: Mapping[int, Row], risk_of: Mapping[int, Row]) -> list[dict[
 
 def of_recording(tracks: Table, alerts: Iterable[Alert], activities: Iterable[CloudEvent]) -> list[dict[str, Any]]:
     """Every vessel, from the engine's output, on which no officer has given a verdict."""
-    told = sorted(
+    ordered = sorted(
         (alert for alert in alerts if not alert["type"].endswith("cleared")), key=lambda alert: alert["time"][:19]
     )
-    episodes = {alert["data"]["episode"]: alert["data"] | {"verdict": None} for alert in told}
+    episodes = {alert["data"]["episode"]: alert["data"] | {"verdict": None} for alert in ordered}
     done = {event["data"]["activity"]: event["data"] for event in activities}
     tracks = take(tracks, np.lexsort((-tracks["end"], tracks["mmsi"])))
     latest = take(tracks, np.unique(tracks["mmsi"], return_index=True)[1])

@@ -50,7 +50,7 @@ def episodes_of(records: Records, mmsi: int, since: float | None, until: float |
     ]
 
 
-def _is_worth_telling(episode: dict[str, Any]) -> bool:
+def _is_noteworthy(episode: dict[str, Any]) -> bool:
     return bool(episode["severity"] != "info" or episode["kind"] == "identity-change" or episode["verdict"])
 
 
@@ -86,8 +86,8 @@ def story_of(records: Records, mmsi: int, since: float | None = None, until: flo
         raise WakelineError(f"MMSI {mmsi} has no track in this traffic")
     points = records.tracks.points(mmsi, since or 0, 2**32 if until is None else until)
     activities = records.activities_of(mmsi, since, until)
-    told = filter(_is_worth_telling, episodes_of(records, mmsi, since, until))
-    episodes = [episode for each in told if (episode := records.history.episode(each["episode"]))]
+    noteworthy = filter(_is_noteworthy, episodes_of(records, mmsi, since, until))
+    episodes = [episode for each in noteworthy if (episode := records.history.episode(each["episode"]))]
     entries = [Entry(seconds(each["start"]), activity_sentence(each), each["lat"], each["lon"]) for each in activities]
     entries += [entry for episode in episodes for entry in _alert_entries(episode)]
     if len(points):

@@ -92,8 +92,8 @@ def write_alerts(file: IO[str], alerts: Iterable[Alert]) -> None:
     def feature(alert: Alert) -> tuple[Mapping[str, Any], str]:
         data, place = alert["data"], alert["data"]["position"]
         point = None if place["lat"] is None else {"type": "Point", "coordinates": [place["lon"], place["lat"]]}
-        told = {"time": alert["time"], "change": alert["type"].rpartition(".")[2]}
-        return told | {name: data[name] for name in _ALERT_FIELDS} | data["vessel"], json.dumps(point)
+        change = {"time": alert["time"], "change": alert["type"].rpartition(".")[2]}
+        return change | {name: data[name] for name in _ALERT_FIELDS} | data["vessel"], json.dumps(point)
 
     _write(file, map(feature, alerts))
 

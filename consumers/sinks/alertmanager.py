@@ -48,8 +48,8 @@ class Alertmanager(Forwarder):
             self._send([data], 4 * _RESEND_S)
         if alert["type"] != "wakeline.alert.raised" and (episode := self.history.episode(data["episode"])):
             # Kind and severity are labels, so under its earlier ones the episode is another alert, which must end.
-            told = (event["data"] for event in episode["events"] if event["time"] <= alert["time"])
-            ended = [each for each in told if not stands or _labels(each) != _labels(data)]
+            so_far = (event["data"] for event in episode["events"] if event["time"] <= alert["time"])
+            ended = [each for each in so_far if not stands or _labels(each) != _labels(data)]
             if ended := list(filter(self.selection.takes, ended)):
                 self._send(ended, 0)
 

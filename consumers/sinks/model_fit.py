@@ -23,7 +23,7 @@ _SAMPLE_SIZE = 2000
 _REWIND_WINDOWS = 144  # steps this much older than the open window are another period, not stragglers
 
 
-class FitWatch:
+class FitMonitor:
     """ADWIN keeps the windows since the traffic last changed; the model is outdated if it fits those badly.
 
     ADWIN assumes independent samples, so it is given the averages of windows and never single steps.
@@ -92,18 +92,18 @@ class ModelFit(Sink):
 
     def use_model(self, model: Model | None) -> None:
         self._model = model
-        self._watch: FitWatch | None = None  # until the first steps, as the first one takes a while to make
+        self._monitor: FitMonitor | None = None  # until the first steps, as the first one takes a while to make
 
     @property
     def outdated(self) -> bool:
-        return self._watch is not None and self._watch.outdated
+        return self._monitor is not None and self._monitor.outdated
 
     @property
     def misfit_share(self) -> float:
-        return self._watch.misfit_share if self._watch else 0.0
+        return self._monitor.misfit_share if self._monitor else 0.0
 
     def quantiles(self) -> dict[float, float]:
-        return self._watch.quantiles() if self._watch else {}
+        return self._monitor.quantiles() if self._monitor else {}
 
     def status(self) -> dict[str, Any] | None:
         """As `/api/status` gives it."""
@@ -112,9 +112,9 @@ class ModelFit(Sink):
 
     def write(self, reports: Table, output: Output) -> None:
         if self._model and len(output.steps):
-            self._watch = self._watch or FitWatch()
+            self._monitor = self._monitor or FitMonitor()
             was_outdated = self.outdated
-            self._watch.observe(output.steps)
+            self._monitor.observe(output.steps)
             if self.outdated and not was_outdated:
                 logger.warning(
                     "The model no longer fits: %.0f%% of moving traffic is strange to it or outside its area.",

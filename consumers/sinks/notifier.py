@@ -50,22 +50,22 @@ class Notifier(Forwarder):
             raise WakelineError("an address for --notify is not one that Apprise can use; docs/outputs.md has examples")
         return f"by {self._apprise[0].service_name}"  # what stands for its host may be a token
 
-    def _is_worth_telling(self, alert: Alert) -> bool:
+    def _is_noteworthy(self, alert: Alert) -> bool:
         """More of the same is told only now and then, but a first position always is."""
         if alert["data"].get("news") != "more" or not (episode := self.history.episode(alert["data"]["episode"])):
             return True
-        told_at, was_placed = float("-inf"), False
+        sent_at, was_placed = float("-inf"), False
         for event in (each for each in episode["events"] if self.selection.takes(each["data"])):
             moment, data = datetime.fromisoformat(event["time"]).timestamp(), event["data"]
             is_placed = data["position"]["lat"] is not None
-            is_told = data.get("news") != "more" or moment - told_at >= _MORE_EVERY_S or is_placed > was_placed
+            is_due = data.get("news") != "more" or moment - sent_at >= _MORE_EVERY_S or is_placed > was_placed
             if event["id"] == alert["id"]:
-                return is_told
-            told_at, was_placed = moment if is_told else told_at, was_placed or is_placed
+                return is_due
+            sent_at, was_placed = moment if is_due else sent_at, was_placed or is_placed
         return True
 
     def deliver(self, alert: Alert) -> None:
-        if not self._is_worth_telling(alert):
+        if not self._is_noteworthy(alert):
             return
         title, text, tone = message_of(alert)
         if not (result := self._apprise.notify(text, title, tone, body_format="text")):

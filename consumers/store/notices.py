@@ -10,7 +10,7 @@ from wakeline.base.text import iso_time, name_text
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.database import Database
-from wakeline.stream.log.records import AID, MAYDAY, REMARK
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.log.texts import text_in
 
 TABLES = """
@@ -52,12 +52,14 @@ class Notices:
 
     def hear(self, reports: Table) -> None:
         """Takes rows of the log, of any kind."""
-        if not len(notices := take(reports, (reports["kind"] >= AID) & (reports["kind"] <= REMARK))):
+        if not len(notices := take(reports, (reports["kind"] >= RowKind.AID) & (reports["kind"] <= RowKind.REMARK))):
             return
-        aids, texts = (take(notices, rows) for rows in (notices["kind"] == AID, notices["kind"] != AID))
+        aids, texts = (take(notices, rows) for rows in (notices["kind"] == RowKind.AID, notices["kind"] != RowKind.AID))
         aid_rows = [(*row[:4], name_text(row[4]), *row[5:]) for row in aids[_AID_COLUMNS].tolist()]
         sent = texts[["mmsi", "time", "kind", "name", "call_sign", "destination"]].tolist()
-        text_rows = [(mmsi, at, text, kind == MAYDAY) for mmsi, at, kind, *parts in sent if (text := text_in(*parts))]
+        text_rows = [
+            (mmsi, at, text, kind == RowKind.MAYDAY) for mmsi, at, kind, *parts in sent if (text := text_in(*parts))
+        ]
 
         def write(database: sqlite3.Connection) -> None:
             database.executemany(_NOTE_AID, aid_rows)

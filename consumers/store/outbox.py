@@ -67,8 +67,10 @@ class Outbox:
             return
         if alert["type"].endswith("cleared"):
             unsent = run(f"DELETE FROM {_BY_EPISODE} WHERE {_OF_EPISODE} AND state = 'silenced' RETURNING sequence")
-            told = run("SELECT sequence, body FROM events WHERE episode = :episode ORDER BY sequence") if unsent else []
-            first = next((row["sequence"] for row in told if self._takes(json.loads(row["body"])["data"])), None)
+            stored = (
+                run("SELECT sequence, body FROM events WHERE episode = :episode ORDER BY sequence") if unsent else []
+            )
+            first = next((row["sequence"] for row in stored if self._takes(json.loads(row["body"])["data"])), None)
             if first in (row["sequence"] for row in unsent):
                 return
         elif not event["silenced"]:

@@ -17,18 +17,18 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import iso_time, name_text, number_in, squashed
 from wakeline.base.toolkit.arrays import Table, joined, take
-from wakeline.base.vessel_classes import SMALL, size_of
+from wakeline.base.vessel_classes import Size, size_of
 from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store import legs, notices
 from wakeline.consumers.store.damage import DamagedError
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.legs import FIX, LEG, POINT
-from wakeline.stream.core.state import SECOND
+from wakeline.stream.core.state import Doubt
 from wakeline.stream.countries import state_name
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
-from wakeline.stream.log.records import BEACON, POSITION, REPORT, SHIP
+from wakeline.stream.log.records import REPORT, Craft, RowKind
 from wakeline.stream.output import Rival
 from wakeline.stream.vessels import flag_of, vessel_facts
 
@@ -81,7 +81,7 @@ _SEARCH = """SELECT * FROM vessels
     ORDER BY :text IN (squashed(name), squashed(call_sign)) OR (:digits <> '' AND 0 + :digits IN (mmsi, imo)) DESC,
         instr(squashed(name), :text) = 1 DESC, time DESC LIMIT :limit"""
 _MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
-    AND craft = {SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
+    AND craft = {Craft.SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
     ORDER BY time DESC LIMIT :limit"""
 _ACROSS = """((east >= :west AND west <= :east) OR east - 360 >= :west OR west + 360 <= :east
     OR east - west > 180)"""  # the last has crossed 180 degrees
@@ -153,7 +153,7 @@ def _vessel(row: tuple[Any, ...]) -> dict[str, Any]:
 
 
 def _may_be_large(row: tuple[Any, ...]) -> bool:
-    return size_of(row[_COLUMNS.index("ship_type")], row[_COLUMNS.index("length")]) != SMALL
+    return size_of(row[_COLUMNS.index("ship_type")], row[_COLUMNS.index("length")]) != Size.SMALL
 
 
 def _table(content: object, dtype: np.dtype) -> Table:
@@ -198,7 +198,7 @@ class Tracks:
     def gather(self, reports: Table) -> None:
         """Takes rows of the log, of any kind. The same thread then calls `store`, which writes each vessel once."""
         kinds = reports["kind"]
-        rows = np.flatnonzero(((kinds == POSITION) | (kinds == BEACON)) & ~reports["displaced"])
+        rows = np.flatnonzero(((kinds == RowKind.POSITION) | (kinds == RowKind.BEACON)) & ~reports["displaced"])
         if not len(rows):
             return
         rows = rows[np.argsort(reports["time"][rows], kind="stable")]
@@ -333,7 +333,7 @@ class Tracks:
     def _believed(self, fixes: Table, since: float, until: float) -> Table:
         """In order of vessel and time, each once, and without those in doubt."""
         statement = f"""SELECT time, lat FROM rivals WHERE mmsi IN (SELECT value FROM json_each(?))
-            AND time BETWEEN ? AND ? AND doubt <> {SECOND}"""
+            AND time BETWEEN ? AND ? AND doubt <> {Doubt.SECOND}"""
         fixes = legs.by_vessel(fixes)
         rows = self._ask(statement, (json.dumps(fixes["mmsi"][legs.last_rows(fixes)].tolist()), since, until + 1))
         doubted = np.isin(_fix_keys(fixes["point"]), _fix_keys(np.array(rows, [("time", "f8"), ("lat", "f8")])))

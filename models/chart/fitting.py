@@ -10,10 +10,10 @@ import pandas as pd
 
 from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.chart import marks
 from wakeline.models.chart.drawing import Lanes, around, cells_at, drawn, subdivided
-from wakeline.models.chart.marks import AREA, BLOCK, DISTRICT, SPOT, Chart, cell_centres, offsets_within
+from wakeline.models.chart.marks import Chart, ChartLevel, cell_centres, offsets_within
 
 Inland = Callable[[Table, Table, float], Table]  # which latitudes and longitudes lie so many degrees inland
 
@@ -39,9 +39,9 @@ def _described(minutes: Table) -> pd.DataFrame:
             for name in ("mmsi", "time", "sog", "cog", "close_pass", "at_berth", "at_anchor", "shore_m")
         }
     )
-    large = minutes["size"] == LARGE
+    large = minutes["size"] == Size.LARGE
     frame["large"], frame["stopped"], frame["passing"] = large, frame.sog < STOPPED_KN, frame.sog > STEAMING_KN
-    for level in (AREA, DISTRICT, BLOCK, SPOT):
+    for level in (ChartLevel.AREA, ChartLevel.DISTRICT, ChartLevel.BLOCK, ChartLevel.SPOT):
         frame[level] = cells_at(level, minutes["lat"], minutes["lon"])
     # A visit is a passage and the stop that ends it.
     passing = frame.passing.where(frame.stopped | frame.passing).astype(float).ffill()
@@ -91,8 +91,8 @@ def _with_at_least(vessels: int, rows: pd.DataFrame, level: int) -> Table:
 
 
 def _passed_through(vessels: pd.DataFrame) -> Table:
-    passed = _count(vessels[vessels.passing], DISTRICT, "mmsi")
-    stopped = _count(vessels[vessels.stopped], DISTRICT, "mmsi").reindex(passed.index, fill_value=0)
+    passed = _count(vessels[vessels.passing], ChartLevel.DISTRICT, "mmsi")
+    stopped = _count(vessels[vessels.stopped], ChartLevel.DISTRICT, "mmsi").reindex(passed.index, fill_value=0)
     return passed.index[(passed >= KNOWN_WATERS_VESSELS) & (stopped <= _SELDOM * passed)].to_numpy(np.int64)
 
 
@@ -100,21 +100,23 @@ def _lanes(ships: pd.DataFrame) -> Lanes:
     """Cells around which nearly every passage of a ship has one course. A channel's sides are too close for it."""
     radians = np.radians(ships.cog)
     ships = ships.assign(east=np.sin(radians), north=np.cos(radians)).dropna(subset="cog")
-    own = ships.groupby([SPOT, "mmsi", "visit"], as_index=False)[["east", "north", "time"]].mean()
-    near = _spread(own, SPOT, 1).groupby([SPOT, "mmsi", "visit"], as_index=False).mean()
-    sums = near.groupby(SPOT)[["east", "north"]].transform("sum")
+    own = ships.groupby([ChartLevel.SPOT, "mmsi", "visit"], as_index=False)[["east", "north", "time"]].mean()
+    near = _spread(own, ChartLevel.SPOT, 1).groupby([ChartLevel.SPOT, "mmsi", "visit"], as_index=False).mean()
+    sums = near.groupby(ChartLevel.SPOT)[["east", "north"]].transform("sum")
     near["course"] = np.degrees(np.arctan2(sums.east, sums.north))
     near["along"] = np.cos(np.arctan2(near.east, near.north) - np.radians(near.course)) > np.cos(
         np.radians(_LANE_DEGREES)
     )
     cells = (
         near[near.along]
-        .groupby(SPOT)
+        .groupby(ChartLevel.SPOT)
         .agg(ships=("mmsi", "nunique"), course=("course", "first"), first=("time", "min"), last=("time", "max"))
     )
-    share = near.groupby(SPOT).along.mean().reindex(cells.index)
+    share = near.groupby(ChartLevel.SPOT).along.mean().reindex(cells.index)
     lasting = cells["last"] - cells["first"] >= _LANE_HOURS * 3600
-    cells = cells[(cells.ships >= LANE_SHIPS) & (share >= LANE_SHARE) & lasting & cells.index.isin(own[SPOT])]
+    cells = cells[
+        (cells.ships >= LANE_SHIPS) & (share >= LANE_SHARE) & lasting & cells.index.isin(own[ChartLevel.SPOT])
+    ]
     return Lanes(cells.index.to_numpy(np.int64), cells.course.to_numpy(), cells.ships.to_numpy())
 
 
@@ -128,35 +130,39 @@ def _well_heard(ships: pd.DataFrame) -> Table:
     """A ship is lost where its minutes break off under way, as at the edge of the feed's reach."""
     breaks_off = (ships.mmsi.diff(-1) != 0) | (-ships.time.diff(-1) >= _LOST_S)
     lost = ships[breaks_off & ships.passing & (ships.time < ships.time.max() - _LOST_S)]
-    passages = _count(ships[ships.passing], DISTRICT, "visit")
-    losses = _count(lost, DISTRICT, "visit").reindex(passages.index, fill_value=0)
-    times = ships[ships.passing].groupby(DISTRICT).time
+    passages = _count(ships[ships.passing], ChartLevel.DISTRICT, "visit")
+    losses = _count(lost, ChartLevel.DISTRICT, "visit").reindex(passages.index, fill_value=0)
+    times = ships[ships.passing].groupby(ChartLevel.DISTRICT).time
     is_usual = (passages >= _HEARD_PASSAGES) & (times.max() - times.min() >= _HEARD_OVER_S)
     return passages.index[is_usual & (losses <= _LOST_SHARE * passages)].to_numpy(np.int64)
 
 
 def _untravelled_land(frame: pd.DataFrame, inland: Inland) -> Table:
     """Rivers and canals are land to a shoreline, so only cells that no vessel came near count."""
-    blocks = subdivided(around(_with_at_least(_LAND_VESSELS, frame, AREA)), AREA, BLOCK)
-    return np.setdiff1d(blocks[inland(*cell_centres(blocks), _INLAND_DEGREES)], around(frame[BLOCK].to_numpy()))
+    blocks = subdivided(
+        around(_with_at_least(_LAND_VESSELS, frame, ChartLevel.AREA)), ChartLevel.AREA, ChartLevel.BLOCK
+    )
+    return np.setdiff1d(
+        blocks[inland(*cell_centres(blocks), _INLAND_DEGREES)], around(frame[ChartLevel.BLOCK].to_numpy())
+    )
 
 
 def fit_chart(minutes: Table, inland: Inland) -> Chart:
     frame = _described(minutes)
     ships, stopped, passing = frame[frame.large], frame[frame.stopped], frame[frame.passing]
-    berths = _where_usual(frame[frame.at_berth], passing[:0], SPOT, 0, 0)
-    anchorages = _where_stopping(frame[frame.at_anchor], passing, SPOT, _BOAT_REACH)
+    berths = _where_usual(frame[frame.at_berth], passing[:0], ChartLevel.SPOT, 0, 0)
+    anchorages = _where_stopping(frame[frame.at_anchor], passing, ChartLevel.SPOT, _BOAT_REACH)
     marked = {
         marks.BERTH: berths,
         marks.ANCHORAGE: np.setdiff1d(anchorages, berths),
-        marks.VISITED: frame[AREA].unique(),
+        marks.VISITED: frame[ChartLevel.AREA].unique(),
         marks.SHIPS_PASS: _passed_through(ships),
         marks.BOATS_PASS: _passed_through(frame),
-        marks.CLOSE_PASSES: _where_usual(frame[frame.close_pass], passing, BLOCK, 1, _CLOSE_SHARE),
+        marks.CLOSE_PASSES: _where_usual(frame[frame.close_pass], passing, ChartLevel.BLOCK, 1, _CLOSE_SHARE),
         marks.WELL_HEARD: _well_heard(ships),
         marks.LAND: _untravelled_land(frame, inland),
-        marks.SHIPS_STOP: _where_stopping(ships[ships.stopped], ships[ships.passing], SPOT, _SHIP_REACH),
-        marks.SHIPS_WAIT: _where_stopping(_lying_off(ships), ships[ships.passing], DISTRICT, 2),
-        marks.BOATS_STOP: _where_stopping(stopped, passing, SPOT, _BOAT_REACH),
+        marks.SHIPS_STOP: _where_stopping(ships[ships.stopped], ships[ships.passing], ChartLevel.SPOT, _SHIP_REACH),
+        marks.SHIPS_WAIT: _where_stopping(_lying_off(ships), ships[ships.passing], ChartLevel.DISTRICT, 2),
+        marks.BOATS_STOP: _where_stopping(stopped, passing, ChartLevel.SPOT, _BOAT_REACH),
     }
     return drawn(marked, _lanes(ships[ships.passing]))

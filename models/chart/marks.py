@@ -5,12 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, u2
 
 CELL_DEGREES = np.array([0.32, 0.08, 0.02, 0.01])
-AREA, DISTRICT, BLOCK, SPOT = range(len(CELL_DEGREES))
+
+
+class ChartLevel(Code):
+    AREA = 0
+    DISTRICT = 1
+    BLOCK = 2
+    SPOT = 3
+
+
 NO_CELL = -1
 _LEVEL_SHIFT, _ROW_SHIFT = 48, 24
 _SOUTH, _WEST = -96, -192  # whole numbers of every cell, and beyond any neighbour of a real one
@@ -21,13 +30,13 @@ class Mark(NamedTuple):
     level: int
 
 
-VISITED = Mark(1, AREA)
-SHIPS_PASS, BOATS_PASS = Mark(2, DISTRICT), Mark(4, DISTRICT)  # many have, and hardly any stopped
-CLOSE_PASSES, LAND = Mark(8, BLOCK), Mark(16, BLOCK)
-SHIPS_STOP, BOATS_STOP, ONE_WAY = Mark(32, SPOT), Mark(64, SPOT), Mark(128, SPOT)
-BERTH, ANCHORAGE = Mark(256, SPOT), Mark(512, SPOT)  # no cell is both
-SHIPS_WAIT = Mark(2048, DISTRICT)  # several have lain stopped at sea hereabouts. Bit 1024 has been used
-WELL_HEARD = Mark(4096, DISTRICT)  # ships that pass are hardly ever lost
+VISITED = Mark(1, ChartLevel.AREA)
+SHIPS_PASS, BOATS_PASS = Mark(2, ChartLevel.DISTRICT), Mark(4, ChartLevel.DISTRICT)  # many have, and hardly any stopped
+CLOSE_PASSES, LAND = Mark(8, ChartLevel.BLOCK), Mark(16, ChartLevel.BLOCK)
+SHIPS_STOP, BOATS_STOP, ONE_WAY = Mark(32, ChartLevel.SPOT), Mark(64, ChartLevel.SPOT), Mark(128, ChartLevel.SPOT)
+BERTH, ANCHORAGE = Mark(256, ChartLevel.SPOT), Mark(512, ChartLevel.SPOT)  # no cell is both
+SHIPS_WAIT = Mark(2048, ChartLevel.DISTRICT)  # several have lain stopped at sea hereabouts. Bit 1024 has been used
+WELL_HEARD = Mark(4096, ChartLevel.DISTRICT)  # ships that pass are hardly ever lost
 
 
 class Cell(Record):

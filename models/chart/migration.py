@@ -7,7 +7,7 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.chart import marks
 from wakeline.models.chart.drawing import Lanes, drawn, subdivided
-from wakeline.models.chart.marks import BLOCK, DISTRICT, SPOT, Chart
+from wakeline.models.chart.marks import Chart, ChartLevel
 
 # A key was today's, with its column shifted up by a bit that meant "large ships". A row of values had these columns.
 _VISITED, _STOPS, _CLOSE_PASSES, _LAND = 1, 2, 4, 8
@@ -25,9 +25,9 @@ def chart_of_version_1(arrays: Mapping[str, Table]) -> Chart:
     def with_mark(bit: int) -> Table:
         return _keys(arrays["places.mark_keys"][arrays["places.marks"] & bit != 0])
 
-    keys, stops = arrays["places.keys"], subdivided(with_mark(_STOPS), BLOCK, SPOT)
+    keys, stops = arrays["places.keys"], subdivided(with_mark(_STOPS), ChartLevel.BLOCK, ChartLevel.SPOT)
     vessels = arrays["places.values"][: len(keys), _DISTRICT_VESSELS]
-    known = keys[(keys >> _LEVEL_SHIFT == DISTRICT) & (vessels >= _KNOWN_WATERS_VESSELS)]
+    known = keys[(keys >> _LEVEL_SHIFT == ChartLevel.DISTRICT) & (vessels >= _KNOWN_WATERS_VESSELS)]
     marked = {
         marks.VISITED: with_mark(_VISITED),
         marks.SHIPS_PASS: _keys(known[known & 1 == 1]),

@@ -11,13 +11,12 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4
 from wakeline.base.vessel_classes import GROUP_OF, role_of
-from wakeline.models.dbn import variables
-from wakeline.models.dbn.variables import CONDUCT, LAG_MINUTES, STEP_INDEX
-from wakeline.models.history import HALF_HOUR, History, habit
+from wakeline.models.dbn.variables import CONDUCT, LAG_MINUTES, STEP_INDEX, PlaceKind
+from wakeline.models.history import History, TimeSpan, habit
 from wakeline.models.minute import Minute
 from wakeline.models.network.tables import Layout, variable_bits
 from wakeline.models.network.variables import WEATHER
-from wakeline.models.places.grid import AREA, BLOCK
+from wakeline.models.places.grid import GridLevel
 from wakeline.models.places.traffic import Place, direction_share
 
 _CONDUCT_COUNT, _TYPE = len(CONDUCT), STEP_INDEX["type"]
@@ -57,25 +56,25 @@ class Situation(StepValues):
 @compiled
 def _kind_of(place: Place) -> int:
     if place.stopped > 0.2:
-        return variables.STOPPING_PLACE
+        return PlaceKind.STOPPING_PLACE
     if place.slowed > 0.1 or place.turning > 1.0:
-        return variables.MANOEUVRING_AREA
+        return PlaceKind.MANOEUVRING_AREA
     along, against = direction_share(place, place.lane), direction_share(place, compass(place.lane + 180))
     if along + against < 0.4:
-        return variables.OPEN_WATER
-    return variables.ONE_WAY if against < along / 8 else variables.TWO_WAY
+        return PlaceKind.OPEN_WATER
+    return PlaceKind.ONE_WAY if against < along / 8 else PlaceKind.TWO_WAY
 
 
 @compiled
 def describe_minute(values: Situation, minute: Minute, history: History, place: Place) -> None:
     """The variables that change only with the minute."""
-    earlier, known = habit(history, LAG_MINUTES), place.vessels[AREA] > 0
-    values.turning, values.braking = history.spans[HALF_HOUR].turning, history.hardest_braking
+    earlier, known = habit(history, LAG_MINUTES), place.vessels[GridLevel.AREA] > 0
+    values.turning, values.braking = history.spans[TimeSpan.HALF_HOUR].turning, history.hardest_braking
     settled = history.minutes > LAG_MINUTES // 2
     values.earlier_speed = earlier.speed
     values.earlier_turning = earlier.turning if settled else np.nan
     values.earlier_unsteadiness = earlier.unsteadiness if settled else np.nan
-    values.travelled = place.vessels[BLOCK] if known else np.nan
+    values.travelled = place.vessels[GridLevel.BLOCK] if known else np.nan
     steering = known and minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog)
     values.course_share = 100 * direction_share(place, minute.cog) if steering else np.nan
     values.scatter, values.role = min(2, minute.scattered_legs // 3), role_of(minute.ship_type, minute.size)

@@ -2,11 +2,21 @@
 
 from dataclasses import replace
 
+from wakeline.base.codes import Code
 from wakeline.base.vessel_classes import ROLES
 from wakeline.models.network.variables import LENGTH, TYPE, WEATHER, Variable
 
 PLACE_KINDS = ("one-way lane", "two-way lane", "open water", "manoeuvring area", "stopping place")
-ONE_WAY, TWO_WAY, OPEN_WATER, MANOEUVRING_AREA, STOPPING_PLACE = range(len(PLACE_KINDS))
+
+
+class PlaceKind(Code):
+    ONE_WAY = 0
+    TWO_WAY = 1
+    OPEN_WATER = 2
+    MANOEUVRING_AREA = 3
+    STOPPING_PLACE = 4
+
+
 LAG_MINUTES = 60
 
 # Ordinary values share a state or two, so that they add no noise to a score.

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.seamanship import NO_STATUS, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.vessel_classes import LARGE, UNSIZED
+from wakeline.base.vessel_classes import Size
 from wakeline.models.sea.surroundings import OFFSHORE_M
 
 Random = np.random.Generator
@@ -19,7 +20,16 @@ _LEAD_MINUTES = 150
 _SHORTEST, _LONGEST = 20, 80
 _SPARSE_SHARE, _BARE_SHARE = 0.12, 0.08
 _LEAST_KN = 3.0
-_SLOWER, _FASTER, _SHIFTED, _TURNED, _SLOWER_AND_SHIFTED = range(5)
+
+
+class _Disturbance(Code):
+    SLOWER = 0
+    FASTER = 1
+    SHIFTED = 2
+    TURNED = 3
+    SLOWER_AND_SHIFTED = 4
+
+
 _SHARES = (0.25, 0.12, 0.28, 0.15, 0.2)
 _SHOWING_SHARE, _SHOWING_KN, _SHOWING_DEGREES = 0.22, 1.0, 22.0
 
@@ -48,15 +58,15 @@ def _changes(random: Random, count: int) -> tuple[Table, Table]:
     """The factor on the speed, and the degrees added to the course."""
     factor, degrees, shape = np.ones(count), np.zeros(count), _shape(random, count)
     way = random.choice(len(_SHARES), p=_SHARES)
-    if way in (_SLOWER, _SLOWER_AND_SHIFTED):
+    if way in (_Disturbance.SLOWER, _Disturbance.SLOWER_AND_SHIFTED):
         factor = np.exp(-np.abs(shape) * _between(random, 0.35, 3.5))
-    if way == _FASTER:
+    if way == _Disturbance.FASTER:
         factor = np.exp(np.abs(shape) * _between(random, 0.35, 0.9))
-    if way == _SHIFTED:
+    if way == _Disturbance.SHIFTED:
         degrees = shape * _between(random, 30, 180)
-    if way == _SLOWER_AND_SHIFTED:
+    if way == _Disturbance.SLOWER_AND_SHIFTED:
         degrees = _shape(random, count) * _between(random, 4, 120)
-    if way == _TURNED:
+    if way == _Disturbance.TURNED:
         degrees = np.cumsum(shape) * _between(random, 3, 30)
     return factor, degrees
 
@@ -89,7 +99,9 @@ def _thin(stretch: Table, every: int) -> None:
 def _blank(stretch: Table) -> None:
     """As if it had sent no static data and no status, and its conduct had shown its size only if it is large."""
     stretch["ship_type"], stretch["length"], stretch["status"] = 0, 0, NO_STATUS
-    stretch["size"] = np.where((stretch["size"] == LARGE) & (stretch["shore_m"] > OFFSHORE_M), LARGE, UNSIZED)
+    stretch["size"] = np.where(
+        (stretch["size"] == Size.LARGE) & (stretch["shore_m"] > OFFSHORE_M), Size.LARGE, Size.UNKNOWN
+    )
 
 
 def _shows(copy: Table, original: Table) -> Table:

@@ -13,8 +13,8 @@ from wakeline.base.toolkit.records import Record, f4
 from wakeline.base.vessel_classes import ROLES, role_of
 from wakeline.models.history import SPANS, Averages, History, habit, steerage
 from wakeline.models.minute import Minute
-from wakeline.models.places.grid import AREA, BERTH, BLOCK, LEVELS
-from wakeline.models.places.traffic import AROUND, NEAR, Place, direction_share, speed_share, speed_spread
+from wakeline.models.places.grid import LEVELS, GridLevel
+from wakeline.models.places.traffic import Place, StopReach, direction_share, speed_share, speed_spread
 from wakeline.models.sea.surroundings import OFFSHORE_M
 
 _HABIT_MINUTES = np.array([10, 25, 60])
@@ -142,20 +142,23 @@ def describe_motion(out: Features, minute: Minute, history: History) -> None:
 
 @compiled
 def describe_place(out: Features, minute: Minute, place: Place) -> None:
-    known, spread = place.vessels[AREA] > 0, speed_spread(place)
+    known, spread = place.vessels[GridLevel.AREA] > 0, speed_spread(place)
     for level in range(LEVELS):
         out.vessels[level] = squashed(place.vessels[level], 8.0)
     out.place_speed, out.place_spread = place.speed / 3, spread * known
     out.place_stopped, out.place_turning = squashed(place.stopped, 0.05), squashed(place.turning, 0.4)
     out.place_slowed, out.place_hastened = squashed(place.slowed, 0.05), squashed(place.hastened, 0.05)
     out.place_order = direction_share(place, place.lane)
-    out.stops_near, out.stops_around = squashed(place.stops[NEAR], 4.0), squashed(place.stops[AROUND], 8.0)
+    out.stops_near, out.stops_around = (
+        squashed(place.stops[StopReach.NEAR], 4.0),
+        squashed(place.stops[StopReach.AROUND], 8.0),
+    )
     excess = (math.log1p(minute.sog) - place.speed) / spread
     out.speed_excess = excess / (2 + abs(excess)) * known
     out.fit.speed_rarity = (1 - squashed(speed_share(place, minute.sog), 0.05)) * known
     steering = known and minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog)
     out.fit.course_rarity = 1 - squashed(direction_share(place, minute.cog), 0.05) if steering else 0.0
-    out.fit.travelled = (out.vessels[BERTH] + out.vessels[BLOCK]) / 2
+    out.fit.travelled = (out.vessels[GridLevel.BERTH] + out.vessels[GridLevel.BLOCK]) / 2
 
 
 @compiled

@@ -2,16 +2,24 @@
 
 import numpy as np
 
-from wakeline.base.seamanship import CROWD, RESTRICTED
+from wakeline.base.codes import Code
+from wakeline.base.seamanship import CROWD, NavStatus
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4
-from wakeline.base.vessel_classes import AS_FERRY, AS_SHIP, AS_YACHT, role_of
+from wakeline.base.vessel_classes import Role, role_of
 from wakeline.models.minute import Minute
-from wakeline.models.places.grid import AREA, DISTRICT
-from wakeline.models.places.traffic import AROUND, Place
+from wakeline.models.places.grid import GridLevel
+from wakeline.models.places.traffic import Place, StopReach
 
 EPISODE_HOLD_S = 1800.0
-MINOR, MAJOR = range(CONSEQUENCES := 2)
+
+
+class Consequence(Code):
+    MINOR = 0
+    MAJOR = 1
+
+
+CONSEQUENCES = len(Consequence)
 SLIGHT = CONSEQUENCES  # has no threshold of its own, and is never more than a note
 _CALM_ODDS, _MOST_ODDS = -2.0, 20.0
 _QUICK_MINUTES, _STEADYING_MINUTES, _LASTING_MINUTES = 2.0, 8.0, 60.0
@@ -53,25 +61,27 @@ def alert_level(oddness: Oddness) -> float:
 @compiled
 def is_harbour(place: Place) -> bool:
     """Or its approaches, where ships slow down and turn off to anchor."""
-    stops_needed = max(_HARBOUR_STOPS, _HARBOUR_STOPS_SHARE * place.vessels[DISTRICT])
-    return bool(place.stopped >= _HARBOUR_STOPPED_SHARE or place.stops[AROUND] >= stops_needed)
+    stops_needed = max(_HARBOUR_STOPS, _HARBOUR_STOPS_SHARE * place.vessels[GridLevel.DISTRICT])
+    return bool(place.stopped >= _HARBOUR_STOPPED_SHARE or place.stops[StopReach.AROUND] >= stops_needed)
 
 
 @compiled
 def says_at_work(minute: Minute) -> bool:
     """A status is often left unchanged, so at speed only a restricted one counts."""
-    return bool(_AT_WORK[minute.status] and (minute.sog < _WORKING_BELOW_KN or minute.status == RESTRICTED))
+    return bool(_AT_WORK[minute.status] and (minute.sog < _WORKING_BELOW_KN or minute.status == NavStatus.RESTRICTED))
 
 
 @compiled
 def consequence(minute: Minute, place: Place) -> int:
     """Major for a ship on passage; minor for one at work or in harbour, and for small craft at sea."""
     role = role_of(minute.ship_type, minute.size)
-    if role == AS_YACHT or (role == AS_FERRY and not place.vessels[AREA]):  # any stop of a ferry may be at its pier
+    if role == Role.YACHT or (
+        role == Role.FERRY and not place.vessels[GridLevel.AREA]
+    ):  # any stop of a ferry may be at its pier
         return SLIGHT
-    if role != AS_SHIP:
-        return SLIGHT if is_harbour(place) or minute.local_count > CROWD else MINOR
-    return MINOR if says_at_work(minute) or minute.with_tug or is_harbour(place) else MAJOR
+    if role != Role.SHIP:
+        return SLIGHT if is_harbour(place) or minute.local_count > CROWD else Consequence.MINOR
+    return Consequence.MINOR if says_at_work(minute) or minute.with_tug or is_harbour(place) else Consequence.MAJOR
 
 
 @compiled

@@ -12,10 +12,10 @@ from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.base.toolkit.records import Record, i8, restored
-from wakeline.base.vessel_classes import LARGE
-from wakeline.models.history import HALF_HOUR, MOMENT, History, remember
+from wakeline.base.vessel_classes import Size
+from wakeline.models.history import History, TimeSpan, remember
 from wakeline.models.minute import RESTING_SAMPLE_MINUTES
-from wakeline.models.places.grid import AREA, BLOCK, LEVELS, cell_key
+from wakeline.models.places.grid import LEVELS, GridLevel, cell_key
 from wakeline.models.places.traffic import (
     BANDS,
     DIRECTIONS,
@@ -46,11 +46,11 @@ def _measure(minutes: Table, history: History, usages: Table, keys: Table) -> No
         if row and (minute.mmsi != minutes[row - 1].mmsi or minute.track != minutes[row - 1].track):
             history.time = 0
         remember(history, minute)
-        usual = history.spans[HALF_HOUR].speed
+        usual = history.spans[TimeSpan.HALF_HOUR].speed
         usage.speed, usage.speed_squared = math.log1p(minute.sog), math.log1p(minute.sog) ** 2
         usage.slowed = max(0.0, usual - minute.sog) / (usual + 2)
         usage.hastened = max(0.0, minute.sog - usual) / (minute.sog + 2)
-        usage.turning = math.log1p(0.6 * history.spans[MOMENT].turning)
+        usage.turning = math.log1p(0.6 * history.spans[TimeSpan.THREE_MINUTES].turning)
         usage.company = math.log1p(minute.close_count)
         usage.stopped = minute.sog <= UNDER_WAY_KN or np.isnan(minute.cog)
         band = band_of(minute.sog)
@@ -60,7 +60,7 @@ def _measure(minutes: Table, history: History, usages: Table, keys: Table) -> No
             usage.headed[int(sector) % DIRECTIONS] = 1 - sector % 1
             usage.headed[(int(sector) + 1) % DIRECTIONS] = sector % 1
         for level in range(LEVELS):
-            keys[row].cells[level] = cell_key(level, minute.lat, minute.lon, minute.size == LARGE)
+            keys[row].cells[level] = cell_key(level, minute.lat, minute.lon, minute.size == Size.LARGE)
         keys[row].presence, keys[row].routine = routine_key(minute, False), routine_key(minute, True)
 
 
@@ -79,7 +79,7 @@ class TrafficCounts:
         usages, keys = Usage.table(len(minutes)), _Keys.table(len(minutes))
         _measure(minutes, History.blank(), usages, keys)
         measures, active = structured_to_unstructured(usages), minutes["active"]
-        weights, large = np.where(active, 1, RESTING_SAMPLE_MINUTES), keys["cells"][:, AREA] & 1
+        weights, large = np.where(active, 1, RESTING_SAMPLE_MINUTES), keys["cells"][:, GridLevel.AREA] & 1
         alike = [active & (large == size) for size in (0, 1)]
         prior = _usages(np.array([measures[rows if rows.any() else active].mean(axis=0) for rows in alike]))
         prior["headed"] = (1 - prior["stopped"][:, None]) / DIRECTIONS
@@ -109,7 +109,7 @@ class TrafficCounts:
             totals = _sums(cell_of, averages[kept], np.ones(len(cells))) + _PRIOR_VESSELS * parents[parent]
             parents, parent_vessels = totals / (count + _PRIOR_VESSELS)[:, None], parent_vessels[parent]
             parent_keys, parent_vessels[:, level] = keys, count
-            if level == BLOCK:
+            if level == GridLevel.BLOCK:
                 stops = keys, np.bincount(cell_of, _usages(averages[kept])["stopped"] > STOPPING_SHARE)
             places = restored(_usages(parents), Place)
             places["vessels"] = parent_vessels

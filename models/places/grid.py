@@ -4,11 +4,21 @@ import math
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 
 CELL_DEGREES = np.array([0.32, 0.08, 0.02, 0.005])
-AREA, DISTRICT, BLOCK, BERTH = range(LEVELS := len(CELL_DEGREES))
+
+
+class GridLevel(Code):
+    AREA = 0
+    DISTRICT = 1
+    BLOCK = 2
+    BERTH = 3
+
+
+LEVELS = len(GridLevel)
 
 
 @compiled
@@ -30,9 +40,10 @@ def cell_centres(keys: Table) -> tuple[Table, Table]:
 def blocks_of(keys: Table) -> Table:
     """The block at each cell's centre."""
     rows, columns = (
-        (degrees + edge) // CELL_DEGREES[BLOCK] for degrees, edge in zip(cell_centres(keys), (96, 192), strict=True)
+        (degrees + edge) // CELL_DEGREES[GridLevel.BLOCK]
+        for degrees, edge in zip(cell_centres(keys), (96, 192), strict=True)
     )
-    return BLOCK << 48 | rows.astype(np.int64) << 24 | columns.astype(np.int64) << 1 | keys & 1
+    return GridLevel.BLOCK << 48 | rows.astype(np.int64) << 24 | columns.astype(np.int64) << 1 | keys & 1
 
 
 def block_offsets(reach: int) -> Table:

@@ -5,21 +5,28 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import prefetcher
 from wakeline.base.toolkit.records import Record, f4, f8
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.chart.marks import find_key
 from wakeline.models.minute import Minute
-from wakeline.models.places.grid import AREA, BLOCK, LEVELS, block_offsets, blocks_of, cell_key, level_of
+from wakeline.models.places.grid import LEVELS, GridLevel, block_offsets, blocks_of, cell_key, level_of
 
 DIRECTIONS = 16
 BAND_KN = np.array([0.0, 2.0, 4.0, 6.5, 9.5, 13.0, 17.0, 23.0])  # the middle of each band of speed
 BANDS = len(BAND_KN)
 _STOP_REACHES = (1, 3)  # in blocks
-NEAR, AROUND = range(len(_STOP_REACHES))
+
+
+class StopReach(Code):
+    NEAR = 0
+    AROUND = 1
+
+
 _OFTEN_STOPPED = 0.1
 STOPPING_SHARE = 0.3  # of its time in a block, for a vessel to have stopped there
 _OTHER_OCCASION_S = 3 * 3600.0
@@ -67,7 +74,7 @@ def no_traffic() -> Traffic:
 @compiled
 def place_row(traffic: Traffic, minute: Minute) -> int:
     """The finest cell in which training saw vessels of this size."""
-    large = minute.size == LARGE
+    large = minute.size == Size.LARGE
     for level in range(LEVELS - 1, -1, -1):
         row = find_key(traffic.keys, cell_key(level, minute.lat, minute.lon, large))
         if row >= 0:
@@ -126,7 +133,7 @@ def routine_key(minute: Minute, with_motion: bool) -> int:
     if with_motion:
         steering = minute.sog > UNDER_WAY_KN and not np.isnan(minute.cog)
         motion = 1 + (int(band_of(minute.sog) + 0.5) + 1) // 2 * 8 + (int(minute.cog / 60) if steering else 7)
-    cell = np.uint64(cell_key(BLOCK, minute.lat, minute.lon, False))
+    cell = np.uint64(cell_key(GridLevel.BLOCK, minute.lat, minute.lon, False))
     return int(np.int64(cell * np.uint64(0x9E3779B97F4A7C15) + np.uint64(np.int64(minute.mmsi) << 8 | motion)))
 
 
@@ -151,7 +158,7 @@ def with_lanes(places: Table) -> Table:
 
 def with_stops(keys: Table, places: Table, blocks: Table, stops: Table) -> Table:
     """Fills in the stops around each place, from the number in each of these blocks, whose keys ascend."""
-    rows = np.flatnonzero(level_of(keys) > AREA)
+    rows = np.flatnonzero(level_of(keys) > GridLevel.AREA)
     centres, centre_of = np.unique(blocks_of(keys[rows]), return_inverse=True)
     blocks, stops = np.append(blocks, np.iinfo(np.int64).max), np.append(stops, 0)
     for index, reach in enumerate(_STOP_REACHES):

@@ -6,7 +6,7 @@ from wakeline.base.geometry import METRES_PER_DEGREE
 from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.routes.forecasting import forecast
 from wakeline.models.routes.guides import Outset
 from wakeline.models.routes.points import HORIZONS_S, POINT_EVERY_S, Point, Routes, cell_of, no_routes
@@ -21,7 +21,11 @@ def _points_of(run: Table) -> Table:
     points, nearest = Point.table(len(times)), np.searchsorted(run["time"], times)
     points["lat"], points["sog"] = (np.interp(times, run["time"], run[name]) for name in ("lat", "sog"))
     points["lon"] = (np.interp(times, run["time"], np.unwrap(run["lon"], period=360)) + 180) % 360 - 180
-    points["cog"], points["mmsi"], points["large"] = run["cog"][nearest], run["mmsi"][0], run["size"][nearest] == LARGE
+    points["cog"], points["mmsi"], points["large"] = (
+        run["cog"][nearest],
+        run["mmsi"][0],
+        run["size"][nearest] == Size.LARGE,
+    )
     points["before"] = np.minimum(np.arange(len(times)), _LONGEST_RUN)
     points["after"] = points["before"][::-1]
     return points

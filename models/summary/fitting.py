@@ -10,7 +10,7 @@ from wakeline.base.toolkit.records import fields
 from wakeline.base.vessel_classes import GROUP_OF
 from wakeline.models.network.fitting import fit_network, with_tables
 from wakeline.models.network.tables import Network
-from wakeline.models.ship_types import KNOWN_MEAN, KNOWN_SPREAD, SPEED_TRAIT, TypeModel, better_type
+from wakeline.models.ship_types import KNOWN_MEAN, KNOWN_SPREAD, Trait, TypeModel, better_type
 from wakeline.models.summary.classes import Classes, class_features, with_class
 from wakeline.models.summary.variables import MAX_CLASSES, SUMMARY_VARIABLES
 
@@ -34,7 +34,7 @@ def _fit_traits(groups: Table, traits: Table) -> TypeModel:
 
 def fit_types(minutes: Table, folds: Table) -> TypeModel:
     """From each vessel's last minute with traits."""
-    rows = np.flatnonzero(~np.isnan(minutes["traits"][:, SPEED_TRAIT]))[::-1]
+    rows = np.flatnonzero(~np.isnan(minutes["traits"][:, Trait.SPEED]))[::-1]
     rows = rows[np.unique(minutes["mmsi"][rows], return_index=True)[1]]
     groups, traits, folds = GROUP_OF[minutes["ship_type"][rows]], minutes["traits"][rows], folds[rows]
     others = {fold: _fit_traits(groups[folds != fold], traits[folds != fold]) for fold in np.unique(folds)}

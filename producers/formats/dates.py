@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 
 from wakeline.base.errors import WakelineError
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST, YEAR_FIRST
+from wakeline.producers.formats.timetext import DATE_ORDERS, DateOrder
 from wakeline.producers.messages import Tally
 
 DOUBTFUL_DATE = re.compile(rb"(?<![\d./:-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?=[ T_,;\t]+\d\d?[:.]\d\d)")
@@ -17,9 +17,9 @@ _Written = tuple[int, bytes, int, int]
 def _day(written: _Written, order: int) -> date | None:
     first, mark, middle, last = written
     year, month, day = {
-        DAY_FIRST: (last, middle, first),
-        MONTH_FIRST: (last, first, middle) if mark != b"." else (0, 0, 0),
-        YEAR_FIRST: (first, middle, last),
+        DateOrder.DAY_FIRST: (last, middle, first),
+        DateOrder.MONTH_FIRST: (last, first, middle) if mark != b"." else (0, 0, 0),
+        DateOrder.YEAR_FIRST: (first, middle, last),
     }[order]
     try:
         found = date(year if year > 99 else 2000 + year, month, day)
@@ -32,24 +32,26 @@ def _possible(dates: set[_Written]) -> dict[int, tuple[date, ...]]:
     """The orders that make the most of them dates, each with those dates."""
     days = {
         order: tuple(filter(None, (_day(written, order) for written in sorted(dates))))
-        for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
+        for order in (DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST, DateOrder.YEAR_FIRST)
     }
     most = max(map(len, days.values()))
     days = {order: found for order, found in days.items() if len(found) == most}
-    if YEAR_FIRST in days and most > 1:
+    if DateOrder.YEAR_FIRST in days and most > 1:
         # With the year at the wrong end, one day follows another after a year.
         spans = {order: (max(found) - min(found)).days for order, found in days.items()}
-        if 10 * spans[YEAR_FIRST] < min((span for order, span in spans.items() if order != YEAR_FIRST), default=0):
-            return {YEAR_FIRST: days[YEAR_FIRST]}
-        if 10 * min(spans.values()) < spans[YEAR_FIRST]:
-            del days[YEAR_FIRST]
+        if 10 * spans[DateOrder.YEAR_FIRST] < min(
+            (span for order, span in spans.items() if order != DateOrder.YEAR_FIRST), default=0
+        ):
+            return {DateOrder.YEAR_FIRST: days[DateOrder.YEAR_FIRST]}
+        if 10 * min(spans.values()) < spans[DateOrder.YEAR_FIRST]:
+            del days[DateOrder.YEAR_FIRST]
     return days
 
 
 def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally, now: float = math.nan) -> int:
     """`now` is when a live feed gave them."""
     dates: set[_Written] = set()
-    days: dict[int, tuple[date, ...]] = {DAY_FIRST: ()}
+    days: dict[int, tuple[date, ...]] = {DateOrder.DAY_FIRST: ()}
     example = ""
     for text in texts:
         if found := set(DOUBTFUL_DATE.findall(text)):
@@ -63,11 +65,11 @@ def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally, now: fl
     for order, dated in days.items():
         if abs(datetime.combine(dated[0], time(12), UTC).timestamp() - now) <= 86400:
             return order
-    year_last = {order: found for order, found in days.items() if order != YEAR_FIRST}
+    year_last = {order: found for order, found in days.items() if order != DateOrder.YEAR_FIRST}
     # With slashes or dots it is usual to put the year last, and hardly any AIS is as old as it would otherwise be.
     if len(set(year_last.values())) == 1 and "-" not in example:
         order = min(year_last)
-        if min(year_last[order]).year >= _FIRST_ARCHIVES > max(days[YEAR_FIRST]).year:
+        if min(year_last[order]).year >= _FIRST_ARCHIVES > max(days[DateOrder.YEAR_FIRST]).year:
             tally.warn(f"{source}: dates such as {example} were read with the year last; if not, give --date-order")
             return order
     raise WakelineError(

@@ -14,16 +14,21 @@ from wakeline.base.toolkit.arrays import Table, take
 from wakeline.base.toolkit.compiled import compiled, kernel
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.base.writing import TIME, WHOLE, letters, put_text, put_value, put_whole
-from wakeline.producers.messages import AID, BASE_STATION, LISTED, RESCUE_AIRCRAFT, STATIC, Message
+from wakeline.producers.messages import Message, MessageKind
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import BEACON, CANCELLATION, MAYDAY, POSITION, REMARK, TEXTS
+from wakeline.stream.log.records import TEXTS, RowKind
 from wakeline.stream.log.texts import text_in
 
 KIND_NAMES = {
-    **{POSITION: "position", STATIC: "static", LISTED: "static", BEACON: "beacon"},
-    **{BASE_STATION: "base-station", AID: "aid", RESCUE_AIRCRAFT: "aircraft"},
-    **{MAYDAY: "mayday", CANCELLATION: "cancellation", REMARK: "text"},
+    **{
+        RowKind.POSITION: "position",
+        MessageKind.STATIC: "static",
+        MessageKind.LISTED: "static",
+        RowKind.BEACON: "beacon",
+    },
+    **{MessageKind.BASE_STATION: "base-station", RowKind.AID: "aid", MessageKind.RESCUE_AIRCRAFT: "aircraft"},
+    **{RowKind.MAYDAY: "mayday", RowKind.CANCELLATION: "cancellation", RowKind.REMARK: "text"},
 }
 _PARTICULARS = ["name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination", "eta"]
 _OF_STATIONS = ["kind", "name", "call_sign", "destination", "status", "aid_type", "is_virtual", "off_position"]
@@ -67,13 +72,13 @@ def _put_lines(messages: Table, endings: Table, ending_starts: Table, out: Table
     for row in range(len(messages)):
         message: Message = messages[row]
         ending = endings[ending_starts[row] : ending_starts[row + 1]]
-        static = message.kind == STATIC or message.kind == LISTED
+        static = message.kind == MessageKind.STATIC or message.kind == MessageKind.LISTED
         if not static:
             at = _put_fix(out, at, message)
-        if message.kind == POSITION:
+        if message.kind == RowKind.POSITION:
             at = put_text(out, at, _DOUBTFUL if message.doubtful else _SURE)
-        if len(ending) and (static or message.kind == POSITION):
-            at = _put_start(out, at, STATIC, message)
+        if len(ending) and (static or message.kind == RowKind.POSITION):
+            at = _put_start(out, at, MessageKind.STATIC, message)
         at = put_text(out, at, ending)
     return at
 
@@ -84,7 +89,7 @@ def _find_particulars(messages: Table, found: Table) -> None:
         message: Message = messages[row]
         named = message.name[0] | message.call_sign[0] | message.destination[0]
         sized = message.ship_type | message.length | message.width | message.imo
-        found[row] = message.kind == POSITION and (named | sized != 0 or message.draught != 0)
+        found[row] = message.kind == RowKind.POSITION and (named | sized != 0 or message.draught != 0)
 
 
 def _ending(values: dict[str, Any]) -> bytes:
@@ -106,8 +111,8 @@ def _station_ending(
     if kind in TEXTS:
         return _ending({"text": text_in(name, call_sign, destination)})
     more: dict[int, dict[str, Any]] = {
-        BEACON: {"active": status == BEACON_ACTIVE},
-        AID: {"aid_type": aid_type or None, "virtual": virtual, "off_position": off},
+        RowKind.BEACON: {"active": status == BEACON_ACTIVE},
+        RowKind.AID: {"aid_type": aid_type or None, "virtual": virtual, "off_position": off},
     }
     return _ending({"name": name_text(name) or None} | more.get(kind, {}))
 
@@ -122,9 +127,9 @@ class JsonLines:
         """The particulars to print, by row."""
         if len(self._particulars) > _REMEMBERED_VESSELS:
             self._particulars.clear()
-        telling = np.zeros(len(messages), bool)
-        _find_particulars(raw(messages), telling)
-        rows = np.flatnonzero(static | telling)
+        with_particulars = np.zeros(len(messages), bool)
+        _find_particulars(raw(messages), with_particulars)
+        rows = np.flatnonzero(static | with_particulars)
         rows = rows[np.argsort(messages["mmsi"][rows], kind="stable")]
         plain = repack_fields(take(messages, rows)[["mmsi", *_PARTICULARS]])
         plain = plain.view(f"V{plain.itemsize}")
@@ -139,8 +144,8 @@ class JsonLines:
 
     def of(self, messages: Table) -> memoryview:
         kinds = np.ascontiguousarray(messages["kind"])
-        static = (kinds == STATIC) | (kinds == LISTED)
-        stations, endings = np.flatnonzero(~static & (kinds != POSITION)), self._news(messages, static)
+        static = (kinds == MessageKind.STATIC) | (kinds == MessageKind.LISTED)
+        stations, endings = np.flatnonzero(~static & (kinds != RowKind.POSITION)), self._news(messages, static)
         described = take(messages, stations)[_OF_STATIONS].tolist()
         endings.update(zip(stations.tolist(), starmap(_station_ending, described), strict=True))
         rows, sizes = sorted(endings), np.zeros(len(messages) + 1, np.int64)

@@ -30,8 +30,8 @@ from wakeline.producers.formats.json_records import GPSD_REPORTS, OWN_EVENT, Rec
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.logs import SENTENCE_START
-from wakeline.producers.formats.timetext import DAY_FIRST
-from wakeline.producers.messages import LISTED, MESSAGE, STATIC, Tally, blank_messages, checked
+from wakeline.producers.formats.timetext import DateOrder
+from wakeline.producers.messages import MESSAGE, MessageKind, Tally, blank_messages, checked
 from wakeline.producers.reading import ReadOptions
 
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
@@ -175,8 +175,10 @@ class JsonDecoder:
     def _gps_times(self, records: list[Record]) -> Table:
         """gpsd tells the time in reports of its own, between the messages."""
         rows = [row for row, record in enumerate(records) if record.get("class") == "TPV" and "time" in record]
-        told = cells.times(_column([records[row] for row in rows], "time"), DAY_FIRST) if rows else np.empty(0)
-        times = np.append(self._gps_time, told)
+        stated = (
+            cells.times(_column([records[row] for row in rows], "time"), DateOrder.DAY_FIRST) if rows else np.empty(0)
+        )
+        times = np.append(self._gps_time, stated)
         self._gps_time = times[-1]
         return times[np.searchsorted(rows, np.arange(len(records)), "right")]
 
@@ -203,7 +205,7 @@ class JsonDecoder:
             with self._sparing_a_feed(own_rows):
                 found = shape.rows.messages(shape.columns(own))
                 if shape.lists_vessels:
-                    found["kind"] = LISTED if self._again else STATIC
+                    found["kind"] = MessageKind.LISTED if self._again else MessageKind.STATIC
                 put(messages, places := np.array(own_rows), found)
                 read[places] = True
                 self._tally.read[self._feed] += len(own)

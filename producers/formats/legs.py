@@ -6,7 +6,7 @@ import numpy as np
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.toolkit.arrays import Table
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 _SHORTEST_S, _SHORTEST_M = 30.0, 30.0
 _NO_SPEED = np.array([102, 102.2, 102.3, 102.4, 1022, 1023, 1024], np.float32)
@@ -25,7 +25,7 @@ class Legs(NamedTuple):
 
 
 def has_speed(messages: Table) -> Table:
-    return (messages["kind"] == POSITION) & (messages["sog"] > 0) & ~np.isin(messages["sog"], _NO_SPEED)
+    return (messages["kind"] == RowKind.POSITION) & (messages["sog"] > 0) & ~np.isin(messages["sog"], _NO_SPEED)
 
 
 def steady_legs(messages: Table) -> Legs:

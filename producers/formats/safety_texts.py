@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.stream.log.mmsi import BEACON_ACTIVE, BEACON_TEST, is_aid, is_aircraft, is_beacon
-from wakeline.stream.log.records import BEACON, CANCELLATION, MAYDAY, REMARK
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.log.texts import packed_text
 
 LONGEST_TEXT = 161  # letters that AIS can send
@@ -53,10 +53,10 @@ def meaning_of(text: str) -> int:
     words = re.findall(r"[A-Z]+|\d+", text[: 2 * LONGEST_TEXT].upper().replace("'", "").replace("MAYDAY", " MAYDAY "))
     said = _PLEAS.sub("", f" {' '.join(words)} ")
     if _OF_ANOTHER.search(said):
-        return REMARK
+        return RowKind.REMARK
     if _CANCELS.search(said) and re.search(f" {_SUBJECT} | FALSE AL", said):
-        return CANCELLATION
-    return MAYDAY if _CALL.search(said) and not _PRETENDS.search(said) else REMARK
+        return RowKind.CANCELLATION
+    return RowKind.MAYDAY if _CALL.search(said) and not _PRETENDS.search(said) else RowKind.REMARK
 
 
 def _speaks_for_others(mmsi: int) -> bool:
@@ -70,9 +70,13 @@ def put_texts(messages: Table, rows: Table, texts: Iterable[str]) -> None:
         message, text = messages[row], text.strip()
         mmsi, meaning = int(message["mmsi"]), meaning_of(text)
         if is_beacon(mmsi):
-            status = BEACON_ACTIVE if meaning == MAYDAY or _ACTIVE.search(text) else BEACON_TEST
-            fields = {"kind": BEACON, "status": status, "name": text.encode()}
+            status = BEACON_ACTIVE if meaning == RowKind.MAYDAY or _ACTIVE.search(text) else BEACON_TEST
+            fields = {"kind": RowKind.BEACON, "status": status, "name": text.encode()}
         else:
-            fields = {"kind": REMARK if _speaks_for_others(mmsi) else meaning, "status": NO_STATUS, **packed_text(text)}
+            fields = {
+                "kind": RowKind.REMARK if _speaks_for_others(mmsi) else meaning,
+                "status": NO_STATUS,
+                **packed_text(text),
+            }
         for field, value in fields.items():
             message[field] = value

@@ -2,11 +2,22 @@
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel
 
-DAY_FIRST, MONTH_FIRST, YEAR_FIRST = range(3)
-DATE_ORDERS = {"day-first": DAY_FIRST, "month-first": MONTH_FIRST, "year-first": YEAR_FIRST}
+
+class DateOrder(Code):
+    DAY_FIRST = 0
+    MONTH_FIRST = 1
+    YEAR_FIRST = 2
+
+
+DATE_ORDERS = {
+    "day-first": DateOrder.DAY_FIRST,
+    "month-first": DateOrder.MONTH_FIRST,
+    "year-first": DateOrder.YEAR_FIRST,
+}
 EARLIEST, LATEST = 631_152_000.0, 4_102_444_800.0  # 1990 and 2100
 _DAYS_BEFORE = np.array([0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365])
 _ZERO, _DOT, _COMMA, _COLON, _SPACE, _PLUS, _MINUS, _SLASH = b"0.,: +-/"
@@ -138,11 +149,11 @@ def time_at(text: Table, at: int, end: int, order: int) -> float:
     last, after = read_digits(text, after + 1, end)
     if digits == 4:
         year, month, day = first, middle, last
-    elif order == YEAR_FIRST and last <= 99:
+    elif order == DateOrder.YEAR_FIRST and last <= 99:
         year, month, day = first + 2000, middle, last
     else:
         year = last if last > 99 else last + 2000
-        month, day = (first, middle) if order == MONTH_FIRST and mark != _DOT else (middle, first)
+        month, day = (first, middle) if order == DateOrder.MONTH_FIRST and mark != _DOT else (middle, first)
     return civil_time(year, month, day, 0, 0, 0.0) + _clock(text, after, end)
 
 

@@ -11,7 +11,7 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
 from wakeline.base.clients.kafka import Cluster
-from wakeline.producers.kafka.sending import PATIENCE_S, STATUS_S, send_reports, tell_of_feeds
+from wakeline.producers.kafka.sending import PATIENCE_S, STATUS_S, publish_feeds, send_reports
 from wakeline.producers.kafka.spool import Spool
 from wakeline.producers.sequencing.entries import is_entry
 from wakeline.stream.log.wire import decode_batch, split
@@ -31,7 +31,7 @@ class Publisher(threading.Thread):
         super().__init__(name="publisher", daemon=True)
         self._cluster, self._spool, self._prepare, self._feeds = cluster, spool, prepare, feeds
         self._closing = threading.Event()
-        self._teller = secrets.token_hex(4)
+        self._sender = secrets.token_hex(4)
         self.connected = False
         self.last_success = time.monotonic()
         self.trouble: Exception | None = None
@@ -57,13 +57,13 @@ class Publisher(threading.Thread):
         return min(_MOST_BYTES, max(_LEAST_BYTES, int(len(record) * _QUICK_S / (time.monotonic() - began))))
 
     def _serve(self) -> None:
-        partitions, told, allowance = self._prepare(), 0.0, _LEAST_BYTES
+        partitions, published_at, allowance = self._prepare(), 0.0, _LEAST_BYTES
         producer = KafkaProducer(**self._cluster.producer())
         try:
             while not self._closing.is_set():
-                if time.monotonic() - told > STATUS_S:
-                    told = time.monotonic()
-                    tell_of_feeds(producer, self._cluster, self._teller, self._feeds()).get(PATIENCE_S)
+                if time.monotonic() - published_at > STATUS_S:
+                    published_at = time.monotonic()
+                    publish_feeds(producer, self._cluster, self._sender, self._feeds()).get(PATIENCE_S)
                 if (oldest := self._spool.oldest(0.2, allowance)) and is_entry(oldest[0][1]):
                     allowance = self._send(producer, oldest)
                 elif oldest:

@@ -27,6 +27,6 @@ def send_reports(producer: KafkaProducer, cluster: Cluster, partitions: Iterable
             future.get(1)
 
 
-def tell_of_feeds(producer: KafkaProducer, cluster: Cluster, teller: str, feeds: list[dict[str, Any]]) -> Any:
+def publish_feeds(producer: KafkaProducer, cluster: Cluster, sender: str, feeds: list[dict[str, Any]]) -> Any:
     """For the console. Gives the future of the record."""
-    return producer.send(cluster.topic("feeds"), json.dumps({"version": 1, "from": teller, "feeds": feeds}).encode())
+    return producer.send(cluster.topic("feeds"), json.dumps({"version": 1, "from": sender, "feeds": feeds}).encode())

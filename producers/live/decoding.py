@@ -11,7 +11,7 @@ from wakeline.producers.formats.json_messages import JsonDecoder
 from wakeline.producers.formats.lines import LineBuffer
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.logs import SENTENCE_START
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
+from wakeline.producers.formats.timetext import DATE_ORDERS, DateOrder
 from wakeline.producers.live.line_sorter import LineSorter
 from wakeline.producers.messages import MESSAGE, UNNAMED_RECEIVERS, Tally
 from wakeline.producers.reading import ReadOptions
@@ -44,7 +44,7 @@ class LiveDecoder:
                 kept = [line for line in lines.splitlines() if not DOUBTFUL_DATE.search(line)]
                 self._tally.drop(self._feed, "doubtful date", len(lines.splitlines()) - len(kept))
                 return b"\n".join(kept)
-        self._nmea.use_date_order(DAY_FIRST if self._date_order is None else self._date_order)
+        self._nmea.use_date_order(DateOrder.DAY_FIRST if self._date_order is None else self._date_order)
         return lines
 
     def _messages(self, texts: list[bytes], lines: bytes, arrival: float, sender: int) -> Table:

@@ -4,7 +4,7 @@ import numpy as np
 
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.producers.live.decoding import LiveDecoder
-from wakeline.producers.messages import MESSAGE, STATIC, Tally
+from wakeline.producers.messages import MESSAGE, MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
 
 _FRESH_S = 600.0
@@ -15,7 +15,7 @@ def decode_retained(feed: str, lines: bytes, arrival: float, options: ReadOption
     decoder = LiveDecoder(feed, options, tally)  # of its own, lest an old time or fragment be joined to a live line
     messages = joined([decoder.decode(lines, np.nan), decoder.flush(np.nan)], MESSAGE)
     decoder.close()
-    particulars = (messages["kind"] == STATIC) & ~messages["no_fix"]
+    particulars = (messages["kind"] == MessageKind.STATIC) & ~messages["no_fix"]
     messages["time"][particulars] = arrival
     fresh = np.abs(messages["time"] - arrival) <= _FRESH_S
     tally.dropped["retained"] += int(np.count_nonzero(~fresh & ~messages["no_fix"]))  # those are counted already

@@ -3,7 +3,7 @@
 from wakeline.base.geometry import length_of, offset
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.producers.sequencing.register import AREAS, NONE, Area, Box, Fix, Register
+from wakeline.producers.sequencing.register import NONE, Area, Box, Fix, PictureLimit, Register
 
 _LAPSE_S = 900.0
 _LARGEST_SPOT_M, _REMOTE_M = 20_000.0, 3000.0
@@ -119,7 +119,7 @@ def open_area(register: Register, leader: int, now: float) -> int:
     earlier = area_led_by(register, leader)
     oldest = oldest if earlier == NONE else earlier
     area: Area = register.areas[oldest]
-    register.cut[AREAS] += is_active(area, now)
+    register.cut[PictureLimit.AREAS] += is_active(area, now)
     area.leader, area.opened, area.heard, area.told = leader, now, now, now
     area.ships = area.round_ships = area.moving_landings = area.homes.points = area.landings.points = 0
     return oldest

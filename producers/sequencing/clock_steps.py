@@ -16,8 +16,8 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.toolkit.records import Record, f4, f8, u4
 from wakeline.producers.messages import MESSAGE, REORDER_S, Chunk, are_urgent
 from wakeline.producers.sequencing.ordering import LEAP_S, Messages
-from wakeline.producers.sequencing.receiver_clocks import tell_of_error
-from wakeline.stream.log.records import MAX_GAP_S, POSITION
+from wakeline.producers.sequencing.receiver_clocks import warn_of_error
+from wakeline.stream.log.records import MAX_GAP_S, RowKind
 
 _SLOTS = 16_381
 # A receiver earns one for each message in order, and pays for each leap. A satellite's never has enough.
@@ -66,7 +66,7 @@ class _Held:
 
 def _under_way(messages: Table) -> Table:
     moving = (messages["sog"] > UNDER_WAY_KN) & ~np.isnan(messages["cog"])
-    return take(messages, (messages["kind"] == POSITION) & moving)
+    return take(messages, (messages["kind"] == RowKind.POSITION) & moving)
 
 
 def _rounded(step_s: float) -> float:
@@ -140,7 +140,7 @@ class ClockSteps:
         self.steps_s[number] = step_s
         if abs(step_s) <= _WHOLE_MINUTE_S:
             del self.steps_s[number]
-        tell_of_error(feed, self.steps_s.get(number, 0.0))
+        warn_of_error(feed, self.steps_s.get(number, 0.0))
 
     def _review_step(self, feed: str, number: int, stamp: float, arrival: float, has_error: bool) -> None:
         """The clock may have been set back to what it was. If the step put it right, it is slowly given up."""

@@ -4,13 +4,13 @@ import numpy as np
 
 from wakeline.base.geometry import KNOT, bearing, length_of, offset, wrapped
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import FISHING, GROUP_OF, SHIP_M, is_large
+from wakeline.base.vessel_classes import GROUP_OF, SHIP_M, Group, is_large
 from wakeline.producers.messages import Message
-from wakeline.producers.sequencing.gear_names import is_called_gear, is_digit_at, tells_a_voltage, tells_its_charge
+from wakeline.producers.sequencing.gear_names import is_called_gear, is_digit_at, names_a_voltage, names_its_charge
 from wakeline.producers.sequencing.register import Spot, Vessel
 from wakeline.stream.log.mmsi import is_carried, is_marker, is_placeholder
 from wakeline.stream.log.names import name_length
-from wakeline.stream.log.records import AIRCRAFT, CARRIED, GEAR, MAX_GAP_S, SHIP, Particulars
+from wakeline.stream.log.records import MAX_GAP_S, Craft, Particulars
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN
 
 _FLYING_KN = 75.0
@@ -24,16 +24,16 @@ _LONGEST_GEAR_M = 10  # that a buoy gives as its length
 def _is_gear(named: Particulars, message: Message) -> bool:
     """Net buoys use any number. Most add their battery's charge to their name, and have no type."""
     made_up, length = is_placeholder(message.mmsi), name_length(named)
-    if not is_large(named.ship_type, named.length) and tells_a_voltage(named, length):
+    if not is_large(named.ship_type, named.length) and names_a_voltage(named, length):
         return True
-    if not (made_up or named.ship_type == 0 or GROUP_OF[named.ship_type] == FISHING):
+    if not (made_up or named.ship_type == 0 or GROUP_OF[named.ship_type] == Group.FISHING):
         return False
     numbered, adrift = is_digit_at(named, length - 1), not message.sog > _ADRIFT_KN
     unlike_a_name = numbered or not length or message.mmsi >= 900_000_000
     if made_up and unlike_a_name and adrift and not (named.ship_type or named.length):
         return True
     may_be_called_so = made_up or (numbered and adrift and named.length <= _LONGEST_GEAR_M)
-    return tells_its_charge(named, length) or (may_be_called_so and is_called_gear(named, length))
+    return names_its_charge(named, length) or (may_be_called_so and is_called_gear(named, length))
 
 
 @compiled
@@ -60,7 +60,7 @@ def craft_of(vessel: Vessel, spot: Spot, named: Particulars, message: Message) -
     flies = message.time - vessel.flew <= _HOVER_S or (not spot.time and message.sog >= _FLYING_KN)
     # One that says it is a ship is a ship, whatever its receiver makes of its speed.
     if flies and not (named.length >= SHIP_M or is_large(named.ship_type, named.length)):
-        return AIRCRAFT
+        return Craft.AIRCRAFT
     if is_carried(message.mmsi):
-        return CARRIED
-    return GEAR if is_marker(message.mmsi) or _is_gear(named, message) else SHIP
+        return Craft.CARRIED
+    return Craft.GEAR if is_marker(message.mmsi) or _is_gear(named, message) else Craft.SHIP

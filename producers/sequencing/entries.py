@@ -9,11 +9,11 @@ import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f8
-from wakeline.producers.messages import STATIC, Chunk
+from wakeline.producers.messages import Chunk, MessageKind
 from wakeline.producers.sequencing.lost_contact import Heard
 from wakeline.producers.sequencing.ordering import Messages, no_messages
 from wakeline.producers.sequencing.packing import pack, unpack
-from wakeline.stream.log.records import POSITION, WEATHER
+from wakeline.stream.log.records import WEATHER, RowKind
 from wakeline.stream.log.wire import NewerBatch, UnreadableBatch
 
 VERSION = 1
@@ -75,9 +75,9 @@ def is_entry(data: bytes) -> bool:
 def _is_sound(messages: Table) -> bool:
     """Compiled code does not check its indices, so it must never see what no reader could have given."""
     placed = (np.abs(messages["lat"]) <= 90) & (np.abs(messages["lon"]) <= 180)
-    unplaced = np.isnan(messages["lat"]) & (messages["kind"] != POSITION)
+    unplaced = np.isnan(messages["lat"]) & (messages["kind"] != RowKind.POSITION)
     timed = (messages["time"] >= 0) & (messages["time"] < 2.0**32)
-    return bool((((placed | unplaced) & timed) | (messages["kind"] > STATIC)).all())
+    return bool((((placed | unplaced) & timed) | (messages["kind"] > MessageKind.STATIC)).all())
 
 
 def decode_entries(data: bytes) -> Iterator[Numbered]:

@@ -34,7 +34,7 @@ def _is_decimal_at(named: Particulars, point: int) -> bool:
 
 
 @compiled
-def tells_a_voltage(named: Particulars, length: int) -> bool:
+def names_a_voltage(named: Particulars, length: int) -> bool:
     """With decimals, as no vessel's name does: 7.8V, 12,45 V, 8.1VOLT or V7.9, anywhere in it."""
     for point in range(1, length - 1):
         if _is_decimal_at(named, point):
@@ -47,7 +47,7 @@ def tells_a_voltage(named: Particulars, length: int) -> bool:
 
 
 @compiled
-def tells_its_charge(named: Particulars, length: int) -> bool:
+def names_its_charge(named: Particulars, length: int) -> bool:
     """As in 97%, %97, 8V2 or 12V, anywhere in it."""
     for at in range(length):
         if _at(named, at) == _PERCENT:

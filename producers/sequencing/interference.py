@@ -19,18 +19,16 @@ from wakeline.producers.sequencing.feed import MOST_JOINING, Feed, append_row
 from wakeline.producers.sequencing.jumps import CONFIRMING_FIXES, SAILED_ON_M, TOGETHER_S, end_jump, spot_margin
 from wakeline.producers.sequencing.receiver_faults import blame, others_heard
 from wakeline.producers.sequencing.register import (
-    JUMPERS,
-    LEAP,
-    NO_FIX,
     NONE,
-    STRAY,
     Area,
     Jump,
+    JumpKind,
+    PictureLimit,
     Register,
     find_vessel,
     place_in_grid,
 )
-from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, RETELL_S
+from wakeline.stream.log.records import LEAST_DISPLACED, UPDATE_EVERY_S, RowKind
 
 _TOGETHER_M = 50_000.0
 _SPOOFER_RANGE_M = 300_000.0  # between ships that are put in one spot
@@ -44,16 +42,16 @@ _ROUND_S = 300.0
 @compiled
 def _are_alike(jump: Jump, other: Jump) -> bool:
     homes_m = distance(other.home.lat, other.home.lon, jump.home.lat, jump.home.lon)
-    if jump.cause == NO_FIX or other.cause == NO_FIX:
+    if jump.cause == JumpKind.NO_FIX or other.cause == JumpKind.NO_FIX:
         return jump.cause == other.cause and homes_m <= _TOGETHER_M
     landings_m = distance(other.landing.lat, other.landing.lon, jump.landing.lat, jump.landing.lon)
-    if jump.cause == STRAY or other.cause == STRAY:
+    if jump.cause == JumpKind.STRAY or other.cause == JumpKind.STRAY:
         return landings_m <= GATHERED_M and 2 * landings_m + _DRAWN_IN_M <= homes_m <= _TOGETHER_M
     return homes_m <= (_SPOOFER_RANGE_M if landings_m <= SAILED_ON_M else _TOGETHER_M)
 
 
 @compiled
-def _fellow(register: Register, slot: int, own_row: int) -> int:
+def _other_jumper(register: Register, slot: int, own_row: int) -> int:
     """The row of the jumper in a slot, if it did the same at the same time, and is in no area yet."""
     at = find_vessel(register, register.jumpers[slot]) if register.jumpers[slot] else NONE
     if at == NONE or at == own_row:
@@ -76,7 +74,7 @@ def _enlist(register: Register, mmsi: int) -> None:
             return
         if not register.jumpers[slot] and register.jumpers[free]:
             free = slot
-    register.cut[JUMPERS] += register.jumpers[free] != 0
+    register.cut[PictureLimit.JUMPERS] += register.jumpers[free] != 0
     register.jumpers[free] = mmsi
 
 
@@ -91,13 +89,13 @@ def _ships_around(register: Register, jump: Jump) -> int:
 
 
 @compiled
-def _tell(register: Register, at: int, area: Area, feed: Feed, log: Table, now: float) -> None:
+def _log_jumper(register: Register, at: int, area: Area, feed: Feed, log: Table, now: float) -> None:
     """The row lies where the ship was last seen before it jumped, at the time of its jump."""
     jump: Jump = register.vessels[at].jump
-    row, area.told = append_row(log, feed, INTERFERENCE, jump.landing.time, now), now
+    row, area.told = append_row(log, feed, RowKind.INTERFERENCE, jump.landing.time, now), now
     row.mmsi, row.lat, row.lon = area.leader, jump.home.lat, jump.home.lon
     row.nearest.mmsi, row.displaced_ships, row.jump_m = register.spots[at].mmsi, min(area.ships, 0xFFFF), math.nan
-    if jump.cause != NO_FIX:
+    if jump.cause != JumpKind.NO_FIX:
         row.jump_m = great_circle(jump.home.lat, jump.home.lon, jump.landing.lat, jump.landing.lon)
 
 
@@ -107,10 +105,10 @@ def _join(register: Register, at: int, area: Area, feed: Feed, log: Table, now: 
     area.ships += jump.counted != area.opened
     jump.leader, jump.blamed, jump.counted, jump.shared_time = area.leader, False, area.opened, now
     extend_box(area.homes, jump.home.lat, jump.home.lon)
-    if jump.cause == LEAP or (jump.cause == STRAY and area.cause == STRAY):
+    if jump.cause == JumpKind.LEAP or (jump.cause == JumpKind.STRAY and area.cause == JumpKind.STRAY):
         note_landing(area, jump.landing)
     place_in_grid(register, at, False)
-    _tell(register, at, area, feed, log, now)
+    _log_jumper(register, at, area, feed, log, now)
 
 
 @compiled
@@ -120,10 +118,10 @@ def _begin_area(register: Register, own_row: int, feed: Feed, log: Table, now: f
     ships, leaps, first_time, first_mmsi = 0, 0, math.inf, 0
     one_receiver, contradicted, jump.undecided = True, False, False
     for slot in range(len(register.jumpers)):
-        at = _fellow(register, slot, own_row)
+        at = _other_jumper(register, slot, own_row)
         if at != NONE:
             other: Jump = register.vessels[at].jump
-            ships, leaps = ships + 1, leaps + (other.cause == LEAP)
+            ships, leaps = ships + 1, leaps + (other.cause == JumpKind.LEAP)
             one_receiver &= other.one_receiver and other.receiver == jump.receiver
             contradicted = one_receiver and (
                 contradicted or other.blamed or others_heard(register, other, other.landing.time)
@@ -141,10 +139,10 @@ def _begin_area(register: Register, own_row: int, feed: Feed, log: Table, now: f
         jump.undecided = True
         return
     area: Area = register.areas[open_area(register, first_mmsi, now)]
-    area.cause = LEAP if leaps >= LEAST_DISPLACED else jump.cause
+    area.cause = JumpKind.LEAP if leaps >= LEAST_DISPLACED else jump.cause
     last_row = feed.rows + MOST_JOINING
     for slot in range(len(register.jumpers)):
-        at = _fellow(register, slot, own_row)
+        at = _other_jumper(register, slot, own_row)
         if at != NONE and at != own_row and feed.rows < last_row - 1:
             _join(register, at, area, feed, log, now)
     _join(register, own_row, area, feed, log, now)
@@ -157,16 +155,16 @@ def _keep_up(register: Register, at: int, area: Area, feed: Feed, log: Table, no
     this_round = int(now // _ROUND_S)
     if area.round != this_round:
         area.round, area.round_ships = this_round, 0
-    if jump.round != this_round and (jump.cause != STRAY or area.cause == STRAY):
+    if jump.round != this_round and (jump.cause != JumpKind.STRAY or area.cause == JumpKind.STRAY):
         jump.round, area.round_ships = this_round, area.round_ships + 1
     if area.round_ships >= (2 if jump.displaced else LEAST_DISPLACED):  # two on one spot still show it
         area.heard = now
-        if now - area.told >= RETELL_S:
-            _tell(register, at, area, feed, log, now)
+        if now - area.told >= UPDATE_EVERY_S:
+            _log_jumper(register, at, area, feed, log, now)
 
 
 @compiled
-def tell_interference(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
+def log_interference(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
     """Called after `note_jump` or `note_no_fix`. A ship is told of as it joins an area, and the area each minute."""
     jump: Jump = register.vessels[at].jump
     if not jump.landing.time:
@@ -180,9 +178,9 @@ def tell_interference(register: Register, at: int, feed: Feed, log: Table, now: 
             _keep_up(register, at, register.areas[slot], feed, log, now)
         return
     slot = NONE
-    if jump.cause != NO_FIX:
+    if jump.cause != JumpKind.NO_FIX:
         slot = area_landing_at(register, jump.landing.lat, jump.landing.lon, spot_margin(jump.cause), now)
-    if slot == NONE and jump.cause != STRAY and jump.fixes >= CONFIRMING_FIXES:
+    if slot == NONE and jump.cause != JumpKind.STRAY and jump.fixes >= CONFIRMING_FIXES:
         slot = area_around(register, jump.home.lat, jump.home.lon, _TOGETHER_M, now)
     if slot != NONE:
         _join(register, at, register.areas[slot], feed, log, now)

@@ -13,9 +13,9 @@ from wakeline.producers.sequencing.areas import (
     keeps_among_landings,
 )
 from wakeline.producers.sequencing.receiver_faults import blame, is_blamed, note_contradiction
-from wakeline.producers.sequencing.register import LEAP, NO_FIX, NONE, STRAY, Fix, Jump, Register, Spot, Vessel
+from wakeline.producers.sequencing.register import NONE, Fix, Jump, JumpKind, Register, Spot, Vessel
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import AIRCRAFT, SHIP
+from wakeline.stream.log.records import Craft
 from wakeline.stream.tracks import reach
 from wakeline.stream.tracks.reach import could_reach, is_mistimed, top_speed
 
@@ -31,7 +31,7 @@ _RETURN_S = 120.0
 @compiled
 def spot_margin(cause: int) -> float:
     """How near to the spot of an area a landing must be. Ordinary boats stray too, as they set off."""
-    return _STRAY_MARGIN_M if cause == STRAY else SAILED_ON_M
+    return _STRAY_MARGIN_M if cause == JumpKind.STRAY else SAILED_ON_M
 
 
 @compiled
@@ -89,17 +89,22 @@ def _strays(spot: Spot, message: Message) -> bool:
 def _is_gathered(register: Register, jump: Jump, message: Message, margin_m: float, now: float) -> bool:
     """On its area's spot. A boat may stray there by itself, and is held to it only while the others are."""
     slot = area_led_by(register, jump.leader)
-    if slot == NONE or jump.cause == NO_FIX:
+    if slot == NONE or jump.cause == JumpKind.NO_FIX:
         return False
     area = register.areas[slot]
     on_spot = is_on_spot(area, message.lat, message.lon, SAILED_ON_M if is_remote(area) else margin_m)
-    return on_spot and (jump.cause == LEAP or is_active(area, now))
+    return on_spot and (jump.cause == JumpKind.LEAP or is_active(area, now))
 
 
 @compiled
 def note_displacement(register: Register, jump: Jump, message: Message, now: float) -> None:
     """Goes by the evidence of this moment. A ship that has merely jumped with others may be where it says."""
-    belied = jump.blamed and jump.contradicted and jump.cause == LEAP and message.time - jump.home.time <= TOGETHER_S
+    belied = (
+        jump.blamed
+        and jump.contradicted
+        and jump.cause == JumpKind.LEAP
+        and message.time - jump.home.time <= TOGETHER_S
+    )
     jump.displaced = belied or _is_gathered(register, jump, message, SAILED_ON_M, now)
     if jump.leader or jump.blamed:
         jump.shared_time = message.time
@@ -126,13 +131,18 @@ def _has_ended(
 
 @compiled
 def _may_jump(vessel: Vessel, mmsi: int) -> bool:
-    established = vessel.craft == SHIP and vessel.joined_fixes >= CONFIRMING_FIXES
+    established = vessel.craft == Craft.SHIP and vessel.joined_fixes >= CONFIRMING_FIXES
     return established and not (vessel.shared or is_placeholder(mmsi))
 
 
 @compiled
 def _judge_receiver(register: Register, jump: Jump, now: float) -> None:
-    if jump.one_receiver and jump.cause != STRAY and not jump.leader and is_blamed(register, jump.receiver, now):
+    if (
+        jump.one_receiver
+        and jump.cause != JumpKind.STRAY
+        and not jump.leader
+        and is_blamed(register, jump.receiver, now)
+    ):
         jump.blamed = True
         if jump.fixes > 1:
             blame(register, jump.receiver, now)
@@ -147,11 +157,13 @@ def note_jump(register: Register, at: int, message: Message, receiver: int, now:
     follows = message.time - spot.time <= _FOLLOWS_S
     leapt = follows and not could_reach(spot, message, knots)
     moved = leapt or (follows and _strays(spot, message))
-    if jump.landing.time and (jump.cause == NO_FIX or (leapt and jump.cause == STRAY and not jump.leader)):
+    if jump.landing.time and (
+        jump.cause == JumpKind.NO_FIX or (leapt and jump.cause == JumpKind.STRAY and not jump.leader)
+    ):
         end_jump(jump)
     if not jump.landing.time:
-        if moved and vessel.craft != AIRCRAFT:
-            cause = LEAP if leapt else STRAY
+        if moved and vessel.craft != Craft.AIRCRAFT:
+            cause = JumpKind.LEAP if leapt else JumpKind.STRAY
             if (
                 (_may_jump(vessel, message.mmsi) and not is_mistimed(spot, message))
                 or (leapt and is_blamed(register, receiver, now))
@@ -159,7 +171,7 @@ def note_jump(register: Register, at: int, message: Message, receiver: int, now:
             ):
                 _begin(vessel, spot, message, cause, receiver)
     elif _has_ended(register, jump, message, follows, moved, knots, now):
-        alone = jump.cause == LEAP and jump.one_receiver and not jump.leader
+        alone = jump.cause == JumpKind.LEAP and jump.one_receiver and not jump.leader
         if alone and leapt and receiver != jump.receiver and message.time - jump.landing.time <= _RETURN_S:
             note_contradiction(register, jump.receiver, message.mmsi, now)
         end_jump(jump)
@@ -178,9 +190,9 @@ def note_no_fix(register: Register, at: int, message: Message, receiver: int, no
     spot: Spot = register.spots[at]
     jump = vessel.jump
     if jump.landing.time:
-        if message.time > jump.heard and (jump.cause == NO_FIX or jump.leader):
+        if message.time > jump.heard and (jump.cause == JumpKind.NO_FIX or jump.leader):
             _go_on(jump, message, receiver)
     elif 0 < message.time - spot.time <= TOGETHER_S and _may_jump(vessel, message.mmsi):
-        _begin(vessel, spot, message, NO_FIX, receiver)
+        _begin(vessel, spot, message, JumpKind.NO_FIX, receiver)
     if jump.landing.time:
         _judge_receiver(register, jump, now)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.stream.log.records import END, TICK, end_marks
+from wakeline.stream.log.records import RowKind, end_marks
 
 SILENT_S = 120.0
 GIVEN_UP_S = 6 * 3600.0
@@ -32,7 +32,7 @@ class LostContact:
     def hear(self, feed: int, known: Table, now: float) -> list[Table]:
         """Called with the times of a feed's next rows. Gives the marks that go before those."""
         (then_known, then), self.feeds[feed] = self.feeds.get(feed, (np.nan, np.nan)), (float(known[-1]), now)
-        return [_mark(feed, TICK, known[0])] if now - then >= SILENT_S <= known[0] - then_known else []
+        return [_mark(feed, RowKind.TICK, known[0])] if now - then >= SILENT_S <= known[0] - then_known else []
 
     def review(self, now: float) -> list[Table]:
         if abs(now - self.reviewed) < _REVIEW_S:
@@ -43,7 +43,7 @@ class LostContact:
         # After a gap, a feed's own backlog may yet come.
         for feed, (known, then) in list(self.feeds.items()) if now - self.started >= SILENT_S else ():
             if (silent_s := now - then) >= SILENT_S:
-                marks.append(_mark(feed, END if silent_s >= GIVEN_UP_S else TICK, known + silent_s))
+                marks.append(_mark(feed, RowKind.END if silent_s >= GIVEN_UP_S else RowKind.TICK, known + silent_s))
                 if silent_s >= GIVEN_UP_S:
                     del self.feeds[feed]
         return marks

@@ -6,12 +6,12 @@ from wakeline.base.geometry import KNOT, METRES_PER_DEGREE, closest_approach, le
 from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import DUTY_OF, TOWS, is_large
+from wakeline.base.vessel_classes import DUTY_OF, Duty, is_large
 from wakeline.producers.sequencing.feed import Feed
 from wakeline.producers.sequencing.pairs import carrier_of, describe_neighbour, log_approach
 from wakeline.producers.sequencing.register import (
-    APPROACHES,
     NONE,
+    PictureLimit,
     Register,
     Spot,
     Vessel,
@@ -85,7 +85,7 @@ def _note_threat(register: Register, count: int, at: int, rank: float) -> int:
     """Gives how many there now are. At the limit, the one that will pass farthest off is left out."""
     threats, place = register.threats, count
     if count == len(threats):
-        register.cut[APPROACHES] += 1
+        register.cut[PictureLimit.APPROACHES] += 1
         place = 0
         for index in range(count):
             place = index if threats[index].rank > threats[place].rank else place
@@ -154,7 +154,7 @@ def stamp_neighbours(register: Register, own_row: int, report: Report, feed: Fee
                 local, close = local + 1, close + (range_m <= CLOSE_M)
                 other: Vessel = register.vessels[at]
                 if range_m <= CLOSE_M and _keeps_station(register, own_row, at, range_m):
-                    if DUTY_OF[other.ship_type] == TOWS and not tug:
+                    if DUTY_OF[other.ship_type] == Duty.TOWS and not tug:
                         tug = spot.mmsi
                     if _touches(own_vessel, other, range_m):
                         attached = max(attached, spot.mmsi)

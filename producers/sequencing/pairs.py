@@ -9,9 +9,9 @@ from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.producers.sequencing.feed import Feed, append_row
-from wakeline.producers.sequencing.register import LEAP, Register, Spot, Vessel, reckoned
+from wakeline.producers.sequencing.register import JumpKind, Register, Spot, Vessel, reckoned
 from wakeline.stream.log.copying import copy_particulars
-from wakeline.stream.log.records import APPROACH, JUMP_SETTLES_S, Report
+from wakeline.stream.log.records import JUMP_SETTLES_S, Report, RowKind
 
 
 @compiled
@@ -48,7 +48,7 @@ def _is_in_doubt(register: Register, at: int, partner: int, now: float) -> bool:
     """One that has just leapt may be no true place; nor may those of two that interference has both moved."""
     vessel: Vessel = register.vessels[at]
     jump, others = vessel.jump, register.vessels[partner].jump
-    leapt = jump.landing.time > 0 and jump.cause == LEAP
+    leapt = jump.landing.time > 0 and jump.cause == JumpKind.LEAP
     unsettled = now - jump.landing.time < JUMP_SETTLES_S or (jump.leader != 0 and others.leader != 0)
     return vessel.doubtful or (leapt and unsettled)
 
@@ -71,7 +71,7 @@ def log_approach(register: Register, own_row: int, other_row: int, fix: Report, 
     at = carrier_of(register, own_row, other_row)
     partner = other_row if at == own_row else own_row
     spot, vessel = register.spots[at], register.vessels[at]
-    row, seconds = append_row(log, feed, APPROACH, fix.time, fix.known), fix.time - spot.time
+    row, seconds = append_row(log, feed, RowKind.APPROACH, fix.time, fix.known), fix.time - spot.time
     row.lat, row.lon = moved(spot.lat, spot.lon, spot.east_speed * seconds, spot.north_speed * seconds)
     row.mmsi, row.sog, row.cog, row.heading, row.status = spot.mmsi, spot.sog, spot.cog, vessel.heading, vessel.status
     row.with_tug, row.doubtful = vessel.tug != 0, _is_in_doubt(register, at, partner, fix.time)

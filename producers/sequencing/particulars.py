@@ -2,7 +2,7 @@
 
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.producers.messages import STATIC, Message
+from wakeline.producers.messages import Message, MessageKind
 from wakeline.producers.sequencing.register import Claim, Vessel
 from wakeline.stream.log.copying import copy_text
 from wakeline.stream.log.records import Particulars
@@ -38,7 +38,7 @@ def _accepts(claim: Claim, value: int, message: Message) -> bool:
     if claim.repeated:
         if value != claim.rival:
             claim.rival, claim.rival_since = value, message.time
-        if message.time - claim.rival_since < (_OTHER_REPORT_S if message.kind == STATIC else _OTHER_ROW_S):
+        if message.time - claim.rival_since < (_OTHER_REPORT_S if message.kind == MessageKind.STATIC else _OTHER_ROW_S):
             return False
     claim.held, claim.rival = value, 0
     return True

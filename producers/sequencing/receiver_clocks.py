@@ -21,7 +21,7 @@ _SECONDS_HEARD, _DIFFERENT_SECONDS, _AGREEING_SHARE = 40, 10, 0.7
 _MENDED_S, _MOST_DRIFT_S = 60.0, 600.0
 
 
-def tell_of_error(feed: str, error_s: float) -> None:
+def warn_of_error(feed: str, error_s: float) -> None:
     size = f"{abs(error_s) / 3600:.4g} h" if abs(error_s) >= 900 else f"{abs(error_s):.0f} s"
     how = f"{size} {'ahead' if error_s > 0 else 'behind'}, and are set right" if error_s else "right again"
     logger.warning("%s: the times of one receiver are %s", feed, how)
@@ -115,7 +115,7 @@ class ReceiverClocks:
             error_s, feed = self.errors_s.get(number, 0), self.receivers[number].feed
             if abs(error_s - before.get(number, 0)) >= _LEAST_FILE_ERROR_S:
                 moved.add(feed)
-                tell_of_error(feed, error_s)
+                warn_of_error(feed, error_s)
         return moved
 
     def _compare(self, pair: Pair) -> bool:

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.errors import WakelineError
 from wakeline.base.geometry import METRES_PER_DEGREE, wrapped
 from wakeline.base.seamanship import NO_STATUS
@@ -20,7 +21,15 @@ NONE = -1
 RECENT_FIXES, _PAIRS = 48, 8
 MOST_IN_CELL = 1000  # that a search visits, the latest heard first
 PICTURE_LIMITS = ("neighbours", "close approaches", "jumping ships", "interference areas")
-NEIGHBOURS, APPROACHES, JUMPERS, AREAS = range(len(PICTURE_LIMITS))
+
+
+class PictureLimit(Code):
+    NEIGHBOURS = 0
+    APPROACHES = 1
+    JUMPERS = 2
+    AREAS = 3
+
+
 _CELL_DEGREES = 0.0225  # 2.5 km: LOCAL_M, and some way for a vessel to have moved since its fix
 CELL_M = _CELL_DEGREES * METRES_PER_DEGREE
 _ROWS = round(180 / _CELL_DEGREES)
@@ -28,7 +37,12 @@ _ROWS = round(180 / _CELL_DEGREES)
 _POLEWARD = np.minimum(90, np.abs((np.arange(_ROWS + 2) + 0.5) * _CELL_DEGREES - 90) + _CELL_DEGREES)
 _COLUMNS = np.maximum(3, 360 / _CELL_DEGREES * np.cos(np.radians(_POLEWARD))).astype(np.int64)
 _RECEIVER_SLOTS, _PASSAGE_SLOTS, _JUMPER_SLOTS, _AREA_SLOTS, _CALL_SLOTS = 4093, 262_139, 1021, 64, 8191
-LEAP, STRAY, NO_FIX = range(3)  # farther than a ship could have got; than it would have at its speed; to nowhere
+
+
+class JumpKind(Code):
+    LEAP = 0  # farther than a ship could have got
+    STRAY = 1  # farther than it would have at its speed
+    NO_FIX = 2
 
 
 class Fix(Record):
@@ -258,7 +272,7 @@ def from_arrays(arrays: Mapping[str, Table]) -> tuple[Table, Table]:
         spots["sog"], spots["cog"] = stored["sog"], stored["cog"]
         vessels["heading"], vessels["status"] = np.nan, NO_STATUS
     if version <= 2:
-        vessels["jump"]["displaced"] = (vessels["jump"]["leader"] != 0) & (vessels["jump"]["cause"] != NO_FIX)
+        vessels["jump"]["displaced"] = (vessels["jump"]["leader"] != 0) & (vessels["jump"]["cause"] != JumpKind.NO_FIX)
     return spots, vessels
 
 
@@ -289,7 +303,7 @@ def next_in_cell(register: Register, cell: int, at: int) -> int:
 def next_within_limit(register: Register, cell: int, at: int, visited: int) -> int:
     """As `next_in_cell`, after so many of the cell's vessels."""
     at = next_in_cell(register, cell, at)
-    register.cut[NEIGHBOURS] += at != NONE and visited == MOST_IN_CELL
+    register.cut[PictureLimit.NEIGHBOURS] += at != NONE and visited == MOST_IN_CELL
     return NONE if visited == MOST_IN_CELL else at
 
 

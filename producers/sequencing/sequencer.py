@@ -28,7 +28,7 @@ from wakeline.producers.sequencing.register import (
 from wakeline.producers.sequencing.stamping import FORGET_AFTER_S, stamp
 from wakeline.producers.weather import Weather
 from wakeline.stream.log.feeds import feed_id
-from wakeline.stream.log.records import END, ESTABLISHED_FIXES, REPORT, end_marks
+from wakeline.stream.log.records import ESTABLISHED_FIXES, REPORT, RowKind, end_marks
 
 logger = logging.getLogger(__name__)
 
@@ -154,7 +154,7 @@ class Sequencer:
         logged = chunk.arrival if logged is None else logged
         parts = self._push_live(chunk, ingest, logged) if chunk.live else self._push_recorded(chunk)
         log = parts[0] if len(parts) == 1 else joined(parts, REPORT)
-        for ended in (part["feed"][0] for part in parts if len(part) == 1 and part["kind"][0] == END):
+        for ended in (part["feed"][0] for part in parts if len(part) == 1 and part["kind"][0] == RowKind.END):
             self._state.feeds = take(self._state.feeds, self._state.feeds["id"] != ended)
         log["weather"] = self._weather.at(log["time"]) if self._weather else np.nan
         return log

@@ -10,7 +10,7 @@ from wakeline.base.toolkit.compiled import kernel
 from wakeline.base.toolkit.record_ops import raw
 from wakeline.producers.messages import Message
 from wakeline.producers.sequencing.stamping import fix_digest
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 Pair = tuple[int, int]  # of receivers, the lower number first
 
@@ -28,7 +28,7 @@ def _fix_keys(messages: Table, keys: Table) -> None:
     """Only a vessel that is moving never sends the same fix twice. Any other message keeps the key 0."""
     for index in range(len(messages)):
         message: Message = messages[index]
-        if message.kind == POSITION and message.sog > 1 and message.time > 0:
+        if message.kind == RowKind.POSITION and message.sog > 1 and message.time > 0:
             keys[index] = np.int64(message.mmsi) << 32 | (fix_digest(message) * 2654435761 >> 16) & 0xFFFFFFFF
 
 

@@ -21,7 +21,7 @@ from wakeline.producers.sequencing.register import (
     next_in_cell,
     next_within_limit,
 )
-from wakeline.stream.log.records import LAST_MINUTES, SILENCE, SILENT_AFTER_S, WITNESS_M, Coverage, Report
+from wakeline.stream.log.records import LAST_MINUTES, SILENT_AFTER_S, WITNESS_M, Coverage, Report, RowKind
 
 _KEPT_MINUTES = 62
 _SILENT_MINUTES = round(SILENT_AFTER_S / 60)
@@ -149,10 +149,10 @@ def _take_passers(register: Register, silence: Report, minute: int) -> int:
 
 
 @compiled
-def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
+def _log_silence(register: Register, at: int, feed: Feed, log: Table, now: float) -> None:
     spot: Spot = register.spots[at]
     vessel: Vessel = register.vessels[at]
-    silence, seconds = append_row(log, feed, SILENCE, now, now), now - spot.time
+    silence, seconds = append_row(log, feed, RowKind.SILENCE, now, now), now - spot.time
     silence.lat, silence.lon = moved(spot.lat, spot.lon, spot.east_speed * seconds, spot.north_speed * seconds)
     jammed = area_around(register, spot.lat, spot.lon, _JAMMED_M, now) != NONE
     silence.mmsi, silence.interfered = spot.mmsi, jammed or vessel.jump.blamed
@@ -166,7 +166,7 @@ def _tell(register: Register, at: int, feed: Feed, log: Table, now: float) -> No
 
 
 @compiled
-def tell_silences(register: Register, feed: Feed, log: Table, now: float) -> bool:
+def log_silences(register: Register, feed: Feed, log: Table, now: float) -> bool:
     """False if the log ran out of room."""
     for at in range(register.used[0]):
         spot: Spot = register.spots[at]
@@ -177,5 +177,5 @@ def tell_silences(register: Register, feed: Feed, log: Table, now: float) -> boo
             if feed.rows + SPARE_ROWS >= len(log):
                 return False
             vessel.missed = True
-            _tell(register, at, feed, log, now)
+            _log_silence(register, at, feed, log, now)
     return True

@@ -3,13 +3,13 @@
 import numpy as np
 
 from wakeline.base.geometry import KNOT, bearing, distance, length_of, offset, velocity
-from wakeline.base.seamanship import AGROUND, ANCHORED, FASTEST_KN, MOORED, NOT_UNDER_COMMAND, STILL_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import FASTEST_KN, STILL_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel, pinned
-from wakeline.producers.messages import STATIC, Message
+from wakeline.producers.messages import Message, MessageKind
 from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
-from wakeline.producers.sequencing.interference import tell_interference
+from wakeline.producers.sequencing.interference import log_interference
 from wakeline.producers.sequencing.jumps import (
     CONFIRMING_FIXES,
     is_second_opinion,
@@ -21,10 +21,10 @@ from wakeline.producers.sequencing.jumps import (
 from wakeline.producers.sequencing.neighbours import stamp_neighbours
 from wakeline.producers.sequencing.particulars import forget_particulars, hear_particulars, name_digest
 from wakeline.producers.sequencing.register import (
-    LEAP,
     NONE,
     RECENT_FIXES,
     Call,
+    JumpKind,
     Register,
     Spot,
     Vessel,
@@ -35,21 +35,10 @@ from wakeline.producers.sequencing.register import (
     grid_row,
     place_in_grid,
 )
-from wakeline.producers.sequencing.silences import note_heard, note_passage, receiver_hearing, tell_silences
+from wakeline.producers.sequencing.silences import log_silences, note_heard, note_passage, receiver_hearing
 from wakeline.stream.log.copying import copy_motion, copy_text, merge_identity, merge_particulars
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import (
-    AID,
-    BEACON,
-    ESTABLISHED_FIXES,
-    GEAR,
-    MAX_GAP_S,
-    POSITION,
-    SHIP,
-    TICK,
-    UNPLACED,
-    Report,
-)
+from wakeline.stream.log.records import ESTABLISHED_FIXES, MAX_GAP_S, Craft, Report, RowKind
 from wakeline.stream.log.texts import copy_whole_text, text_digest
 from wakeline.stream.tracks.reach import could_reach, top_speed
 
@@ -76,14 +65,14 @@ def fix_digest(message: Message) -> int:
 
 
 @compiled
-def _tells_of_trouble(status: int) -> bool:
-    return status == AGROUND or status == NOT_UNDER_COMMAND
+def _is_trouble(status: int) -> bool:
+    return status == NavStatus.AGROUND or status == NavStatus.NOT_UNDER_COMMAND
 
 
 @compiled
 def _is_repeat(vessel: Vessel, message: Message) -> bool:
     """A receiver that is stuck sends one fix again and again. That is news after a jump, or with word of trouble."""
-    trouble = _tells_of_trouble(message.status)
+    trouble = _is_trouble(message.status)
     digest = fix_digest(message) ^ message.status * trouble
     window = _MOVING_REPEAT_S if message.sog > 1 and not (trouble or vessel.jump.landing.time) else _STILL_REPEAT_S
     for index in range(RECENT_FIXES):
@@ -143,7 +132,7 @@ def _note_motion(spot: Spot, message: Message) -> None:
         cog = bearing(east, north) if np.isnan(cog) else cog
     spot.time, spot.lat, spot.lon, spot.sog, spot.cog = message.time, message.lat, message.lon, sog, cog
     # A vessel that swings at anchor is going nowhere.
-    still_kn = UNDER_WAY_KN if message.status == ANCHORED or message.status == MOORED else STILL_KN
+    still_kn = UNDER_WAY_KN if message.status == NavStatus.ANCHORED or message.status == NavStatus.MOORED else STILL_KN
     spot.east_speed, spot.north_speed = velocity(sog if sog >= still_kn else 0.0, cog)
 
 
@@ -160,11 +149,11 @@ def _note_fix(register: Register, at: int, message: Message, report: Report, fee
     vessel.doubtful |= message.sog > FASTEST_KN
     leg_s = message.time - spot.time
     _note_motion(spot, message)
-    tell_interference(register, at, feed, log, report.known)
+    log_interference(register, at, feed, log, report.known)
     jump = vessel.jump
     note_displacement(register, jump, message, report.known)
-    lone = jump.landing.time > 0 and jump.cause == LEAP and jump.fixes < CONFIRMING_FIXES
-    place_in_grid(register, at, vessel.craft == SHIP and not (lone or jump.displaced))
+    lone = jump.landing.time > 0 and jump.cause == JumpKind.LEAP and jump.fixes < CONFIRMING_FIXES
+    place_in_grid(register, at, vessel.craft == Craft.SHIP and not (lone or jump.displaced))
     note_passage(register, at, leg_s)
 
 
@@ -218,11 +207,11 @@ def _log_fix(register: Register, at: int, message: Message, feed: Feed, log: Tab
 def _log_no_fix(register: Register, at: int, message: Message, feed: Feed, log: Table, now: float) -> None:
     vessel: Vessel = register.vessels[at]
     note_no_fix(register, at, message, message.receiver ^ feed.id, now)
-    tell_interference(register, at, feed, log, now)
+    log_interference(register, at, feed, log, now)
     feed.misplaced += vessel.jump.blamed
-    if _tells_of_trouble(message.status) or _tells_of_trouble(vessel.status):
+    if _is_trouble(message.status) or _is_trouble(vessel.status):
         report = _append_report(log, feed, message, now)
-        report.kind, report.craft, vessel.status = UNPLACED, vessel.craft, message.status
+        report.kind, report.craft, vessel.status = RowKind.UNPLACED, vessel.craft, message.status
         merge_particulars(report, vessel)
         merge_identity(report, vessel)
 
@@ -231,18 +220,18 @@ def _log_no_fix(register: Register, at: int, message: Message, feed: Feed, log: 
 def _log_notice(message: Message, feed: Feed, log: Table, now: float) -> None:
     """Of a beacon or an aid, or a safety text. It takes no room in the register, so it is never refused."""
     report = _append_report(log, feed, message, now)
-    if message.kind == AID:
+    if message.kind == RowKind.AID:
         copy_text(report.name, message.name)
-        report.craft, report.aid_type = GEAR, message.aid_type
+        report.craft, report.aid_type = Craft.GEAR, message.aid_type
         report.is_virtual, report.off_position = message.is_virtual, message.off_position
-    elif message.kind != BEACON:
+    elif message.kind != RowKind.BEACON:
         copy_whole_text(report, message)
 
 
 @compiled
 def _expect(register: Register, message: Message) -> None:
     expect_vessel(register, message.mmsi)
-    if message.kind == POSITION and register.used[0] > _CACHED_SPOTS:
+    if message.kind == RowKind.POSITION and register.used[0] > _CACHED_SPOTS:
         for row in range(grid_row(message.lat) - 1, grid_row(message.lat) + 2):
             for shift in (0, -1, 1):
                 expect_cell(register, cell_at(row, message.lon, shift))
@@ -252,7 +241,7 @@ def _expect(register: Register, message: Message) -> None:
 def _take_message(register: Register, at: int, message: Message, feed: Feed, log: Table, now: float) -> None:
     spot: Spot = register.spots[at]
     vessel: Vessel = register.vessels[at]
-    if message.kind == POSITION and _is_stale(vessel, spot, message, now):
+    if message.kind == RowKind.POSITION and _is_stale(vessel, spot, message, now):
         feed.stale += 1
         feed.behind += vessel.feed == feed.id
         return
@@ -260,13 +249,13 @@ def _take_message(register: Register, at: int, message: Message, feed: Feed, log
         forget_particulars(vessel)
         vessel.shared = False
     vessel.known = max(now, vessel.known) if _is_believed(vessel.known, now) else now
-    if message.kind == POSITION and _is_another_boat(vessel, spot, message):
+    if message.kind == RowKind.POSITION and _is_another_boat(vessel, spot, message):
         vessel.shared = True
     if message.time >= vessel.described or not _is_believed(vessel.described, now):
         hear_particulars(vessel, message)
         if message.name[0] or message.ship_type or message.destination[0]:
             vessel.described = message.time - _OTHER_PART_S
-    if message.kind != POSITION:
+    if message.kind != RowKind.POSITION:
         if message.no_fix:
             _log_no_fix(register, at, message, feed, log, now)
     elif _is_repeat(vessel, message):
@@ -298,15 +287,15 @@ def stamp(
             return index
         tick = np.floor(now / TICK_S) * TICK_S
         if tick != feed.tick:
-            if tick // _SWEEP_S != feed.tick // _SWEEP_S and not tell_silences(register, feed, log, tick):
+            if tick // _SWEEP_S != feed.tick // _SWEEP_S and not log_silences(register, feed, log, tick):
                 return index
             feed.tick = tick
-            append_row(log, feed, TICK, tick, tick)
+            append_row(log, feed, RowKind.TICK, tick, tick)
         feed.now = now
         _expect(register, messages[min(index + _AHEAD, len(messages) - 1)])
-        if message.kind != AID:  # one that is close by is heard through faults that lose every ship
+        if message.kind != RowKind.AID:  # one that is close by is heard through faults that lose every ship
             note_heard(receiver_hearing(register, message.receiver ^ feed.id), now)
-        if message.kind == POSITION or message.kind == STATIC:
+        if message.kind == RowKind.POSITION or message.kind == MessageKind.STATIC:
             at = find_or_add_vessel(register, message.mmsi)
             if at == NONE:
                 feed.refused += 1

@@ -13,7 +13,7 @@ VERSION = 1
 OPENED, CLOSED = "wakeline.activity.opened", "wakeline.activity.closed"
 
 
-def _told(event: ActivityEvent, setting: Setting) -> CloudEvent:
+def _cloud_event(event: ActivityEvent, setting: Setting) -> CloudEvent:
     activity = BY_CODE[event.kind]
     spell = activity.spell.read_bytes(event.spell)
     identity, change = (
@@ -40,4 +40,4 @@ def _told(event: ActivityEvent, setting: Setting) -> CloudEvent:
 
 def activities_of(events: Table, setting: Setting) -> list[CloudEvent]:
     ordered = sorted(map(ActivityEvent.read, events), key=lambda event: (event.row, event.mmsi, event.slot))
-    return [_told(event, setting) for event in ordered]
+    return [_cloud_event(event, setting) for event in ordered]

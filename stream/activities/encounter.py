@@ -13,8 +13,8 @@ from wakeline.models.sea.port_names import place_at
 from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.conduct import ActivitySpan, Rest
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_particulars
 from wakeline.stream.log.records import ALONGSIDE_M, Neighbour, Particulars, Report
@@ -29,7 +29,7 @@ _LEAST_CLOSENESS, _MOST_APART = 3, 20
 _FRESH_S, _LEFT_S = 300.0, 1800.0
 
 
-class Encounter(Spell):
+class Encounter(ActivitySpan):
     other: Particulars
 
 
@@ -45,7 +45,7 @@ _set_open = switch(_CODE, Encounter)
 
 
 @compiled
-def _tells(track: Track, other: Neighbour) -> bool:
+def _carries(track: Track, other: Neighbour) -> bool:
     """One of the two does: a large ship, whose swing shows best that it is not at a berth, or else the carrier."""
     large, other_large = is_large(track.ship_type, track.length), is_large(other.ship_type, other.length)
     both_at_work = DUTY_OF[track.ship_type] and DUTY_OF[other.ship_type]
@@ -74,14 +74,15 @@ def _is_meeting(context: Context, track: Track, state: Meetings, report: Report)
     # Under way, a tug is towing or escorting.
     towing = DUTY_OF[track.ship_type] + DUTY_OF[other.ship_type] > 0 or report.with_tug
     return bool(
-        track.lying.how == AT_ANCHOR or (not towing and track.lying.how != AT_BERTH and have_moved_together(track))
+        track.lying.how == Rest.AT_ANCHOR
+        or (not towing and track.lying.how != Rest.AT_BERTH and have_moved_together(track))
     )
 
 
 @compiled
 def _follow_further(context: Context, track: Track, state: Meetings, other: Neighbour) -> bool:
     """True if the nearest vessel is one of the further boats."""
-    alongside = track.lying.how == AT_ANCHOR and other.mmsi != 0 and other.age_s <= _FRESH_S
+    alongside = track.lying.how == Rest.AT_ANCHOR and other.mmsi != 0 and other.age_s <= _FRESH_S
     alongside = alongside and other.sog < STOPPED_KN and length_of(other.east, other.north) <= ALONGSIDE_M
     own = free = -1
     for at in range(_MORE_BOATS):
@@ -109,7 +110,7 @@ def _on_fix(context: Context, track: Track, meeting: Meetings, report: Report) -
     company = track.company
     if meeting.subject != company.partner or meeting.start != company.since:
         _set_open(context, track, meeting, False)
-    if is_further or not company.now or not (meeting.open or _tells(track, report.nearest)):
+    if is_further or not company.now or not (meeting.open or _carries(track, report.nearest)):
         return
     meeting.end = company.latest
     if not meeting.open and _is_meeting(context, track, meeting, report):

@@ -3,18 +3,18 @@
 from typing import Any
 
 from wakeline.base.geometry import KNOT, distance
-from wakeline.base.seamanship import ENGAGED_IN_FISHING
+from wakeline.base.seamanship import NavStatus
 from wakeline.base.text import known
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8
-from wakeline.base.vessel_classes import FISHING, GROUP_OF
+from wakeline.base.vessel_classes import GROUP_OF, Group
 from wakeline.models.sea.port_names import place_at
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.conduct import ActivitySpan, Rest
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import SHIP, Report
+from wakeline.stream.log.records import Craft, Report
 
 _CODE = 4
 _HAUL_S, _LONGEST_HAUL_S = 1800.0, 12 * 3600.0
@@ -23,7 +23,7 @@ _WORKED_S = 2 * 3600.0
 _RUN_S, _RUN_M = 16 * 3600.0, 100 * 1852.0  # a longer run is a passage
 
 
-class Fishing(Spell):
+class Fishing(ActivitySpan):
     worked_s: f8
     end_lat: f8
     end_lon: f8
@@ -64,8 +64,8 @@ def _take_sample(context: Context, track: Track, spell: Fishing) -> None:
 
 @compiled
 def _on_fix(context: Context, track: Track, spell: Fishing, report: Report) -> None:
-    may_fish = GROUP_OF[track.ship_type] == FISHING or (track.status == ENGAGED_IN_FISHING and not track.ship_type)
-    if not (may_fish and report.craft == SHIP) or track.lying.how == AT_BERTH:
+    may_fish = GROUP_OF[track.ship_type] == Group.FISHING or (track.status == NavStatus.FISHING and not track.ship_type)
+    if not (may_fish and report.craft == Craft.SHIP) or track.lying.how == Rest.AT_BERTH:
         _end(context, track, spell)
         spell.sample_time = 0
     elif track.time - spell.sample_time >= _HAUL_S:

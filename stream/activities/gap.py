@@ -2,31 +2,39 @@
 
 from typing import Any
 
+from wakeline.base.codes import Code
 from wakeline.base.geometry import KNOT, great_circle
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.text import known
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8, u1
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.sea.port_names import place_at
 from wakeline.models.sea.shore import nearest_shore
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.conduct import ActivitySpan, Rest
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import ESTABLISHED_FIXES, Report
 from wakeline.stream.tracks.reception import reception_is_good
 
 _CODE = 3
-_UNKNOWN, _POOR, _GOOD = range(3)
+
+
+class _Reception(Code):
+    UNKNOWN = 0
+    POOR = 1
+    GOOD = 2
+
+
 _RECEPTION = ("unknown", "poor", "good")
 # In US harbours, boats and ferries are last heard this near the shoreline, and at up to this speed, as they tie up.
 _DOCK_M, _DOCKING_KN = 500.0, 9.0
 _SAILED_M = 3000.0
 
 
-class Gap(Spell):
+class Gap(ActivitySpan):
     reception: u1  # is judged only for a vessel that was making way
     heard_again: bool
     docked: bool  # as it seems; it is a gap only if the vessel is next heard elsewhere
@@ -39,19 +47,19 @@ _set_open = switch(_CODE, Gap)
 
 @compiled
 def _on_silence(context: Context, track: Track, gap: Gap, silence: Report) -> None:
-    gap.reception = _GOOD if reception_is_good(context.chart, track, silence) else _POOR
+    gap.reception = _Reception.GOOD if reception_is_good(context.chart, track, silence) else _Reception.POOR
 
 
 @compiled
 def _seems_docked(context: Context, track: Track) -> bool:
-    if track.size == LARGE and (track.lying.how == AT_ANCHOR or track.sog > UNDER_WAY_KN):
+    if track.size == Size.LARGE and (track.lying.how == Rest.AT_ANCHOR or track.sog > UNDER_WAY_KN):
         return False
     return not track.sog > _DOCKING_KN and nearest_shore(context.sea.shore, track.lat, track.lon)[0] <= _DOCK_M
 
 
 @compiled
 def _on_quiet(context: Context, track: Track, gap: Gap, nothing: None) -> None:
-    if track.fixes >= ESTABLISHED_FIXES and track.lying.how != AT_BERTH and not gap.open:
+    if track.fixes >= ESTABLISHED_FIXES and track.lying.how != Rest.AT_BERTH and not gap.open:
         gap.start, gap.lat, gap.lon, gap.heard_again = track.time, track.lat, track.lon, False
         gap.docked = _seems_docked(context, track)
         track.in_gap = not gap.docked
@@ -65,7 +73,7 @@ def _on_fix(context: Context, track: Track, gap: Gap, report: Report) -> None:
     if gap.open:
         gap.end, gap.end_lat, gap.end_lon, gap.heard_again = max(gap.start, track.time), track.lat, track.lon, True
         _set_open(context, track, gap, False)
-    gap.reception, gap.docked, track.in_gap = _UNKNOWN, False, False
+    gap.reception, gap.docked, track.in_gap = _Reception.UNKNOWN, False, False
 
 
 @compiled

@@ -3,10 +3,10 @@
 from typing import Any
 
 from wakeline.base.geometry import distance
-from wakeline.base.seamanship import CROWD, MOORED
+from wakeline.base.seamanship import CROWD, NavStatus
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8, u2
-from wakeline.base.vessel_classes import DUTY_OF, LARGE
+from wakeline.base.vessel_classes import DUTY_OF, Size
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
@@ -14,8 +14,8 @@ from wakeline.models.sea.port_names import place_at
 from wakeline.models.sea.ports import NO_PORT, port_at
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.conduct import ActivitySpan, Rest
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_BERTH, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
@@ -23,7 +23,7 @@ _CODE = 0
 _LEFT_M, _AWAY_S = 3000.0, 6 * 3600.0
 
 
-class PortCall(Spell):
+class PortCall(ActivitySpan):
     arrival_seen: bool
     site: u2
     berths: u2
@@ -37,7 +37,7 @@ _set_open = switch(_CODE, PortCall)
 
 @compiled
 def _has_left(context: Context, track: Track, call: PortCall) -> bool:
-    if track.lying.how == AT_BERTH and track.lying.since == call.berth_since:
+    if track.lying.how == Rest.AT_BERTH and track.lying.since == call.berth_since:
         return False
     if track.time - call.end > _AWAY_S:
         return True
@@ -45,14 +45,14 @@ def _has_left(context: Context, track: Track, call: PortCall) -> bool:
         return False
     # A ship may shift for miles within one port. A boat that goes so far has gone out.
     port = port_at(context.sea.ports, call.lat, call.lon, 1.0)
-    shifting = track.size == LARGE and port != NO_PORT
+    shifting = track.size == Size.LARGE and port != NO_PORT
     return not (shifting and port == port_at(context.sea.ports, track.lat, track.lon, 1.0))
 
 
 @compiled
 def _is_in_port(context: Context, track: Track, report: Report) -> bool:
     """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position."""
-    if track.status == MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
+    if track.status == NavStatus.MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
         return True
     listed = port_at(context.sea.ports, track.lat, track.lon, 1.0) != NO_PORT
     return bool(report.close_count >= CROWD or (listed and (report.close_count or not DUTY_OF[track.ship_type])))
@@ -63,7 +63,7 @@ def _on_fix(context: Context, track: Track, call: PortCall, report: Report) -> N
     lying = track.lying
     if call.open and _has_left(context, track, call):
         _set_open(context, track, call, False)
-    if lying.how != AT_BERTH:
+    if lying.how != Rest.AT_BERTH:
         return
     if not call.open:
         if not _is_in_port(context, track, report):

@@ -8,11 +8,10 @@ from wakeline.base.vessel_classes import is_ship
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.sea.port_names import place_at
-from wakeline.stream.core import doing
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
+from wakeline.stream.core.conduct import ActivitySpan, Halt, Rest, Wait
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, NOT_WAITING, Halt, Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.arriving import is_arriving, is_gradual
@@ -21,7 +20,7 @@ from wakeline.stream.tracks.voyages import LONG_HALT_S, WAITED_S
 _CODE = 6
 
 
-class Waiting(Spell):
+class Waiting(ActivitySpan):
     why: u1
     judged: f8  # the time of the stop that was last judged
 
@@ -33,26 +32,26 @@ _set_open = switch(_CODE, Waiting)
 def _why(context: Context, track: Track, halt: Halt) -> int:
     voyage, stop = track.voyage, halt.stopped
     if not voyage.held.time:
-        return doing.FIRST_HEARD
+        return Wait.FIRST_HEARD
     if not is_gradual(voyage.held, stop) or is_marked(context.chart, marks.ONE_WAY, stop.lat, stop.lon):
-        return NOT_WAITING
+        return Wait.NONE
     if stop.time != halt.began.time and (track.waiting or halt.adrift_s >= LONG_HALT_S):
-        return doing.AS_BEFORE
+        return Wait.AS_BEFORE
     if is_marked(context.chart, marks.SHIPS_WAIT, stop.lat, stop.lon):
-        return doing.WITH_OTHERS
-    return doing.OFF_PORT if is_arriving(context.sea, voyage, stop.lat, stop.lon) else NOT_WAITING
+        return Wait.WITH_OTHERS
+    return Wait.OFF_PORT if is_arriving(context.sea, voyage, stop.lat, stop.lon) else Wait.NONE
 
 
 @compiled
 def _on_fix(context: Context, track: Track, wait: Waiting, report: Report) -> None:
     halt, how = track.voyage.halt, track.lying.how
-    if not halt.began.time or how == AT_BERTH:
-        track.waiting = NOT_WAITING
-    elif how == AT_ANCHOR:
-        track.waiting = doing.AS_BEFORE
+    if not halt.began.time or how == Rest.AT_BERTH:
+        track.waiting = Wait.NONE
+    elif how == Rest.AT_ANCHOR:
+        track.waiting = Wait.AS_BEFORE
     elif halt.stopped.time != wait.judged:
         track.waiting, wait.judged = _why(context, track, halt), halt.stopped.time
-    if not track.waiting or how == AT_ANCHOR:
+    if not track.waiting or how == Rest.AT_ANCHOR:
         _set_open(context, track, wait, False)
     elif not halt.going.time:
         wait.end = track.time
@@ -63,7 +62,7 @@ def _on_fix(context: Context, track: Track, wait: Waiting, report: Report) -> No
 
 
 def _details(wait: Waiting, setting: Setting) -> dict[str, Any]:
-    return place_at(wait.lat, wait.lon, in_roads=True) | {"start_seen": wait.why != doing.FIRST_HEARD}
+    return place_at(wait.lat, wait.lon, in_roads=True) | {"start_seen": wait.why != Wait.FIRST_HEARD}
 
 
 ACTIVITY = Activity(

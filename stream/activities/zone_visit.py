@@ -11,8 +11,8 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, u1
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
-from wakeline.stream.core.context import VISITS, Context, is_inferred
-from wakeline.stream.core.doing import Spell
+from wakeline.stream.core.conduct import ActivitySpan
+from wakeline.stream.core.context import Context, EngineLimit, is_inferred
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.zones.locating import entry_share
@@ -23,7 +23,7 @@ MAX_VISITS = 8
 _MOST_ENTERED = 48  # at one fix, so that its events fit in the room that is kept for them
 
 
-class Visit(Spell):
+class Visit(ActivitySpan):
     severity: u1  # its zone's
     inferred: bool
 
@@ -60,7 +60,7 @@ def _enter(context: Context, track: Track, state: Visits, zone: Zone, touch: Tou
     for at in range(MAX_VISITS):
         if (state.visits[at].open, state.visits[at].severity) < (visit.open, visit.severity):
             visit = state.visits[at]
-    context.run.cut[VISITS] += visit.open
+    context.run.cut[EngineLimit.VISITS] += visit.open
     if not visit.open or visit.severity < zone.severity:
         _set_open(context, track, visit, False)
         visit.subject, visit.end, visit.lat, visit.lon = zone.id, track.time, track.lat, track.lon
@@ -90,7 +90,7 @@ def _on_fix(context: Context, track: Track, state: Visits, report: Report) -> No
             if context.run.activities < last_event:
                 _enter(context, track, state, zone, touch)
             else:
-                context.run.cut[VISITS] += 1
+                context.run.cut[EngineLimit.VISITS] += 1
 
 
 @compiled

@@ -8,9 +8,9 @@ import numpy as np
 
 from wakeline.base.text import iso_time, known
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.vessel_classes import LARGE, is_large
+from wakeline.base.vessel_classes import Size, is_large
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.kinds import CLEARED, RAISED, SEVERITIES, Event
+from wakeline.stream.alerts.kinds import SEVERITIES, Ending, EpisodeChange, Event, News
 from wakeline.stream.alerts.phrases import Wording, observed, vessel_label, whereabouts
 from wakeline.stream.behaviours import zone
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
@@ -26,20 +26,20 @@ ENDED = "ended"
 TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
 _CONTACT_LOST = "has its {kind} alert closed as contact lost: the feed is silent, so this is no all-clear"
 _ENDINGS = {
-    kinds.LAPSED: "is no longer under the {kind} alert",
-    kinds.RESUMED: "has resumed its passage, so the {kind} alert is closed",
-    kinds.CANCELLED: "has cancelled its call, so the {kind} alert is closed",
-    kinds.OUTGROWN: "has a warning in place of the {kind} note",
-    kinds.VESSEL_LOST: "has not been heard for a week, so the {kind} alert is closed",
-    kinds.FEED_ENDED: "is no longer watched, so the {kind} alert is closed: the feed has ended",
-    kinds.CONTACT_LOST: _CONTACT_LOST,
-    kinds.FEED_LOST: _CONTACT_LOST,
-    kinds.UNHEARD: "has not been heard since {heard}, so the {kind} alert is closed: this is no all-clear",
-    kinds.CROWDED_OUT: "has its {kind} alert closed to make room for others: this is no all-clear",
+    Ending.LAPSED: "is no longer under the {kind} alert",
+    Ending.RESUMED: "has resumed its passage, so the {kind} alert is closed",
+    Ending.CANCELLED: "has cancelled its call, so the {kind} alert is closed",
+    Ending.OUTGROWN: "has a warning in place of the {kind} note",
+    Ending.VESSEL_LOST: "has not been heard for a week, so the {kind} alert is closed",
+    Ending.FEED_ENDED: "is no longer watched, so the {kind} alert is closed: the feed has ended",
+    Ending.CONTACT_LOST: _CONTACT_LOST,
+    Ending.FEED_LOST: _CONTACT_LOST,
+    Ending.UNHEARD: "has not been heard since {heard}, so the {kind} alert is closed: this is no all-clear",
+    Ending.CROWDED_OUT: "has its {kind} alert closed to make room for others: this is no all-clear",
 }
 _HEARINGS = {
-    kinds.NOT_HEARD: "has not been heard since {heard}, and was then {standing}",
-    kinds.HEARD: "is heard again, and is still under the {kind} alert",
+    News.NOT_HEARD: "has not been heard since {heard}, and was then {standing}",
+    News.HEARD: "is heard again, and is still under the {kind} alert",
 }
 
 
@@ -81,7 +81,7 @@ def _finding_words(event: Event, setting: Setting) -> Wording:
     elif about.kind.story == kinds.MOTION:
         where, item = whereabouts(event.lat, event.lon, event.fix_time)
         predicate, evidence = f"{predicate}; it is {where}", [*evidence, item]
-    if event.size == LARGE and not is_large(event.ship_type, event.length):
+    if event.size == Size.LARGE and not is_large(event.ship_type, event.length):
         evidence = [*evidence, observed("size", "not sent; it steams as a large ship does", "")]
     if event.routine and event.finding.excused >> ROUTINE.code & 1:
         routine = setting.policy.routines.named(event.routine - 1)
@@ -109,7 +109,7 @@ def _wording(event: Event, setting: Setting) -> Wording:
 
 def _passing_event(behaviour: Behaviour, track: Summary, change: int) -> Event:
     event = Event.read(Event.blank())
-    event.cause, event.standing = kinds.FOUND if change == RAISED else kinds.LAPSED, event.standing.copy()
+    event.cause, event.standing = News.FOUND if change == EpisodeChange.RAISED else Ending.LAPSED, event.standing.copy()
     vars(event).update({name: value for name, value in vars(track).items() if name in vars(event)})
     event.change, event.time, event.lat, event.lon = change, track.closed, track.end_lat, track.end_lon
     event.score = track.learned_score
@@ -129,8 +129,8 @@ def _finished_tracks(tracks: Table, setting: Setting, counts: Counts) -> Iterato
             counts.excused.update(excused)
             counts.excused_alone.update(excused if len(excused) == 1 else ())
             if not excused:
-                yield _passing_event(behaviour, track, RAISED), wording
-                yield _passing_event(behaviour, track, CLEARED), Wording("has ended its track", [])
+                yield _passing_event(behaviour, track, EpisodeChange.RAISED), wording
+                yield _passing_event(behaviour, track, EpisodeChange.CLEARED), Wording("has ended its track", [])
 
 
 def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
@@ -173,8 +173,8 @@ def _alert(event: Event, wording: Wording, setting: Setting) -> Alert:
 
 
 def alerts_of(events: Table, tracks: Table, setting: Setting, counts: Counts) -> list[Alert]:
-    told = [(event, _wording(event, setting)) for event in map(Event.read, events)]
-    told += _finished_tracks(tracks, setting, counts)
+    worded = [(event, _wording(event, setting)) for event in map(Event.read, events)]
+    worded += _finished_tracks(tracks, setting, counts)
     # A tick visits vessels in the order of their rows, which depends on history; the output must not.
-    told.sort(key=lambda pair: (pair[0].row, pair[0].mmsi, pair[0].slot))
-    return [_alert(event, wording, setting) for event, wording in told]
+    worded.sort(key=lambda pair: (pair[0].row, pair[0].mmsi, pair[0].slot))
+    return [_alert(event, wording, setting) for event, wording in worded]

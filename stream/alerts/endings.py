@@ -3,9 +3,8 @@
 import numpy as np
 
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.episodes import ANY_RANK, clear, forget, gravest, is_in, tell, tell_of_ending
-from wakeline.stream.alerts.kinds import INFO, UPDATED, Episode, Finding
+from wakeline.stream.alerts.episodes import ANY_RANK, clear, emit, emit_ending, forget, gravest, is_in
+from wakeline.stream.alerts.kinds import Ending, Episode, EpisodeChange, Finding, News, Severity
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track, episode_of, finding_of
@@ -14,7 +13,7 @@ from wakeline.stream.log.records import MAX_GAP_S, SILENT_AFTER_S
 
 @compiled
 def is_lapse(cause: int) -> bool:
-    return cause == kinds.LAPSED or cause == kinds.CONTACT_LOST
+    return cause == Ending.LAPSED or cause == Ending.CONTACT_LOST
 
 
 @compiled
@@ -56,7 +55,7 @@ def _life_of(keeper: Track, episode: Episode) -> tuple[float, float, float]:
 @compiled
 def _unheard_from(keeper: Track, episode: Episode, until: float, found: float) -> float:
     """Each silence that is told must be twice as long as the last, or a ship heard hourly would have two an hour."""
-    if until < np.inf or episode.unheard or episode.severity == INFO or found > keeper.heard:
+    if until < np.inf or episode.unheard or episode.severity == Severity.INFO or found > keeper.heard:
         return np.inf
     return keeper.heard + SILENT_AFTER_S * 2.0**episode.silences
 
@@ -78,7 +77,7 @@ def end_story(context: Context, keeper: Track, track: Track, story: int) -> None
     for index in range(keeper.open_episodes - 1, -1, -1):
         episode = episode_of(keeper, index)
         if episode.story == story and not _is_gainsaid(keeper, episode, context.leg.before.time):
-            clear(context, keeper, track, index, kinds.RESUMED)
+            clear(context, keeper, track, index, Ending.RESUMED)
 
 
 @compiled
@@ -90,19 +89,19 @@ def review(context: Context, keeper: Track, track: Track, cause: int) -> None:
         until, found, named = _life_of(keeper, episode)
         if until <= now or not is_lapse(cause):
             unheard = keeper.heard <= found and now - keeper.heard >= MAX_GAP_S and not KIND_TABLE[episode.kind].of_area
-            clear(context, keeper, track, index, kinds.UNHEARD if unheard and cause == kinds.LAPSED else cause)
+            clear(context, keeper, track, index, Ending.UNHEARD if unheard and cause == Ending.LAPSED else cause)
             continue
         index += 1
         # Findings that merely fade one after another make no events: the gravest keeps the name until all have.
         if named == now:
             forget_ended(keeper, episode, now)
         if finding_of(keeper, gravest(keeper, episode, ANY_RANK)).kind != episode.kind:
-            tell_of_ending(context, keeper, track, episode, kinds.LAPSED)
+            emit_ending(context, keeper, track, episode, Ending.LAPSED)
         elif episode.unheard and keeper.heard == now:
-            tell(context, keeper, track, episode, UPDATED, kinds.HEARD)
+            emit(context, keeper, track, episode, EpisodeChange.UPDATED, News.HEARD)
         elif _unheard_from(keeper, episode, until, found) <= now:
             episode.silences += 1
-            tell(context, keeper, track, episode, UPDATED, kinds.NOT_HEARD)
+            emit(context, keeper, track, episode, EpisodeChange.UPDATED, News.NOT_HEARD)
 
 
 @compiled

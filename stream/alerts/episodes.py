@@ -8,7 +8,7 @@ import numpy as np
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record, wiper
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.kinds import CLEARED, INFO, UPDATED, Episode, Event, Finding, Found
+from wakeline.stream.alerts.kinds import Episode, EpisodeChange, Event, Finding, Found, News, Severity
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track, episode_of, finding_of
@@ -22,7 +22,7 @@ _wipe_event = wiper([range(Event.dtype.itemsize)])
 @compiled
 def is_in(finding: Finding, episode: Episode) -> bool:
     alike = finding.story == episode.story and finding.subject == episode.subject
-    return alike and (finding.severity == INFO) == (episode.severity == INFO)
+    return alike and (finding.severity == Severity.INFO) == (episode.severity == Severity.INFO)
 
 
 @compiled
@@ -34,7 +34,11 @@ def rank_of(severity: int, kind: int) -> int:
 def finding_like(keeper: Track, found: Found, is_note: bool) -> int:
     for at in range(keeper.open_findings):
         finding = finding_of(keeper, at)
-        if finding.kind == found.kind and finding.subject == found.subject and (finding.severity == INFO) == is_note:
+        if (
+            finding.kind == found.kind
+            and finding.subject == found.subject
+            and (finding.severity == Severity.INFO) == is_note
+        ):
             return at
     return NONE
 
@@ -59,7 +63,7 @@ def gravest(keeper: Track, episode: Episode, below: int) -> int:
 
 
 @compiled
-def tell(context: Context, keeper: Track, track: Track, episode: Episode, change: int, cause: int) -> Event:
+def emit(context: Context, keeper: Track, track: Track, episode: Episode, change: int, cause: int) -> Event:
     run = context.run
     event: Event = context.events[run.events]
     run.events += 1
@@ -73,7 +77,7 @@ def tell(context: Context, keeper: Track, track: Track, episode: Episode, change
         event.standing[event.findings] = finding.kind
         event.findings, event.excused = event.findings + 1, event.excused | finding.excused
         at = gravest(keeper, episode, rank_of(finding.severity, finding.kind))
-    episode.events, episode.unheard = episode.events + 1, cause == kinds.NOT_HEARD
+    episode.events, episode.unheard = episode.events + 1, cause == News.NOT_HEARD
     event.row, event.time, event.change, event.cause, event.heard = run.row, run.now, change, cause, keeper.heard
     event.mmsi, event.fix_time, event.score, event.outside = track.mmsi, track.time, track.score, track.outside
     event.slot, event.craft, event.in_doubt = keeper.slot, track.craft, run.in_doubt
@@ -86,10 +90,10 @@ def tell(context: Context, keeper: Track, track: Track, episode: Episode, change
 
 
 @compiled
-def tell_of_ending(context: Context, keeper: Track, track: Track, episode: Episode, cause: int) -> None:
+def emit_ending(context: Context, keeper: Track, track: Track, episode: Episode, cause: int) -> None:
     """The finding that named it has gone, and others stand."""
     named = episode.kind
-    tell(context, keeper, track, episode, UPDATED, cause).finding.kind = named
+    emit(context, keeper, track, episode, EpisodeChange.UPDATED, cause).finding.kind = named
 
 
 @compiled
@@ -103,7 +107,7 @@ def forget(keeper: Track, at: int) -> None:
 @compiled
 def clear(context: Context, keeper: Track, track: Track, index: int, cause: int) -> None:
     episode = episode_of(keeper, index)
-    tell(context, keeper, track, episode, CLEARED, cause)
+    emit(context, keeper, track, episode, EpisodeChange.CLEARED, cause)
     for at in range(keeper.open_findings - 1, -1, -1):
         if is_in(finding_of(keeper, at), episode):
             forget(keeper, at)
@@ -126,7 +130,7 @@ def withdraw(context: Context, keeper: Track, track: Track, at: int, cause: int)
         return
     forget(keeper, at)
     if named == episode.kind:
-        tell_of_ending(context, keeper, track, episode, cause)
+        emit_ending(context, keeper, track, episode, cause)
 
 
 @compiled

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import AnyRecord, viewer, wiper
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.kinds import INFO, Found, Kind
-from wakeline.stream.core.context import FOUND_AT_ONCE, MOST_FOUND, Context
+from wakeline.stream.alerts.kinds import Found, Kind, Severity
+from wakeline.stream.core.context import MOST_FOUND, Context, EngineLimit
 from wakeline.stream.core.state import Track
 
 _wipe_found = wiper([range(Found.span("evidence").start)])
@@ -19,7 +19,7 @@ def _place_for(context: Context, kind: Kind, severity: int) -> int:
     if run.found < MOST_FOUND:
         run.found += 1
         return run.found - 1
-    run.cut[FOUND_AT_ONCE] += 1
+    run.cut[EngineLimit.FOUND_AT_ONCE] += 1
     place, least = MOST_FOUND, severity << 8 | kind.gravity
     for at in range(MOST_FOUND - 1, -1, -1):
         rank = context.found[at].severity << 8 | context.found[at].gravity
@@ -47,19 +47,19 @@ def has_findings(context: Context) -> bool:
 def sustain(context: Context, kind: Kind) -> None:
     """Keeps a finding of this kind going, if there is one, on evidence that would be too weak to make it."""
     if has_findings(context):
-        find(context, kind, INFO, 0.0).sustains = True
+        find(context, kind, Severity.INFO, 0.0).sustains = True
 
 
 @compiled
 def cancel(context: Context, kind: Kind) -> None:
     """Ends a warning of this kind at once, if there is one."""
-    find(context, kind, INFO, 0.0).cancels = True
+    find(context, kind, Severity.INFO, 0.0).cancels = True
 
 
 @compiled
 def resume(context: Context, kind: Kind) -> None:
     """Says that the vessel has resumed its passage."""
-    find(context, kind, INFO, 0.0).resumes = True
+    find(context, kind, Severity.INFO, 0.0).resumes = True
 
 
 @compiled

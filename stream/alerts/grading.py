@@ -2,7 +2,7 @@
 
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.vessel_classes import is_large
-from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Found
+from wakeline.stream.alerts.kinds import Found, Severity
 from wakeline.stream.behaviours.registry import KIND_TABLE
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
@@ -12,7 +12,7 @@ from wakeline.stream.watch_list import NOT_LISTED, listing_of
 @compiled
 def sized(track: Track, found: Found) -> int:
     is_small = KIND_TABLE[found.kind].by_size and not is_large(track.ship_type, track.length)
-    return min(found.severity, WARNING if is_small else CRITICAL)
+    return min(found.severity, Severity.WARNING if is_small else Severity.CRITICAL)
 
 
 @compiled

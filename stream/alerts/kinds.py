@@ -2,19 +2,52 @@
 
 from typing import Annotated, NamedTuple
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i8, u1, u2, u4, u8
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
 SEVERITIES = ("info", "warning", "critical")
-INFO, WARNING, CRITICAL = range(len(SEVERITIES))
-RAISED, UPDATED, CLEARED = range(3)
+
+
+class Severity(Code):
+    INFO = 0
+    WARNING = 1
+    CRITICAL = 2
+
+
+class EpisodeChange(Code):
+    RAISED = 0
+    UPDATED = 1
+    CLEARED = 2
+
+
 # Why an episode is raised or updated. MORE asks nothing new of an officer who has seen the episode.
 NEWS = ("found", "worse", "more", "not-heard", "heard")
-FOUND, WORSE, MORE, NOT_HEARD, HEARD = range(len(NEWS))
+
+
+class News(Code):
+    FOUND = 0
+    WORSE = 1
+    MORE = 2
+    NOT_HEARD = 3
+    HEARD = 4
+
+
 # Why it, or the finding that named it, has ended. CONTACT_LOST and FEED_LOST come while the feed is not heard.
-LAPSED, OUTGROWN, VESSEL_LOST, FEED_ENDED, CONTACT_LOST, FEED_LOST, UNHEARD, CROWDED_OUT, RESUMED = range(8, 17)
-CANCELLED = 17
+class Ending(Code):
+    LAPSED = 8
+    OUTGROWN = 9
+    VESSEL_LOST = 10
+    FEED_ENDED = 11
+    CONTACT_LOST = 12
+    FEED_LOST = 13
+    UNHEARD = 14
+    CROWDED_OUT = 15
+    RESUMED = 16
+    CANCELLED = 17
+
+
 # Kinds that share a story tell of one event, and so make one episode. Any other kind is a story by itself.
 ALONE, MOTION, IDENTITY = 0, 64, 65
 MOST_KINDS = MOST_EXCUSES = 64

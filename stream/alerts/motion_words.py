@@ -7,10 +7,15 @@ from wakeline.base.seamanship import STOPPED_KN, TURN_ABOUT_DEGREES
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts.phrases import NOT_KNOWN, Evidence, Wording, clock_text, measured
 from wakeline.stream.core.state import Sample
-from wakeline.stream.tracks import changes
-from wakeline.stream.tracks.changes import Changes, speed_strength
+from wakeline.stream.tracks.changes import Changes, MotionChange, speed_strength
 
-_OF_SPEED = (changes.SLOWED, changes.SPED_UP, changes.SURGING, changes.SLOW_HERE, changes.FAST_HERE)
+_OF_SPEED = (
+    MotionChange.SLOWED,
+    MotionChange.SPED_UP,
+    MotionChange.SURGING,
+    MotionChange.SLOW_HERE,
+    MotionChange.FAST_HERE,
+)
 _CLOSED_DEGREES = 30  # short of a whole turn
 _PLAIN_TURN = 200  # beyond it, two courses do not say how far a ship turned
 _IN_LANE_DEGREES = 20
@@ -53,16 +58,16 @@ class _Words:
 
     def of_speed(self, change: int) -> str:
         seen = self._seen
-        unlike = max(seen.strengths[changes.SLOW_HERE], seen.strengths[changes.FAST_HERE]) >= 0.5
+        unlike = max(seen.strengths[MotionChange.SLOW_HERE], seen.strengths[MotionChange.FAST_HERE]) >= 0.5
         others = f", where most {self._peers} make {self._speeds}" if unlike else ""
-        if change == changes.SLOWED:
+        if change == MotionChange.SLOWED:
             verb = "stopped" if seen.now.sog < STOPPED_KN else "slowed"
             return f"has {verb}, from {self._speed(seen.fastest)} to {self._speed(seen.now)}{others}"
-        if change not in (changes.SPED_UP, changes.SURGING):
+        if change not in (MotionChange.SPED_UP, MotionChange.SURGING):
             return f"is making {self._speed(seen.now)}{others}"
         fell = speed_strength(seen.before_slowest.sog, seen.slowest.sog) >= 1
         first, second = (seen.before_slowest, seen.slowest) if fell else (seen.slowest, seen.fastest)
-        if not fell and change == changes.SPED_UP:
+        if not fell and change == MotionChange.SPED_UP:
             second = seen.now
         first, second = sorted((first, second), key=lambda sample: sample.time)
         story = (
@@ -74,13 +79,13 @@ class _Words:
 
     def of_course(self, change: int) -> str:
         seen = self._seen
-        across, turned = seen.strengths[changes.ACROSS] >= 1, seen.now.turned - seen.before_turn.turned
+        across, turned = seen.strengths[MotionChange.ACROSS] >= 1, seen.now.turned - seen.before_turn.turned
         others = f", where most {self._peers} steer about {self._lane}" if across else ""
-        if change == changes.WEAVING and not circles_in(turned):
+        if change == MotionChange.WEAVING and not circles_in(turned):
             first, second = sorted((seen.portmost, seen.starboardmost), key=lambda sample: sample.time)
             verb = "zigzagged" if seen.swings > 2 else "swerved and swung back,"
             return f"has {verb} between {self._course(first)} and {self._course(second)}"
-        if change == changes.ACROSS and seen.strengths[changes.TURNED] < 1:
+        if change == MotionChange.ACROSS and seen.strengths[MotionChange.TURNED] < 1:
             return f"is steering {self._course(seen.now)}{others}"
         if abs(turned) > _PLAIN_TURN:
             predicate, evidence, _ = circling_words(turned, seen.now.time)

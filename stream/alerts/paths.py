@@ -6,7 +6,7 @@ import numpy as np
 
 from wakeline.base.geometry import moved, velocity
 from wakeline.base.text import iso_time
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.routes.forecasting import forecast
 from wakeline.models.routes.guides import Outset
 from wakeline.models.routes.points import Routes
@@ -34,7 +34,7 @@ def likely_path(event: Event, routes: Routes) -> dict[str, Any]:
         return {}
     outset = Outset.table(1)
     outset[["mmsi", "lat", "lon", "sog", "cog"]] = event.mmsi, event.lat, event.lon, event.sog, event.cog
-    outset["time"], outset["issued"], outset["large"] = event.fix_time, event.time, event.size == LARGE
+    outset["time"], outset["issued"], outset["large"] = event.fix_time, event.time, event.size == Size.LARGE
     places = forecast(routes, outset, _AHEAD_S).places[0][["lat", "lon", "radius_m"]].tolist()
     ahead = (path_point(event.time + seconds, *place) for seconds, place in zip(_AHEAD_S, places, strict=True))
     return {"forecast": [path_point(event.fix_time, event.lat, event.lon), *ahead]}

@@ -8,12 +8,12 @@ from wakeline.base.seamanship import NO_STATUS, STEAMING_KN, STILL_KN, UNDER_WAY
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
-from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured, observed
 from wakeline.stream.core.behaviour import Hook, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import AIRCRAFT, BEACON, GEAR, MAX_GAP_S, Report
+from wakeline.stream.log.records import MAX_GAP_S, Craft, Report, RowKind
 from wakeline.stream.tracks.leaps import has_just_leapt
 
 _SHORTLY_S = 1800.0  # by judgement: as long as a bridge in trouble may take to change its status
@@ -66,7 +66,7 @@ def _sure_speed(context: Context, track: Track, report: Report) -> float:
     return np.nan if may_be_spoofed or is_stuck else track.sog
 
 
-def status_watch(status: int, kind: Kind, urgency: int) -> Hook:
+def status_hook(status: int, kind: Kind, urgency: int) -> Hook:
     """A change is of that urgency, unless her speed belies it. A status that she already had is a grade less."""
     evidence = evidence_getter(Declared)
 
@@ -82,11 +82,13 @@ def status_watch(status: int, kind: Kind, urgency: int) -> Hook:
                 state.since = 0
             if knots > UNDER_WAY_KN:
                 state.under_way_time, state.under_way_kn = report.time, knots
-        elif report.craft != GEAR and report.craft != AIRCRAFT and report.kind != BEACON:
+        elif report.craft != Craft.GEAR and report.craft != Craft.AIRCRAFT and report.kind != RowKind.BEACON:
             _note_status(state, report.time, knots)
             if state.confirmed:
-                severity = min(WARNING, urgency) if knots > STEAMING_KN else urgency
-                found = find(context, kind, INFO if state.forgotten else severity - (not state.changed), state.since)
+                severity = min(Severity.WARNING, urgency) if knots > STEAMING_KN else urgency
+                found = find(
+                    context, kind, Severity.INFO if state.forgotten else severity - (not state.changed), state.since
+                )
                 found.measure, found.step = state.since, 1  # a second grounding is news too
                 seen = evidence(found)
                 seen.time, seen.sog, seen.changed, seen.forgotten = report.time, knots, state.changed, state.forgotten

@@ -1,9 +1,9 @@
 """A vessel that reports that it is aground."""
 
-from wakeline.base.seamanship import AGROUND
+from wakeline.base.seamanship import NavStatus
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.kinds import CRITICAL, Kind
-from wakeline.stream.alerts.statuses import Declared, Declaring, status_watch, status_words
+from wakeline.stream.alerts.kinds import Kind, Severity
+from wakeline.stream.alerts.statuses import Declared, Declaring, status_hook, status_words
 from wakeline.stream.core.behaviour import Behaviour, Reset
 
 KIND = Kind(code=17, gravity=80, story=kinds.MOTION, stands=True, spoken=True)
@@ -18,5 +18,5 @@ BEHAVIOUR = Behaviour(
     evidence=Declared,
     state=Declaring,
     reset=Reset.NEVER,
-    on_word=status_watch(AGROUND, KIND, CRITICAL),
+    on_word=status_hook(NavStatus.AGROUND, KIND, Severity.CRITICAL),
 )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.geometry import (
     KNOT,
     bearing,
@@ -13,18 +14,18 @@ from wakeline.base.geometry import (
     velocity,
     wrapped,
 )
-from wakeline.base.seamanship import ANCHORED, NO_STATUS, STEAMING_KN, STOPPED_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import NO_STATUS, STEAMING_KN, STOPPED_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, i4, u1
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.conduct import Rest
 from wakeline.stream.core.context import Context, Fix, Leg, is_inferred
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.records import Neighbour, Report
@@ -39,7 +40,13 @@ _AHEAD_DEGREES, _VEERING_DEGREES = 60.0, 45.0
 _HAULED_M, _RIDING_UP_KN, _UNHAULED_S = 40.0, 0.05, 3600.0
 _DRAGGING_KN = 0.3
 _DANGER_S, _CLEARANCE_M = 1800.0, 200.0  # by judgement: the time to get an engine ready, and a ship's length
-_NOTHING, _SHIP_AHEAD, _ZONE_AHEAD, _SHORE_AHEAD = range(4)
+
+
+class _Ahead(Code):
+    NOTHING = 0
+    SHIP = 1
+    ZONE = 2
+    SHORE = 3
 
 
 class Stay(Record):
@@ -78,7 +85,7 @@ def _is_weighing(track: Track, leg: Leg, stay: Stay) -> bool:
     ahead = min(track.sog, leg.before.sog) > STOPPED_KN and not abs(wrapped(track.cog - track.heading)) > _AHEAD_DEGREES
     if stay.says_anchored:
         return bool(
-            track.status != ANCHORED
+            track.status != NavStatus.ANCHORED
             or min(track.sog, leg.before.sog) > STEAMING_KN
             or (ahead and (min(track.sog, leg.before.sog) > UNDER_WAY_KN or not np.isnan(track.heading)))
         )
@@ -115,30 +122,32 @@ def _danger(context: Context, track: Track, held: Fix, other: Neighbour) -> tupl
     east, north = east / (track.time - held.time), north / (track.time - held.time)
     seconds, metres = closest_approach(other.east, other.north, -east, -north)
     if other.mmsi and other.sog < UNDER_WAY_KN and 0 < seconds <= _DANGER_S and metres <= _CLEARANCE_M:
-        return _SHIP_AHEAD, 0
+        return _Ahead.SHIP, 0
     course, reach_m = bearing(east, north), length_of(east, north) * _DANGER_S
     for cables in (False, True):
         zone = zone_ahead(context, track, course, reach_m, cables)[1]
         if zone != NO_ZONE:
-            return _ZONE_AHEAD, zone
+            return _Ahead.ZONE, zone
     for at in range(context.leg.touched):
         if context.zones.zones[context.touched[at].zone].cable and not is_inferred(context.leg, context.touched[at]):
-            return _ZONE_AHEAD, context.touched[at].zone
-    return (_SHORE_AHEAD if shore_ahead(context, track, course, reach_m) <= reach_m else _NOTHING), 0
+            return _Ahead.ZONE, context.touched[at].zone
+    return (_Ahead.SHORE if shore_ahead(context, track, course, reach_m) <= reach_m else _Ahead.NOTHING), 0
 
 
 @compiled
 def _on_fix(context: Context, track: Track, stay: Stay, report: Report) -> None:
     lying = track.lying
-    lies = lying.how == AT_ANCHOR or lying.how == AT_BERTH  # in a steady wind, a ship at anchor does not swing
+    lies = (
+        lying.how == Rest.AT_ANCHOR or lying.how == Rest.AT_BERTH
+    )  # in a steady wind, a ship at anchor does not swing
     if lies and stay.since != lying.since:
         stay.since, stay.still_since, stay.hauled_m, stay.swung = lying.since, lying.since, 0, False
         stay.riding, stay.says_anchored = (
-            track.status == ANCHORED or track.status == NO_STATUS,
-            track.status == ANCHORED,
+            track.status == NavStatus.ANCHORED or track.status == NO_STATUS,
+            track.status == NavStatus.ANCHORED,
         )
         stay.lat, stay.lon = _anchor(track)
-    stay.swung |= lying.how == AT_ANCHOR
+    stay.swung |= lying.how == Rest.AT_ANCHOR
     stay.riding = stay.riding and not _is_weighing(track, context.leg, stay)
     if not stay.riding:
         return
@@ -154,7 +163,7 @@ def _on_fix(context: Context, track: Track, stay: Stay, report: Report) -> None:
     was_outside, stay.outside = stay.outside, away_m > slack_m
     if was_outside and stay.outside and _is_carried_off(track, stay, slack_m / 2):
         danger, zone = _danger(context, track, stay.held, report.nearest)
-        found = find(context, KIND, CRITICAL if danger else WARNING, stay.held.time)
+        found = find(context, KIND, Severity.CRITICAL if danger else Severity.WARNING, stay.held.time)
         found.glaring, seen = stay.swung, _evidence(found)
         copy_record(seen.held, stay.held)
         copy_record(seen.other, report.nearest)
@@ -167,10 +176,10 @@ def _words(event: Event, seen: Dragged, setting: Setting) -> Wording:
     lasted = measured("time taken", event.fix_time - seen.held.time, "s", event.fix_time)
     predicate = "seems to be dragging its anchor: it has left its swinging circle, "
     predicate += f"making good {made_good['seen']} in {lasted['seen']}"
-    if seen.danger == _ZONE_AHEAD:
+    if seen.danger == _Ahead.ZONE:
         predicate += f", towards {setting.policy.zones.name_at(seen.zone)}"
     elif seen.danger:
-        predicate += f", towards {other_vessel(seen.other) if seen.danger == _SHIP_AHEAD else 'the shore'}"
+        predicate += f", towards {other_vessel(seen.other) if seen.danger == _Ahead.SHIP else 'the shore'}"
     course = bearing(*offset(seen.held.lat, seen.held.lon, event.lat, event.lon))
     return Wording(
         predicate,
@@ -188,6 +197,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Dragged,
     state=Stay,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

@@ -6,11 +6,11 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.conduct import Passing
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.doing import Passing
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.records import Report
@@ -45,7 +45,7 @@ def _on_fix(context: Context, track: Track, state: Checking, report: Report) -> 
     elif track.time - after.time >= _CRAWLED_S:
         state.knots = distance(after.lat, after.lon, track.lat, track.lon) / (track.time - after.time) / KNOT
         if _LEAST_SHARE * before.sog <= min(state.knots, track.sog) and state.knots <= _MOST_SHARE * before.sog:
-            copy_record(_evidence(find(context, KIND, WARNING, before.time)), state)
+            copy_record(_evidence(find(context, KIND, Severity.WARNING, before.time)), state)
         after.time = 0
 
 

@@ -12,15 +12,15 @@ from wakeline.base.toolkit.records import Record, f4, f8, u4
 from wakeline.base.vessel_classes import is_large
 from wakeline.models.sea.surroundings import OPEN_WATER_M, surroundings
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import CRITICAL, INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.paths import straight_line
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, Fix
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion
-from wakeline.stream.log.records import APPROACH, PASSING_M, PASSING_S, Neighbour, Report
-from wakeline.stream.tracks.hulls import CROSSING, SITUATIONS, clearance, situation_of
+from wakeline.stream.log.records import PASSING_M, PASSING_S, Neighbour, Report, RowKind
+from wakeline.stream.tracks.hulls import SITUATIONS, Aspect, clearance, situation_of
 
 KIND = Kind(code=7, gravity=75, hold_s=600.0, stands=True, of_pair=True)
 # These were chosen so that the Scot Carrier and the ACX Crystal are told of, and no meeting in Houston.
@@ -72,20 +72,20 @@ def _severity(context: Context, track: Track, row: Report, cpa_m: float, gap_m: 
     other = row.nearest
     both_under_way = row.sog >= UNDER_WAY_KN and other.sog >= UNDER_WAY_KN
     if not max(row.sog, other.sog) > (STEAMING_KN if both_under_way else _CHARGING_KN):
-        return INFO
+        return Severity.INFO
     age_s = max(abs(other.age_s) * (other.sog >= UNDER_WAY_KN), (row.time - track.time) * (row.sog >= UNDER_WAY_KN))
     doubt_m = _TOUCH_M + _DOUBT_M_PER_S * age_s
     will_touch = cpa_m <= _COLLISION_M or (row.length > 0 and other.length > 0 and gap_m <= doubt_m)
     if will_touch and tcpa_s <= PASSING_S:
-        return CRITICAL
+        return Severity.CRITICAL
     are_large = is_large(row.ship_type, row.length) and is_large(other.ship_type, other.length)
     at_sea = are_large and surroundings(context.sea, row.lat, row.lon).room_m >= OPEN_WATER_M
     is_close = (
         both_under_way
-        and situation_of(row.cog, other.cog) == CROSSING
+        and situation_of(row.cog, other.cog) == Aspect.CROSSING
         and gap_m <= _CLOSE_LENGTHS * max(row.length, other.length)
     )
-    return WARNING if at_sea and (will_touch or (is_close and 0 < tcpa_s <= PASSING_S)) else INFO
+    return Severity.WARNING if at_sea and (will_touch or (is_close and 0 < tcpa_s <= PASSING_S)) else Severity.INFO
 
 
 @compiled
@@ -97,7 +97,7 @@ def _on_approach(context: Context, track: Track, state: Closings, row: Report) -
     gap_m, meeting_s = clearance(row, other, other.east, other.north)
     severity = _severity(context, track, row, metres, gap_m, meeting_s)
     is_same = closing.other == other.mmsi and closing.by_other == other.was_heard
-    if severity == INFO:
+    if severity == Severity.INFO:
         closing.other = 0 if is_same else closing.other
         return
     unbroken = row.time - closing.latest <= PASSING_S and (other.was_heard or track.fixes - closing.fixes <= 1)
@@ -129,7 +129,7 @@ def _words(event: Event, seen: Approach, setting: Setting) -> Wording:
         hulls = f", with {evidence[-1]['seen']} between their hulls"
     how = (
         "is on a collision course with"
-        if event.finding.severity == CRITICAL or seen.gap_m <= 0
+        if event.finding.severity == Severity.CRITICAL or seen.gap_m <= 0
         else "will pass too close to"
     )
     if own.sog < UNDER_WAY_KN:
@@ -153,7 +153,7 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Approach,
     state=Closings,
-    reset=Reset.WITH_WATCH,
-    signal=APPROACH,
+    reset=Reset.WITH_CONTACT,
+    signal=RowKind.APPROACH,
     on_signal=_on_approach,
 )

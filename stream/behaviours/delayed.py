@@ -8,11 +8,11 @@ from wakeline.base.toolkit.records import Record, f4
 from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.conduct import Passing
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import Passing
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.voyages import is_on_passage
@@ -37,7 +37,7 @@ def _on_fix(context: Context, track: Track, last: Passing, report: Report) -> No
         moved_m = great_circle(last.lat, last.lon, track.lat, track.lon)
         spare_m = knots * KNOT * seconds - moved_m
         if spare_m > knots * KNOT * max(_LOST_S, (1 - _MADE_SHARE) * seconds):
-            found = find(context, KIND, WARNING, last.time)
+            found = find(context, KIND, Severity.WARNING, last.time)
             to_port_m = surroundings(context.sea, last.lat, last.lon).port_m
             found.glaring = to_port_m + surroundings(context.sea, track.lat, track.lon).port_m > spare_m + moved_m
             copy_record(_evidence(found).last, last)

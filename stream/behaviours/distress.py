@@ -8,13 +8,13 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8, u4
 from wakeline.stream.alerts.findings import cancel, evidence_getter, find, has_findings, sustain
-from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, clock_text, observed, place_words
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
-from wakeline.stream.log.records import BEACON, CANCELLATION, MAYDAY, Report
+from wakeline.stream.log.records import Report, RowKind
 from wakeline.stream.log.texts import Text, copy_whole_text, text_digest, text_in
 
 KIND = Kind(code=13, gravity=90, stands=True, spoken=True, follows=True)
@@ -27,7 +27,7 @@ class Call(Text):
     time: f8  # 0 if there is none
 
 
-class LastTold(Record):
+class LastAnnounced(Record):
     lat: f8
     lon: f8
     moves: u4  # and new calls
@@ -39,41 +39,41 @@ _evidence = evidence_getter(Call)
 
 
 @compiled
-def _follow(context: Context, track: Track, told: LastTold, since: float, moved_m: float) -> None:
-    if not (np.isnan(track.lat) or distance(told.lat, told.lon, track.lat, track.lon) < moved_m):
-        told.lat, told.lon, told.moves = track.lat, track.lon, told.moves + 1
-    found = find(context, KIND, CRITICAL, since)
-    found.measure, found.step = told.moves, 1
-    copy_record(_evidence(found), told.call)
+def _follow(context: Context, track: Track, last: LastAnnounced, since: float, moved_m: float) -> None:
+    if not (np.isnan(track.lat) or distance(last.lat, last.lon, track.lat, track.lon) < moved_m):
+        last.lat, last.lon, last.moves = track.lat, track.lon, last.moves + 1
+    found = find(context, KIND, Severity.CRITICAL, since)
+    found.measure, found.step = last.moves, 1
+    copy_record(_evidence(found), last.call)
 
 
 @compiled
-def _hear_text(context: Context, told: LastTold, report: Report) -> None:
+def _hear_text(context: Context, last: LastAnnounced, report: Report) -> None:
     """A copy that comes late, through another receiver, undoes nothing."""
-    if report.time < max(told.call.time, told.cancelled):
+    if report.time < max(last.call.time, last.cancelled):
         return
-    if report.kind == MAYDAY:
-        told.moves += text_digest(report) != text_digest(told.call)
-        copy_whole_text(told.call, report)
-        told.call.time = report.time
+    if report.kind == RowKind.MAYDAY:
+        last.moves += text_digest(report) != text_digest(last.call)
+        copy_whole_text(last.call, report)
+        last.call.time = report.time
     else:
-        told.call.time, told.cancelled = 0, report.time
+        last.call.time, last.cancelled = 0, report.time
         cancel(context, KIND)
 
 
 @compiled
-def _on_word(context: Context, track: Track, told: LastTold, report: Report) -> None:
-    if report.kind == BEACON:
+def _on_word(context: Context, track: Track, last: LastAnnounced, report: Report) -> None:
+    if report.kind == RowKind.BEACON:
         if report.status == BEACON_ACTIVE:
-            _follow(context, track, told, track.time, _MOVED_M)
+            _follow(context, track, last, track.time, _MOVED_M)
         elif report.status == NO_STATUS:  # only a test says that there is no emergency
             sustain(context, KIND)
         return
-    if report.kind == MAYDAY or report.kind == CANCELLATION:
-        _hear_text(context, told, report)
+    if report.kind == RowKind.MAYDAY or report.kind == RowKind.CANCELLATION:
+        _hear_text(context, last, report)
     # Few vessels have findings, and so most are spared fetching this state.
-    if (report.kind == MAYDAY or has_findings(context)) and report.time - told.call.time <= _CALL_STANDS_S:
-        _follow(context, track, told, told.call.time, _SHIP_MOVED_M)
+    if (report.kind == RowKind.MAYDAY or has_findings(context)) and report.time - last.call.time <= _CALL_STANDS_S:
+        _follow(context, track, last, last.call.time, _SHIP_MOVED_M)
 
 
 def _words(event: Event, call: Call, setting: Setting) -> Wording:
@@ -97,7 +97,7 @@ BEHAVIOUR = Behaviour(
     standing="signalling distress",
     words=_words,
     evidence=Call,
-    state=LastTold,
+    state=LastAnnounced,
     reset=Reset.NEVER,
     on_word=_on_word,
 )

@@ -5,12 +5,12 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, u1
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
+from wakeline.stream.core.conduct import Drift
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import ASTERN, NO_STEERAGE, OFF_COURSE, SIDEWAYS
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.drifting import SIDEWAYS_DEGREES, drift_motion
@@ -36,8 +36,8 @@ _evidence = evidence_getter(Drifted)
 def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
     drift = track.drift
     if drift.how:
-        found = find(context, KIND, WARNING, drift.start.time)
-        found.glaring, seen = drift.how == SIDEWAYS, _evidence(found)
+        found = find(context, KIND, Severity.WARNING, drift.start.time)
+        found.glaring, seen = drift.how == Drift.SIDEWAYS, _evidence(found)
         seen.knots, seen.course = drift_motion(track)
         seen.how, seen.since = drift.how, drift.start.time
         seen.distance_m, seen.off_heading_deg = drift.distance_m, drift.off_heading_deg
@@ -50,15 +50,19 @@ def _words(event: Event, seen: Drifted, setting: Setting) -> Wording:
     lasted = measured("time taken", event.fix_time - seen.since, "s", event.fix_time)
     path = straight_path(event, seen.knots, seen.course, _DRAWN_S)
     how_far = f"{moved['seen']} in {lasted['seen']}"
-    if seen.how == OFF_COURSE or seen.how == NO_STEERAGE:
+    if seen.how == Drift.OFF_COURSE or seen.how == Drift.NO_STEERAGE:
         speed = measured("speed", event.sog, "kn", event.fix_time, f"over {UNDER_WAY_KN:g} kn on passage")
-        why = "with no heading to go by" if seen.how == OFF_COURSE else "too slow to steer"
+        why = "with no heading to go by" if seen.how == Drift.OFF_COURSE else "too slow to steer"
         predicate = f"may be adrift: it has moved {how_far} and makes {speed['seen']}, {why}"
         return Wording(predicate, [speed, moved, lasted], path)
-    name = "course off heading" if event.sog >= STOPPED_KN and seen.how == SIDEWAYS else "track made good off heading"
+    name = (
+        "course off heading"
+        if event.sog >= STOPPED_KN and seen.how == Drift.SIDEWAYS
+        else "track made good off heading"
+    )
     off = measured(name, seen.off_heading_deg, "°", event.fix_time, f"under {SIDEWAYS_DEGREES:g}°")
     speed = measured("speed", event.sog, "kn", event.fix_time)
-    way = "stern first" if seen.how == ASTERN else f"{off['seen']} off its heading"
+    way = "stern first" if seen.how == Drift.ASTERN else f"{off['seen']} off its heading"
     return Wording(f"has drifted {how_far}, moving {way}, now at {speed['seen']}", [off, moved, lasted, speed], path)
 
 

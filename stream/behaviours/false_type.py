@@ -5,11 +5,11 @@ import math
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, u1
-from wakeline.base.vessel_classes import GROUP_OF, NOUNS, OTHER, TUG_AND_BARGE
+from wakeline.base.vessel_classes import GROUP_OF, NOUNS, TUG_AND_BARGE, Group
 from wakeline.models.minute import Minute
-from wakeline.models.ship_types import KNOWN_MEAN, LENGTH_TRAIT, SPEED_TRAIT, better_type
+from wakeline.models.ship_types import KNOWN_MEAN, Trait, better_type
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
@@ -32,16 +32,16 @@ def _on_minute(context: Context, track: Track, state: None, minute: Minute) -> N
     if minute.sog > UNDER_WAY_KN and track.way_minutes % _CHECK_MINUTES == 0:
         types = scorer_of(context, track).types
         # A tug and its barge give their length as one, and steam as a ship does, so its group does not describe it.
-        claimed = OTHER if track.ship_type == TUG_AND_BARGE else GROUP_OF[track.ship_type]
+        claimed = Group.OTHER if track.ship_type == TUG_AND_BARGE else GROUP_OF[track.ship_type]
         group, bits = better_type(types, claimed, minute.traits)
         if bits >= types.limit_bits:
-            seen = _evidence(find(context, KIND, WARNING, track.start))
+            seen = _evidence(find(context, KIND, Severity.WARNING, track.start))
             seen.group, seen.mean_kn = group, track.way_speed / track.way_minutes
 
 
 def _words(event: Event, seen: BetterType, setting: Setting) -> Wording:
     claimed, noun = GROUP_OF[event.ship_type], NOUNS[seen.group]
-    usual_m, usual_kn = (math.exp(KNOWN_MEAN[claimed, trait]) for trait in (LENGTH_TRAIT, SPEED_TRAIT))
+    usual_m, usual_kn = (math.exp(KNOWN_MEAN[claimed, trait]) for trait in (Trait.LENGTH, Trait.SPEED))
     speed = measured("average speed under way", seen.mean_kn, "kn", event.fix_time, f"about {usual_kn:.0f} kn")
     length = [measured("length", event.length, "m", event.fix_time, f"about {usual_m:.0f} m")] if event.length else []
     size = "".join(f"is {item['seen']} long and " for item in length)

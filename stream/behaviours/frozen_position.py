@@ -5,7 +5,7 @@ from wakeline.base.seamanship import STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, u4
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
@@ -43,7 +43,7 @@ def _on_fix(context: Context, track: Track, state: Freezing, report: Report) -> 
         state.since, state.lat, state.lon, state.fixes = track.time, track.lat, track.lon, 0
     state.fixes += 1
     if state.fixes >= ESTABLISHED_FIXES and track.time - state.since >= _FROZEN_S:
-        found = find(context, KIND, WARNING, state.since)
+        found = find(context, KIND, Severity.WARNING, state.since)
         found.glaring, seen = state.has_moved, _evidence(found)
         seen.since, seen.moved_m = state.since, moved_m
 
@@ -66,6 +66,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Frozen,
     state=Freezing,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

@@ -9,12 +9,12 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1, u2
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import INTERFERENCE, LEAST_DISPLACED, RETELL_S, Report
+from wakeline.stream.log.records import LEAST_DISPLACED, UPDATE_EVERY_S, Report, RowKind
 
 KIND = Kind(code=20, gravity=45, follows=True, lifted=False, of_area=True)
 _MOST_NAMED = 112  # as many as an event's evidence holds
@@ -74,8 +74,8 @@ def _on_interference(context: Context, track: Track, state: Interfered, row: Rep
     state.heard = now
     _add(displaced, row)
     if displaced.ships >= LEAST_DISPLACED:
-        found = find(context, KIND, WARNING, displaced.since)
-        found.measure, found.step, found.patience_s = displaced.ships, 1, RETELL_S
+        found = find(context, KIND, Severity.WARNING, displaced.since)
+        found.measure, found.step, found.patience_s = displaced.ships, 1, UPDATE_EVERY_S
         copy_record(_evidence(found), displaced)
 
 
@@ -119,6 +119,6 @@ BEHAVIOUR = Behaviour(
     evidence=Displaced,
     state=Interfered,
     reset=Reset.NEVER,
-    signal=INTERFERENCE,
+    signal=RowKind.INTERFERENCE,
     on_signal=_on_interference,
 )

@@ -3,7 +3,7 @@
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, u1
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.paths import likely_path
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
@@ -27,7 +27,7 @@ _evidence = evidence_getter(Silent)
 
 @compiled
 def _on_silence(context: Context, track: Track, state: None, silence: Report) -> None:
-    reception, seen = silence.reception, _evidence(find(context, KIND, WARNING, track.time))
+    reception, seen = silence.reception, _evidence(find(context, KIND, Severity.WARNING, track.time))
     seen.duration_s, seen.ahead = context.run.now - track.time, reception.ahead.witnesses >= WITNESSES
     seen.witnesses = reception.ahead.witnesses if seen.ahead else reception.behind.witnesses
     seen.usually_heard = is_usually_heard(context.chart, track, silence)

@@ -11,7 +11,7 @@ from wakeline.models.sea.shore import nearest_shore
 from wakeline.models.sea.surroundings import OFFSHORE_M, OPEN_WATER_M, surroundings
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Event, Found, Kind
+from wakeline.stream.alerts.kinds import Event, Found, Kind, Severity
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
@@ -119,7 +119,7 @@ def _time_to_warn(context: Context, track: Track, metres: float) -> tuple[float,
 
 
 @compiled
-def _tell(context: Context, track: Track, state: Holding, severity: int, metres: float, zone: int) -> Found:
+def _find_risk(context: Context, track: Track, state: Holding, severity: int, metres: float, zone: int) -> Found:
     adrift = track.drift.how > 0
     found = find(context, KIND, severity, track.drift.start.time if adrift else track.time)
     found.glaring, found.grave, seen = True, zone != NO_ZONE, _evidence(found)
@@ -146,11 +146,13 @@ def _on_fix(context: Context, track: Track, state: Holding, report: Report) -> N
         if not adrift and zone == NO_ZONE:
             warn_s, is_sure = _time_to_warn(context, track, metres)
         is_urgent = is_sure and left_s <= (_ANCHOR_NOW_S if adrift else _ACT_NOW_S)
-        _tell(context, track, state, CRITICAL if is_urgent else WARNING, metres, zone).glaring = left_s <= warn_s
+        _find_risk(
+            context, track, state, Severity.CRITICAL if is_urgent else Severity.WARNING, metres, zone
+        ).glaring = left_s <= warn_s
     elif not adrift and _makes_landfall(context, track, state):
         metres = closes_shore(context, track, _OFFING_M, reach_m)
         if metres < math.inf:
-            found = _tell(context, track, state, WARNING, metres, NO_ZONE)
+            found = _find_risk(context, track, state, Severity.WARNING, metres, NO_ZONE)
             found.glaring = _is_off_open_coast(context, track, metres) and not _has_left_routes(context, track)
             _evidence(found).skirts = True
 
@@ -172,7 +174,7 @@ def _words(event: Event, seen: Danger, setting: Setting) -> Wording:
     predicate = (
         f"is standing on towards {name}: it has held {course['seen']} for {held['seen']}, and at {speed['seen']}"
     )
-    may_have_a_channel = seen.zone == NO_ZONE and event.finding.severity < CRITICAL
+    may_have_a_channel = seen.zone == NO_ZONE and event.finding.severity < Severity.CRITICAL
     reach += ", unless it turns or has a channel that the shoreline lacks" * may_have_a_channel
     return Wording(f"{predicate} {reach}", [left, away, speed, course, held], path)
 
@@ -188,6 +190,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Danger,
     state=Holding,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

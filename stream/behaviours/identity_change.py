@@ -6,7 +6,7 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, u4
 from wakeline.base.vessel_classes import DUTY_OF, GROUP_OF, NOUNS
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import INFO, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
@@ -47,7 +47,7 @@ def _on_fix(context: Context, track: Track, known: Known, report: Report) -> Non
     retyped = min(known.ship_type, track.ship_type) != 0 and GROUP_OF[known.ship_type] != GROUP_OF[track.ship_type]
     retyped &= not (DUTY_OF[known.ship_type] and DUTY_OF[track.ship_type])
     if renamed or renumbered or retyped:
-        seen = _evidence(find(context, KIND, INFO, track.time))
+        seen = _evidence(find(context, KIND, Severity.INFO, track.time))
         copy_record(seen.earlier, known)
         seen.renamed, seen.renumbered, seen.retyped = renamed, renumbered, retyped
     merge_particulars(known, track)
@@ -61,8 +61,8 @@ def _words(event: Event, seen: Changed, setting: Setting) -> Wording:
         (seen.retyped, "type", NOUNS[GROUP_OF[seen.earlier.ship_type]], NOUNS[GROUP_OF[event.ship_type]]),
     ]
     evidence = [observed(name, now, before) for changed, name, before, now in changes if changed]
-    told = " and ".join(f"its {item['name']} from {item['normal']} to {item['seen']}" for item in evidence)
-    return Wording(f"has changed {told}", evidence)
+    listed = " and ".join(f"its {item['name']} from {item['normal']} to {item['seen']}" for item in evidence)
+    return Wording(f"has changed {listed}", evidence)
 
 
 BEHAVIOUR = Behaviour(

@@ -5,7 +5,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
@@ -32,7 +32,7 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
     if min(track.fixes, leg.rival_fixes) >= ESTABLISHED_FIXES and leg.rival_apart:
         apart_m = great_circle(rival.lat, rival.lon, track.lat, track.lon)
         if apart_m >= _LEAST_APART_M:
-            found = find(context, KIND, WARNING, track.first_time)
+            found = find(context, KIND, Severity.WARNING, track.first_time)
             found.measure, seen = apart_m, _evidence(found)
             seen.distance_m, seen.time, seen.lat, seen.lon = apart_m, rival.time, rival.lat, rival.lon
 

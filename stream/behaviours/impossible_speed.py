@@ -7,7 +7,7 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u4
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, Fix
@@ -38,7 +38,7 @@ _evidence = evidence_getter(Raced)
 @compiled
 def _on_fix(context: Context, track: Track, state: Racing, report: Report) -> None:
     if is_erratic(track) and is_on_passage(track.voyage) and abs(track.sog - context.leg.before.sog) > STEAMING_KN:
-        seen = _evidence(find(context, KIND, WARNING, context.leg.before.time))
+        seen = _evidence(find(context, KIND, Severity.WARNING, context.leg.before.time))
         seen.since, seen.before_kn, seen.leaping = context.leg.before.time, context.leg.before.sog, True
     if not is_too_fast(track, context.leg):
         state.legs = 0
@@ -47,7 +47,7 @@ def _on_fix(context: Context, track: Track, state: Racing, report: Report) -> No
         copy_record(state.start, context.leg.before)
     state.legs += 1
     if state.legs + 1 >= ESTABLISHED_FIXES:
-        seen = _evidence(find(context, KIND, WARNING, state.start.time))
+        seen = _evidence(find(context, KIND, Severity.WARNING, state.start.time))
         seen.leaping, seen.since = False, state.start.time
         seen.distance_m = distance(state.start.lat, state.start.lon, track.lat, track.lon)
 

@@ -9,7 +9,7 @@ from wakeline.models.chart import marks
 from wakeline.models.chart.marks import NO_CELL, marked_cell
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
@@ -51,7 +51,7 @@ def _on_fix(context: Context, track: Track, state: Keeping, report: Report) -> N
         state.since, state.time = state.since if is_recent else track.time, track.time
         state.course, state.lane_course, state.lane_ships = track.cog, lane.lane_course, lane.lane_ships
     elif is_recent and state.time - state.since >= _KEPT_S and _has_sheered(context, track, state):
-        copy_record(_evidence(find(context, KIND, WARNING, state.time)), state)
+        copy_record(_evidence(find(context, KIND, Severity.WARNING, state.time)), state)
 
 
 def _words(event: Event, seen: Keeping, setting: Setting) -> Wording:

@@ -6,7 +6,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
@@ -47,7 +47,7 @@ def _on_fix(context: Context, track: Track, state: Slowed, report: Report) -> No
     if track.time - state.since < _LOITERING_S:
         sustain(context, KIND)
         return
-    found = find(context, KIND, WARNING, state.since)
+    found = find(context, KIND, Severity.WARNING, state.since)
     found.measure, seen = track.time - state.since, _evidence(found)
     found.step = found.measure / 2  # news whenever it has doubled
     seen.since, seen.moved_m = state.since, distance(state.lat, state.lon, track.lat, track.lon)
@@ -68,6 +68,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Loitered,
     state=Slowed,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

@@ -1,9 +1,9 @@
 """A vessel that reports that it cannot manoeuvre."""
 
-from wakeline.base.seamanship import NOT_UNDER_COMMAND
+from wakeline.base.seamanship import NavStatus
 from wakeline.stream.alerts import kinds
-from wakeline.stream.alerts.kinds import WARNING, Kind
-from wakeline.stream.alerts.statuses import Declared, Declaring, status_watch, status_words
+from wakeline.stream.alerts.kinds import Kind, Severity
+from wakeline.stream.alerts.statuses import Declared, Declaring, status_hook, status_words
 from wakeline.stream.core.behaviour import Behaviour, Reset
 
 KIND = Kind(code=16, gravity=55, story=kinds.MOTION, stands=True, spoken=True)
@@ -17,5 +17,5 @@ BEHAVIOUR = Behaviour(
     evidence=Declared,
     state=Declaring,
     reset=Reset.NEVER,
-    on_word=status_watch(NOT_UNDER_COMMAND, KIND, WARNING),
+    on_word=status_hook(NavStatus.NOT_UNDER_COMMAND, KIND, Severity.WARNING),
 )

@@ -4,12 +4,12 @@ import numpy as np
 
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts.findings import find
-from wakeline.stream.alerts.kinds import INFO, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, observed, place_words
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import AID, Report
+from wakeline.stream.log.records import Report, RowKind
 
 KIND = Kind(code=33, gravity=12, stands=True, spoken=True, ranks=False, lifted=False)
 
@@ -17,7 +17,7 @@ KIND = Kind(code=33, gravity=12, stands=True, spoken=True, ranks=False, lifted=F
 @compiled
 def _on_signal(context: Context, track: Track, state: None, report: Report) -> None:
     if report.off_position:
-        find(context, KIND, INFO, report.time)
+        find(context, KIND, Severity.INFO, report.time)
 
 
 def _words(event: Event, seen: None, setting: Setting) -> Wording:
@@ -35,5 +35,5 @@ BEHAVIOUR = Behaviour(
     standing="off position",
     words=_words,
     on_signal=_on_signal,
-    signal=AID,
+    signal=RowKind.AID,
 )

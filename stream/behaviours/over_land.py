@@ -7,7 +7,7 @@ from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
@@ -41,7 +41,7 @@ def _on_fix(context: Context, track: Track, state: Inland, report: Report) -> No
     if not (state.since and track.sog >= _SEA_KN and abs(wrapped(track.cog - state.cog)) <= _STRAIGHT_ON_DEGREES):
         state.since, state.steady_since, state.cog = state.since or track.time, track.time, track.cog
     if track.time - state.since >= _INLAND_S:
-        found = find(context, KIND, WARNING, state.since)
+        found = find(context, KIND, Severity.WARNING, state.since)
         found.glaring = track.time - state.steady_since >= _STRAIGHT_ON_S
         _evidence(found).duration_s = track.time - state.since
 

@@ -5,7 +5,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
@@ -31,13 +31,13 @@ def _on_fix(context: Context, track: Track, state: Jumping, report: Report) -> N
     left, leg = track.left, context.leg
     # It has gone on from a fix that was out of time, or is so itself.
     if track.mistimed == report.known and track.fixes > 1 and leg.before.time < report.known - MAX_GAP_S:
-        found = find(context, KIND, WARNING, track.time)
+        found = find(context, KIND, Severity.WARNING, track.time)
         seen, seconds = _evidence(found), track.time - leg.before.time
         found.measure = great_circle(leg.before.lat, leg.before.lon, track.lat, track.lon)
         seen.time, seen.distance_m, seen.duration_s = track.time, found.measure, seconds
     state.settled |= leg.rival_fixes > 0 or left.fixes < ESTABLISHED_FIXES or left.duration_s < 0
     if not state.settled and track.fixes >= ESTABLISHED_FIXES and track.time - track.first_time >= JUMP_SETTLES_S:
-        found = find(context, KIND, WARNING, track.first_time)
+        found = find(context, KIND, Severity.WARNING, track.first_time)
         state.settled, found.measure, seen = True, left.distance_m, _evidence(found)
         seen.time, seen.distance_m, seen.duration_s = track.first_time, left.distance_m, left.duration_s
 
@@ -56,6 +56,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Jump,
     state=Jumping,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

@@ -4,11 +4,11 @@ from wakeline.base.geometry import bearing, length_of, offset
 from wakeline.base.seamanship import STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.routes.forecasting import begin, look_ahead
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.paths import path_point
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
@@ -47,13 +47,13 @@ def _on_fix(context: Context, track: Track, state: Unheard, report: Report) -> N
     before, work, in_hearing = context.leg.before, context.forecaster, state.in_hearing
     seconds, outset, state.in_hearing = track.time - before.time, work.outset, False
     if seconds >= SILENT_AFTER_S and before.sog > STEAMING_KN and before.cog >= 0:
-        outset.mmsi, outset.large, outset.past_s, outset.own_row = track.mmsi, track.size == LARGE, 0, -1
+        outset.mmsi, outset.large, outset.past_s, outset.own_row = track.mmsi, track.size == Size.LARGE, 0, -1
         outset.lat, outset.lon, outset.sog, outset.cog = before.lat, before.lon, before.sog, before.cog
         begin(context.routes, context.sea, work, seconds)
         lat, lon, _, radius_m = look_ahead(context.routes, work, seconds)
         east, north = offset(lat, lon, track.lat, track.lon)
         if length_of(east, north) > _RADII * radius_m:
-            found = find(context, KIND, WARNING, before.time)
+            found = find(context, KIND, Severity.WARNING, before.time)
             found.glaring, seen = in_hearing, _evidence(found)
             seen.since, seen.from_lat, seen.from_lon = before.time, before.lat, before.lon
             seen.lat, seen.lon, seen.radius_m = lat, lon, radius_m
@@ -81,7 +81,7 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Astray,
     state=Unheard,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
     on_signal=_on_silence,
 )

@@ -11,7 +11,7 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8
 from wakeline.base.vessel_classes import is_large
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context
@@ -52,7 +52,7 @@ def _on_fix(context: Context, track: Track, state: None, report: Report) -> None
     if company.now and company.latest - company.since >= _MEETING_S and not other.carries:
         alongside = have_moved_together(track) and _is_alongside(track, other)
         if alongside or max(track.sog, other.sog) < UNDER_WAY_KN:
-            found = find(context, KIND, WARNING, company.since)
+            found = find(context, KIND, Severity.WARNING, company.since)
             found.subject, found.glaring, found.measure = other.mmsi, alongside, company.latest - company.since
             found.step, seen = found.measure / 2, _evidence(found)  # news whenever it has doubled
             copy_record(seen.other, other)

@@ -7,17 +7,17 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, resume, sustain
-from wakeline.stream.alerts.kinds import INFO, WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
+from wakeline.stream.core.conduct import Halt, Rest
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import AT_BERTH, Halt
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.voyages import ON_PASSAGE_S, has_brought_up
 
 KIND = Kind(code=22, gravity=29, story=kinds.MOTION, stands=True, follows=True)
-_RETOLD_S = 3600.0  # by judgement
+_UPDATE_EVERY_S = 3600.0  # by judgement
 
 
 class Following(Record):
@@ -33,16 +33,16 @@ def _on_fix(context: Context, track: Track, state: Following, report: Report) ->
     if not halt.began.time:
         if track.voyage.resumed == track.time:
             resume(context, KIND)
-    elif how == AT_BERTH or not (halt.before.time or halt.adrift_s >= ON_PASSAGE_S):
+    elif how == Rest.AT_BERTH or not (halt.before.time or halt.adrift_s >= ON_PASSAGE_S):
         if not has_brought_up(track):
             sustain(context, KIND)
     else:
-        found = find(context, KIND, WARNING if halt.before.time else INFO, halt.began.time)
+        found = find(context, KIND, Severity.WARNING if halt.before.time else Severity.INFO, halt.began.time)
         found.stands = not (halt.going.time and context.leg.joined)  # one that steams out of hearing has recovered
         changed = max(halt.stopped.time, halt.going.time)
         # It is news whenever it stops or starts, and whenever it has lain twice as long.
         found.measure = track.time - halt.began.time
-        found.step = 1 if changed != state.told else 0 if halt.going.time else max(_RETOLD_S, found.measure / 2)
+        found.step = 1 if changed != state.told else 0 if halt.going.time else max(_UPDATE_EVERY_S, found.measure / 2)
         state.told = changed
         copy_record(_evidence(found), halt)
 
@@ -57,7 +57,7 @@ def _words(event: Event, seen: Halt, setting: Setting) -> Wording:
             return Wording(predicate, [lasted, speed, course])
         earlier = measured("course before", seen.cruising.cog, "°T", seen.cruising.time)
         return Wording(f"{predicate}; it was steering {earlier['seen']} before", [lasted, speed, course, earlier])
-    if seen.stopped.time != seen.began.time or not seen.before.time or lasted["value"] >= _RETOLD_S:
+    if seen.stopped.time != seen.began.time or not seen.before.time or lasted["value"] >= _UPDATE_EVERY_S:
         moved_m = great_circle(seen.began.lat, seen.began.lon, event.lat, event.lon)
         moved = measured("distance made good", moved_m, "m", event.fix_time)
         predicate = f"has made good only {moved['seen']} in {lasted['seen']}, and makes {speed['seen']}"

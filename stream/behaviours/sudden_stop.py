@@ -1,14 +1,14 @@
 """A ship that loses its speed faster than any ship of its size can by its engines."""
 
 from wakeline.base.geometry import KNOT, bearing, distance, offset, wrapped
-from wakeline.base.seamanship import LOST_WAY_SHARE, MOORED, STOPPED_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import LOST_WAY_SHARE, STOPPED_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4
-from wakeline.base.vessel_classes import CARGO, GROUP_OF, LARGE, PASSENGER, TANKER
+from wakeline.base.vessel_classes import GROUP_OF, Group, Size
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, sustain
-from wakeline.stream.alerts.kinds import CRITICAL, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, Fix
@@ -49,11 +49,11 @@ _evidence = evidence_getter(Stop)
 
 @compiled
 def _most_kn_a_minute(track: Track) -> float:
-    if track.size == LARGE and not (track.length or track.ship_type):
+    if track.size == Size.LARGE and not (track.length or track.ship_type):
         return _BRAKING / _SHIPLIKE_M
     rate = max(_LEAST_KN_A_MINUTE, _BRAKING / (track.length or _UNSIZED_M))
-    is_merchant = CARGO <= GROUP_OF[track.ship_type] <= TANKER
-    return 2 * rate if GROUP_OF[track.ship_type] == PASSENGER or not (is_merchant or track.length) else rate
+    is_merchant = Group.CARGO <= GROUP_OF[track.ship_type] <= Group.TANKER
+    return 2 * rate if GROUP_OF[track.ship_type] == Group.PASSENGER or not (is_merchant or track.length) else rate
 
 
 @compiled
@@ -71,7 +71,7 @@ def _slowing_s(start: Fix, track: Track, run_m: float) -> float:
 @compiled
 def _least_reach_m(start: Fix, track: Track) -> float:
     reach_m = _REACH_LENGTHS_A_KN * track.length * start.sog
-    return reach_m / 2 if GROUP_OF[track.ship_type] == PASSENGER else reach_m
+    return reach_m / 2 if GROUP_OF[track.ship_type] == Group.PASSENGER else reach_m
 
 
 @compiled
@@ -86,7 +86,7 @@ def _fell_short(start: Fix, track: Track, run_m: float) -> bool:
 @compiled
 def _on_fix(context: Context, track: Track, state: Braking, report: Report) -> None:
     leg, start = context.leg, state.start
-    if track.sog < UNDER_WAY_KN and track.status != MOORED and not track.drift.how:  # it may be held fast
+    if track.sog < UNDER_WAY_KN and track.status != NavStatus.MOORED and not track.drift.how:  # it may be held fast
         sustain(context, KIND)
     if not track.measured:
         start.time, state.too_slow = 0, False
@@ -100,7 +100,7 @@ def _on_fix(context: Context, track: Track, state: Braking, report: Report) -> N
             if seconds < _STOP_HELD_S:
                 return
             if run_m <= _SLOWED_SHARE * start.sog * KNOT * seconds:
-                found = find(context, KIND, CRITICAL, start.time)
+                found = find(context, KIND, Severity.CRITICAL, start.time)
                 found.measure, found.step, seen = start.time, 1, _evidence(found)  # a second stop is news too
                 copy_record(seen.start, start)
                 seen.run_m, seen.most_kn_a_minute, seen.reach_m = run_m, rate, _least_reach_m(start, track)
@@ -143,6 +143,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Stop,
     state=Braking,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

@@ -9,7 +9,7 @@ from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, f8, u1
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.motion_words import circles_in, circling_words
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
@@ -62,7 +62,7 @@ def _on_fix(context: Context, track: Track, state: Turning, report: Report) -> N
     elif abs(state.turned) >= TURN_ABOUT_DEGREES or state.fixes_about > 1:
         state.fixes_about = min(2, state.fixes_about + 1)
         if state.fixes_about > 1:
-            found = find(context, KIND, WARNING, state.time)
+            found = find(context, KIND, Severity.WARNING, state.time)
             found.measure, found.step = circles_in(state.turned), 1
             copy_record(_evidence(found), state)
 
@@ -90,6 +90,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=Turning,
     state=Turning,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

@@ -6,21 +6,20 @@ from wakeline.base.seamanship import CROWD, STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f8, u1
-from wakeline.base.vessel_classes import LARGE
-from wakeline.models.detector.verdict import EPISODE_HOLD_S, MAJOR, alert_level, consequence, is_still_odd
+from wakeline.base.vessel_classes import Size
+from wakeline.models.detector.verdict import EPISODE_HOLD_S, Consequence, alert_level, consequence, is_still_odd
 from wakeline.models.minute import Minute
 from wakeline.models.places.traffic import Place
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find, note_peak, sustain
-from wakeline.stream.alerts.kinds import WARNING, Event, Found, Kind
+from wakeline.stream.alerts.kinds import Event, Found, Kind, Severity
 from wakeline.stream.alerts.motion_words import change_words, circles_in
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import CLOSE_M
-from wakeline.stream.tracks import changes
-from wakeline.stream.tracks.changes import CHANGES, Changes, find_changes, is_everyday, is_grave
+from wakeline.stream.tracks.changes import CHANGES, Changes, MotionChange, find_changes, is_everyday, is_grave
 from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, was_clean
 
 KIND = Kind(code=0, gravity=10, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
@@ -43,14 +42,14 @@ _REASONS = {
 _CODE = {name: code for code, name in _REASONS.items()}
 _NOISE, _COMPANY = _CODE["position noise"], _CODE["close company"]
 _REASON_OF = {
-    changes.SLOWED: "slower than before",
-    changes.SPED_UP: "faster than before",
-    changes.SURGING: "uneven speed",
-    changes.TURNED: "turning",
-    changes.WEAVING: "weaving",
-    changes.ACROSS: "across the traffic",
-    changes.SLOW_HERE: "slower than others here",
-    changes.FAST_HERE: "faster than others here",
+    MotionChange.SLOWED: "slower than before",
+    MotionChange.SPED_UP: "faster than before",
+    MotionChange.SURGING: "uneven speed",
+    MotionChange.TURNED: "turning",
+    MotionChange.WEAVING: "weaving",
+    MotionChange.ACROSS: "across the traffic",
+    MotionChange.SLOW_HERE: "slower than others here",
+    MotionChange.FAST_HERE: "faster than others here",
 }
 _CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in range(CHANGES)])
 # All of these were chosen on the anomalies planted off California, and on its untouched traffic and Houston's.
@@ -63,7 +62,7 @@ _ESCORTED_S, _USUAL_COMPANY = 900.0, 0.5
 _SCATTERED_LEGS = 7
 
 
-class Watching(Record):
+class Observing(Record):
     odd_since: f8
     company_since: f8
 
@@ -80,7 +79,7 @@ _evidence = evidence_getter(Odd)
 
 
 @compiled
-def _watch_company(context: Context, track: Track, state: Watching, minute: Minute, place: Place) -> None:
+def _check_company(context: Context, track: Track, state: Observing, minute: Minute, place: Place) -> None:
     """Vessels that stay close to a ship on passage, with no others around, are under way with it."""
     apart = minute.local_count <= minute.close_count + 1 and place.company < _USUAL_COMPANY
     if not (apart and minute.close_count >= CROWD and minute.sog > STEAMING_KN):
@@ -88,19 +87,22 @@ def _watch_company(context: Context, track: Track, state: Watching, minute: Minu
     elif not state.company_since:
         state.company_since = minute.time
     elif minute.time - state.company_since >= _ESCORTED_S:
-        found = find(context, KIND, WARNING, state.company_since)
-        found.glaring, seen = consequence(minute, place) == MAJOR, _evidence(found)
+        found = find(context, KIND, Severity.WARNING, state.company_since)
+        found.glaring, seen = consequence(minute, place) == Consequence.MAJOR, _evidence(found)
         found.grave = True
         note_peak(track, _PLAIN_RANK * found.glaring, minute.time, _COMPANY)
         seen.reason, seen.count, seen.since = _COMPANY, minute.close_count, state.company_since
 
 
 @compiled
-def _watch_scatter(context: Context, track: Track, minute: Minute, place: Place) -> None:
+def _check_scatter(context: Context, track: Track, minute: Minute, place: Place) -> None:
     if minute.scattered_legs >= _SCATTERED_LEGS:
         # A boat whose set has always been noisy merely has a poor one.
-        found = find(context, KIND, WARNING, track.scatter.since)
-        found.glaring, seen = was_clean(track.scatter) or consequence(minute, place) == MAJOR, _evidence(found)
+        found = find(context, KIND, Severity.WARNING, track.scatter.since)
+        found.glaring, seen = (
+            was_clean(track.scatter) or consequence(minute, place) == Consequence.MAJOR,
+            _evidence(found),
+        )
         found.grave = True
         note_peak(track, _PLAIN_RANK if found.glaring else _PLAIN_RANK / 2, track.time, _NOISE)
         seen.reason, seen.count = _NOISE, minute.scattered_legs
@@ -111,15 +113,15 @@ def _give_evidence(context: Context, minute: Minute, reason: int, found: Found) 
     seen = _evidence(found)
     copy_record(seen.changes, context.changes)
     seen.reason = reason
-    seen.large = minute.size == LARGE
+    seen.large = minute.size == Size.LARGE
 
 
 @compiled
-def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) -> None:
+def _on_minute(context: Context, track: Track, state: Observing, minute: Minute) -> None:
     scorer, place = scorer_of(context, track), context.traffic.places[context.run.place]
     level = alert_level(track.oddness)
     warning_level = scorer.warning_levels[consequence(minute, place)]
-    note_level = min(warning_level, scorer.warning_levels[MAJOR])
+    note_level = min(warning_level, scorer.warning_levels[Consequence.MAJOR])
     if level < _CALM_SHARE * note_level or not state.odd_since:
         state.odd_since = minute.time
     rank = (_LASTING_WEIGHT * track.oddness.lasting + _QUICK_WEIGHT * level) / scorer.unit
@@ -129,16 +131,18 @@ def _on_minute(context: Context, track: Track, state: Watching, minute: Minute) 
         note_peak(track, rank, minute.time, _CODE_OF_CHANGE[change])
         share = _GRAVE_SHARE if is_grave(seen) else _EVERYDAY_SHARE if is_everyday(seen) else 1.0
         if level >= min(1.0, share) * note_level and seen.strengths[change] >= 1:
-            found = find(context, KIND, WARNING, state.odd_since)
+            found = find(context, KIND, Severity.WARNING, state.odd_since)
             found.glaring, found.everyday = level >= share * warning_level, share > 1
             found.measure, found.step = circles_in(seen.now.turned - seen.before_turn.turned), 1
-            zigzags = seen.strengths[changes.WEAVING] >= 1 and seen.swings > 2
-            found.grave = is_grave(seen) or zigzags or (seen.strengths[changes.SPED_UP] >= 2 and not found.everyday)
+            zigzags = seen.strengths[MotionChange.WEAVING] >= 1 and seen.swings > 2
+            found.grave = (
+                is_grave(seen) or zigzags or (seen.strengths[MotionChange.SPED_UP] >= 2 and not found.everyday)
+            )
             _give_evidence(context, minute, _CODE_OF_CHANGE[change], found)
     if is_still_odd(level, note_level):
         sustain(context, KIND)
-    _watch_company(context, track, state, minute, place)
-    _watch_scatter(context, track, minute, place)
+    _check_company(context, track, state, minute, place)
+    _check_scatter(context, track, minute, place)
 
 
 def _words(event: Event, seen: Odd, setting: Setting) -> Wording:
@@ -169,8 +173,8 @@ BEHAVIOUR = Behaviour(
     "Also: fixes scatter to both sides of the course, or three vessels stay within 500 m of it under way",
     words=_words,
     evidence=Odd,
-    state=Watching,
-    reset=Reset.WITH_WATCH,
+    state=Observing,
+    reset=Reset.WITH_CONTACT,
     reasons=_REASONS,
     on_minute=_on_minute,
 )

@@ -6,7 +6,7 @@ from wakeline.base.toolkit.records import Record, f4, f8
 from wakeline.models.detector.verdict import EPISODE_HOLD_S
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import INFO, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, clock_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Setting
 from wakeline.stream.core.context import Context, scorer_of
@@ -33,7 +33,7 @@ def _on_segment(context: Context, track: Track, state: None, segment: Segment) -
     # Alone, TAD-FM also finds a noisy receiver or another rate of reporting remote.
     seconded = track.oddness.lasting >= _SECONDED_AT * scorer.unit
     if segment.remoteness > scorer.segment_limit and seconded:
-        seen = _evidence(find(context, KIND, INFO, segment.start))
+        seen = _evidence(find(context, KIND, Severity.INFO, segment.start))
         seen.start, seen.end, seen.length_m = segment.start, segment.end, segment.length_m
         seen.made_good_m = distance(segment.start_lat, segment.start_lon, segment.end_lat, segment.end_lon)
 

@@ -16,9 +16,9 @@ KIND = Kind(code=2, gravity=4, learned=True)
 # These were chosen on California's traffic.
 _LEAST_TRACK_M = 5000  # the length ratio of a short track is one segment's verdict
 _MOTION_SECONDS_AT = 0.5
-_TELLING_BITS = 5.0
+_NOTABLE_BITS = 5.0
 # What an officer can check on a plot: its words, its unit, and the factor from the network's unit.
-_TOLD = {
+_PHRASES = {
     "duration": ("total duration", "s", 3600),
     "mean_speed": ("average speed", "kn", 1),
     "top_speed": ("top speed", "kn", 1),
@@ -29,8 +29,8 @@ _TOLD = {
 
 def _improbable(track: Summary, model: Model) -> Wording | None:
     for item in model.summary.explain(track.summary):
-        if item["name"] in _TOLD and item["bits"] >= _TELLING_BITS and "unknown" not in item.values():
-            name, unit, factor = _TOLD[item["name"]]
+        if item["name"] in _PHRASES and item["bits"] >= _NOTABLE_BITS and "unknown" not in item.values():
+            name, unit, factor = _PHRASES[item["name"]]
             seen = measured(name, track.summary[SUMMARY_INDEX[item["name"]]] * factor, unit, track.end, "rare here")
             return Wording(f"made an improbable track: its {name} was {seen['seen']}, which is rare here", [seen])
     return None

@@ -8,7 +8,7 @@ from wakeline.models.chart import marks
 from wakeline.models.chart.marks import NO_CELL, marked_cell
 from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import WARNING, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context
@@ -56,7 +56,7 @@ def _on_fix(context: Context, track: Track, state: Against, report: Report) -> N
     borne_out = abs(wrapped(bearing(east, north) - lane.lane_course)) > _AGAINST_DEGREES
     lasted = track.time - state.since >= _AGAINST_S and length_of(east, north) >= _AGAINST_M
     if borne_out and lasted:
-        seen = _evidence(find(context, KIND, WARNING, state.since))
+        seen = _evidence(find(context, KIND, Severity.WARNING, state.since))
         seen.since, seen.distance_m = state.since, length_of(east, north)
         seen.lane_course, seen.lane_ships = lane.lane_course, lane.lane_ships
 
@@ -81,6 +81,6 @@ BEHAVIOUR = Behaviour(
     words=_words,
     evidence=WrongWay,
     state=Against,
-    reset=Reset.WITH_WATCH,
+    reset=Reset.WITH_CONTACT,
     on_fix=_on_fix,
 )

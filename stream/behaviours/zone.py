@@ -4,29 +4,51 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.geometry import KNOT, distance
-from wakeline.base.seamanship import ANCHORED, STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, i4, u1, u4
 from wakeline.base.vessel_classes import is_ship
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import INFO, Event, Kind
+from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, duration_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
-from wakeline.stream.core.context import STAYS, Context, Leg, is_inferred
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH, SETTLING
+from wakeline.stream.core.conduct import Rest
+from wakeline.stream.core.context import Context, EngineLimit, Leg, is_inferred
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import RETELL_S, Report
+from wakeline.stream.log.records import UPDATE_EVERY_S, Report
 from wakeline.stream.tracks.dangers import NO_ZONE, zone_ahead
 from wakeline.stream.tracks.drifting import drift_motion
 from wakeline.stream.tracks.qualifying import qualifies
 from wakeline.stream.zones.records import Touch, Zone
 
 KIND = Kind(code=12, gravity=26, hold_s=900.0)
-ENTRY, EXIT, SPEEDING, TOO_SLOW, OVERSTAY, FISHING_IN, CABLE = range(7)
-_HARMLESS, _SLOW, _STOPPED, _ANCHORED, _ADRIFT, _FISHING = range(6)  # over a cable, each worse than the one before
+
+
+class ZoneRule(Code):
+    ENTRY = 0
+    EXIT = 1
+    SPEEDING = 2
+    TOO_SLOW = 3
+    OVERSTAY = 4
+    FISHING = 5
+    CABLE = 6
+
+
+class _CableThreat(Code):
+    """Each is worse than the one before."""
+
+    HARMLESS = 0
+    SLOW = 1
+    STOPPED = 2
+    ANCHORED = 3
+    ADRIFT = 4
+    FISHING = 5
+
+
 # By judgement, from published accounts of ships that dragged their anchors through cables in the Baltic.
 _PASSAGE_S, _LEAST_PASSAGE_S, _SLOW_SHARE, _SLOWER_KN, _STOPPED_S = 3 * 3600.0, 1200.0, 0.7, 3.0, 600.0
 _CABLE_AHEAD_S = 3600.0  # by judgement: time to call her before she lets go an anchor
@@ -78,37 +100,39 @@ def _note_passage(track: Track, leg: Leg, passage: Passage) -> None:
 def _harm(track: Track, leg: Leg, passage: Passage) -> int:
     """What it is doing that could damage a cable. A boat that merely slows or stops cannot."""
     if track.fishing:
-        return _FISHING
-    if track.lying.how == AT_ANCHOR or (track.status == ANCHORED and max(track.sog, leg.before.sog) < UNDER_WAY_KN):
-        return _ANCHORED
-    if not is_ship(track) or track.lying.how == AT_BERTH:
-        return _HARMLESS
+        return _CableThreat.FISHING
+    if track.lying.how == Rest.AT_ANCHOR or (
+        track.status == NavStatus.ANCHORED and max(track.sog, leg.before.sog) < UNDER_WAY_KN
+    ):
+        return _CableThreat.ANCHORED
+    if not is_ship(track) or track.lying.how == Rest.AT_BERTH:
+        return _CableThreat.HARMLESS
     if track.drift.how:
-        return _ADRIFT
-    if track.lying.how == SETTLING and track.time - track.lying.since >= _STOPPED_S:
-        return _STOPPED
+        return _CableThreat.ADRIFT
+    if track.lying.how == Rest.SETTLING and track.time - track.lying.since >= _STOPPED_S:
+        return _CableThreat.STOPPED
     slow = max(track.sog, leg.before.sog) <= min(_SLOW_SHARE * passage.speed_kn, passage.speed_kn - _SLOWER_KN)
-    return _SLOW if slow and passage.weight_s >= _LEAST_PASSAGE_S else _HARMLESS
+    return _CableThreat.SLOW if slow and passage.weight_s >= _LEAST_PASSAGE_S else _CableThreat.HARMLESS
 
 
 @compiled
 def _is_broken(rule: int, zone: Zone, touch: Touch, track: Track, leg: Leg, stayed_s: float, harm: int) -> bool:
     reached = touch.inside or not touch.was_inside
-    if rule == ENTRY:
+    if rule == ZoneRule.ENTRY:
         return zone.entry and reached
-    if rule == EXIT:
+    if rule == ZoneRule.EXIT:
         return zone.exit and not touch.inside
     if is_inferred(leg, touch):  # nothing is known of what she did there
         return False
-    if rule == SPEEDING:
+    if rule == ZoneRule.SPEEDING:
         return reached and track.fixes > 1 and track.sog > zone.max_speed and leg.before.sog > zone.max_speed
-    if rule == TOO_SLOW:
+    if rule == ZoneRule.TOO_SLOW:
         return reached and track.fixes > 1 and track.sog < zone.min_speed and leg.before.sog < zone.min_speed
-    if rule == OVERSTAY:
+    if rule == ZoneRule.OVERSTAY:
         return touch.inside and stayed_s > zone.max_stay_s
-    if rule == FISHING_IN:
+    if rule == ZoneRule.FISHING:
         return zone.fishing and reached and track.fishing
-    return zone.cable and reached and harm != _HARMLESS
+    return zone.cable and reached and harm != _CableThreat.HARMLESS
 
 
 @compiled
@@ -122,7 +146,7 @@ def _entered(context: Context, track: Track, passage: Passage, zone: Zone) -> fl
             return stay.since
         least = at if (stay.since > 0, stay.severity) < (lesser.since > 0, lesser.severity) else least
     stay = passage.stays[least]
-    context.run.cut[STAYS] += stay.since > 0
+    context.run.cut[EngineLimit.STAYS] += stay.since > 0
     if not stay.since or stay.severity < zone.severity:
         stay.zone, stay.since, stay.severity, stay.inside = zone.id, track.time, zone.severity, True
     return track.time
@@ -146,28 +170,33 @@ def _went_direct(track: Track, leg: Leg) -> bool:
 def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since: float, harm: int) -> Breach:
     zone: Zone = context.zones.zones[touch.zone]
     inferred = is_inferred(context.leg, touch)
-    found = find(context, KIND, INFO if inferred and not _went_direct(track, context.leg) else zone.severity, since)
-    found.subject, found.stands = zone.id + rule, touch.inside and rule != SPEEDING and rule != FISHING_IN
-    if rule == CABLE:
+    found = find(
+        context, KIND, Severity.INFO if inferred and not _went_direct(track, context.leg) else zone.severity, since
+    )
+    found.subject, found.stands = (
+        zone.id + rule,
+        touch.inside and rule != ZoneRule.SPEEDING and rule != ZoneRule.FISHING,
+    )
+    if rule == ZoneRule.CABLE:
         found.measure, found.step = harm, 1
-    elif rule == SPEEDING or rule == TOO_SLOW:
-        sign, before_kn = 1 if rule == SPEEDING else -1, context.leg.before.sog
+    elif rule == ZoneRule.SPEEDING or rule == ZoneRule.TOO_SLOW:
+        sign, before_kn = 1 if rule == ZoneRule.SPEEDING else -1, context.leg.before.sog
         found.measure, found.step = sign * track.sog, _WORSE_KN
-        found.patience_s = RETELL_S * (sign * track.sog >= sign * before_kn)  # at once when the worst is past
+        found.patience_s = UPDATE_EVERY_S * (sign * track.sog >= sign * before_kn)  # at once when the worst is past
     seen = _evidence(found)
     seen.unheard_s = track.time - context.leg.before.time if inferred else 0
     return seen
 
 
 @compiled
-def _watch_for_cables(context: Context, track: Track) -> None:
+def _check_cables(context: Context, track: Track) -> None:
     knots, course = drift_motion(track)
     metres, at = zone_ahead(context, track, course, knots * KNOT * _CABLE_AHEAD_S, True)
     if at != NO_ZONE and qualifies(context.sea, context.zones.zones[at], track):
         found = find(context, KIND, context.zones.zones[at].severity, track.time)
-        found.subject, found.measure, found.step = context.zones.zones[at].id + CABLE, _HARMLESS, 1
+        found.subject, found.measure, found.step = context.zones.zones[at].id + ZoneRule.CABLE, _CableThreat.HARMLESS, 1
         seen = _evidence(found)
-        seen.zone, seen.rule, seen.harm = at, CABLE, _HARMLESS
+        seen.zone, seen.rule, seen.harm = at, ZoneRule.CABLE, _CableThreat.HARMLESS
         seen.ahead_m, seen.knots, seen.course = metres, knots, course
 
 
@@ -176,7 +205,7 @@ def _on_fix(context: Context, track: Track, passage: Passage, report: Report) ->
     leg = context.leg
     if not len(context.zones.zones):
         return
-    harm = _harm(track, leg, passage) if leg.touched else _HARMLESS
+    harm = _harm(track, leg, passage) if leg.touched else _CableThreat.HARMLESS
     for at in range(leg.touched):
         touch: Touch = context.touched[at]
         zone: Zone = context.zones.zones[touch.zone]
@@ -184,33 +213,39 @@ def _on_fix(context: Context, track: Track, passage: Passage, report: Report) ->
             continue
         timed = touch.inside and zone.max_stay_s < np.inf
         entered = _entered(context, track, passage, zone) if timed else track.time
-        for rule in range(CABLE + 1):
+        for rule in range(ZoneRule.CABLE + 1):
             if _is_broken(rule, zone, touch, track, leg, track.time - entered, harm):
-                seen = _find_breach(context, track, touch, rule, entered if rule == OVERSTAY else track.time, harm)
+                seen = _find_breach(
+                    context, track, touch, rule, entered if rule == ZoneRule.OVERSTAY else track.time, harm
+                )
                 seen.zone, seen.rule, seen.inside, seen.was_inside = touch.zone, rule, touch.inside, touch.was_inside
                 seen.harm, seen.passage_kn = harm, passage.speed_kn
-                seen.since = entered if rule == OVERSTAY else track.lying.since
+                seen.since = entered if rule == ZoneRule.OVERSTAY else track.lying.since
     if track.drift.how and is_ship(track):
-        _watch_for_cables(context, track)
+        _check_cables(context, track)
     _end_stays(passage)
     _note_passage(track, leg, passage)
 
 
 def _cable_words(event: Event, seen: Breach, name: str) -> Wording:
-    if seen.harm == _HARMLESS:
+    if seen.harm == _CableThreat.HARMLESS:
         away = measured(f"distance to {name}", seen.ahead_m, "m", event.fix_time)
         left = measured("time left", seen.ahead_m / (seen.knots * KNOT), "s", event.fix_time)
         predicate = f"is drifting towards {name}, and will reach it in {left['seen']}, {away['seen']} on"
         return Wording(predicate, [left, away], straight_path(event, seen.knots, seen.course, left["value"]))
-    if seen.harm == _SLOW:
+    if seen.harm == _CableThreat.SLOW:
         usual = measured("average speed on passage", seen.passage_kn, "kn", event.fix_time)
         speed = measured("speed", event.sog, "kn", event.fix_time, f"about {usual['seen']}")
         verb = "is crossing" if seen.inside else "has crossed"
         return Wording(f"{verb} {name} at {speed['seen']}, after averaging {usual['seen']} on passage", [speed, usual])
-    if seen.harm == _STOPPED:
+    if seen.harm == _CableThreat.STOPPED:
         lasted = measured("time stopped", event.fix_time - seen.since, "s", event.fix_time, "passing through")
         return Wording(f"has been stopped for {lasted['seen']}, and lies over {name}", [lasted])
-    doing = {_ANCHORED: "at anchor", _ADRIFT: "drifting", _FISHING: "moving as if fishing"}[seen.harm]
+    doing = {
+        _CableThreat.ANCHORED: "at anchor",
+        _CableThreat.ADRIFT: "drifting",
+        _CableThreat.FISHING: "moving as if fishing",
+    }[seen.harm]
     return Wording(f"is {doing} over {name}", [observed(name, doing, "passing through")])
 
 
@@ -220,23 +255,23 @@ def _breach_words(event: Event, seen: Breach, zone: Zone, name: str) -> Wording:
         silence = measured("silence", seen.unheard_s, "s", event.fix_time)
         predicate = f"seems to have passed through {name} while unheard for {silence['seen']}"
         return Wording(predicate, [observed(name, "on the straight way", "outside"), silence], {"inferred": True})
-    if seen.rule == ENTRY and zone.everywhere:
+    if seen.rule == ZoneRule.ENTRY and zone.everywhere:
         return Wording(f"comes {place}", [observed(name, "applies", "does not apply")])
-    if seen.rule == ENTRY:
+    if seen.rule == ZoneRule.ENTRY:
         verb = "has passed through" if not seen.inside else "is inside" if seen.was_inside else "has entered"
         return Wording(f"{verb} {name}", [observed(name, "inside", "outside")])
-    if seen.rule == EXIT:
+    if seen.rule == ZoneRule.EXIT:
         return Wording(f"has left {name}", [observed(name, "outside", "inside")])
-    if seen.rule == OVERSTAY:
+    if seen.rule == ZoneRule.OVERSTAY:
         limit = duration_text(zone.max_stay_s)
         stay = measured("time inside", event.fix_time - seen.since, "s", event.fix_time, f"at most {limit}")
         return Wording(f"has overstayed {place}: {stay['seen']}, where the limit is {limit}", [stay])
-    if seen.rule == FISHING_IN:
+    if seen.rule == ZoneRule.FISHING:
         return Wording(f"is moving as if fishing {place}", [observed(name, "hours at working speed", "no fishing")])
-    if seen.rule == CABLE:
+    if seen.rule == ZoneRule.CABLE:
         return _cable_words(event, seen, name)
     bound, word, knots = (
-        ("most", "limit", zone.max_speed) if seen.rule == SPEEDING else ("least", "minimum", zone.min_speed)
+        ("most", "limit", zone.max_speed) if seen.rule == ZoneRule.SPEEDING else ("least", "minimum", zone.min_speed)
     )
     worst_kn, limit = abs(event.finding.worst), f"where the {word} is {knots:g} kn"
     speed = measured(name, event.sog, "kn", event.fix_time, f"at {bound} {knots:g} kn")
@@ -244,7 +279,7 @@ def _breach_words(event: Event, seen: Breach, zone: Zone, name: str) -> Wording:
     if abs(worst_kn - event.sog) < _SAME_KN:
         return Wording(f"is at {speed['seen']} {where}, {limit}", [speed])
     worst = measured("worst speed so far", worst_kn, "kn", event.finding.worst_time, speed["normal"])
-    so_far = f"has made {'up to' if seen.rule == SPEEDING else 'as little as'} {worst['seen']} {place}"
+    so_far = f"has made {'up to' if seen.rule == ZoneRule.SPEEDING else 'as little as'} {worst['seen']} {place}"
     return Wording(f"{so_far}, {limit}, and is now at {speed['seen']}", [worst, speed])
 
 

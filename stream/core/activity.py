@@ -9,11 +9,11 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record, viewer, wiper
 from wakeline.base.toolkit.records import Record, f8, i8, u1, u4
 from wakeline.stream.core.behaviour import Hook, Setting
+from wakeline.stream.core.conduct import ActivitySpan
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import Spell
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_identity, copy_particulars
-from wakeline.stream.log.records import SILENCE, Identity, Particulars
+from wakeline.stream.log.records import Identity, Particulars, RowKind
 
 _SPELL_BYTES = 160
 
@@ -31,13 +31,13 @@ class ActivityEvent(Identity, Particulars):
 _wipe_event = wiper([range(ActivityEvent.dtype.itemsize)])
 
 
-def switch(code: int, record: type[Spell]) -> Callable[[Context, Track, Any, bool], None]:
+def switch(code: int, record: type[ActivitySpan]) -> Callable[[Context, Track, Any, bool], None]:
     """A function that opens or closes a spell of this kind, and tells of it, unless it already is so."""
     assert record.dtype.itemsize <= _SPELL_BYTES
     view = viewer(record)
 
     @compiled
-    def set_open(context: Context, track: Track, spell: Spell, opened: bool) -> None:
+    def set_open(context: Context, track: Track, spell: ActivitySpan, opened: bool) -> None:
         if spell.open != opened:
             spell.open, run = opened, context.run
             track.open_activities += 1 if opened else -1
@@ -57,14 +57,14 @@ def switch(code: int, record: type[Spell]) -> Callable[[Context, Track, Any, boo
 class Activity:
     name: str
     code: int
-    spell: type[Spell]
+    spell: type[ActivitySpan]
     details: Callable[[Any, Setting], dict[str, Any]]  # of a spell, with its `place`
     on_fix: Hook  # called before the behaviours are
     on_give_up: Hook  # the vessel will not be heard on this track again
     state: type[Record] | None = None
     publishes: tuple[str, ...] = ()  # the fields of `Doing` that it keeps for others to read
     on_signal: Hook | None = None
-    signal: int = SILENCE
+    signal: int = RowKind.SILENCE
     on_quiet: Hook | None = None  # it has been silent for QUIET_AFTER_S
 
     @property
@@ -75,7 +75,7 @@ class Activity:
 
 def closer(set_open: Callable[[Context, Track, Any, bool], None]) -> Hook:
     @compiled
-    def close(context: Context, track: Track, spell: Spell, nothing: None) -> None:
+    def close(context: Context, track: Track, spell: ActivitySpan, nothing: None) -> None:
         set_open(context, track, spell, False)
 
     return close

@@ -1,21 +1,29 @@
 """Which of an MMSI's tracks a fix belongs to, and what the others say of it."""
 
+from wakeline.base.codes import Code
 from wakeline.base.seamanship import STOPPED_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts import kinds
 from wakeline.stream.core.context import Context, Leg
 from wakeline.stream.core.fleet import NONE, Fleet, following
-from wakeline.stream.core.state import BELIEVED, DISPLACED, MISTIMED, WILD, Track, has_episode
+from wakeline.stream.core.state import Doubt, Track, has_episode
 from wakeline.stream.log.copying import copy_motion
 from wakeline.stream.log.feeds import share_tracks
-from wakeline.stream.log.records import AIRCRAFT, ESTABLISHED_FIXES, Report
+from wakeline.stream.log.records import ESTABLISHED_FIXES, Craft, Report
 from wakeline.stream.tracks.reach import FASTEST_FLIGHT_KN, could_reach, is_mistimed, top_speed
 from wakeline.stream.tracks.segments import is_on_trail
 from wakeline.stream.tracks.wake import is_in_wake
 
+
 # Which tracks `latest` chooses among: all, those believed, those that could have reached the fix, and those that
 # would have at another time. The last two are those with one doubt.
-ANY, TRUSTED, REACHING, MISTIMING, OF_MISTIMED, OF_DISPLACED = range(6)
+class Among(Code):
+    ANY = 0
+    TRUSTED = 1
+    REACHING = 2
+    MISTIMING = 3
+    MISTIMED = 4
+    DISPLACED = 5
 
 
 @compiled
@@ -30,7 +38,7 @@ def next_track(fleet: Fleet, mmsi: int, feed: int, row: int) -> int:
 @compiled
 def _reaches(track: Track, report: Report) -> bool:
     knots = top_speed(track, track.sog if track.measured else 0.0, report.sog)
-    return could_reach(track, report, FASTEST_FLIGHT_KN if report.craft == AIRCRAFT else knots)
+    return could_reach(track, report, FASTEST_FLIGHT_KN if report.craft == Craft.AIRCRAFT else knots)
 
 
 @compiled
@@ -43,17 +51,19 @@ def _explains_by_timing(track: Track, report: Report) -> bool:
 
 @compiled
 def _fits(track: Track, report: Report, among: int) -> bool:
-    if among == REACHING:
-        return track.doubt <= WILD and _reaches(track, report)
-    if among == OF_MISTIMED or among == OF_DISPLACED:
-        return track.doubt == (MISTIMED if among == OF_MISTIMED else DISPLACED)
-    return among == ANY or (track.doubt == BELIEVED and (among == TRUSTED or _explains_by_timing(track, report)))
+    if among == Among.REACHING:
+        return track.doubt <= Doubt.WILD and _reaches(track, report)
+    if among == Among.MISTIMED or among == Among.DISPLACED:
+        return track.doubt == (Doubt.MISTIMED if among == Among.MISTIMED else Doubt.DISPLACED)
+    return among == Among.ANY or (
+        track.doubt == Doubt.BELIEVED and (among == Among.TRUSTED or _explains_by_timing(track, report))
+    )
 
 
 @compiled
 def likelihood(track: Track) -> tuple[bool, float, int]:
     """Orders the tracks of one MMSI."""
-    return track.doubt == BELIEVED, track.time, int(track.slot)
+    return track.doubt == Doubt.BELIEVED, track.time, int(track.slot)
 
 
 @compiled
@@ -116,7 +126,7 @@ def note_keepers(context: Context, fleet: Fleet, own_row: int) -> int:
             if not (track.separate or other.separate):
                 if _is_elder(other, fleet.tracks[run.keeper]) and not track.open_episodes:
                     run.keeper = row
-                if other.doubt == BELIEVED and not other.lost and is_better(other, fleet.tracks[likeliest]):
+                if other.doubt == Doubt.BELIEVED and not other.lost and is_better(other, fleet.tracks[likeliest]):
                     likeliest = row
         row = next_track(fleet, track.mmsi, track.feed, row)
     if run.eldest == NONE:
@@ -131,7 +141,7 @@ def note_rival(leg: Leg, fleet: Fleet, own_row: int, report: Report) -> None:
     rival, row = NONE, next_track(fleet, report.mmsi, report.feed, NONE)
     while row != NONE:
         other: Track = fleet.tracks[row]
-        if row != own_row and not other.lost and other.doubt == BELIEVED:
+        if row != own_row and not other.lost and other.doubt == Doubt.BELIEVED:
             heard_between = (other.first_time, other.slot) < (track.first_time, track.slot) and other.time >= track.time
             if heard_between and (rival == NONE or is_better(other, fleet.tracks[rival])):
                 rival = row

@@ -12,7 +12,7 @@ from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.phrases import Wording
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
-from wakeline.stream.log.records import SILENCE
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.output import Summary
 from wakeline.stream.policy import Policy
 
@@ -24,7 +24,7 @@ class Reset(Enum):
     """When a behaviour's state goes back to zero."""
 
     AFTER_GAP = auto()  # at a fix that is not joined to the one before
-    WITH_WATCH = auto()  # only when the vessel has been silent for so long that its watch starts anew
+    WITH_CONTACT = auto()  # only when the vessel has been silent for so long that it is a new contact
     NEVER = auto()  # while its row is kept
 
 
@@ -50,7 +50,7 @@ class Behaviour:
     on_minute: Hook | None = None
     on_segment: Hook | None = None
     on_signal: Hook | None = None  # a row of the kind `signal`, which the sequencer has written about the vessel
-    signal: int = SILENCE
+    signal: int = RowKind.SILENCE
     # Not compiled. It is given a batch's finished tracks, and tells of those that deserve a note.
     on_end: Callable[[Table, Setting], Iterable[tuple[Summary, Wording]]] | None = None
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f8, i8, u4, u8
@@ -22,9 +23,24 @@ from wakeline.stream.watch_list import Listings
 from wakeline.stream.zones.records import Touch, ZoneIndex
 
 DROP_REASONS = ("late", "coarse fix")
-LATE, COARSE = range(len(DROP_REASONS))
+
+
+class DropReason(Code):
+    LATE = 0
+    COARSE = 1
+
+
 LIMITS = ("tracks on one MMSI", "findings at one report", "open findings", "zone visits", "timed stays")
-TRACKS, FOUND_AT_ONCE, OPEN_FINDINGS, VISITS, STAYS = range(len(LIMITS))
+
+
+class EngineLimit(Code):
+    TRACKS = 0
+    FOUND_AT_ONCE = 1
+    OPEN_FINDINGS = 2
+    VISITS = 3
+    STAYS = 4
+
+
 MOST_FOUND = 96
 
 

@@ -6,42 +6,19 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel, pinned
 from wakeline.base.toolkit.record_ops import copy_record, prefetcher
 from wakeline.base.toolkit.references import by_reference
-from wakeline.stream.alerts import kinds
 from wakeline.stream.alerts.endings import is_lapse, start_holds
 from wakeline.stream.alerts.judging import judge
+from wakeline.stream.alerts.kinds import Ending
 from wakeline.stream.core import fleet as fleets
 from wakeline.stream.core import hooks
-from wakeline.stream.core.association import (
-    ANY,
-    REACHING,
-    eldest,
-    latest,
-    likelihood,
-    next_likelier,
-    note_keepers,
-    note_rival,
-)
-from wakeline.stream.core.context import LATE, Context
+from wakeline.stream.core.association import Among, eldest, latest, likelihood, next_likelier, note_keepers, note_rival
+from wakeline.stream.core.context import Context, DropReason
 from wakeline.stream.core.fleet import NONE, Fleet, following
 from wakeline.stream.core.rivals import give_rival, row_for_fix, row_for_word
-from wakeline.stream.core.rows import end_watch, fall_quiet, open_row, reschedule, settle
-from wakeline.stream.core.state import BELIEVED, DISPLACED, Track
+from wakeline.stream.core.rows import end_contact, fall_quiet, open_row, reschedule, settle
+from wakeline.stream.core.state import Doubt, Track
 from wakeline.stream.log.mmsi import is_aid
-from wakeline.stream.log.records import (
-    AID,
-    APPROACH,
-    BEACON,
-    CANCELLATION,
-    END,
-    INTERFERENCE,
-    MAX_GAP_S,
-    MAYDAY,
-    POSITION,
-    REMARK,
-    TICK,
-    UNPLACED,
-    Report,
-)
+from wakeline.stream.log.records import MAX_GAP_S, Report, RowKind
 from wakeline.stream.tracks import life_cycle as tracks
 from wakeline.stream.tracks.outsets import give_outset, is_forecast_due
 from wakeline.stream.tracks.segments import end_run
@@ -66,40 +43,40 @@ def _lacks_room(context: Context) -> bool:
 def _settle_all(context: Context, fleet: Fleet, row: int, likeliest: int) -> None:
     keeper, first = context.run.keeper, context.run.eldest
     judge(context, fleet.tracks[likeliest])
-    settle(context, fleet, keeper, likeliest, kinds.LAPSED)
+    settle(context, fleet, keeper, likeliest, Ending.LAPSED)
     if first != keeper:
-        settle(context, fleet, first, likeliest, kinds.LAPSED)
+        settle(context, fleet, first, likeliest, Ending.LAPSED)
     if row != keeper and row != first:
         reschedule(fleet, row)
 
 
 @compiled
 def _is_call(report: Report) -> bool:
-    return report.kind == MAYDAY or report.kind == CANCELLATION
+    return report.kind == RowKind.MAYDAY or report.kind == RowKind.CANCELLATION
 
 
 @compiled
 def _take_word(context: Context, fleet: Fleet, report: Report, coming: Track) -> None:
-    run, is_fix = context.run, report.kind == POSITION
+    run, is_fix = context.run, report.kind == RowKind.POSITION
     row = row_for_fix(context, fleet, report) if is_fix else row_for_word(context, fleet, report)
     if row == NONE:
         return
     track: Track = fleet.tracks[row]
-    if report.kind == BEACON and report.time < track.time:
-        run.dropped[LATE] += 1
+    if report.kind == RowKind.BEACON and report.time < track.time:
+        run.dropped[DropReason.LATE] += 1
         return
-    placed = is_fix and track.doubt == BELIEVED
+    placed = is_fix and track.doubt == Doubt.BELIEVED
     if placed:
         note_rival(context.leg, fleet, row, report)
     likeliest = note_keepers(context, fleet, row)
-    run.in_doubt = not (placed or report.kind == BEACON or _is_call(report))
+    run.in_doubt = not (placed or report.kind == RowKind.BEACON or _is_call(report))
     start_holds(fleet.tracks[run.keeper], run.now, placed)
     fleets.prefetch_past(coming)
     if placed:
         tracks.take_fix(context, track, report)
         likeliest = row
-    elif not _is_call(report) and (report.kind != UNPLACED or track.doubt):
-        track.beacon = report.kind == BEACON
+    elif not _is_call(report) and (report.kind != RowKind.UNPLACED or track.doubt):
+        track.beacon = report.kind == RowKind.BEACON
         tracks.hear(track, report)
     fleets.prefetch_behaviours(coming)
     if is_fix:
@@ -113,9 +90,9 @@ def _row_for_aid(context: Context, fleet: Fleet, report: Report) -> int:
     """It has one only once it has been off position. One with a ship's MMSI has none, lest it take over her track."""
     if not is_aid(report.mmsi):
         return NONE
-    row = latest(fleet, report, ANY)
+    row = latest(fleet, report, Among.ANY)
     if row == NONE and (report.off_position or following(fleet, report.mmsi, NONE) != NONE):
-        row = open_row(context, fleet, report, BELIEVED)
+        row = open_row(context, fleet, report, Doubt.BELIEVED)
     if row == NONE or report.time < fleet.tracks[row].time:
         return NONE
     fleet.tracks[row].beacon = True
@@ -126,14 +103,14 @@ def _row_for_aid(context: Context, fleet: Fleet, report: Report) -> int:
 
 @compiled
 def _take_signal(context: Context, fleet: Fleet, signal: Report) -> None:
-    if signal.kind == INTERFERENCE:
+    if signal.kind == RowKind.INTERFERENCE:
         row = eldest(fleet, signal.mmsi, signal.feed)
-        row = open_row(context, fleet, signal, DISPLACED) if row == NONE else row
-    elif signal.kind == AID:
+        row = open_row(context, fleet, signal, Doubt.DISPLACED) if row == NONE else row
+    elif signal.kind == RowKind.AID:
         row = _row_for_aid(context, fleet, signal)
     else:
-        row = latest(fleet, signal, REACHING) if signal.kind == APPROACH else NONE
-        row = latest(fleet, signal, ANY) if row == NONE else row
+        row = latest(fleet, signal, Among.REACHING) if signal.kind == RowKind.APPROACH else NONE
+        row = latest(fleet, signal, Among.ANY) if row == NONE else row
     if row != NONE:
         note_keepers(context, fleet, row)
         hooks.on_signal(context, fleet.tracks[row], signal)
@@ -142,13 +119,13 @@ def _take_signal(context: Context, fleet: Fleet, signal: Report) -> None:
 
 @compiled
 def _tick_row(context: Context, fleet: Fleet, row: int, tick: Report, now: float) -> None:
-    track, cause = fleet.tracks[row], kinds.CONTACT_LOST if tick.doubtful else kinds.LAPSED
-    if tick.kind == END:
-        cause = kinds.FEED_LOST if tick.doubtful else kinds.FEED_ENDED
+    track, cause = fleet.tracks[row], Ending.CONTACT_LOST if tick.doubtful else Ending.LAPSED
+    if tick.kind == RowKind.END:
+        cause = Ending.FEED_LOST if tick.doubtful else Ending.FEED_ENDED
     if not track.quiet and track.known + tracks.QUIET_AFTER_S < tick.time:
         fall_quiet(context, fleet, track)
     if tracks.expiry(track) < now:
-        end_watch(context, fleet, row, kinds.VESSEL_LOST if track.lost and is_lapse(cause) else cause)
+        end_contact(context, fleet, row, Ending.VESSEL_LOST if track.lost and is_lapse(cause) else cause)
         return
     likeliest = note_keepers(context, fleet, row)
     if track.running and track.known + MAX_GAP_S < now:
@@ -181,7 +158,7 @@ def _give_outsets(context: Context, fleet: Fleet, tick: Report) -> bool:
 @compiled
 def _tick(context: Context, fleet: Fleet, tick: Report) -> bool:
     """False if it ran out of room, and must be given again."""
-    now = np.inf if tick.kind == END else tick.time
+    now = np.inf if tick.kind == RowKind.END else tick.time
     for first in range(fleet.rows.used):
         if _is_due(fleet, first, tick.feed, now):
             # A vessel's likeliest track goes last, so that it still gives the position when the others end.
@@ -210,13 +187,18 @@ def advance(whole_context: Context, whole_fleet: Fleet, reports: Table, rows: Ta
             return index
         _prefetch_report(reports[rows[min(index + _REPORTS_AHEAD, len(rows) - 1)]])
         coming = fleet.tracks[max(0, following(fleet, reports[rows[min(index + 1, len(rows) - 1)]].mmsi, NONE))]
-        fleets.prefetch_watch(coming)
+        fleets.prefetch_contact(coming)
         copy_record(context.report, report)
-        if report.kind == POSITION or report.kind == BEACON or report.kind == UNPLACED or _is_call(report):
+        if (
+            report.kind == RowKind.POSITION
+            or report.kind == RowKind.BEACON
+            or report.kind == RowKind.UNPLACED
+            or _is_call(report)
+        ):
             _take_word(context, fleet, report, coming)
-        elif report.kind == REMARK:  # it is for the console
+        elif report.kind == RowKind.REMARK:  # it is for the console
             continue
-        elif report.kind != TICK and report.kind != END:
+        elif report.kind != RowKind.TICK and report.kind != RowKind.END:
             _take_signal(context, fleet, report)
         elif not (_give_outsets(context, fleet, report) and _tick(context, fleet, report)):
             return index

@@ -17,7 +17,7 @@ _wipe_row = wiper([range(TrackRow.dtype.itemsize)])
 _SAMPLES, _ANGLES, _SELDOM_USED = map(TrackRow.span, ("samples", "angles", "gnss_interference"))
 # The caches cannot hold a fleet, so the next report's row is fetched while this one is scored. It is asked for in
 # three parts, as a processor ignores requests beyond some two dozen lines.
-prefetch_watch = prefetcher([range(_SAMPLES.start)])
+prefetch_contact = prefetcher([range(_SAMPLES.start)])
 prefetch_past = prefetcher([range(_SAMPLES.start, _ANGLES.start)])
 prefetch_behaviours = prefetcher([range(_ANGLES.start, _SELDOM_USED.start)])
 

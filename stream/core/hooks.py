@@ -62,5 +62,7 @@ def _spans(*resets: Reset) -> list[range]:
 on_word, on_fix, on_minute, on_segment = map(_every, ("on_word", "on_fix", "on_minute", "on_segment"))
 on_signal, on_quiet, on_give_up = map(_every, ("on_signal", "on_quiet", "on_give_up"))
 reset_after_gap = wiper(_spans(Reset.AFTER_GAP))
-reset_watch = wiper([range(Lasting.dtype.itemsize, Track.dtype.itemsize), *_spans(Reset.AFTER_GAP, Reset.WITH_WATCH)])
+reset_contact = wiper(
+    [range(Lasting.dtype.itemsize, Track.dtype.itemsize), *_spans(Reset.AFTER_GAP, Reset.WITH_CONTACT)]
+)
 reset_motion = wiper([TrackRow.span(each.field) for each in BEHAVIOURS if each.kind.story == MOTION and each.state])

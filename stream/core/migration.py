@@ -13,9 +13,10 @@ from wakeline.stream.alerts.cloud_events import digest
 from wakeline.stream.alerts.kinds import FIRST_KIND_REASON
 from wakeline.stream.behaviours import gone_dark, loitering, zone
 from wakeline.stream.behaviours.registry import BY_CODE, KIND_TABLE
-from wakeline.stream.core.doing import Spell
+from wakeline.stream.behaviours.zone import ZoneRule
+from wakeline.stream.core.conduct import ActivitySpan
 from wakeline.stream.core.hooks import TrackRow
-from wakeline.stream.core.state import BELIEVED, WILD, EpisodeList
+from wakeline.stream.core.state import Doubt, EpisodeList
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import ESTABLISHED_FIXES
 from wakeline.stream.zones import Zones
@@ -33,7 +34,7 @@ RENAMED = {
     },
     2: {
         **{f"drift.{old}": f"drift.sliding.{new}" for old, new in (_SLIDING | {"heading": "heading"}).items()},
-        **{f"visits.{name}": f"zone_visit_spell.visits.{name}" for name in Spell.dtype.names or ()},
+        **{f"visits.{name}": f"zone_visit_spell.visits.{name}" for name in ActivitySpan.dtype.names or ()},
         **{f"position_jump.{name}": f"left.{name}" for name in ("distance_m", "duration_s")},
     },
 }
@@ -53,7 +54,7 @@ def _zone_subject(old: Table, subject: int, zones: Zones) -> tuple[int, bool]:
     if not len(found):
         return 0, False
     inside = int(old["inside"][index // 32]) >> index % 32 & 1
-    return int(found["id"][0]) + rule, bool(inside) and rule == zone.ENTRY
+    return int(found["id"][0]) + rule, bool(inside) and rule == ZoneRule.ENTRY
 
 
 def _episodes_of_1(old: Table, zones: Zones) -> Iterator[Carried]:
@@ -110,7 +111,7 @@ def from_released(states: Sequence[bytes], version: int, zones: Zones) -> tuple[
     """Their rows and their lists. Each episode gets one finding, of the kind that named it."""
     old, new, carried = (_from_1 if version == 1 else _from_2)(states, zones)
     new["doubt"], new["born"], new["heard"] = (
-        np.where(old["confirmed"], BELIEVED, WILD),
+        np.where(old["confirmed"], Doubt.BELIEVED, Doubt.WILD),
         new["first_time"],
         old["known"],
     )

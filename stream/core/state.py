@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import pointer_to
@@ -9,7 +10,7 @@ from wakeline.base.toolkit.records import Record, f4, f8, i1, i4, i8, u1, u2, u4
 from wakeline.models.detector.observing import Memory
 from wakeline.models.detector.verdict import Oddness
 from wakeline.stream.alerts.kinds import Episode, Finding
-from wakeline.stream.core.doing import Doing, Drifting
+from wakeline.stream.core.conduct import Conduct, Drifting
 from wakeline.stream.log.records import Identity, Motion, Particulars
 
 MAX_TRACKS_PER_MMSI = 16
@@ -20,7 +21,14 @@ SAMPLES = 32
 PEAK_MINUTES = 30
 # Why a track's fixes are a rival's. The last is for output: a second transmitter's track is believed.
 DOUBTS = ("", "wild fix", "mistimed fix", "displaced fix", "second transmitter")
-BELIEVED, WILD, MISTIMED, DISPLACED, SECOND = range(len(DOUBTS))
+
+
+class Doubt(Code):
+    BELIEVED = 0
+    WILD = 1
+    MISTIMED = 2
+    DISPLACED = 3
+    SECOND = 4
 
 
 class EpisodeList(Record):
@@ -49,7 +57,7 @@ def finding_of(track: Episodes, index: int) -> Finding:
     return _list_at(track.episodes_at).findings[index]
 
 
-class Lasting(Doing, Episodes):
+class Lasting(Conduct, Episodes):
     """What is kept of a vessel that is lost. The eldest of its rival tracks keeps the episodes of all."""
 
     born: f8  # when the row was made
@@ -75,8 +83,8 @@ class Excused(Record):
     time: f8
 
 
-class Watch(Identity, Particulars, Motion, Lasting):
-    """The vessel and its last fix. A watch goes on from one track to the next, until the vessel is lost."""
+class Contact(Identity, Particulars, Motion, Lasting):
+    """The vessel and its last fix. A contact goes on from one track to the next, until the vessel is lost."""
 
     mmsi: u4
     slot: u1  # among the transmitters that share the MMSI
@@ -195,8 +203,8 @@ class Totals(Record):
     main_stop_lon: f8
 
 
-class Track(Steps, Trail, Samples, Minutes, Rank, Totals, Watch):
-    """All that follows the watch's own fields is of one track, in the papers' sense."""
+class Track(Steps, Trail, Samples, Minutes, Rank, Totals, Contact):
+    """All that follows the contact's own fields is of one track, in the papers' sense."""
 
     track: i8
     reports: u4

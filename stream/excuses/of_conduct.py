@@ -6,15 +6,12 @@ from wakeline.base.seamanship import (
     UNDER_WAY_KN,
 )
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import (
-    AS_SHIP,
-    role_of,
-)
+from wakeline.base.vessel_classes import Role, role_of
 from wakeline.models.detector.verdict import is_harbour, says_at_work
 from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.alerts.kinds import Found
+from wakeline.stream.core.conduct import Rest, Wait
 from wakeline.stream.core.context import Context
-from wakeline.stream.core.doing import NOT_WAITING, SETTLING
 from wakeline.stream.core.state import Track
 from wakeline.stream.excuses.of_meeting import HARBOUR_KN
 from wakeline.stream.excuses.of_place import NARROW_M, is_off_lane
@@ -32,7 +29,7 @@ _GATHERING_KN = 0.3  # from one fix to the next, by judgement: more than the spe
 def has_come_to_anchor(context: Context, track: Track, found: Found) -> bool:
     """It has slowed gradually near a port, and lies in one place."""
     halt, near_port = track.voyage.halt, surroundings(context.sea, track.lat, track.lon).port_m <= _ANCHORAGES_M
-    lies = track.lying.how == SETTLING and track.sog < STILL_KN and is_gradual(halt.before, halt.began)
+    lies = track.lying.how == Rest.SETTLING and track.sog < STILL_KN and is_gradual(halt.before, halt.began)
     return lies and near_port and is_off_lane(context, track)
 
 
@@ -45,7 +42,7 @@ def follows_bends(context: Context, track: Track, found: Found) -> bool:
 @compiled
 def is_waiting(context: Context, track: Track, found: Found) -> bool:
     halt = track.voyage.halt
-    return track.waiting != NOT_WAITING and (halt.adrift_s >= WAITED_S or not halt.going.time)
+    return track.waiting != Wait.NONE and (halt.adrift_s >= WAITED_S or not halt.going.time)
 
 
 @compiled
@@ -95,7 +92,7 @@ def is_not_glaring(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_mild_for_small_craft(context: Context, track: Track, found: Found) -> bool:
-    return not found.glaring and role_of(track.ship_type, track.size) != AS_SHIP
+    return not found.glaring and role_of(track.ship_type, track.size) != Role.SHIP
 
 
 @compiled

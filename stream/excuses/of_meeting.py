@@ -1,19 +1,9 @@
 """Grounds for excusing two vessels that meet. Each is about both."""
 
 from wakeline.base.geometry import length_of, moved, wrapped
-from wakeline.base.seamanship import (
-    ANCHORED,
-    CROWD,
-    MOORED,
-    STILL_KN,
-    UNDER_WAY_KN,
-)
+from wakeline.base.seamanship import CROWD, STILL_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import (
-    SMALL,
-    UNSIZED,
-    size_of,
-)
+from wakeline.base.vessel_classes import Size, size_of
 from wakeline.models.chart import marks
 from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.alerts.kinds import Found
@@ -30,8 +20,8 @@ _BEND_DEGREES, HARBOUR_KN = 40.0, 10.0  # from meetings in the channel and roads
 def _small_of_pair(context: Context, track: Track) -> tuple[bool, bool, bool]:
     """Whether the faster is small, whether the slower is, and whether the slower lies still."""
     report, other = context.report, context.report.nearest
-    own_small = track.size == SMALL
-    other_small = size_of(other.ship_type, other.length) == SMALL
+    own_small = track.size == Size.SMALL
+    other_small = size_of(other.ship_type, other.length) == Size.SMALL
     if other.sog > report.sog:
         return other_small, own_small, not report.sog >= UNDER_WAY_KN
     return own_small, other_small, not other.sog >= UNDER_WAY_KN
@@ -53,8 +43,8 @@ def boat_closes(context: Context, track: Track, found: Found) -> bool:
 def lies_moored(context: Context, track: Track, found: Found) -> bool:
     """One of a pair does. A status is often left unchanged, so its speed must agree."""
     report, other = context.report, context.report.nearest
-    own = report.status == MOORED and not report.sog >= UNDER_WAY_KN
-    return own or (other.status == MOORED and not other.sog >= UNDER_WAY_KN)
+    own = report.status == NavStatus.MOORED and not report.sog >= UNDER_WAY_KN
+    return own or (other.status == NavStatus.MOORED and not other.sog >= UNDER_WAY_KN)
 
 
 @compiled
@@ -62,7 +52,11 @@ def passes_a_quay(context: Context, track: Track, found: Found) -> bool:
     """The other lies still against the shore, whatever its status says."""
     other = context.report.nearest
     lat, lon = moved(context.report.lat, context.report.lon, other.east, other.north)
-    return other.sog < STILL_KN and other.status != ANCHORED and surroundings(context.sea, lat, lon).shore_m <= QUAY_M
+    return (
+        other.sog < STILL_KN
+        and other.status != NavStatus.ANCHORED
+        and surroundings(context.sea, lat, lon).shore_m <= QUAY_M
+    )
 
 
 @compiled
@@ -103,4 +97,4 @@ def may_be_a_pilot(context: Context, track: Track, found: Found) -> bool:
     report, other = context.report, context.report.nearest
     size = size_of(other.ship_type, other.length) if other.sog > report.sog else size_of(track.ship_type, track.length)
     is_near = length_of(other.east, other.north) <= CLOSE_M
-    return size == UNSIZED and is_near and _has_time_inshore(context, track, found)
+    return size == Size.UNKNOWN and is_near and _has_time_inshore(context, track, found)

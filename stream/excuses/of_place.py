@@ -1,16 +1,8 @@
 """Grounds for excuses that lie in the place: its shores, its ports, and what other vessels do there."""
 
-from wakeline.base.seamanship import (
-    ANCHORED,
-    CROWD,
-    MOORED,
-)
+from wakeline.base.seamanship import CROWD, NavStatus
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import (
-    AS_SHIP,
-    LARGE,
-    role_of,
-)
+from wakeline.base.vessel_classes import Role, Size, role_of
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.routes.guides import is_on_route
@@ -37,12 +29,12 @@ def lies_at(context: Context, track: Track, mark: marks.Mark) -> bool:
 
 @compiled
 def _others_stop(context: Context, track: Track) -> bool:
-    return lies_at(context, track, marks.SHIPS_STOP if track.size == LARGE else marks.BOATS_STOP)
+    return lies_at(context, track, marks.SHIPS_STOP if track.size == Size.LARGE else marks.BOATS_STOP)
 
 
 @compiled
 def _others_pass(context: Context, track: Track) -> bool:
-    mark = marks.SHIPS_PASS if track.size == LARGE else marks.BOATS_PASS
+    mark = marks.SHIPS_PASS if track.size == Size.LARGE else marks.BOATS_PASS
     return lies_at(context, track, mark) or lies_at(context, track, marks.ONE_WAY)
 
 
@@ -67,7 +59,7 @@ def is_in_unknown_waters(context: Context, track: Track, found: Found) -> bool:
 def lay_at_berth(context: Context, track: Track, found: Found) -> bool:
     """It never swung, and may have been made fast."""
     around = surroundings(context.sea, track.lat, track.lon)
-    in_port = around.port_reaches <= 1 and track.status != ANCHORED
+    in_port = around.port_reaches <= 1 and track.status != NavStatus.ANCHORED
     return not found.glaring and (in_port or around.shore_m <= QUAY_M or lies_at(context, track, marks.BERTH))
 
 
@@ -79,7 +71,7 @@ def is_off_lane(context: Context, track: Track) -> bool:
 
 @compiled
 def says_anchored_off_lane(context: Context, track: Track, found: Found) -> bool:
-    return (track.status == ANCHORED or track.status == MOORED) and is_off_lane(context, track)
+    return (track.status == NavStatus.ANCHORED or track.status == NavStatus.MOORED) and is_off_lane(context, track)
 
 
 @compiled
@@ -160,5 +152,5 @@ def is_in_pilotage_water(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_boat_in_narrow_water(context: Context, track: Track, found: Found) -> bool:
-    is_boat = track.by_starter and role_of(track.ship_type, track.size) != AS_SHIP
+    is_boat = track.by_starter and role_of(track.ship_type, track.size) != Role.SHIP
     return is_boat and is_in_narrow_water(context, track, found)

@@ -4,7 +4,7 @@ from typing import Any
 
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.stream.alerts.grading import is_lifted, sized
-from wakeline.stream.alerts.kinds import CRITICAL, Found
+from wakeline.stream.alerts.kinds import Found, Severity
 from wakeline.stream.behaviours import zone
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
@@ -24,7 +24,7 @@ def _routine_of(context: Context, vessel: Any) -> int:
 @compiled
 def is_routine(context: Context, track: Track, found: Found) -> bool:
     """Never of what would be critical, as a listed vessel's warning would."""
-    if not len(context.routines.terms) or sized(track, found) == CRITICAL or is_lifted(context, track, found):
+    if not len(context.routines.terms) or sized(track, found) == Severity.CRITICAL or is_lifted(context, track, found):
         return False
     case = context.case
     case.kind, case.zone_rule = found.kind, found.subject if found.kind == _ZONE else 0

@@ -1,18 +1,8 @@
 """Grounds for excuses that lie in what a vessel is, or in what the user has said of it."""
 
-from wakeline.base.seamanship import (
-    RESTRICTED,
-    STOPPED_KN,
-)
+from wakeline.base.seamanship import STOPPED_KN, NavStatus
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import (
-    DUTY_OF,
-    FISHING,
-    GROUP_OF,
-    LARGE,
-    UNSIZED,
-    is_ship,
-)
+from wakeline.base.vessel_classes import DUTY_OF, GROUP_OF, Group, Size, is_ship
 from wakeline.models.chart.marks import NO_CELL, find_key
 from wakeline.stream.alerts.kinds import Found
 from wakeline.stream.behaviours.registry import KIND_TABLE
@@ -20,7 +10,7 @@ from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.mmsi import is_federal, is_placeholder
 from wakeline.stream.log.names import serves_a_state
-from wakeline.stream.log.records import SHIP
+from wakeline.stream.log.records import Craft
 from wakeline.stream.tracks.wake import goes_to_and_fro
 
 
@@ -42,7 +32,7 @@ def is_exempt(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_no_vessel(context: Context, track: Track, found: Found) -> bool:
-    return track.craft != SHIP
+    return track.craft != Craft.SHIP
 
 
 @compiled
@@ -57,18 +47,18 @@ def is_no_ship(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_no_ship_or_fisher(context: Context, track: Track, found: Found) -> bool:
-    return not (is_ship(track) or GROUP_OF[track.ship_type] == FISHING)
+    return not (is_ship(track) or GROUP_OF[track.ship_type] == Group.FISHING)
 
 
 @compiled
 def is_not_large(context: Context, track: Track, found: Found) -> bool:
-    return track.size != LARGE
+    return track.size != Size.LARGE
 
 
 @compiled
 def is_unsized(context: Context, track: Track, found: Found) -> bool:
     """Or only its conduct makes it large, and it has not stopped dead: crew boats steam as steadily as ships."""
-    return track.size == UNSIZED or (not (track.length or track.ship_type) and track.sog >= STOPPED_KN)
+    return track.size == Size.UNKNOWN or (not (track.length or track.ship_type) and track.sog >= STOPPED_KN)
 
 
 @compiled
@@ -83,12 +73,12 @@ def is_state_ship(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def is_fisher(context: Context, track: Track, found: Found) -> bool:
-    return bool(GROUP_OF[track.ship_type] == FISHING)
+    return bool(GROUP_OF[track.ship_type] == Group.FISHING)
 
 
 @compiled
 def is_restricted(context: Context, track: Track, found: Found) -> bool:
-    return track.status == RESTRICTED
+    return track.status == NavStatus.RESTRICTED
 
 
 @compiled
@@ -103,7 +93,7 @@ def is_in_company(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def creeps_and_is_not_large(context: Context, track: Track, found: Found) -> bool:
-    return not (found.glaring or track.size == LARGE)
+    return not (found.glaring or track.size == Size.LARGE)
 
 
 @compiled

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from wakeline.stream.alerts.kinds import CRITICAL, WARNING, Found
+from wakeline.stream.alerts.kinds import Found, Severity
 from wakeline.stream.behaviours.registry import BEHAVIOURS, KINDS
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Track
@@ -17,7 +17,7 @@ class Ground(NamedTuple):
     test: Test
     notes: str = ""  # the kinds that it makes notes of
     counts: str = ""  # and those that it leaves only counted
-    up_to: int = WARNING  # it excuses no finding that is graver
+    up_to: int = Severity.WARNING  # it excuses no finding that is graver
 
 
 class Excuse(NamedTuple):
@@ -37,13 +37,17 @@ _BY_MOTION = f"{_OF_PASSAGE} drift sudden-stop loitering wrong-way over-land anc
 _BY_POSITION = f"{_BY_MOTION} impossible-speed"
 _BY_NUMBER = "position-jump identity-conflict identity-change"
 
-MUTED = _excuse(0, "muted", "its kind is muted", Ground(of_vessel.is_muted, counts=" ".join(KINDS), up_to=CRITICAL))
-EXEMPT = _excuse(1, "exempt", "the vessel is exempt", Ground(of_vessel.is_exempt, counts=_OWN_KINDS, up_to=CRITICAL))
+MUTED = _excuse(
+    0, "muted", "its kind is muted", Ground(of_vessel.is_muted, counts=" ".join(KINDS), up_to=Severity.CRITICAL)
+)
+EXEMPT = _excuse(
+    1, "exempt", "the vessel is exempt", Ground(of_vessel.is_exempt, counts=_OWN_KINDS, up_to=Severity.CRITICAL)
+)
 ROUTINE = _excuse(
     31,
     "routine",
     "an officer has said that it is routine here",
-    Ground(of_routine.is_routine, notes=" ".join(excusable_kinds()), up_to=CRITICAL),
+    Ground(of_routine.is_routine, notes=" ".join(excusable_kinds()), up_to=Severity.CRITICAL),
 )
 EXCUSES = (
     MUTED,
@@ -53,7 +57,7 @@ EXCUSES = (
         2,
         "not-a-vessel",
         "it is a buoy, a ship's boat or an aircraft",
-        Ground(of_vessel.is_no_vessel, counts=f"{_BY_POSITION} frozen-position {_BY_NUMBER}", up_to=CRITICAL),
+        Ground(of_vessel.is_no_vessel, counts=f"{_BY_POSITION} frozen-position {_BY_NUMBER}", up_to=Severity.CRITICAL),
     ),
     _excuse(3, "shared-number", "many boats use its MMSI", Ground(of_vessel.shares_its_number, counts=_BY_NUMBER)),
     _excuse(
@@ -64,22 +68,22 @@ EXCUSES = (
             of_vessel.is_no_ship,
             notes="frozen-position",
             counts="drift sudden-stop wrong-way anchor-dragging impossible-speed",
-            up_to=CRITICAL,
+            up_to=Severity.CRITICAL,
         ),
         Ground(of_vessel.is_no_ship_or_fisher, notes="gone-dark"),
         Ground(of_vessel.is_not_large, notes="loitering", counts=f"wrong-way over-land {_OF_PASSAGE}"),
-        Ground(of_vessel.is_not_large, counts="grounding-risk", up_to=CRITICAL),
+        Ground(of_vessel.is_not_large, counts="grounding-risk", up_to=Severity.CRITICAL),
         Ground(of_vessel.creeps_and_is_not_large, counts="drift"),
-        Ground(of_meeting.boats_meet, counts="collision-risk", up_to=CRITICAL),
-        Ground(of_meeting.boat_closes, notes="collision-risk", up_to=CRITICAL),
+        Ground(of_meeting.boats_meet, counts="collision-risk", up_to=Severity.CRITICAL),
+        Ground(of_meeting.boat_closes, notes="collision-risk", up_to=Severity.CRITICAL),
         Ground(of_conduct.is_mild_for_small_craft, notes="unusual-motion"),
     ),
     _excuse(
         6,
         "size-unknown",
         "it may be a small craft",
-        Ground(of_vessel.is_unsized, notes="sudden-stop", up_to=CRITICAL),
-        Ground(of_meeting.may_be_a_pilot, notes="collision-risk", up_to=CRITICAL),
+        Ground(of_vessel.is_unsized, notes="sudden-stop", up_to=Severity.CRITICAL),
+        Ground(of_meeting.may_be_a_pilot, notes="collision-risk", up_to=Severity.CRITICAL),
     ),
     _excuse(
         7,
@@ -89,7 +93,7 @@ EXCUSES = (
             of_vessel.has_duty,
             notes="collision-risk",
             counts=f"loitering rendezvous over-land {_OF_PASSAGE}",
-            up_to=CRITICAL,
+            up_to=Severity.CRITICAL,
         ),
         Ground(of_vessel.is_state_ship, notes=f"drift loitering unusual-motion {_OF_PASSAGE}"),
         Ground(of_vessel.is_fisher, counts=f"loitering {_OF_PASSAGE}"),
@@ -102,7 +106,7 @@ EXCUSES = (
         "attended",
         "a tug or another vessel is with it",
         Ground(of_vessel.is_with_tug, notes="anchor-dragging", counts=f"loitering rendezvous {_OF_PASSAGE}"),
-        Ground(of_vessel.is_with_tug, notes="collision-risk grounding-risk", up_to=CRITICAL),
+        Ground(of_vessel.is_with_tug, notes="collision-risk grounding-risk", up_to=Severity.CRITICAL),
         Ground(of_vessel.is_in_company, notes="drift stopped"),
         Ground(of_conduct.is_mild_with_tug, notes="unusual-motion"),
     ),
@@ -110,9 +114,9 @@ EXCUSES = (
         9,
         "doubtful-position",
         "a position that it rests on is in doubt",
-        Ground(of_data.has_doubtful_position, notes=f"{_BY_POSITION} collision-risk", up_to=CRITICAL),
-        Ground(of_data.has_erratic_speed, notes=_BY_MOTION, up_to=CRITICAL),
-        Ground(of_data.has_leaping_speed, notes="sudden-stop", up_to=CRITICAL),
+        Ground(of_data.has_doubtful_position, notes=f"{_BY_POSITION} collision-risk", up_to=Severity.CRITICAL),
+        Ground(of_data.has_erratic_speed, notes=_BY_MOTION, up_to=Severity.CRITICAL),
+        Ground(of_data.has_leaping_speed, notes="sudden-stop", up_to=Severity.CRITICAL),
         Ground(of_data.left_doubtful_position, notes="position-jump"),
     ),
     _excuse(
@@ -135,10 +139,10 @@ EXCUSES = (
         12,
         "moored",
         "it lay at a berth",
-        Ground(of_meeting.lies_moored, counts="collision-risk", up_to=CRITICAL),
-        Ground(of_meeting.passes_a_quay, counts="collision-risk", up_to=CRITICAL),
+        Ground(of_meeting.lies_moored, counts="collision-risk", up_to=Severity.CRITICAL),
+        Ground(of_meeting.passes_a_quay, counts="collision-risk", up_to=Severity.CRITICAL),
         Ground(of_meeting.lie_moored_together, counts="rendezvous"),
-        Ground(of_place.lay_at_berth, counts="anchor-dragging", up_to=CRITICAL),
+        Ground(of_place.lay_at_berth, counts="anchor-dragging", up_to=Severity.CRITICAL),
     ),
     _excuse(
         13,
@@ -171,13 +175,13 @@ EXCUSES = (
         17,
         "close-passes-usual",
         "ships often pass close here",
-        Ground(of_meeting.close_passes_are_usual, counts="collision-risk", up_to=CRITICAL),
+        Ground(of_meeting.close_passes_are_usual, counts="collision-risk", up_to=Severity.CRITICAL),
     ),
     _excuse(
         18,
         "in-harbour",
         "it is in a port's waters",
-        Ground(of_place.is_berthing, counts="grounding-risk", up_to=CRITICAL),
+        Ground(of_place.is_berthing, counts="grounding-risk", up_to=Severity.CRITICAL),
         Ground(of_place.is_in_port_off_lane, notes="loitering"),
         Ground(of_conduct.is_mild_in_harbour, notes="unusual-motion"),
     ),
@@ -185,9 +189,9 @@ EXCUSES = (
         19,
         "narrow-water",
         "it is in a river or a channel",
-        Ground(of_place.is_in_narrow_water, counts="collision-risk", up_to=CRITICAL),
-        Ground(of_place.has_no_sea_room, counts="grounding-risk", up_to=CRITICAL),
-        Ground(of_place.is_in_unknown_sound, counts="grounding-risk", up_to=CRITICAL),
+        Ground(of_place.is_in_narrow_water, counts="collision-risk", up_to=Severity.CRITICAL),
+        Ground(of_place.has_no_sea_room, counts="grounding-risk", up_to=Severity.CRITICAL),
+        Ground(of_place.is_in_unknown_sound, counts="grounding-risk", up_to=Severity.CRITICAL),
         Ground(of_conduct.follows_bends, notes="unusual-motion"),
         Ground(of_place.creeps_in_narrow_water, notes="drift"),
         Ground(of_place.is_boat_in_narrow_water, notes="unusual-motion"),
@@ -241,7 +245,7 @@ EXCUSES = (
         28,
         "on-a-route",
         "other ships go this way",
-        Ground(of_place.follows_others, counts="grounding-risk", up_to=CRITICAL),
+        Ground(of_place.follows_others, counts="grounding-risk", up_to=Severity.CRITICAL),
     ),
     _excuse(
         29,
@@ -253,7 +257,7 @@ EXCUSES = (
         30,
         "may-be-a-fairway",
         "they may be keeping to a fairway",
-        Ground(of_meeting.may_meet_in_fairway, notes="collision-risk", up_to=CRITICAL),
+        Ground(of_meeting.may_meet_in_fairway, notes="collision-risk", up_to=Severity.CRITICAL),
     ),
 )
 EXCUSE_OF_CODE = {excuse.code: excuse for excuse in EXCUSES}

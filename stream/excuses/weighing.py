@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.stream.alerts.kinds import INFO, MOST_EXCUSES, Found
+from wakeline.stream.alerts.kinds import MOST_EXCUSES, Found, Severity
 from wakeline.stream.behaviours.registry import BY_NAME
 from wakeline.stream.core.context import Context
 from wakeline.stream.core.state import Excused, Track
@@ -60,7 +60,7 @@ def excuses_for(context: Context, track: Track, found: Found, counting: bool) ->
         hushes = _COUNTS[ground] >> found.kind & 1 != 0
         if (
             _APPLIES[ground] >> found.kind & 1
-            and (hushes or found.severity > INFO)
+            and (hushes or found.severity > Severity.INFO)
             and found.severity <= _UP_TO[ground]
         ):
             found.ground = ground

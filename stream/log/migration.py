@@ -10,7 +10,7 @@ from wakeline.base.seamanship import STEAMING_KN
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.toolkit.layouts import read_layouts
 from wakeline.base.toolkit.records import restored
-from wakeline.stream.log.records import APPROACH, PASSING_M, PASSING_S, REPORT, Neighbour, Report
+from wakeline.stream.log.records import PASSING_M, PASSING_S, REPORT, Neighbour, Report, RowKind
 
 
 @cache
@@ -30,7 +30,7 @@ def up_to_date(stored: Table) -> Table:
     reports["nearest"]["carries"] = reports["nearest"]["mmsi"] < reports["mmsi"]
     rows = np.flatnonzero(stored["threat"]["mmsi"])
     approaches, others = take(reports, rows), restored(stored["threat"][rows], Neighbour)
-    approaches["kind"], approaches["nearest"] = APPROACH, others
+    approaches["kind"], approaches["nearest"] = RowKind.APPROACH, others
     place, motion = others["north"] + 1j * others["east"], _velocities(others) - _velocities(approaches)
     seconds = -(place * motion.conj()).real / np.maximum(1e-6, np.abs(motion) ** 2)
     passing = (seconds > 0) & (seconds <= PASSING_S) & (np.abs(place + motion * seconds) <= PASSING_M)

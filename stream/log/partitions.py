@@ -3,7 +3,7 @@
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.stream.log.records import END, TICK
+from wakeline.stream.log.records import RowKind
 
 
 def partition_of(mmsis: Table, partitions: int) -> Table:
@@ -14,7 +14,7 @@ def partition_of(mmsis: Table, partitions: int) -> Table:
 def concerns_all(reports: Table) -> Table:
     """Which rows every partition needs: the ticks and the end marks."""
     kinds = np.ascontiguousarray(reports["kind"])
-    return (kinds == TICK) | (kinds == END)
+    return (kinds == RowKind.TICK) | (kinds == RowKind.END)
 
 
 def rows_by_partition(reports: Table, partitions: int) -> list[Table]:

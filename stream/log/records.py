@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, u1, u2, u4
@@ -12,23 +13,33 @@ from wakeline.models.network.variables import WEATHER as WEATHER
 
 REPORT_VERSION = 3
 
-POSITION = 0
-BEACON = 1  # a distress beacon; status 14 means that it is active
-SILENCE = 2  # the vessel has not been heard for SILENT_AFTER_S; the row lies where it should be by now
-TICK = 3  # the feed's clock has reached `time`; goes to every partition
-END = 4  # the feed is over; goes to every partition
-INTERFERENCE = 5  # `nearest` is one of several ships whose positions are false or lost; `mmsi` is the first of them
-APPROACH = 6  # `nearest` will soon pass close; one of the two has just been heard, and both are reckoned on
-UNPLACED = 7  # a report with no position, of a vessel whose status tells of trouble, or last did
-AID = 8  # an aid to navigation
-# Safety texts, held as `texts.py` says: the sender's own call of distress, its withdrawal, and any other.
-MAYDAY, CANCELLATION, REMARK = TEXTS = 9, 10, 11
+
+class RowKind(Code):
+    POSITION = 0
+    BEACON = 1  # a distress beacon; status 14 means that it is active
+    SILENCE = 2  # the vessel has not been heard for SILENT_AFTER_S; the row lies where it should be by now
+    TICK = 3  # the feed's clock has reached `time`; goes to every partition
+    END = 4  # the feed is over; goes to every partition
+    INTERFERENCE = 5  # `nearest` is one of several ships whose positions are false or lost; `mmsi` is the first of them
+    APPROACH = 6  # `nearest` will soon pass close; one of the two has just been heard, and both are reckoned on
+    UNPLACED = 7  # a report with no position, of a vessel whose status tells of trouble, or last did
+    AID = 8  # an aid to navigation
+    # Safety texts, held as `texts.py` says:
+    MAYDAY = 9  # the sender's own call of distress
+    CANCELLATION = 10  # its withdrawal
+    REMARK = 11  # any other
+
+
+TEXTS = RowKind.MAYDAY, RowKind.CANCELLATION, RowKind.REMARK
+
 
 # What a transmitter is, as far as its number, its name and its speed tell.
-SHIP = 0  # any vessel in its own right
-GEAR = 1  # a net buoy or another floating marker
-CARRIED = 2  # a handheld radio, or a ship's own boat
-AIRCRAFT = 3
+class Craft(Code):
+    SHIP = 0  # any vessel in its own right
+    GEAR = 1  # a net buoy or another floating marker
+    CARRIED = 2  # a handheld radio, or a ship's own boat
+    AIRCRAFT = 3
+
 
 LONG_RANGE, STALE = 1, 2  # message 27, which is good to 0.1 minute only; and one whose position may be hours old
 
@@ -39,7 +50,7 @@ LOOK_OUT_S = 360.0  # how far ahead large ships by themselves are watched: they 
 ALONGSIDE_M = 150.0  # between the aerials of a ship and a vessel that lies beside her
 TOGETHER_KN = 6.0  # by judgement: the most at which ships work cargo alongside each other
 SILENT_AFTER_S = 1800.0
-RETELL_S = 60.0  # by judgement: what goes on growing is told no more often
+UPDATE_EVERY_S = 60.0  # by judgement: what goes on growing is told no more often
 JUMP_SETTLES_S = 180.0  # time enough for other ships to jump too, which would make it interference
 LAST_MINUTES = 10
 ESTABLISHED_FIXES = 3  # fewer may be corrupt reports, and no vessel or track at all
@@ -152,5 +163,5 @@ REPORT = Report.dtype
 
 def end_marks(feeds: Sequence[int], time: float = 0.0) -> Table:
     marks = np.zeros(len(feeds), REPORT)
-    marks["kind"], marks["feed"], marks["time"], marks["known"] = END, feeds, time, time
+    marks["kind"], marks["feed"], marks["time"], marks["known"] = RowKind.END, feeds, time, time
     return marks

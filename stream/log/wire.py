@@ -12,7 +12,7 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.stream.log.migration import released_layout, up_to_date
 from wakeline.stream.log.partitions import rows_by_partition
-from wakeline.stream.log.records import POSITION, REMARK, REPORT, REPORT_VERSION
+from wakeline.stream.log.records import REPORT, REPORT_VERSION, RowKind
 
 MAX_BATCH_ROWS = 900_000 // REPORT.itemsize  # within Kafka's default limit for a record, however badly they compress
 _MOST_ROWS_READ = 4096
@@ -69,10 +69,10 @@ class Repeats:
 def _is_sound(reports: Table) -> bool:
     """Compiled code does not check its indices, so it must never see what the picture could not have written."""
     placed = (np.abs(reports["lat"]) <= 90) & (np.abs(reports["lon"]) <= 180)
-    unplaced = np.isnan(reports["lat"]) & (reports["kind"] != POSITION)
+    unplaced = np.isnan(reports["lat"]) & (reports["kind"] != RowKind.POSITION)
     timed = [(reports[name] >= 0) & (reports[name] < _LATEST_TIME) for name in ("time", "known")]
     wild = [(reports[name] < 0) | (reports[name] > 360) for name in ("sog", "cog", "heading")]
-    return bool(np.all([reports["kind"] <= REMARK, placed | unplaced, *timed]) and not np.any(wild))
+    return bool(np.all([reports["kind"] <= RowKind.REMARK, placed | unplaced, *timed]) and not np.any(wild))
 
 
 def _unpacked(packed: bytes, size: int) -> bytes | None:

@@ -4,7 +4,7 @@ from wakeline.base.geometry import KNOT, moved, velocity
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.models.sea.shore import shore_along
 from wakeline.models.sea.surroundings import Sea, surroundings
-from wakeline.stream.core.doing import Passing, Voyage
+from wakeline.stream.core.conduct import Passing, Voyage
 from wakeline.stream.core.state import Track
 from wakeline.stream.tracks.voyages import passage_course
 

@@ -5,18 +5,32 @@ from typing import Annotated
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.geometry import wrapped
-from wakeline.base.seamanship import LOST_WAY_SHARE, STEAMING_KN, TURN_ABOUT_DEGREES, UNDER_SAIL, UNDER_WAY_KN
+from wakeline.base.seamanship import LOST_WAY_SHARE, STEAMING_KN, TURN_ABOUT_DEGREES, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
 from wakeline.base.toolkit.records import Record, f4, u1
-from wakeline.base.vessel_classes import GROUP_OF, PLEASURE, SAILING_TYPE
-from wakeline.models.places.grid import DISTRICT
+from wakeline.base.vessel_classes import GROUP_OF, SAILING_TYPE, Group
+from wakeline.models.places.grid import GridLevel
 from wakeline.models.places.traffic import Place, direction_share, usual_speeds
 from wakeline.stream.core.state import SAMPLES, Sample, Track
 
-SLOWED, SPED_UP, SURGING, TURNED, WEAVING, ACROSS, SLOW_HERE, FAST_HERE = range(CHANGES := 8)
+
+class MotionChange(Code):
+    SLOWED = 0
+    SPED_UP = 1
+    SURGING = 2
+    TURNED = 3
+    WEAVING = 4
+    ACROSS = 5
+    SLOW_HERE = 6
+    FAST_HERE = 7
+
+
+CHANGES = len(MotionChange)
+
 _CHANGE_SHARE, _CHANGE_KN = 0.25, 2.0  # a smaller change of speed is nothing
 _LEAST_TURN, _LEAST_SWING = 30.0, 20.0
 _SWING_PER_NOISE = 6.0  # chosen on ocean voyages
@@ -111,46 +125,62 @@ def _look_for_a_fall(track: Track, out: Changes) -> None:
 @compiled
 def _compare_with_others(place: Place, out: Changes) -> None:
     out.usual_low_kn = out.usual_high_kn = out.lane = np.nan
-    out.strengths[SLOW_HERE] = out.strengths[FAST_HERE] = out.strengths[ACROSS] = 0
-    if place.vessels[DISTRICT] < _KNOWN_VESSELS:
+    out.strengths[MotionChange.SLOW_HERE] = out.strengths[MotionChange.FAST_HERE] = out.strengths[
+        MotionChange.ACROSS
+    ] = 0
+    if place.vessels[GridLevel.DISTRICT] < _KNOWN_VESSELS:
         return
     now, (out.usual_low_kn, out.usual_high_kn) = out.now, usual_speeds(place)
-    out.strengths[SLOW_HERE] = speed_strength(out.usual_low_kn, now.sog)
-    out.strengths[FAST_HERE] = speed_strength(now.sog, out.usual_high_kn)
+    out.strengths[MotionChange.SLOW_HERE] = speed_strength(out.usual_low_kn, now.sog)
+    out.strengths[MotionChange.FAST_HERE] = speed_strength(now.sog, out.usual_high_kn)
     if direction_share(place, place.lane) >= _CLEAR_LANE:
         out.lane, out.two_way = place.lane, direction_share(place, (place.lane + 180) % 360) >= _CLEAR_LANE / 4
         if now.sog > UNDER_WAY_KN and not np.isnan(now.cog) and direction_share(place, now.cog) < _RARE_DIRECTION:
-            out.strengths[ACROSS] = min(_WELL_ACROSS, abs(wrapped(now.cog - place.lane)) / _LEAST_TURN)
+            out.strengths[MotionChange.ACROSS] = min(_WELL_ACROSS, abs(wrapped(now.cog - place.lane)) / _LEAST_TURN)
 
 
 @compiled
 def is_one_alteration(seen: Changes) -> bool:
     """Of its course, at an unchanged speed."""
-    return bool(max(seen.strengths[SLOWED], seen.strengths[SPED_UP], seen.strengths[WEAVING]) < 1)
+    return bool(
+        max(
+            seen.strengths[MotionChange.SLOWED],
+            seen.strengths[MotionChange.SPED_UP],
+            seen.strengths[MotionChange.WEAVING],
+        )
+        < 1
+    )
 
 
 @compiled
 def _is_slight_alteration(seen: Changes) -> bool:
     """As ships make to give way, or to leave a lane for their port."""
-    return is_one_alteration(seen) and 1 <= seen.strengths[TURNED] < _WAYPOINT_TURN / _LEAST_TURN
+    return is_one_alteration(seen) and 1 <= seen.strengths[MotionChange.TURNED] < _WAYPOINT_TURN / _LEAST_TURN
 
 
 @compiled
 def is_only_steering(seen: Changes) -> bool:
     """Its turns tell more than its speed does, and it has neither lost its way nor come round."""
     strengths = seen.strengths
-    turns, speeds = max(strengths[TURNED], strengths[WEAVING]), max(strengths[SLOWED], strengths[SPED_UP])
-    return bool(turns > speeds and seen.now.sog > STEAMING_KN and strengths[TURNED] < _ROUND_DEGREES / _LEAST_TURN)
+    turns, speeds = (
+        max(strengths[MotionChange.TURNED], strengths[MotionChange.WEAVING]),
+        max(strengths[MotionChange.SLOWED], strengths[MotionChange.SPED_UP]),
+    )
+    return bool(
+        turns > speeds and seen.now.sog > STEAMING_KN and strengths[MotionChange.TURNED] < _ROUND_DEGREES / _LEAST_TURN
+    )
 
 
 @compiled
 def is_grave(seen: Changes) -> bool:
     """It has lost most of its way, turned about, or is steering across the traffic."""
-    lost_way = seen.now.sog < min(STEAMING_KN, LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[SLOWED] >= 1
+    lost_way = (
+        seen.now.sog < min(STEAMING_KN, LOST_WAY_SHARE * seen.fastest.sog) and seen.strengths[MotionChange.SLOWED] >= 1
+    )
     return bool(
         lost_way
-        or seen.strengths[TURNED] >= TURN_ABOUT_DEGREES / _LEAST_TURN
-        or (seen.strengths[ACROSS] >= _WELL_ACROSS and not _is_slight_alteration(seen))
+        or seen.strengths[MotionChange.TURNED] >= TURN_ABOUT_DEGREES / _LEAST_TURN
+        or (seen.strengths[MotionChange.ACROSS] >= _WELL_ACROSS and not _is_slight_alteration(seen))
     )
 
 
@@ -158,13 +188,21 @@ def is_grave(seen: Changes) -> bool:
 def is_everyday(seen: Changes) -> bool:
     """No more than one alteration, as at a waypoint, and gathering way to an ordinary speed."""
     strengths = seen.strengths
-    ordinary = strengths[FAST_HERE] <= 0 and (seen.now.sog <= _ORDINARY_KN or not np.isnan(seen.usual_high_kn))
-    if strengths[SPED_UP] >= 1 and not ordinary:
+    ordinary = strengths[MotionChange.FAST_HERE] <= 0 and (
+        seen.now.sog <= _ORDINARY_KN or not np.isnan(seen.usual_high_kn)
+    )
+    if strengths[MotionChange.SPED_UP] >= 1 and not ordinary:
         return False
-    across = 0.0 if _is_slight_alteration(seen) else strengths[ACROSS]
-    other = max(strengths[SLOWED], strengths[WEAVING], across, strengths[SLOW_HERE], strengths[FAST_HERE])
-    surging = strengths[SURGING] > max(1, strengths[SPED_UP])
-    return bool(other < 1 and not surging and strengths[TURNED] < _WAYPOINT_TURN / _LEAST_TURN)
+    across = 0.0 if _is_slight_alteration(seen) else strengths[MotionChange.ACROSS]
+    other = max(
+        strengths[MotionChange.SLOWED],
+        strengths[MotionChange.WEAVING],
+        across,
+        strengths[MotionChange.SLOW_HERE],
+        strengths[MotionChange.FAST_HERE],
+    )
+    surging = strengths[MotionChange.SURGING] > max(1, strengths[MotionChange.SPED_UP])
+    return bool(other < 1 and not surging and strengths[MotionChange.TURNED] < _WAYPOINT_TURN / _LEAST_TURN)
 
 
 @compiled
@@ -174,17 +212,23 @@ def find_changes(track: Track, since: float, place: Place, out: Changes) -> int:
     _look_for_a_fall(track, out)
     _compare_with_others(place, out)
     strengths, now = out.strengths, out.now
-    strengths[SLOWED] = speed_strength(out.fastest.sog, now.sog)
-    strengths[SPED_UP] = speed_strength(now.sog, out.slowest.sog)
-    strengths[SURGING] = 0.6 * speed_strength(out.fastest.sog, out.slowest.sog)
-    strengths[TURNED] = abs(now.turned - out.before_turn.turned) / max(_LEAST_TURN, _least_swing(track))
+    strengths[MotionChange.SLOWED] = speed_strength(out.fastest.sog, now.sog)
+    strengths[MotionChange.SPED_UP] = speed_strength(now.sog, out.slowest.sog)
+    strengths[MotionChange.SURGING] = 0.6 * speed_strength(out.fastest.sog, out.slowest.sog)
+    strengths[MotionChange.TURNED] = abs(now.turned - out.before_turn.turned) / max(_LEAST_TURN, _least_swing(track))
     swung = out.starboardmost.turned - out.portmost.turned
     # The two courses must show it, as they do not after a full circle or a turn while stopped.
     plain = abs(wrapped(out.starboardmost.cog - out.portmost.cog) - swung) < 1 and now.sog > UNDER_WAY_KN
-    strengths[WEAVING] = swung / _LEAST_TURN * (0.2 + 0.3 * min(out.swings, 4)) if out.swings > 1 and plain else 0.0
+    strengths[MotionChange.WEAVING] = (
+        swung / _LEAST_TURN * (0.2 + 0.3 * min(out.swings, 4)) if out.swings > 1 and plain else 0.0
+    )
     # Ships send the status "under way sailing" by mistake.
-    if track.ship_type == SAILING_TYPE or (track.status == UNDER_SAIL and GROUP_OF[track.ship_type] == PLEASURE):
-        strengths[TURNED] = strengths[WEAVING] = strengths[ACROSS] = strengths[SPED_UP] = strengths[SURGING] = 0
+    if track.ship_type == SAILING_TYPE or (
+        track.status == NavStatus.UNDER_SAIL and GROUP_OF[track.ship_type] == Group.PLEASURE
+    ):
+        strengths[MotionChange.TURNED] = strengths[MotionChange.WEAVING] = strengths[MotionChange.ACROSS] = strengths[
+            MotionChange.SPED_UP
+        ] = strengths[MotionChange.SURGING] = 0
     strongest = 0
     for change in range(CHANGES):
         if strengths[change] > strengths[strongest]:

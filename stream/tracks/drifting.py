@@ -6,17 +6,8 @@ from wakeline.base.geometry import KNOT, bearing, length_of, offset, wrapped
 from wakeline.base.seamanship import STEAMING_KN, STOPPED_KN, UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record
+from wakeline.stream.core.conduct import Drift, Drifting, Rest, Waymark
 from wakeline.stream.core.context import Leg
-from wakeline.stream.core.doing import (
-    ASTERN,
-    AT_BERTH,
-    NO_STEERAGE,
-    NOT_ADRIFT,
-    OFF_COURSE,
-    SIDEWAYS,
-    Drifting,
-    Waymark,
-)
 from wakeline.stream.core.state import Track
 
 SIDEWAYS_DEGREES, _SLIDE_S, _SLIDE_M = 45.0, 600.0, 500.0  # AisAbnormal's
@@ -28,7 +19,7 @@ _KEPT_HEAD_DEGREES, _SWING_M = 30.0, 1200.0  # at anchor, a ship moves sideways 
 _CREEP_S, _CREEP_M = 1200.0, 800.0
 _STEERAGE_KN, _NO_STEERAGE_S = 1.5, 3600.0
 _COMPASS_DEGREES, _LEAST_COMPASS_S, _COMPASS_S = 20.0, 240.0, 1200.0  # a ship also slides as it is put hard over
-_UNWATCHED_S = 3600.0
+_UNSEEN_S = 3600.0
 _POWER_MARGIN = 1.2
 
 
@@ -54,7 +45,7 @@ def _made_good(mark: Waymark, track: Track, most_kn: float, gap_s: float) -> tup
     moved_m, seconds = length_of(east, north), track.time - mark.time
     held = seconds >= _SLIDE_S and moved_m < _HELD_KN * KNOT * seconds
     under_power = moved_m > _COURSE_M + _POWER_MARGIN * most_kn * KNOT * seconds
-    if held or under_power or gap_s > _UNWATCHED_S or not mark.time:
+    if held or under_power or gap_s > _UNSEEN_S or not mark.time:
         _mark(mark, track)
         return 0.0, 0.0, np.nan
     return moved_m, seconds, bearing(east, north) if moved_m >= _COURSE_M else np.nan
@@ -76,7 +67,7 @@ def _note_sliding(track: Track, drift: Drifting, gap_s: float) -> None:
     elif seconds >= _SLIDE_S and moved_m >= _SLIDE_M and not np.isnan(off_heading):
         kept_head = abs(wrapped(track.heading - mark.heading)) <= _KEPT_HEAD_DEGREES
         if kept_head or moved_m >= _SWING_M or moved_m >= STOPPED_KN * KNOT * seconds:
-            _find(drift, SIDEWAYS, mark, moved_m, off_heading)
+            _find(drift, Drift.SIDEWAYS, mark, moved_m, off_heading)
 
 
 @compiled
@@ -88,11 +79,11 @@ def _note_creeping(track: Track, drift: Drifting, gap_s: float, blind: bool) -> 
         return
     off_heading = np.nan if blind else abs(wrapped(course - track.heading))
     if off_heading >= 180 - SIDEWAYS_DEGREES and abs(wrapped(track.heading - mark.heading)) <= _KEPT_HEAD_DEGREES:
-        _find(drift, ASTERN, mark, moved_m, off_heading)
+        _find(drift, Drift.ASTERN, mark, moved_m, off_heading)
     elif blind and abs(wrapped(course - drift.passage_cog)) > _KEPT_HEAD_DEGREES:
-        _find(drift, OFF_COURSE, mark, moved_m, off_heading)
+        _find(drift, Drift.OFF_COURSE, mark, moved_m, off_heading)
     elif seconds >= _NO_STEERAGE_S and _SWING_M <= moved_m <= _STEERAGE_KN * KNOT * seconds:
-        _find(drift, NO_STEERAGE, mark, moved_m, off_heading)
+        _find(drift, Drift.NO_STEERAGE, mark, moved_m, off_heading)
 
 
 @compiled
@@ -108,15 +99,15 @@ def drift_motion(track: Track) -> tuple[float, float]:
 @compiled
 def note_drifting(track: Track, leg: Leg) -> None:
     drift, gap_s = track.drift, track.time - leg.before.time
-    drift.how = NOT_ADRIFT
+    drift.how = Drift.NONE
     if min(track.sog, leg.before.sog) > STEAMING_KN:
         _note_passage(track, drift, gap_s)
     blind = np.isnan(track.heading) or (drift.compass_error > _COMPASS_DEGREES and drift.compass_s >= _LEAST_COMPASS_S)
-    if track.sog <= STEAMING_KN and not blind and track.lying.how != AT_BERTH:
+    if track.sog <= STEAMING_KN and not blind and track.lying.how != Rest.AT_BERTH:
         _note_sliding(track, drift, gap_s)
     else:
         drift.sliding.time = 0
-    if track.sog <= UNDER_WAY_KN and drift.passage_time and track.lying.how != AT_BERTH:
+    if track.sog <= UNDER_WAY_KN and drift.passage_time and track.lying.how != Rest.AT_BERTH:
         _note_creeping(track, drift, gap_s, blind)
     else:
         drift.creeping.time = 0

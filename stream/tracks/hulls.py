@@ -4,12 +4,20 @@ from typing import Protocol
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.geometry import KNOT, length_of, velocity, wrapped
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 
 SITUATIONS = ("crossing", "meeting head on", "one overtaking the other")
-CROSSING, HEAD_ON, OVERTAKING = range(len(SITUATIONS))
+
+
+class Aspect(Code):
+    CROSSING = 0
+    HEAD_ON = 1
+    OVERTAKING = 2
+
+
 _IN_LINE_DEGREES = 22.5
 _BEAM_SHARE = 0.15  # of its length, for one that gives no beam
 
@@ -57,4 +65,10 @@ def clearance(own: Hull, other: Hull, east: float, north: float) -> tuple[float,
 def situation_of(course: float, other_course: float) -> int:
     """By their courses, to within two points of the compass."""
     apart = abs(wrapped(course - other_course))
-    return HEAD_ON if apart >= 180 - _IN_LINE_DEGREES else OVERTAKING if apart <= _IN_LINE_DEGREES else CROSSING
+    return (
+        Aspect.HEAD_ON
+        if apart >= 180 - _IN_LINE_DEGREES
+        else Aspect.OVERTAKING
+        if apart <= _IN_LINE_DEGREES
+        else Aspect.CROSSING
+    )

@@ -1,4 +1,4 @@
-"""A vessel's watch and its tracks: they start, take fixes, rest and end."""
+"""A contact and its tracks: they start, take fixes, rest and end."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from wakeline.stream.alerts.judging import judge
 from wakeline.stream.alerts.kinds import MOTION
 from wakeline.stream.core import hooks
 from wakeline.stream.core.context import Context, Fix
-from wakeline.stream.core.state import BELIEVED, MAX_TRACKS_PER_MMSI, Track, Watch, has_episode
+from wakeline.stream.core.state import MAX_TRACKS_PER_MMSI, Contact, Doubt, Track, has_episode
 from wakeline.stream.log.copying import copy_motion, merge_identity, merge_particulars
 from wakeline.stream.log.records import MAX_GAP_S, Report
 from wakeline.stream.tracks.checking import check_course, count_leaps, is_erratic
@@ -33,7 +33,7 @@ QUIET_AFTER_S = 2 * 3600.0
 _GIVE_UP_AFTER_S = 7 * 86400.0
 _LEAST_BEARING_M = 5.0
 _wipe_voyage = wiper([Track.span(name) for name in ("voyage", "waiting", "mistimed")])
-_wipe_track = wiper([range(Watch.dtype.itemsize, Track.dtype.itemsize)])
+_wipe_track = wiper([range(Contact.dtype.itemsize, Track.dtype.itemsize)])
 
 
 @compiled
@@ -45,9 +45,9 @@ def begin_track(track: Track, report: Report) -> None:
 
 
 @compiled
-def begin_watch(track: Track, report: Report, slot: int) -> None:
+def begin_contact(track: Track, report: Report, slot: int) -> None:
     """Keeps only what lasts: the row's open episodes and activities, and its voyage."""
-    hooks.reset_watch(track)
+    hooks.reset_contact(track)
     if not track.in_gap:  # or what is found would depend on whether something else had kept the row
         _wipe_voyage(track)
         if not has_episode(track, MOTION):
@@ -76,7 +76,7 @@ def hear(track: Track, report: Report) -> None:
 
 @compiled
 def finish_track(context: Context, track: Track) -> None:
-    if track.doubt == BELIEVED and not (track.resting or track.beacon):
+    if track.doubt == Doubt.BELIEVED and not (track.resting or track.beacon):
         end_run(context, track)
         judge(context, track)
         give_summary(context, track)
@@ -135,7 +135,7 @@ def take_fix(context: Context, track: Track, report: Report) -> None:
 def expiry(track: Track) -> float:
     if track.lost:
         return max(track.known, track.heard) + _GIVE_UP_AFTER_S
-    return track.known + (SPLIT_AFTER_S if track.doubt == BELIEVED else CONFIRM_WITHIN_S)
+    return track.known + (SPLIT_AFTER_S if track.doubt == Doubt.BELIEVED else CONFIRM_WITHIN_S)
 
 
 @compiled

@@ -15,11 +15,11 @@ from wakeline.models.minute import ACTIVE_S, RESTING_SAMPLE_MINUTES, Minute
 from wakeline.models.places.traffic import Place, place_row
 from wakeline.models.scorer import Scorer
 from wakeline.models.sea.surroundings import Sea, surroundings
-from wakeline.models.ship_types import LENGTH_TRAIT, SPEED_TRAIT, TURNING_TRAIT
+from wakeline.models.ship_types import Trait
 from wakeline.stream.alerts.judging import judge
 from wakeline.stream.core import hooks
+from wakeline.stream.core.conduct import Rest
 from wakeline.stream.core.context import Context, Fix, scorer_of
-from wakeline.stream.core.doing import AT_ANCHOR, AT_BERTH
 from wakeline.stream.core.state import PEAK_MINUTES, Track
 from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.scatter import scattered_legs
@@ -36,9 +36,9 @@ def is_overdue(track: Track, time: float) -> bool:
 @compiled
 def _describe_traits(track: Track, traits: Table) -> None:
     settled = track.way_minutes >= _SETTLED_MINUTES
-    traits[LENGTH_TRAIT] = math.log(track.length) if track.length else np.nan
-    traits[SPEED_TRAIT] = math.log(track.way_speed / track.way_minutes) if settled else np.nan
-    traits[TURNING_TRAIT] = math.log1p(track.way_turning / track.way_minutes) if settled else np.nan
+    traits[Trait.LENGTH] = math.log(track.length) if track.length else np.nan
+    traits[Trait.SPEED] = math.log(track.way_speed / track.way_minutes) if settled else np.nan
+    traits[Trait.TURNING] = math.log1p(track.way_turning / track.way_minutes) if settled else np.nan
 
 
 @compiled
@@ -48,7 +48,7 @@ def _fill(minute: Minute, sea: Sea, track: Track, at: Fix, report: Report) -> No
     minute.size, minute.status, minute.with_tug = track.size, track.status, report.with_tug
     around = surroundings(sea, at.lat, at.lon)
     minute.shore_m, minute.room_m, minute.port_reaches = around.shore_m, around.room_m, around.port_reaches
-    minute.at_berth, minute.at_anchor = track.lying.how == AT_BERTH, track.lying.how == AT_ANCHOR
+    minute.at_berth, minute.at_anchor = track.lying.how == Rest.AT_BERTH, track.lying.how == Rest.AT_ANCHOR
     minute.close_count, minute.local_count = report.close_count, report.local_count
     minute.scattered_legs = scattered_legs(track.scatter) if at.sog > UNDER_WAY_KN else 0
     minute.close_pass, track.close_pass = track.close_pass, False

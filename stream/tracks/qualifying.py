@@ -11,7 +11,7 @@ from wakeline.models.sea.shore import nearest_shore
 from wakeline.models.sea.surroundings import Sea
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.mmsi import country_digits
-from wakeline.stream.zones.records import BY_CLOCK, BY_DAY, UNKNOWN_STATUS, Zone
+from wakeline.stream.zones.records import UNKNOWN_STATUS, Hours, Zone
 
 _J2000 = 946_728_000.0
 _SUNSET_DEGREES = -0.833  # of its centre, when its upper edge is seen on the horizon
@@ -39,7 +39,7 @@ def _is_its_vessel(zone: Zone, track: Track) -> bool:
 
 
 @compiled
-def _is_so_doing(zone: Zone, track: Track) -> bool:
+def _has_activity(zone: Zone, track: Track) -> bool:
     moves = not zone.under_way or (zone.under_way > 0) == (track.sog > UNDER_WAY_KN)
     heads = np.isnan(zone.towards) or (track.sog > UNDER_WAY_KN and abs(wrapped(track.cog - zone.towards)) < 90)
     return bool(moves and heads and zone.statuses >> min(track.status, UNKNOWN_STATUS) & 1)
@@ -47,15 +47,15 @@ def _is_so_doing(zone: Zone, track: Track) -> bool:
 
 @compiled
 def _is_its_hour(zone: Zone, track: Track) -> bool:
-    if zone.hours == BY_CLOCK:
+    if zone.hours == Hours.BY_CLOCK:
         return bool((track.time / 60 - zone.from_minute) % 1440 < zone.minutes)
-    return not zone.hours or (zone.hours == BY_DAY) == is_daytime(track.time, track.lat, track.lon)
+    return not zone.hours or (zone.hours == Hours.BY_DAY) == is_daytime(track.time, track.lat, track.lon)
 
 
 @compiled
 def qualifies(sea: Sea, zone: Zone, track: Track) -> bool:
     if not zone.conditional:
         return True
-    if not (_is_its_vessel(zone, track) and _is_so_doing(zone, track) and _is_its_hour(zone, track)):
+    if not (_is_its_vessel(zone, track) and _has_activity(zone, track) and _is_its_hour(zone, track)):
         return False
     return zone.within_shore_m == np.inf or nearest_shore(sea.shore, track.lat, track.lon)[0] <= zone.within_shore_m

@@ -2,7 +2,7 @@
 
 from wakeline.base.geometry import moved, offset
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import LARGE, is_ship
+from wakeline.base.vessel_classes import Size, is_ship
 from wakeline.models.chart.marks import WELL_HEARD, Chart, is_marked
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Coverage, Reception, Report
@@ -34,8 +34,8 @@ def _would_be_heard(track: Track, reception: Reception) -> bool:
     near_m = _ONWARD_WITNESS_M if ahead.onward and is_ship(track) else _WITNESS_NEAR_M
     if ahead.witnesses >= WITNESSES and (ahead.all_round or ahead.witness_m <= near_m):
         return True
-    watched = max(ahead.witnesses, reception.behind.witnesses) >= WITNESSES
-    return watched and reception.passers >= WITNESSES and not (ahead.lost or reception.behind.lost)
+    witnessed = max(ahead.witnesses, reception.behind.witnesses) >= WITNESSES
+    return witnessed and reception.passers >= WITNESSES and not (ahead.lost or reception.behind.lost)
 
 
 @compiled
@@ -48,7 +48,7 @@ def is_usually_heard(chart: Chart, track: Track, silence: Report) -> bool:
             return False
     ahead, behind = silence.reception.ahead, silence.reception.behind
     others_lost = ahead.lost or behind.lost or ahead.vanished or behind.vanished
-    return track.size == LARGE and silence.reception.was_steady and not others_lost
+    return track.size == Size.LARGE and silence.reception.was_steady and not others_lost
 
 
 @compiled

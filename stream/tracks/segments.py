@@ -10,7 +10,7 @@ import numpy as np
 
 from wakeline.base.geometry import METRES_PER_DEGREE, distance, length_of, wrapped
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.tadfm import scoring as tadfm
 from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.core import hooks
@@ -133,7 +133,7 @@ def _cut(context: Context, track: Track, end: int) -> None:
         if index:
             length += length_of(work.east[index] - work.east[index - 1], work.north[index] - work.north[index - 1])
     segment.length_m, segment.cluster, segment.similarity_z, segment.anomalous = length, tadfm.NOT_SCORED, np.nan, False
-    segment.remoteness, segment.large = np.nan, track.size == LARGE
+    segment.remoteness, segment.large = np.nan, track.size == Size.LARGE
     moved = reach >= ARM_M and end - start >= 3
     if moved:
         tadfm.shallow_features(work, end - start + 1)

@@ -5,7 +5,7 @@ import numpy as np
 from wakeline.base.geometry import wrapped
 from wakeline.base.seamanship import NO_STATUS, STEAMING_KN
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import LARGE, SMALL, size_of
+from wakeline.base.vessel_classes import Size, size_of
 from wakeline.models.sea.surroundings import OFFSHORE_M, Sea, surroundings
 from wakeline.stream.core.context import Leg
 from wakeline.stream.core.state import Track
@@ -45,7 +45,7 @@ def _is_nimble(track: Track, leg: Leg, seconds: float) -> bool:
 def note_size(sea: Sea, track: Track, leg: Leg) -> None:
     """A type is not gainsaid, except that a "cargo ship" may be a supply boat."""
     voyage, track.size = track.voyage, size_of(track.ship_type, track.length)
-    if track.length or track.size == SMALL:
+    if track.length or track.size == Size.SMALL:
         return
     seconds = track.time - leg.before.time
     if track.sog > STEAMING_KN and not track.leaps >= 1 and not track.course_doubted:
@@ -54,4 +54,4 @@ def note_size(sea: Sea, track: Track, leg: Leg) -> None:
         elif voyage.shiplike_s < _MOST_CREDIT_S and leg.seen_sog > STEAMING_KN:
             voyage.shiplike_s += min(seconds, _SHIPLIKE_S / 2) * _credit(sea, track, leg)
     if abs(voyage.shiplike_s) >= _SHIPLIKE_S:
-        track.size = LARGE if voyage.shiplike_s > 0 else SMALL
+        track.size = Size.LARGE if voyage.shiplike_s > 0 else Size.SMALL

@@ -17,7 +17,7 @@ from wakeline.models.tadfm.scoring import POINT_S
 from wakeline.stream.core.context import Context, Fix, Run, scorer_of
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_motion, copy_particulars
-from wakeline.stream.log.records import MAX_GAP_S, SHIP, Report
+from wakeline.stream.log.records import MAX_GAP_S, Craft, Report
 from wakeline.stream.output import Step
 from wakeline.stream.tracks.checking import is_erratic
 from wakeline.stream.tracks.minutes import is_overdue, take_minute
@@ -91,7 +91,7 @@ def give_sighting(run: Run, steps: Table, track: Track) -> None:
 def _doubt(context: Context, track: Track, report: Report) -> None:
     """Motion that is known to be false, or not a vessel's, is not judged, and is no part of the vessel's past."""
     is_false = is_ship(track) and (is_too_fast(track, context.leg) or is_erratic(track))
-    distrusted = report.doubtful or report.craft != SHIP or is_false
+    distrusted = report.doubtful or report.craft != Craft.SHIP or is_false
     if track.distrusted and not distrusted:
         forget_motion(track)
     track.distrusted = distrusted

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from wakeline.base.geometry import KNOT, bearing, distance, velocity, wrapped
-from wakeline.base.seamanship import ANCHORED, LOST_WAY_SHARE, MOORED, STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.seamanship import LOST_WAY_SHARE, STEAMING_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.record_ops import copy_record, wiper
 from wakeline.models.sea.surroundings import Sea, surroundings
+from wakeline.stream.core.conduct import Halt, Passing, Rest, Voyage
 from wakeline.stream.core.context import Leg
-from wakeline.stream.core.doing import AT_ANCHOR, MOVING, Halt, Passing, Voyage
 from wakeline.stream.core.state import Track
 from wakeline.stream.tracks.changes import SPIKE_KN
 
@@ -46,8 +46,8 @@ def passage_course(voyage: Voyage) -> float:
 @compiled
 def has_brought_up(track: Track) -> bool:
     """At anchor, or at a berth by its own word. One that merely lies fast may be aground."""
-    says_so = track.status == ANCHORED or track.status == MOORED
-    return bool(track.lying.how == AT_ANCHOR or (says_so and track.lying.how != MOVING))
+    says_so = track.status == NavStatus.ANCHORED or track.status == NavStatus.MOORED
+    return bool(track.lying.how == Rest.AT_ANCHOR or (says_so and track.lying.how != Rest.MOVING))
 
 
 @compiled
@@ -124,7 +124,7 @@ def note_voyage(sea: Sea, track: Track, leg: Leg) -> None:
     slow_kn = STEAMING_KN if track.drift.how else slow_kn
     if has_brought_up(track):
         halt.before.time = halt.adrift_s = voyage.wake_points = 0
-    elif lying and (track.drift.how or track.lying.how == MOVING):
+    elif lying and (track.drift.how or track.lying.how == Rest.MOVING):
         is_at_sea = surroundings(sea, track.lat, track.lon).shore_m > _CLEAR_OF_PORT_M
         halt.adrift_s += (track.time - leg.before.time) * is_at_sea
     if not track.sog < slow_kn:

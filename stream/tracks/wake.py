@@ -2,12 +2,12 @@
 
 from wakeline.base.geometry import distance, length_of, offset
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.stream.core.doing import WAKE_POINTS
+from wakeline.stream.core.conduct import WAKE_POINTS
 from wakeline.stream.core.state import Track
 
 _APART_M = 7400.0  # so that it reaches back four hours at 16 kn, which is as late as satellite fixes were seen to be
 _BESIDE_M = 900.0  # a ship that turns between two points strays so far from their line
-_TELLING_POINTS, _STRAIGHT_SHARE = 5, 0.5  # by judgement
+_LEAST_WAKE_POINTS, _STRAIGHT_SHARE = 5, 0.5  # by judgement
 
 
 @compiled
@@ -46,4 +46,4 @@ def goes_to_and_fro(track: Track) -> bool:
         at, older = older, (older + WAKE_POINTS - 1) % WAKE_POINTS
         sailed_m += distance(wake[at, 0], wake[at, 1], wake[older, 0], wake[older, 1])
     made_good_m = distance(wake[newest, 0], wake[newest, 1], wake[older, 0], wake[older, 1])
-    return bool(points >= _TELLING_POINTS and made_good_m < _STRAIGHT_SHARE * sailed_m)
+    return bool(points >= _LEAST_WAKE_POINTS and made_good_m < _STRAIGHT_SHARE * sailed_m)

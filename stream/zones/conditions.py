@@ -9,7 +9,7 @@ import numpy as np
 from wakeline.base.toolkit.arrays import Table
 from wakeline.models.sea.surroundings import FAR_M
 from wakeline.stream.countries import digits_of, flag_code, flag_codes
-from wakeline.stream.zones.records import BY_CLOCK, BY_DAY, BY_NIGHT, UNKNOWN_STATUS, Conditions
+from wakeline.stream.zones.records import UNKNOWN_STATUS, Conditions, Hours
 from wakeline.stream.zones.values import METRES, amount, is_yes, phrases
 
 _LEAST_SHORE_M = 500.0  # the shoreline is no better than this
@@ -59,13 +59,17 @@ def _minutes(hours: str | None, minutes: str | None) -> int:
 def _hours(value: object, row: Table) -> None:
     text = ("-".join(map(str, value)) if isinstance(value, list) else str(value)).lower().replace(" ", "")
     if text in ("day", "night"):
-        row["hours"] = BY_DAY if text == "day" else BY_NIGHT
+        row["hours"] = Hours.BY_DAY if text == "day" else Hours.BY_NIGHT
         return
     if not (found := _HOURS.fullmatch(text)) or _minutes(found[1], found[2]) == _minutes(found[3], found[4]):
         raise ValueError(f"hours takes day, night, or a period such as 22:00-06:00 or 22-6 UTC+2, not {value!r}")
     start, end = _minutes(found[1], found[2]), _minutes(found[3], found[4])
     ahead = _minutes(found[6], found[7]) * (-1 if found[5] == "-" else 1)
-    row["hours"], row["from_minute"], row["minutes"] = BY_CLOCK, (start - ahead) % 1440, (end - start) % 1440 or 1440
+    row["hours"], row["from_minute"], row["minutes"] = (
+        Hours.BY_CLOCK,
+        (start - ahead) % 1440,
+        (end - start) % 1440 or 1440,
+    )
 
 
 def _within_shore(value: object, row: Table) -> None:

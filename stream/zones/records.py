@@ -4,12 +4,20 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i1, i4, i8, u1, u2, u4
 
 RUN = 32
 RULE_BITS = 3
-BY_CLOCK, BY_DAY, BY_NIGHT = 1, 2, 3
+
+
+class Hours(Code):
+    BY_CLOCK = 1
+    BY_DAY = 2
+    BY_NIGHT = 3
+
+
 UNKNOWN_STATUS = 15
 
 

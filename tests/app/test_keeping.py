@@ -19,7 +19,7 @@ from wakeline.models.model import STARTER_FOLDER
 DATABASES = ["activities.sqlite", "engine.sqlite", "history.sqlite", "tracks.sqlite"]
 
 
-class Watch:
+class Station:
     """`run`, with a receiver and a webhook."""
 
     def __init__(self, start, receiver, hook):
@@ -65,100 +65,100 @@ class Watch:
 
 
 @pytest.fixture
-def watch(start, receiver, hook):
-    return Watch(start, receiver, hook)
+def station(start, receiver, hook):
+    return Station(start, receiver, hook)
 
 
 def stored_verdicts(folder):
     return {each["episode"]: each["verdict"] for each in History(folder).search(Search())}
 
 
-def test_an_alert_and_its_verdict_outlast_a_power_cut(watch, tmp_path):
-    with watch.running(tmp_path / "state", env=only_what_is_synced(tmp_path / "disk")) as run:
-        watch.judge(judged := watch.distress())
-        waiting = watch.distress()
+def test_an_alert_and_its_verdict_outlast_a_power_cut(station, tmp_path):
+    with station.running(tmp_path / "state", env=only_what_is_synced(tmp_path / "disk")) as run:
+        station.judge(judged := station.distress())
+        waiting = station.distress()
         run.kill()
         run.wait()
     assert stored_verdicts(tmp_path / "disk") == {judged: "confirmed", waiting: None}
     assert StateFolder(tmp_path / "disk").load_tracks()
 
 
-def test_a_backup_of_a_running_folder_is_restored_and_a_clean_stop_leaves_no_wal(watch, hook, tmp_path):
+def test_a_backup_of_a_running_folder_is_restored_and_a_clean_stop_leaves_no_wal(station, hook, tmp_path):
     state, copy = tmp_path / "state", tmp_path / "backups" / "monday"
     shutil.copytree(STARTER_FOLDER, state / "model")
-    with watch.running(state):
-        watch.judge(episode := watch.distress())
-        watch.api.post("silences", json={"kind": "drift", "minutes": 60}).raise_for_status()
-        watch.api.put("watch-list/219000001", json={"note": "Overdue"}).raise_for_status()
+    with station.running(state):
+        station.judge(episode := station.distress())
+        station.api.post("silences", json={"kind": "drift", "minutes": 60}).raise_for_status()
+        station.api.put("watch-list/219000001", json={"note": "Overdue"}).raise_for_status()
         paths = "alerts", "silences", "watch-list", "vessels/970010001/track.geojson"
-        before = [watch.api.get(path).json() for path in paths]
+        before = [station.api.get(path).json() for path in paths]
         wakeline("backup", state, copy)
         assert "already" in wakeline("backup", state, copy, fails=True).stderr
-        watch.distress()
+        station.distress()
     assert sorted(path.name for path in state.glob("*.sqlite*")) == DATABASES
     shutil.rmtree(state)
     assert sorted(path.name for path in copy.iterdir()) == sorted([*DATABASES, "model", "watch-list.json"])
-    with watch.running(copy) as run:
-        assert [watch.api.get(path).json() for path in paths] == before
+    with station.running(copy) as run:
+        assert [station.api.get(path).json() for path in paths] == before
         assert "Resuming 1 tracks" in run.log and "no model yet" not in run.log
-        watch.distress()
+        station.distress()
     assert [alert["data"]["episode"] for alert in hook.received].count(episode) == 1
 
 
-def test_damaged_files_are_named_and_set_aside_at_the_start(watch, tmp_path):
+def test_damaged_files_are_named_and_set_aside_at_the_start(station, tmp_path):
     state, names = tmp_path / "state", [*DATABASES, "watch-list.json", "model"]
     shutil.copytree(STARTER_FOLDER, state / "model")
     for path in (*(state / name for name in names[:-1]), *state.glob("model/*.npz")):
         path.write_bytes(b"\xa5" * 8192)
-    with watch.running(state) as run:
-        watch.distress()
-        until(watch.trouble)
-        assert all(f"{state / name} is damaged" in run.log and name in watch.trouble() for name in names)
-        assert "wakeline_store_damaged_files 6.0" in metrics_at(watch.address)
+    with station.running(state) as run:
+        station.distress()
+        until(station.trouble)
+        assert all(f"{state / name} is damaged" in run.log and name in station.trouble() for name in names)
+        assert "wakeline_store_damaged_files 6.0" in metrics_at(station.address)
         assert [path.read_bytes() for path in state.glob("damaged-*-tracks.sqlite")] == [b"\xa5" * 8192]
         for path in state.glob("damaged-*"):
             path.rename(tmp_path / path.name)
-        until(lambda: not watch.trouble())
+        until(lambda: not station.trouble())
 
 
-def test_files_damaged_under_a_running_watch_are_set_aside_and_what_can_be_read_is_kept(watch, tmp_path):
+def test_files_damaged_under_a_running_watch_are_set_aside_and_what_can_be_read_is_kept(station, tmp_path):
     state = tmp_path / "state"
-    with watch.running(state) as run:
-        watch.judge(first := watch.distress())
+    with station.running(state) as run:
+        station.judge(first := station.distress())
         for name, table in (("tracks", "vessels"), ("history", "events_by_episode"), ("engine", "recording")):
             spoil(state / f"{name}.sqlite", table)
-        second = watch.distress()
-        until(lambda: all(f"{name}.sqlite" in watch.trouble() for name in ("tracks", "history", "engine")))
-        assert watch.verdicts() == {first: "confirmed", second: None}
-    with watch.running(state) as run:
+        second = station.distress()
+        until(lambda: all(f"{name}.sqlite" in station.trouble() for name in ("tracks", "history", "engine")))
+        assert station.verdicts() == {first: "confirmed", second: None}
+    with station.running(state) as run:
         assert "Resuming 2 tracks" in run.log
 
 
-def test_an_alert_whose_track_is_damaged_is_closed_as_no_all_clear(watch, hook, tmp_path):
-    with watch.running(tmp_path / "state"):
-        episode = watch.distress()
+def test_an_alert_whose_track_is_damaged_is_closed_as_no_all_clear(station, hook, tmp_path):
+    with station.running(tmp_path / "state"):
+        episode = station.distress()
     with closing(sqlite3.connect(tmp_path / "state" / "engine.sqlite")) as database, database:
         database.execute("UPDATE tracks SET state = substr(state, 1, 50)")
-    with watch.running(tmp_path / "state") as run:
+    with station.running(tmp_path / "state") as run:
         until(lambda: len(hook.received) == 2)
         assert "engine.sqlite is damaged" in run.log
     assert hook.received[1]["data"]["episode"] == episode and "no all-clear" in hook.received[1]["data"]["summary"]
 
 
-def test_a_full_disk_holds_back_no_distress_and_loses_none(watch, hook, tmp_path):
+def test_a_full_disk_holds_back_no_distress_and_loses_none(station, hook, tmp_path):
     with small_disk(tmp_path / "disk") as disk:
-        with watch.running(disk.path, command=disk.command):
-            episodes = [watch.distress()]
+        with station.running(disk.path, command=disk.command):
+            episodes = [station.distress()]
             disk.fill()
-            episodes += [watch.distress() for _ in range(2)]
-            watch.judge(episodes[1])
-            assert "history.sqlite" in watch.trouble()
-            assert 'wakeline_store_unwritable{file="history.sqlite"} 1.0' in metrics_at(watch.address)
+            episodes += [station.distress() for _ in range(2)]
+            station.judge(episodes[1])
+            assert "history.sqlite" in station.trouble()
+            assert 'wakeline_store_unwritable{file="history.sqlite"} 1.0' in metrics_at(station.address)
             disk.make_room()
-            until(lambda: not watch.trouble())
+            until(lambda: not station.trouble())
         disk.fill()
-        with watch.running(disk.path, command=disk.command) as run:
-            episodes.append(watch.distress())
+        with station.running(disk.path, command=disk.command) as run:
+            episodes.append(station.distress())
             assert "Resuming 3 tracks" in run.log
             disk.make_room()
         shutil.copytree(disk.outside, tmp_path / "left")

@@ -12,7 +12,7 @@ from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.services.kept_picture import KeptPicture
 from wakeline.services.retraining import Retrainer
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 MESSAGES, ARRIVALS = stepped(collision(), -1200)
 CHUNKS = [Chunk("roof", MESSAGES[at : at + 2], live=True, arrival=ARRIVALS[at]) for at in range(0, len(MESSAGES), 2)]
@@ -38,7 +38,7 @@ def test_a_kill_anywhere_loses_and_repeats_no_row(tmp_path_factory, places):
     (stored_at, committed_at, killed_at), path = places, tmp_path_factory.mktemp("killed")
     logs = [play(path, CHUNKS[:killed_at], stored_at, committed_at), play(path, CHUNKS[killed_at:]), play(path, [])]
     whole = play(tmp_path_factory.mktemp("whole"), CHUNKS, committed_at=len(CHUNKS))
-    assert np.count_nonzero(whole["kind"] == POSITION) == len(MESSAGES) - 2
+    assert np.count_nonzero(whole["kind"] == RowKind.POSITION) == len(MESSAGES) - 2
     assert joined(logs, REPORT).tobytes() == whole.tobytes()
 
 
@@ -46,7 +46,7 @@ def test_a_damaged_picture_or_a_journal_that_cannot_be_made_stops_nothing(tmp_pa
     with closing(StateFolder(tmp_path)) as folder:
         folder.save_register({"picture": np.arange(99, dtype=np.uint8), "version": np.array(3), "journal": np.array(0)})
     (tmp_path / "journal").touch()
-    assert POSITION in play(tmp_path, CHUNKS[:9], committed_at=9)["kind"] and "is damaged" in caplog.text
+    assert RowKind.POSITION in play(tmp_path, CHUNKS[:9], committed_at=9)["kind"] and "is damaged" in caplog.text
 
 
 def test_a_training_that_cannot_start_is_tried_again_later(tmp_path, monkeypatch, caplog):

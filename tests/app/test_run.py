@@ -8,7 +8,7 @@ from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
 from wakeline.base.toolkit.arrays import joined
-from wakeline.consumers.sinks.model_fit import FitWatch
+from wakeline.consumers.sinks.model_fit import FitMonitor
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.formats.nmea.encode import to_nmea
@@ -82,7 +82,7 @@ def test_the_recording_keeps_the_newest_within_its_size(tmp_path):
 
 
 def test_a_model_is_outdated_by_changed_traffic_but_not_by_a_few_odd_ships():
-    random, watch = np.random.default_rng(0), FitWatch()
+    random, monitor = np.random.default_rng(0), FitMonitor()
 
     def hours(first, count, strange_share):
         steps = np.zeros(count * 1200, STEP)
@@ -92,12 +92,12 @@ def test_a_model_is_outdated_by_changed_traffic_but_not_by_a_few_odd_ships():
             10,
         )
         steps["score"] = np.where(random.random(len(steps)) < strange_share, 2, 0.1)
-        watch.observe(steps)
+        monitor.observe(steps)
 
     hours(0, 48, 0.05)
-    assert not watch.outdated
+    assert not monitor.outdated
     hours(48, 24, 0.6)
-    assert watch.outdated
+    assert monitor.outdated
 
 
 def test_an_outdated_model_starts_a_new_training_even_with_a_given_model(tmp_path):

@@ -23,11 +23,11 @@ from tests.stream.scenes import beacon
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.models.model import MANIFEST, STARTER_FOLDER
-from wakeline.models.watch import ModelWatch
+from wakeline.models.reloading import ModelReloader
 from wakeline.monitoring import metrics as monitoring
 from wakeline.services.embedded import _NewestModel
 from wakeline.services.web import Site, serving
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 
 def beacons(first, count):
@@ -71,7 +71,7 @@ def test_a_killed_run_scores_all_that_it_had_received_once(start, receiver, tmp_
         with receiver[0].accept()[0]:
             run.stop()
     log = joined(list(StateFolder(tmp_path / "wakeline-state").recording()), REPORT)
-    assert log["time"][log["kind"] == POSITION].tolist() == ship["time"].tolist()
+    assert log["time"][log["kind"] == RowKind.POSITION].tolist() == ship["time"].tolist()
 
 
 def test_a_stalled_standard_output_holds_up_neither_alerts_nor_a_stop(receiver, hook, tmp_path):
@@ -156,12 +156,12 @@ def test_health_checks_fail_when_work_has_stopped(monkeypatch):
 
 
 def test_a_half_copied_model_is_taken_once_it_is_whole(tmp_path):
-    watch, (arrays,) = ModelWatch(tmp_path), STARTER_FOLDER.glob("*.npz")
+    reloader, (arrays,) = ModelReloader(tmp_path), STARTER_FOLDER.glob("*.npz")
     shutil.copy(STARTER_FOLDER / MANIFEST, tmp_path)
     (tmp_path / arrays.name).write_bytes(arrays.read_bytes()[:1000])
-    assert not watch.refresh()
+    assert not reloader.refresh()
     shutil.copy(arrays, tmp_path)
-    assert watch.refresh() and not watch.refresh()
+    assert reloader.refresh() and not reloader.refresh()
 
 
 def test_a_restart_keeps_the_model_that_replaced_the_given_one(model, tmp_path):

@@ -18,7 +18,7 @@ from tests.processes import json_lines, until
 from tests.stream.scenes import beacon, bystander, switched_off
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.checkpoint import CheckpointStore
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 
 def logged(cluster):
@@ -127,7 +127,7 @@ def test_a_topic_is_committed_only_as_far_as_it_is_stored(cluster, how):
     ingest.wait()
     cluster.start("ingest", source, "--partitions", 1)
     log = until(lambda: [rows for rows in [cluster.heard()] if rows["time"].max() == ship["time"][-1]])[0]
-    assert set(log["time"][log["kind"] == POSITION]) == set(ship["time"])
+    assert set(log["time"][log["kind"] == RowKind.POSITION]) == set(ship["time"])
 
 
 def test_names_outlast_a_restart_of_the_ingest_and_the_worker(cluster, receiver):
@@ -143,7 +143,7 @@ def test_names_outlast_a_restart_of_the_ingest_and_the_worker(cluster, receiver)
         cluster.settle()
         worker.stop()
     log = logged(cluster)
-    assert log["name"][log["kind"] == POSITION].tolist() == [b"KNOWN"] * len(ship)
+    assert log["name"][log["kind"] == RowKind.POSITION].tolist() == [b"KNOWN"] * len(ship)
 
 
 def test_only_the_owner_of_a_partition_can_set_its_offset_back(cluster):

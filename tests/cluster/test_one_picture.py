@@ -21,7 +21,7 @@ from wakeline.producers.messages import MESSAGE, Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import POSITION, REPORT, WEATHER
+from wakeline.stream.log.records import REPORT, WEATHER, RowKind
 from wakeline.stream.log.wire import decode_batch
 from wakeline.stream.policy import Policy
 
@@ -52,7 +52,7 @@ def houston(shared_data):
 
 def fixes_in(cluster):
     log = joined(cluster.logs(), REPORT)
-    return log[log["kind"] == POSITION]
+    return log[log["kind"] == RowKind.POSITION]
 
 
 def by_ship(heard):
@@ -88,7 +88,7 @@ def test_ingests_that_overlap_give_the_warnings_of_one(cluster, houston, shared_
     cluster.settle()
     assert warnings(cluster.alerts().values()) == expected
     stored = joined(cluster.logs(), REPORT)
-    fixes, wanted = (np.sort(rows[rows["kind"] == POSITION][["time", "mmsi"]].copy()) for rows in (stored, log))
+    fixes, wanted = (np.sort(rows[rows["kind"] == RowKind.POSITION][["time", "mmsi"]].copy()) for rows in (stored, log))
     assert fixes.tolist() == wanted.tolist()
 
 
@@ -125,7 +125,7 @@ def test_a_picture_that_is_damaged_is_made_again_from_the_log(cluster, receiver)
             worker.stop()
             cluster.redis.hset(key, 0, cluster.redis.hget(key, 0)[:-9])
     log = joined([decode_batch(record.value).reports for record in cluster.records("reports")], REPORT)
-    assert log[log["kind"] == POSITION][["time", "name"]].tolist() == ship[["time", "name"]].tolist()
+    assert log[log["kind"] == RowKind.POSITION][["time", "name"]].tolist() == ship[["time", "name"]].tolist()
 
 
 def holds_the_picture(worker):
@@ -142,5 +142,5 @@ def test_an_ingests_weather_reaches_its_reports(cluster, tmp_path):
     cluster.start("ingest", tmp_path / "ship.csv", "--weather", tmp_path / "weather.csv", "--speed", 5000).finish()
     cluster.settle()
     log = joined(cluster.logs(), REPORT)
-    winds = log["weather"][log["kind"] == POSITION, WEATHER.index("wind")]
+    winds = log["weather"][log["kind"] == RowKind.POSITION, WEATHER.index("wind")]
     assert winds.tolist() == ((ship["time"] - traffic.START) // 3600 + 5).tolist()

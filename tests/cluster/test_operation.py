@@ -21,7 +21,7 @@ from wakeline.consumers.store.checkpoint import CheckpointStore
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.kafka.topic_source import read_reports
 from wakeline.services.kafka_topics import ensure_topics
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.log.wire import decode_batch
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -124,7 +124,7 @@ def test_a_live_feed_is_spooled_through_an_outage_and_a_restart(cluster, receive
     cluster.start("ingest", receiver[1], "--partitions", 1, "--listen", f"127.0.0.1:{port}").says("Metrics are at")
     until(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz").status_code == 200)
     heard = until(lambda: [rows for rows in [cluster.heard()] if ship["time"][-1] in rows["time"]])[0]
-    assert heard["time"][heard["kind"] == POSITION].tolist() == ship["time"].tolist()
+    assert heard["time"][heard["kind"] == RowKind.POSITION].tolist() == ship["time"].tolist()
 
 
 def test_ingest_reads_a_users_topic_and_train_reads_the_reports(cluster, tmp_path):

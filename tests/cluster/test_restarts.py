@@ -26,7 +26,7 @@ from wakeline.consumers.console.already_sent import AlreadySent
 from wakeline.consumers.store.sent_marks import Mark, SentMarks
 from wakeline.services.kafka_topics import ensure_topics
 from wakeline.stream.alerts.schema import SCHEMA
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 
 def test_what_a_killed_ingest_had_sent_is_logged_once(cluster, receiver):
@@ -44,7 +44,7 @@ def test_what_a_killed_ingest_had_sent_is_logged_once(cluster, receiver):
             ingest.stop()
     cluster.settle()
     log = logged(cluster)
-    assert log["time"][log["kind"] == POSITION].tolist() == ship["time"].tolist()
+    assert log["time"][log["kind"] == RowKind.POSITION].tolist() == ship["time"].tolist()
 
 
 def alerts_of(count):

@@ -9,7 +9,7 @@ from deploy.services import free_port, kafka_server
 from tests import traffic
 from tests.cluster.harness import Harness
 from wakeline.producers.messages import blank_messages
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 BYTES_A_SECOND = 80_000
 
@@ -50,6 +50,6 @@ def test_a_backlog_gets_through_a_link_too_slow_to_carry_a_whole_round_in_time(t
             ingest = cluster.start("ingest", tmp_path / "backlog.csv")
             assert ingest.wait(90) == 0 and "is away" not in ingest.log
             assert sum(len(record.value) for record in cluster.records("messages")) > 15 * BYTES_A_SECOND
-            assert np.count_nonzero(cluster.heard()["kind"] == POSITION) == len(reports)
+            assert np.count_nonzero(cluster.heard()["kind"] == RowKind.POSITION) == len(reports)
         finally:
             kafka.stop()

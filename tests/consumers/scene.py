@@ -6,7 +6,7 @@ import numpy as np
 
 from tests.stream.test_interference import spoofed
 from tests.traffic import LAT, LON, METRES, START, sail, together
-from wakeline.base.seamanship import MOORED
+from wakeline.base.seamanship import NavStatus
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.stream.log.mmsi import BEACON_ACTIVE
 
@@ -33,7 +33,7 @@ def _messages():
     speeder = sail(SPEEDER, [(90, 14, 90)], lat=LAT + 0.4, name="SPEEDY")
     legs = [(10, 6, 270), (6, (6, 0), 270), (120, 0, 270), (5, (0, 6), 90), (30, 6, 90)]
     caller = sail(CALLER, legs, lat=55.095, lon=14.722, name="CALLER", every=60, ship_type=37, length=20)
-    caller["status"][caller["sog"] == 0] = MOORED
+    caller["status"][caller["sog"] == 0] = NavStatus.MOORED
     beacon = sail(BEACON, [(30, 1, 45)], lat=LAT - 0.45, start=START + 9000, every=60, ship_type=0, length=0)
     beacon["status"], beacon["name"] = BEACON_ACTIVE, ""
     jammed = [sail(219_800_100 + n, [(70, 10, 90)], lon=LON + 0.03 * n, lat=LAT + 0.1, every=20) for n in range(5)]

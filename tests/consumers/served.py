@@ -7,7 +7,7 @@ import httpx
 from deploy.services import free_port
 from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.monitoring.metrics import Metrics
-from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.services.console import ConsoleSettings, serving_console
 from wakeline.stream.engine import Engine
 
 PASSWORD = "длинный пароль"
@@ -18,7 +18,7 @@ def served(folder, shelf_of=None, verify=True, **settings):
     """Gives a client of its API, and its state."""
     address = f"127.0.0.1:{free_port()}"
     with (
-        keeping_watch(WatchSettings(address, **settings), folder, Metrics("console"), None, shelf_of) as state,
+        serving_console(ConsoleSettings(address, **settings), folder, Metrics("console"), None, shelf_of) as state,
         httpx.Client(
             base_url=f"http{'s' * ('tls_cert' in settings)}://{address}/api/", timeout=60, verify=verify
         ) as client,

@@ -8,7 +8,7 @@ from deploy.services import free_port
 from wakeline.base.errors import WakelineError
 from wakeline.consumers.sinks.console import ConsoleSink
 from wakeline.monitoring.metrics import Metrics
-from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.services.console import ConsoleSettings, serving_console
 from wakeline.stream.log.records import Report
 
 TOKEN = "a-long-enough-token"
@@ -17,7 +17,9 @@ TOKEN = "a-long-enough-token"
 @pytest.fixture
 def console(request, tmp_path, hostile_output):
     address = f"127.0.0.1:{free_port()}"
-    with keeping_watch(WatchSettings(address, getattr(request, "param", None)), tmp_path, Metrics("console")) as state:
+    with serving_console(
+        ConsoleSettings(address, getattr(request, "param", None)), tmp_path, Metrics("console")
+    ) as state:
         state.history.add(hostile_output.alerts)
         ConsoleSink(state).write(Report.table(0), hostile_output)
         with httpx.Client(base_url=f"http://{address}/api/", timeout=30) as client:
@@ -111,6 +113,6 @@ def test_with_a_token_nothing_is_told_without_it(console):
 def test_it_will_not_listen_beyond_loopback_without_a_token(tmp_path):
     with (
         pytest.raises(WakelineError, match="only with a token"),
-        keeping_watch(WatchSettings("0.0.0.0:0"), tmp_path, Metrics("console")),
+        serving_console(ConsoleSettings("0.0.0.0:0"), tmp_path, Metrics("console")),
     ):
         pass

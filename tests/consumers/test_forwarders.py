@@ -21,7 +21,7 @@ from wakeline.consumers.store.history import History
 from wakeline.consumers.store.history_schema import VERSION_1
 from wakeline.consumers.store.silences import Silences
 from wakeline.monitoring.metrics import Metrics
-from wakeline.services.watch import WatchSettings, keeping_watch
+from wakeline.services.console import ConsoleSettings, serving_console
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_a_silenced_alert_is_stored_but_not_sent(hook, hostile_output, tmp_path)
 def test_a_refused_alert_is_set_aside_and_can_be_sent_again(hook, tmp_path):
     address, metrics = f"127.0.0.1:{free_port()}", Metrics("console")
     hook.status = lambda alert: 400 if alert["id"] == "1 raised" else 204
-    with keeping_watch(WatchSettings(address, forwarders={"webhook": [hook.url]}), tmp_path, metrics) as console:
+    with serving_console(ConsoleSettings(address, forwarders={"webhook": [hook.url]}), tmp_path, metrics) as console:
         console.history.add([event(1), event(2), event(1, "cleared")])
         until(lambda: ids(hook) == ["2 raised", "1 cleared"])
         until(

@@ -13,7 +13,7 @@ from wakeline.consumers.console import handover
 from wakeline.consumers.store.history import History
 from wakeline.consumers.store.outages import Outages
 from wakeline.consumers.store.verdicts import Said
-from wakeline.stream.log.records import END
+from wakeline.stream.log.records import RowKind
 
 
 def section(client, name, hours=8):
@@ -52,7 +52,7 @@ def test_an_outage_keeps_its_start_across_a_restart_and_wakelines_own_are_listed
 def test_an_unheard_beacon_that_was_judged_last_shift_has_its_place_and_its_log(tmp_path, last_fix):
     log = log_of(together(changed(beacon(9), slice(4, None), **last_fix), bystander(3)))
     with served(tmp_path) as (client, state):
-        show(state, log[log["kind"] != END], rules())
+        show(state, log[log["kind"] != RowKind.END], rules())
         state.verdicts.add(client.get("alerts").json()[0]["episode"], Said("confirmed", "Lifeboat sent", "Åsa"))
         assert "None." in section(client, "verdicts", 1e-9)
         shown = section(client, "open", 1e-9)

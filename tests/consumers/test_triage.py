@@ -15,7 +15,7 @@ from tests.stream.scenes import A, B, beacon, changed, rules
 from tests.stream.test_excuses import COLLIDING
 from tests.traffic import log_of, together
 from wakeline.consumers.store.verdicts import Said
-from wakeline.stream.log.records import END
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.watch_list import Entry, WatchList
 
 
@@ -28,7 +28,11 @@ def console(tmp_path):
     )
     log = log_of(together(*ships, *(changed(beacon(20), mmsi=972_000_001 + number, lat=54) for number in range(4))))
     with served(tmp_path) as (client, state):
-        show(state, log[log["kind"] != END], replace(rules(), watch_list=WatchList((Entry(name="FILED", note="Why"),))))
+        show(
+            state,
+            log[log["kind"] != RowKind.END],
+            replace(rules(), watch_list=WatchList((Entry(name="FILED", note="Why"),))),
+        )
         yield client, state
 
 

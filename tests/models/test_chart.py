@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.traffic import LAT, LON, START, normal_traffic, sail, together
-from wakeline.base.vessel_classes import LARGE, SMALL
+from wakeline.base.vessel_classes import Size
 from wakeline.models.chart import marks
 from wakeline.models.chart.fitting import fit_chart
 from wakeline.models.chart.marks import NO_CELL, find_key, is_marked, marked_cell
@@ -27,7 +27,7 @@ def chart_of(*vessels):
     minutes = np.zeros(len(fixes), MINUTE)
     for name in set(minutes.dtype.names) & set(fixes.dtype.names):
         minutes[name] = fixes[name]
-    minutes["size"], minutes["shore_m"] = np.where(minutes["length"] >= 80, LARGE, SMALL), 20_000
+    minutes["size"], minutes["shore_m"] = np.where(minutes["length"] >= 80, Size.LARGE, Size.SMALL), 20_000
     return fit_chart(minutes, lambda lats, lons, margin: np.zeros(len(lats), bool))
 
 

@@ -15,12 +15,12 @@ from wakeline.models.detector.disturbing import make_copies
 from wakeline.models.detector.examples import Observer, make_examples
 from wakeline.models.detector.features import FEATURES
 from wakeline.models.detector.fitting import as_network
-from wakeline.models.detector.verdict import MAJOR, MINOR
+from wakeline.models.detector.verdict import Consequence
 from wakeline.models.minute import Minute
 from wakeline.models.model import starter_model
 from wakeline.models.network.variables import WEATHER
 from wakeline.models.places.fitting import TrafficCounts
-from wakeline.models.places.grid import AREA
+from wakeline.models.places.grid import GridLevel
 from wakeline.models.places.traffic import is_routine, place_row
 from wakeline.models.scorer import DEFAULT_BUDGET, at_budget
 
@@ -50,7 +50,7 @@ def test_the_compiled_classifier_equals_torchs():
 def test_training_sees_a_minute_as_the_engine_does(model):
     output = traffic.score(traffic.circling(), model=model)
     examples = make_examples(observer_of(model), output.minutes, np.ones(len(output.minutes)), 0, None)
-    unit = at_budget(model.calibration["motion"][MAJOR], DEFAULT_BUDGET)
+    unit = at_budget(model.calibration["motion"][Consequence.MAJOR], DEFAULT_BUDGET)
     scores = output.steps["score"][np.isin(output.steps["time"], examples.minutes["time"])]
     assert scores.max() > 1
     assert levels_of(model.classifier, examples).levels / unit == pytest.approx(scores, abs=0.02)
@@ -70,7 +70,7 @@ def test_a_copys_positions_follow_its_speed_and_course(minutes, seed):
 def test_a_vessel_left_out_has_no_part_in_the_places_but_keeps_its_routine(minutes):
     counts, crossing = TrafficCounts(minutes), minutes[(minutes["mmsi"] == FERRY) & (minutes["sog"] > 15)][5]
     whole, without = counts.traffic(np.empty(0)), counts.traffic(np.array([FERRY]))
-    assert [each.places["vessels"][place_row(each, crossing), AREA] for each in (whole, without)] == [1, 0]
+    assert [each.places["vessels"][place_row(each, crossing), GridLevel.AREA] for each in (whole, without)] == [1, 0]
     assert is_routine(without, crossing, True)
     crossing["sog"] = 3
     assert is_routine(without, crossing, False) and not is_routine(without, crossing, True)
@@ -91,7 +91,9 @@ def test_the_budget_counts_hours_under_way_and_holds_on_other_traffic():
 
     thresholds = calibrate_motion([levels(0, moored_share=0.5)], PRIOR_SHARES, None)
     other = levels(1, moored_share=0).levels[::60]
-    ships, boats = (100 * np.mean(other >= at_budget(thresholds[each], 2)) for each in (MAJOR, MINOR))
+    ships, boats = (
+        100 * np.mean(other >= at_budget(thresholds[each], 2)) for each in (Consequence.MAJOR, Consequence.MINOR)
+    )
     assert 1.3 < ships < 2.2
     assert boats < ships / 1.5
 

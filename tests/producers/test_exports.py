@@ -20,13 +20,13 @@ from wakeline.producers.formats import json_objects
 from wakeline.producers.formats.json_messages import JsonDecoder
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.encode import to_nmea
-from wakeline.producers.messages import AID, BASE_STATION, MESSAGE, STATIC, Tally
+from wakeline.producers.messages import MESSAGE, MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import read_sorted
 from wakeline.producers.weather import read_weather
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_placeholder
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 MIDNIGHT = traffic.START + 14 * 3600  # at the end of 4 March 2024
 SHIPS = traffic.together(
@@ -56,7 +56,7 @@ def parquet(without="", **columns):
 
 
 def assert_right(messages, fields=tuple(FRAME)):
-    found = messages[messages["kind"] == POSITION]
+    found = messages[messages["kind"] == RowKind.POSITION]
     for field in fields:
         assert found[field].tolist() == pytest.approx(FRAME[field].tolist(), abs=0.01 if "og" in field else 1e-5, rel=0)
 
@@ -273,7 +273,7 @@ def test_sizes(read, columns, size):
 
 def test_a_message_type_tells_vessels_from_the_rest(read):
     found = read(changed(name="X")[:5].assign(Message_ID=[1, 4, 21, 5, 8], Millisecond=250).to_csv())
-    assert found["kind"].tolist() == [POSITION, BASE_STATION, AID, STATIC]
+    assert found["kind"].tolist() == [RowKind.POSITION, MessageKind.BASE_STATION, RowKind.AID, MessageKind.STATIC]
     assert found["time"][0] == FRAME["time"][0] + 0.25
 
 
@@ -292,7 +292,7 @@ def test_live_static_records(record):
         json.dumps(record | {"mmsi": 219000001}).encode(), arrival=1e9
     )
     fields = ["kind", "ship_type", "length", "draught", "call_sign", "imo"]
-    assert found[fields].tolist() == [(STATIC, 70, 110, 7.5, b"OXAB2", 9074729)]
+    assert found[fields].tolist() == [(MessageKind.STATIC, 70, 110, 7.5, b"OXAB2", 9074729)]
 
 
 KEYS = st.sampled_from(

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from tests import traffic
 from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.feed_status import FeedStatus
-from wakeline.producers.messages import BASE_STATION, Chunk, Tally
+from wakeline.producers.messages import Chunk, MessageKind, Tally
 from wakeline.producers.sequencing.sequencer import Sequencer
-from wakeline.stream.log.records import BEACON, POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 FIXES = traffic.together(*(traffic.sail(219000001 + ship, [(30, 10, 90 * ship)], every=10) for ship in range(4)))
 
@@ -30,10 +30,12 @@ def test_the_counts_add_up_whatever_the_times_and_repeats(seed, odd_share, size)
     errors = random.choice([-1e7, -1200, -20, 20, 540, 1e7], len(messages))
     messages["time"] += errors * (random.random(len(messages)) < odd_share)
     messages["receiver"] = random.integers(3, size=len(messages))
-    messages["kind"] = random.choice([POSITION, BASE_STATION, BEACON], len(messages), p=[0.8, 0.15, 0.05])
-    messages["mmsi"][messages["kind"] == BEACON] = 970000001
+    messages["kind"] = random.choice(
+        [RowKind.POSITION, MessageKind.BASE_STATION, RowKind.BEACON], len(messages), p=[0.8, 0.15, 0.05]
+    )
+    messages["mmsi"][messages["kind"] == RowKind.BEACON] = 970000001
     log, tally, _ = as_heard(messages, size)
-    assert np.isin(log["kind"], (POSITION, BEACON)).sum() + tally.dropped.total() == len(messages)
+    assert np.isin(log["kind"], (RowKind.POSITION, RowKind.BEACON)).sum() + tally.dropped.total() == len(messages)
 
 
 def test_a_feed_that_is_mostly_repeats_from_other_stations_loses_nothing():

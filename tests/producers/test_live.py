@@ -22,7 +22,7 @@ from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.sources import Sources
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 SHIP = traffic.sail(219000001, [(5, 10, 45)])
 LINES = [line.encode() for line in to_nmea(SHIP)]
@@ -38,7 +38,7 @@ def times(feed, count, meanwhile=lambda: None):
     def enough():
         meanwhile()
         messages = feed.poll().messages
-        found.extend(messages["time"][messages["kind"] == POSITION])
+        found.extend(messages["time"][messages["kind"] == RowKind.POSITION])
         return len(found) >= count
 
     until(enough)
@@ -180,4 +180,4 @@ def test_a_stop_keeps_what_had_arrived(receiver):
         line.sendall(b"".join(LINES))
         time.sleep(1)
         stop.set()
-        assert sum(len(chunk.messages[chunk.messages["kind"] == POSITION]) for chunk in chunks) == len(SHIP)
+        assert sum(len(chunk.messages[chunk.messages["kind"] == RowKind.POSITION]) for chunk in chunks) == len(SHIP)

@@ -15,7 +15,7 @@ from wakeline.producers.sequencing.sequencer import Sequencer, SequencerState
 from wakeline.services.retraining import Retrainer
 from wakeline.stream.engine import ALL_STEPS, Engine
 from wakeline.stream.log.feeds import recording_id
-from wakeline.stream.log.records import BEACON, POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 YEAR = 365 * 86400
 
@@ -55,7 +55,7 @@ class Played:
         self.output = self.engine.process(self.log)
 
     def fixes(self, after=0):
-        fixes = self.log[(self.log["kind"] == POSITION) & (self.log["time"] > START + after)]
+        fixes = self.log[(self.log["kind"] == RowKind.POSITION) & (self.log["time"] > START + after)]
         return sorted(fixes[["mmsi", "time"]].tolist())
 
 
@@ -200,6 +200,6 @@ def test_a_flood_of_numbers_locks_out_no_beacon_and_no_ship_and_fills_no_engine(
     early, late = sail(A, [(30, 12, 90)], start=START - 300), sail(A + 1, [(10, 12, 90)], start=START + 900)
     messages = together(flood, early, late, beacon(1, start=START + 1001))
     log = Sequencer(tally, max_vessels=1 << 16).push(Chunk("files", messages))
-    assert np.count_nonzero(log["kind"] == BEACON) == 1
+    assert np.count_nonzero(log["kind"] == RowKind.BEACON) == 1
     assert np.count_nonzero(log["mmsi"] == A) == len(early) and np.count_nonzero(log["mmsi"] == A + 1) >= len(late) - 2
     assert len(np.unique(log["mmsi"])) < 32_000

@@ -20,7 +20,7 @@ from wakeline.producers.formats.archives import arrow_tables
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.live.decoding import LiveDecoder
 from wakeline.producers.live.links import _boxes
-from wakeline.producers.messages import BASE_STATION, Tally
+from wakeline.producers.messages import MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
 
 START = traffic.START
@@ -136,7 +136,7 @@ def test_a_type_and_a_status_under_any_name(read, caplog, columns, ship_type, st
     [{"type": [1, 4, 18]}, {"Msg No": [1, 4, 18]}, {"msg_type": ["PositionReport", "BaseStationReport", "Other"]}],
 )
 def test_a_base_station_is_no_ship_whatever_names_its_message(read, column):
-    assert read(changed()[:3].assign(**column).to_csv())["kind"].tolist() == [0, BASE_STATION, 0]
+    assert read(changed()[:3].assign(**column).to_csv())["kind"].tolist() == [0, MessageKind.BASE_STATION, 0]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from wakeline.base.toolkit.arrays import joined
 from wakeline.producers import messages as kinds
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.messages import MESSAGE, Tally, informative
+from wakeline.producers.messages import MESSAGE, MessageKind, Tally, informative
 from wakeline.stream.log.eta import eta_text
+from wakeline.stream.log.records import RowKind
 
 T = 1_709_546_400
 ALPHABET = "0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVW`abcdefghijklmnopqrstuvw"
@@ -184,8 +185,8 @@ def test_other_stations_are_told_from_vessels():
     found = decode(*(position(mmsi=mmsi) for mmsi in (972000001, 111219501, 992191001, 111111111, 982191001)), *text)
     assert found["kind"].tolist() == [
         kinds.BEACON,
-        kinds.RESCUE_AIRCRAFT,
-        kinds.AID,
+        MessageKind.RESCUE_AIRCRAFT,
+        RowKind.AID,
         kinds.POSITION,
         kinds.POSITION,
         *[kinds.BEACON] * 2,

@@ -18,14 +18,13 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table, joined
 from wakeline.base.toolkit.records import Record, f8, u4
 from wakeline.producers.feed_status import FeedStatus
-from wakeline.producers.messages import STATIC, Tally
+from wakeline.producers.messages import MessageKind, Tally
 from wakeline.producers.sequencing.entries import Entry, Numbered, Observation, decode_entries
 from wakeline.producers.sequencing.packing import pack, unpack
 from wakeline.producers.sequencing.pictures import MOST_RECORDINGS, Pictures
 from wakeline.stream.engine import Engine
-from wakeline.stream.log import records
 from wakeline.stream.log.feeds import recording_id
-from wakeline.stream.log.records import END, POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 from wakeline.stream.log.wire import Repeats, UnreadableBatch, decode_batch, numbered_batches
 
 
@@ -83,8 +82,8 @@ def rows_of(log, stops=()):
 @cache
 def unbroken():
     rows, numbers = rows_of(troubled_log())
-    kinds = {records.APPROACH, records.BEACON, records.INTERFERENCE, records.SILENCE, records.TICK}
-    assert kinds <= set(rows["kind"]) and rows["doubtful"][rows["kind"] == records.TICK].any()
+    kinds = {RowKind.APPROACH, RowKind.BEACON, RowKind.INTERFERENCE, RowKind.SILENCE, RowKind.TICK}
+    assert kinds <= set(rows["kind"]) and rows["doubtful"][rows["kind"] == RowKind.TICK].any()
     assert (np.diff(numbers) > 0).all() and np.isfinite(rows["weather"]).any()
     return rows, numbers
 
@@ -146,7 +145,7 @@ def test_a_standby_carries_on_alone_and_tells_a_pending_silence():
     one = Played({"roof/1": (messages, arrivals)})
     first = arrivals < START + 600
     two = Played({"roof/1": (messages[first], arrivals[first]), "roof/2": (messages, arrivals)})
-    assert records.SILENCE in one.log["kind"] and two.log.tobytes() == one.log.tobytes()
+    assert RowKind.SILENCE in one.log["kind"] and two.log.tobytes() == one.log.tobytes()
 
 
 @pytest.mark.parametrize(("untimed", "dead", "delay_s"), [(True, False, 0.5), (False, False, 3.5), (False, True, 8.5)])
@@ -159,7 +158,7 @@ def test_a_beacon_waits_only_a_little_for_another_feed(untimed, dead, delay_s):
             due = ship[ship["time"] == now]
             heard = {"untimed": untimed and len(due) > 0, "quiet": untimed and len(due) > 0}
             log = np.append(log, take(pictures, 2, Entry("mast", due, live=True, arrival=now, **heard), now))
-        if records.BEACON in log["kind"]:
+        if RowKind.BEACON in log["kind"]:
             break
     assert 0 <= now - START - 10.5 <= delay_s
 
@@ -172,13 +171,15 @@ def take(pictures, sender, entry, logged=START):
 @pytest.mark.parametrize("apart_s", [-3e7, 0, 3e7])
 def test_a_recording_neither_blanks_nor_renames_nor_hides_a_live_vessel(apart_s):
     pictures, ship = Pictures(Tally(), FeedStatus()), sail(A, [(5, 12, 90)], name="LIVE")
-    ship["kind"][0], ship["name"][1:] = STATIC, b""
+    ship["kind"][0], ship["name"][1:] = MessageKind.STATIC, b""
     recorded = sail(A, [(20, 12, 90)], name="RECORDED", start=START + apart_s)
     logs = [take(pictures, 1, Entry("roof", ship[:5], live=True, quiet=True, arrival=START + 120))]
     take(pictures, 2, Entry("files", recorded, ended=True, number=recording_id(1)))
     logs += [take(pictures, 1, Entry("roof", ship[5:], live=True, quiet=True, arrival=START + 270))]
     log = joined(logs, REPORT)
-    assert log[log["kind"] == POSITION][["name", "time"]].tolist() == [(b"LIVE", time) for time in ship["time"][1:]]
+    assert log[log["kind"] == RowKind.POSITION][["name", "time"]].tolist() == [
+        (b"LIVE", time) for time in ship["time"][1:]
+    ]
 
 
 def test_recordings_that_are_abandoned_or_too_many_are_ended():
@@ -189,7 +190,7 @@ def test_recordings_that_are_abandoned_or_too_many_are_ended():
         )
     assert (engine.active_tracks, tally.cut["recordings"]) == (MOST_RECORDINGS, 1)
     log = take(pictures, 1000, Entry("roof", live=True, arrival=START + 7 * 3600), START + 7 * 3600)
-    assert log["kind"].tolist() == [END] * MOST_RECORDINGS
+    assert log["kind"].tolist() == [RowKind.END] * MOST_RECORDINGS
 
 
 def test_damaged_or_impossible_entries_and_a_newer_picture_are_refused():

@@ -7,7 +7,7 @@ from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.messages import MESSAGE, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 
 def read(path):
@@ -21,7 +21,7 @@ def test_every_real_log_and_export_gives_timed_positions(shared_data):
         *shared_data.glob("exports/*"),
     ]:
         messages = read(path)
-        assert np.isfinite(messages["time"][messages["kind"] == POSITION]).mean() > 0.9, path
+        assert np.isfinite(messages["time"][messages["kind"] == RowKind.POSITION]).mean() > 0.9, path
 
 
 def test_vessel_fields_agree_with_gpsd(shared_data):

@@ -7,7 +7,7 @@ from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sequencing.sequencer import Sequencer
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 
 SHIP = sail(219000001, [(40, 12, 90), (40, 12, (90, 200)), (40, 12, 200)], seed=1)
 
@@ -20,7 +20,7 @@ def shifted(messages, seconds):
 
 def fix_times(logs):
     log = joined(list(logs), REPORT)
-    return log["time"][log["kind"] == POSITION].tolist()
+    return log["time"][log["kind"] == RowKind.POSITION].tolist()
 
 
 def with_receiver(messages, name):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from tests import traffic
 from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.kafka.spool import Spool
-from wakeline.producers.messages import STATIC, Chunk, Tally, blank_messages
+from wakeline.producers.messages import Chunk, MessageKind, Tally, blank_messages
 from wakeline.producers.sequencing.entries import Entry, Numbered
 from wakeline.producers.sequencing.journal import Journal
 from wakeline.producers.sequencing.sequencer import Sequencer
-from wakeline.stream.log.records import END, POSITION, REPORT, TICK
+from wakeline.stream.log.records import REPORT, RowKind
 
 
 def live(messages, cuts=(), tally=None):
@@ -39,7 +39,7 @@ def test_one_wild_time_moves_no_clock(cuts, row, error):
     messages["time"][row] += error
     log = live(messages, cuts, tally)
     assert log["known"].max() == BUSY["time"].max()
-    assert (np.count_nonzero(log["kind"] == POSITION), tally.dropped["wild time"]) == (len(BUSY) - 1, 1)
+    assert (np.count_nonzero(log["kind"] == RowKind.POSITION), tally.dropped["wild time"]) == (len(BUSY) - 1, 1)
 
 
 def test_the_clock_follows_a_real_gap_and_a_very_late_report_keeps_its_own_time():
@@ -47,8 +47,8 @@ def test_the_clock_follows_a_real_gap_and_a_very_late_report_keeps_its_own_time(
     log = live(np.concatenate([BUSY[:-1], later, BUSY[-1:]]))
     (late,) = log[(log["time"] < log["known"])]
     assert (late["mmsi"], late["time"]) == BUSY[["mmsi", "time"]][-1].tolist()
-    assert log["time"][log["kind"] == TICK][-1] == later["time"][-1]
-    assert log["kind"][-1] == END
+    assert log["time"][log["kind"] == RowKind.TICK][-1] == later["time"][-1]
+    assert log["kind"][-1] == RowKind.END
 
 
 @given(st.sampled_from([(0.1, 20), (56, 179.999), (-78, -60), (89.5, 0)]), st.integers(0, 99))
@@ -59,7 +59,7 @@ def test_neighbours_are_those_that_a_plain_search_finds(centre, seed):
     messages["lat"] = centre[0] + north / traffic.METRES
     messages["lon"] = (centre[1] + east / traffic.METRES / np.cos(np.radians(centre[0])) + 180) % 360 - 180
     log = traffic.log_of(messages)
-    for row, report in enumerate(log[log["kind"] == POSITION]):
+    for row, report in enumerate(log[log["kind"] == RowKind.POSITION]):
         others = messages[:row]
         across = ((others["lon"] - report["lon"] + 180) % 360 - 180) * np.cos(np.radians(report["lat"]))
         ranges = np.hypot(across, others["lat"] - report["lat"]) * traffic.METRES
@@ -69,10 +69,10 @@ def test_neighbours_are_those_that_a_plain_search_finds(centre, seed):
 
 def test_particulars_come_in_parts_and_are_never_blanked():
     messages = traffic.sail(219000001, [(2, 10, 0)])
-    messages["kind"][:2] = STATIC
+    messages["kind"][:2] = MessageKind.STATIC
     messages["name"][1:], messages["ship_type"][[0, 2, 3]], messages["length"][[0, 2, 3]] = b"", 0, 0
     log = traffic.log_of(messages)
-    assert log[log["kind"] == POSITION][["name", "ship_type", "length"]].tolist() == [(b"SHIP 1", 70, 180)] * 2
+    assert log[log["kind"] == RowKind.POSITION][["name", "ship_type", "length"]].tolist() == [(b"SHIP 1", 70, 180)] * 2
 
 
 def test_identity_is_stamped_on_every_position_and_outlasts_a_restart():
@@ -82,7 +82,7 @@ def test_identity_is_stamped_on_every_position_and_outlasts_a_restart():
     before = first.push(Chunk("files", messages[:2]))
     second.restore(first.snapshot())
     log = np.concatenate([before, second.push(Chunk("files", messages[2:]))])
-    stamped = log[log["kind"] == POSITION][identity].tolist()
+    stamped = log[log["kind"] == RowKind.POSITION][identity].tolist()
     assert stamped == [(9074729, b"OXAB2", draught, b"OSLO") for draught in (7.5, 7.5, 9, 9)]
 
 
@@ -92,7 +92,7 @@ def test_established_vessels_past_the_limit_are_refused_until_others_are_forgott
     messages["mmsi"], messages["lat"], messages["lon"] = 219000001 + number, np.linspace(1, 60, 9000), 5
     messages["time"] = traffic.START + number // 2500 * 2 * 86400
     log = Sequencer(tally, max_vessels=2048).push(Chunk("files", messages))
-    assert len(np.unique(log["mmsi"][log["kind"] == POSITION])) == 2048 + 500
+    assert len(np.unique(log["mmsi"][log["kind"] == RowKind.POSITION])) == 2048 + 500
     assert tally.dropped["too many vessels"] == 3 * (2500 - 2048)
 
 

@@ -15,9 +15,9 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.live.listening import LiveFeed
-from wakeline.producers.messages import AID, MESSAGE, STATIC, Tally
+from wakeline.producers.messages import MESSAGE, MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import BEACON, POSITION
+from wakeline.stream.log.records import RowKind
 
 PLACE = {"navigation.position": {"latitude": -33.5, "longitude": 179.25}}
 MOTION = {"navigation.speedOverGround": 5.144, "navigation.courseOverGroundTrue": math.pi / 2}
@@ -76,12 +76,17 @@ def test_each_update_is_one_message_in_our_units(url, monkeypatch):
     with signalk(texts, "a-token") as address:
         fix, static, beacon, aid, own = read(url.format(address), tally := Tally())
     assert fix[["kind", "mmsi", "time", "lat", "lon", "sog", "cog", "heading", "status"]].tolist() == (
-        *(POSITION, 219000001, traffic.START + 0.25, -33.5, 179.25, 10, 90, 180, 6),
+        *(RowKind.POSITION, 219000001, traffic.START + 0.25, -33.5, 179.25, 10, 90, 180, 6),
     )
     assert static[["kind", "name", "call_sign", "imo", "ship_type", "length", "width", "bow", "port"]].tolist() == (
-        *(STATIC, b"ARUNA", b"OZ12", 9074729, 80, 190, 30, 160, 10),
+        *(MessageKind.STATIC, b"ARUNA", b"OZ12", 9074729, 80, 190, 30, 160, 10),
     )
-    assert (static["draught"], beacon["kind"], beacon["status"], aid["kind"]) == (pytest.approx(6.8), BEACON, 14, AID)
+    assert (static["draught"], beacon["kind"], beacon["status"], aid["kind"]) == (
+        pytest.approx(6.8),
+        RowKind.BEACON,
+        14,
+        RowKind.AID,
+    )
     assert own[["mmsi", "lat", "sog", "cog"]].tolist() == (219000009, -33.5, 10, 90)
     assert +tally.dropped == {"not AIS": 2, "malformed": 3}
 

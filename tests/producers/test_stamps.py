@@ -8,9 +8,9 @@ import pytest
 from tests.traffic import LAT, LON, METRES, START, log_of, sail, together
 from wakeline.producers.formats.detection import read_path
 from wakeline.producers.formats.nmea.encode import to_nmea
-from wakeline.producers.messages import STATIC, Tally
+from wakeline.producers.messages import MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import AIRCRAFT, APPROACH, CARRIED, GEAR, POSITION, SHIP
+from wakeline.stream.log.records import Craft, RowKind
 
 OWN, OTHER, THIRD = 219000001, 219000002, 219000003
 
@@ -25,7 +25,7 @@ def at(east_m, north_m, after_s=1):
 
 def reports(*vessels, mmsi=OWN):
     log = log_of(together(*vessels))
-    return log[(log["kind"] == POSITION) & (log["mmsi"] == mmsi)]
+    return log[(log["kind"] == RowKind.POSITION) & (log["mmsi"] == mmsi)]
 
 
 def eastbound(minutes=3, mmsi=OWN, **details):
@@ -68,7 +68,7 @@ def test_company_is_under_way_and_not_ones_own_tow():
 
 def approaches(*vessels):
     log = log_of(together(*vessels))
-    return {(row["mmsi"], row["nearest"]["mmsi"]) for row in log[log["kind"] == APPROACH]}
+    return {(row["mmsi"], row["nearest"]["mmsi"]) for row in log[log["kind"] == RowKind.APPROACH]}
 
 
 def test_a_ship_lying_still_ahead_is_a_threat():
@@ -111,23 +111,29 @@ def test_a_barge_travels_with_its_tug_even_when_they_stop(ship_type, course, fla
 @pytest.mark.parametrize(
     ("mmsi", "name", "ship_type", "craft"),
     [
-        (941200310, "NET-01 97%", 0, GEAR),
-        (412000123, "HAO 12-8V2", 0, GEAR),
-        (412000123, "LONGLINE 7.8V", 30, GEAR),
-        (109001234, "FISH BUOY", 30, GEAR),
-        (190123456, " ", 0, GEAR),
-        (979012345, "MARK", 0, GEAR),
-        *((412000123, name, 0, GEAR) for name in ("7.8V HAO 3", "HAO 3 12V", "HAO [8,15 v]", "HAO 3 V7.9", "85% HAO")),
-        (412000123, "HAO 3 8.1V", 90, GEAR),
-        (412000123, "BOYA 12", 30, GEAR),
-        *((219000007, name, 30, SHIP) for name in ("NET PROFIT", "KBV484", "PV11", "HENRY V", "VERSION 2.0", "SF-45V")),
-        (982190001, "TENDER", 0, CARRIED),
-        (821900123, " ", 0, CARRIED),
-        (219000007, "GOOD BUOY", 37, SHIP),
-        (219000007, "GIVE 110%", 37, SHIP),
-        (219000007, " ", 0, SHIP),
-        (123456789, "JANET", 37, SHIP),
-        (36968098, "SURVEYOR", 0, SHIP),
+        (941200310, "NET-01 97%", 0, Craft.GEAR),
+        (412000123, "HAO 12-8V2", 0, Craft.GEAR),
+        (412000123, "LONGLINE 7.8V", 30, Craft.GEAR),
+        (109001234, "FISH BUOY", 30, Craft.GEAR),
+        (190123456, " ", 0, Craft.GEAR),
+        (979012345, "MARK", 0, Craft.GEAR),
+        *(
+            (412000123, name, 0, Craft.GEAR)
+            for name in ("7.8V HAO 3", "HAO 3 12V", "HAO [8,15 v]", "HAO 3 V7.9", "85% HAO")
+        ),
+        (412000123, "HAO 3 8.1V", 90, Craft.GEAR),
+        (412000123, "BOYA 12", 30, Craft.GEAR),
+        *(
+            (219000007, name, 30, Craft.SHIP)
+            for name in ("NET PROFIT", "KBV484", "PV11", "HENRY V", "VERSION 2.0", "SF-45V")
+        ),
+        (982190001, "TENDER", 0, Craft.CARRIED),
+        (821900123, " ", 0, Craft.CARRIED),
+        (219000007, "GOOD BUOY", 37, Craft.SHIP),
+        (219000007, "GIVE 110%", 37, Craft.SHIP),
+        (219000007, " ", 0, Craft.SHIP),
+        (123456789, "JANET", 37, Craft.SHIP),
+        (36968098, "SURVEYOR", 0, Craft.SHIP),
     ],
 )
 def test_what_is_not_a_ship_is_nobodys_neighbour(mmsi, name, ship_type, craft):
@@ -135,24 +141,24 @@ def test_what_is_not_a_ship_is_nobodys_neighbour(mmsi, name, ship_type, craft):
     thing["name"] = name.strip()
     ship = sail(OWN, [(3, 0.5, 90)])
     assert set(reports(thing, ship, mmsi=mmsi)["craft"]) == {craft}
-    assert reports(thing, ship)[-1][["close_count", "local_count"]].tolist() == (craft == SHIP,) * 2
+    assert reports(thing, ship)[-1][["close_count", "local_count"]].tolist() == (craft == Craft.SHIP,) * 2
 
 
 @pytest.mark.parametrize("reported", [102.2, np.nan])
 def test_an_aircraft_is_known_by_its_flight_and_a_ship_not_by_one_bad_value(reported):
     aircraft, ship = sail(OWN, [(3, 130, 0), (3, 0, 0)], every=10, ship_type=0, length=0), eastbound()
     aircraft["sog"][aircraft["sog"] > 0] = reported
-    assert set(reports(aircraft)["craft"][2:]) == {AIRCRAFT}
-    assert set(reports(sail(OWN, [(3, 130, 0)], every=10))["craft"]) == {SHIP}
+    assert set(reports(aircraft)["craft"][2:]) == {Craft.AIRCRAFT}
+    assert set(reports(sail(OWN, [(3, 130, 0)], every=10))["craft"]) == {Craft.SHIP}
     ship["ship_type"] = ship["length"] = 0
     ship["sog"][[5, 10, 11]] = reported
     ship["lat"][10] += 0.005 * np.isnan(reported)
-    assert set(reports(ship)["craft"]) == {SHIP}
+    assert set(reports(ship)["craft"]) == {Craft.SHIP}
 
 
 def after_statics(*particulars, repeat_s=360):
     statics = np.repeat(eastbound()[:1], len(particulars))
-    statics["kind"], statics["time"] = STATIC, START + repeat_s * np.arange(len(statics))
+    statics["kind"], statics["time"] = MessageKind.STATIC, START + repeat_s * np.arange(len(statics))
     statics[["name", "ship_type", "length"]] = list(particulars)
     fix = eastbound(start=statics["time"][-1] + 1, ship_type=0, length=0)[:1]
     fix["name"] = b""

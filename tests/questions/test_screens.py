@@ -14,7 +14,7 @@ from tests.processes import until
 from tests.questions.scene import DETECTIONS, FOOTPRINT, HEARD, LAUNCH, SPOT, SUSPECT, TANKER, fix_of
 from tests.stream.scenes import A, B, box, changed, rules
 from tests.traffic import LAT, LON, METRES, START, circling, csv_text, log_of, sail, together
-from wakeline.stream.log.records import END
+from wakeline.stream.log.records import RowKind
 
 
 def pixel(page, lat, lon):
@@ -139,7 +139,7 @@ def going_on(tmp_path_factory):
     fleet = [sail(B + 10 + n, [(10, 12, 90)], lat=LAT + n / 200, name=f"MAERSK {n}", every=60) for n in range(20)]
     log = log_of(together(far, *pair, blind, *fleet))
     with served(tmp_path_factory.mktemp("state")) as (client, state):
-        show(state, log[log["kind"] != END], rules(box(0.02, 1.5, name="Reef")))
+        show(state, log[log["kind"] != RowKind.END], rules(box(0.02, 1.5, name="Reef")))
         state.picture._latest["cog"][state.picture._slots[B + 2]] = np.nan  # the engine works one out where it can
         yield client
 

@@ -11,7 +11,7 @@ from wakeline.base.toolkit.arrays import joined
 from wakeline.models.sea.ports import ports
 from wakeline.producers.formats.safety_texts import put_texts
 from wakeline.producers.messages import blank_messages
-from wakeline.stream.log.records import AID, BEACON
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.policy import Policy
 from wakeline.stream.zones import Zones
 
@@ -37,7 +37,7 @@ def rules(*zones):
 
 def beacon(minutes, *, start=START, status=14, east_per_minute=0.0):
     messages = blank_messages(minutes)
-    messages["kind"], messages["mmsi"], messages["status"] = BEACON, 970010001, status
+    messages["kind"], messages["mmsi"], messages["status"] = RowKind.BEACON, 970010001, status
     messages["time"], messages["lat"] = start + 60 * np.arange(minutes), LAT
     messages["lon"] = LON + east_per_minute * np.arange(minutes)
     return messages
@@ -51,7 +51,7 @@ def safety_text(text, second, mmsi=A):
 
 def aid(reports):
     times = START + 180 * np.arange(reports)
-    return changed(blank_messages(reports), kind=AID, mmsi=992191001, name="NO 6", time=times, lat=LAT, lon=LON)
+    return changed(blank_messages(reports), kind=RowKind.AID, mmsi=992191001, name="NO 6", time=times, lat=LAT, lon=LON)
 
 
 def switched_off():

@@ -5,7 +5,7 @@ from scipy.stats import poisson
 from tests.stream.scenes import A, summaries
 from tests.traffic import LAT, LON, START, circling, normal_traffic, raised, sail, score
 from wakeline.producers.messages import blank_messages
-from wakeline.stream.log.records import BEACON
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.policy import Policy
 
 RULES_ONLY = Policy(muted=frozenset({"unusual-motion", "unusual-segment"}))
@@ -113,7 +113,12 @@ def test_a_ship_on_bornholm_is_over_land(model):
 @pytest.mark.parametrize(("status", "expected"), [(14, [(970010001, "distress")]), (15, [])])
 def test_a_beacon_alarms_unless_it_is_a_test(status, expected):
     beacon = blank_messages(3)
-    beacon["kind"], beacon["mmsi"], beacon["status"], beacon["time"] = BEACON, 970010001, status, START + np.arange(3)
+    beacon["kind"], beacon["mmsi"], beacon["status"], beacon["time"] = (
+        RowKind.BEACON,
+        970010001,
+        status,
+        START + np.arange(3),
+    )
     beacon["lat"][1:], beacon["lon"][1:] = LAT, LON
     output = score(beacon)
     assert (raised(output, ["critical"]), len(output.tracks)) == (expected, 0)

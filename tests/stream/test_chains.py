@@ -96,8 +96,8 @@ def criticals(alerts, since=0):
 def test_a_reported_grounding_is_told_at_once_and_stands_while_it_lasts(chain, spoofing, how, silences):
     ship, others, _ = sailed([*chain[:-1], "grounding", chain[-1]])
     ship = ship[~within(ship, silences) | (ship["time"] < START + 300)]
-    own, *fellows = interfered(ship, spoofing, how)
-    alerts, says = alerts_of(own, *fellows, *others), own["status"] == 6
+    own, *companions = interfered(ship, spoofing, how)
+    alerts, says = alerts_of(own, *companions, *others), own["status"] == 6
     for time in own["time"][1:][says[1:] & says[:-1]]:
         found = {severity for kind, severity in standing(alerts, A, time) if kind == "aground"}
         forgotten = np.diff(own["time"]).max() > 6 * 3600 or (how == "shifted" and spoofing)

@@ -13,7 +13,7 @@ from wakeline.base.toolkit.arrays import joined
 from wakeline.producers.reading import ReadOptions
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.policy import Policy
 
 A, LATER = 219800001, START + 3 * 86400
@@ -194,7 +194,7 @@ def recomputed(item, data, fixes):
 
 def check_numbers(alerts, messages):
     """Gives the names of what was recomputed."""
-    checked, positions = set(), messages[messages["kind"] == POSITION]
+    checked, positions = set(), messages[messages["kind"] == RowKind.POSITION]
     for data in (alert["data"] for alert in alerts if alert["data"]["kind"] in LEARNED and alert["data"]["evidence"]):
         fixes, unexplained = positions[positions["mmsi"] == data["mmsi"]], data["summary"]
         for item in data["evidence"]:

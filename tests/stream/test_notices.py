@@ -10,7 +10,7 @@ from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.producers.watch_list import read_watch_list
 from wakeline.stream.countries import flag_code, flag_codes, state_name
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import MAYDAY
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.policy import Policy
 from wakeline.stream.vessels import flag_of
 
@@ -79,7 +79,7 @@ def test_a_call_after_a_cancellation_is_a_new_alert_across_restarts():
 def test_a_live_mayday_is_not_dropped_for_its_time():
     sequencer, messages = Sequencer(Tally()), joined([lying(1), safety_text("MAYDAY", 10**8)], MESSAGE)
     log = sequencer.push(Chunk("roof", messages, live=True, quiet=True, arrival=START + 3600))
-    assert log["time"][log["kind"] == MAYDAY].tolist() == [START + 3600]
+    assert log["time"][log["kind"] == RowKind.MAYDAY].tolist() == [START + 3600]
 
 
 def test_an_aid_that_is_off_position_is_a_note_until_it_is_back():

@@ -14,7 +14,7 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.text import iso_time
 from wakeline.base.vessel_classes import GROUPS
 from wakeline.stream.engine import Engine
-from wakeline.stream.log.records import END
+from wakeline.stream.log.records import RowKind
 from wakeline.stream.routines.reading import Routines, excusable_kinds
 from wakeline.stream.watch_list import Entry, WatchList
 from wakeline.stream.zones import Zones
@@ -109,7 +109,7 @@ def test_zones_that_are_joined_act_as_those_of_one_file():
 def test_what_is_taken_away_ends_its_alerts_and_raises_them_anew_when_it_is_back():
     log = log_of(together(sail(A, [(30, 6, 90)]), sail(B, [(30, 6, 90)], lat=LAT + 0.3)))
     given = replace(rules(box(-1, 1, name="Range")), watch_list=WatchList((Entry(A), Entry(B))))
-    engine, log, told = Engine(None, given), log[log["kind"] != END], []
+    engine, log, told = Engine(None, given), log[log["kind"] != RowKind.END], []
     for part, policy in enumerate([given, replace(rules(), watch_list=WatchList((Entry(B),))), given]):
         engine.use_policy(policy)
         output = engine.process(log[(log["known"] - START) // 600 == part])

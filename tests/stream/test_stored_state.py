@@ -22,7 +22,7 @@ from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY
 from wakeline.stream.engine import Engine
 from wakeline.stream.log import migration
 from wakeline.stream.log.migration import released_layout
-from wakeline.stream.log.records import APPROACH
+from wakeline.stream.log.records import RowKind
 
 CUT = START + 2400
 
@@ -144,11 +144,11 @@ def test_a_newer_or_damaged_track_is_refused(state, cause):
 def test_a_threat_in_a_released_batch_is_still_a_collision_risk():
     ships = sail(A, [(9, 12, 90)], every=10), sail(B, [(9, 10, 270)], lon=LON + 0.11, every=10)
     log = log_of(together(*ships))
-    fixes, old = log[log["kind"] != APPROACH], released_layout(2)
+    fixes, old = log[log["kind"] != RowKind.APPROACH], released_layout(2)
     stored = np.zeros(len(fixes), old)
     for name in {"kind", "mmsi", "time", "known", "lat", "lon", "sog", "cog", "heading", "ship_type", "length"}:
         stored[name] = fixes[name]
-    for approach in log[(log["kind"] == APPROACH) & ~log["nearest"]["was_heard"]]:
+    for approach in log[(log["kind"] == RowKind.APPROACH) & ~log["nearest"]["was_heard"]]:
         (row,) = np.flatnonzero((stored["time"] == approach["time"]) & (stored["mmsi"] == A))
         for name in ("mmsi", "east", "north", "sog", "cog", "ship_type", "length"):
             stored["threat"][name][row] = approach["nearest"][name]

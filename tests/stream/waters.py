@@ -10,7 +10,7 @@ import shapely
 
 from tests.stream.scenes import A, seconds
 from tests.traffic import METRES, START, sail, score
-from wakeline.base.vessel_classes import LARGE
+from wakeline.base.vessel_classes import Size
 from wakeline.models.model import starter_model
 from wakeline.models.routes.fitting import fit_routes
 from wakeline.models.sea import surroundings
@@ -70,7 +70,7 @@ def with_routes(*ships):
     minutes = np.zeros(len(fixes), _MINUTE)
     for name in ("mmsi", "time", "lat", "lon", "sog", "cog"):
         minutes[name] = fixes[name]
-    minutes["size"] = LARGE
+    minutes["size"] = Size.LARGE
     return replace(starter_model(), routes=fit_routes(minutes, np.random.default_rng(0)))
 
 

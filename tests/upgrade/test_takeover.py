@@ -28,7 +28,7 @@ from wakeline.producers.sequencing.sequencer import Sequencer
 from wakeline.services.kafka_topics import ensure_topics
 from wakeline.services.kept_picture import KeptPicture
 from wakeline.stream.log.migration import released_layout
-from wakeline.stream.log.records import POSITION, REPORT
+from wakeline.stream.log.records import REPORT, RowKind
 from wakeline.stream.log.wire import Batch
 
 SHIPS, MINUTES, DRIFTING = {219000001, 219000002, 219000003, 219800001, 219800002}, 180, 219800002
@@ -50,7 +50,7 @@ def assert_the_drift_is_one_episode(earlier, later):
 
 def recorded_fixes(folder):
     log = joined(list(StateFolder(folder).recording()), REPORT)
-    return log[log["kind"] == POSITION]
+    return log[log["kind"] == RowKind.POSITION]
 
 
 def leave_held(journal, lines):
@@ -164,7 +164,7 @@ def test_a_clusters_redis_log_and_spool(left, cluster, receiver):
     assert_the_drift_is_one_episode(stored["alerts"], list(cluster.alerts().values()))
     assert not cluster.records("dead-letters") and "rebuilding" not in worker.log
     fixes = joined(cluster.logs(), REPORT)
-    fixes = fixes[(fixes["kind"] == POSITION) & np.isin(fixes["mmsi"], list(SHIPS))]
+    fixes = fixes[(fixes["kind"] == RowKind.POSITION) & np.isin(fixes["mmsi"], list(SHIPS))]
     assert fixes["name"].all() == has_register, "only the stored register knows the names, after the first part"
     assert all(".sqlite" in path.name for path in (left / "ingest").iterdir())
 

@@ -7,7 +7,7 @@ import click
 from wakeline.cli import options
 
 if TYPE_CHECKING:
-    from wakeline.services.watch import WatchSettings
+    from wakeline.services.console import ConsoleSettings
 
 _REDIS_PATIENCE_S = 3.0  # an alert may be waiting on the answer
 
@@ -25,7 +25,7 @@ def console(
     redis_password: str | None,
     prefix: str,
     state: Path,
-    watch: "WatchSettings",
+    settings: "ConsoleSettings",
     security: dict[str, Any],
 ) -> None:
     """Serve the watch console for a cluster, and send its alerts on. Several may run at once."""
@@ -33,10 +33,10 @@ def console(
     from wakeline.consumers.console.follower import Follower
     from wakeline.consumers.store.folders import locked
     from wakeline.monitoring.metrics import Metrics
+    from wakeline.services.console import serving_console
     from wakeline.services.kafka_topics import ensure_topics
     from wakeline.services.lifetime import stop_on_signal
     from wakeline.services.servers import checkpoint_store, naming_failures
-    from wakeline.services.watch import keeping_watch
 
     cluster, metrics, stop = Cluster(kafka, prefix, security), Metrics("console"), stop_on_signal()
 
@@ -48,5 +48,5 @@ def console(
         store = checkpoint_store(redis, redis_password, prefix, _REDIS_PATIENCE_S)
         topics = ensure_topics(cluster, with_reports=False)
         turns_of = partial(store.turns, topics["alerts"].id)
-        with keeping_watch(watch, folder, metrics, turns_of, store.shelf) as shown:
+        with serving_console(settings, folder, metrics, turns_of, store.shelf) as shown:
             Follower(cluster, store, shown, topics, on_turn).run(stop)

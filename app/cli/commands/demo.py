@@ -10,11 +10,11 @@ from wakeline.cli import options
 from wakeline.cli.options import option
 
 if TYPE_CHECKING:
-    from wakeline.services.watch import WatchSettings
+    from wakeline.services.console import ConsoleSettings
 
 logger = logging.getLogger(__name__)
 
-_WATCHING_SPEED = 600.0
+_VIEWING_SPEED = 600.0
 
 
 @click.command()
@@ -25,7 +25,7 @@ _WATCHING_SPEED = 600.0
 )
 @option("--stay/--no-stay", default=None, help="Keep the console open at the end.  [default: in a terminal]")
 @options.console_options
-def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None:
+def demo(speed: float | None, stay: bool | None, console: "ConsoleSettings") -> None:
     """Learn six real days in New York Harbor, then watch the seventh with a few incidents added."""
     from wakeline.archive import file_log
     from wakeline.demo.traffic import demo_traffic, is_added
@@ -38,7 +38,7 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
     from wakeline.stream.policy import Policy
     from wakeline.stream.zones import Zones
 
-    def tell(alerts: list[dict[str, Any]]) -> None:
+    def print_alerts(alerts: list[dict[str, Any]]) -> None:
         for alert in alerts:
             data = alert["data"]
             if not alert["type"].endswith("cleared") and data["severity"] != "info":
@@ -64,11 +64,11 @@ def demo(speed: float | None, stay: bool | None, watch: "WatchSettings") -> None
             [str(folder / "day.nmea")],
             folder / "state",
             policy=Policy(zones=Zones.parse(ZONES)),
-            watch=watch,
+            console=console,
             model=folder / "model",
-            speed=speed or (_WATCHING_SPEED if in_terminal else None),
+            speed=speed or (_VIEWING_SPEED if in_terminal else None),
             stay=in_terminal if stay is None else stay,
             record_mb=0,
-            tell=tell,
+            print_alerts=print_alerts,
         )
         run_embedded(settings, stop_on_signal())

@@ -47,9 +47,9 @@ def worker(
     """Score reports from Kafka, as one of any number of workers. One of them also keeps the picture."""
     from wakeline.base.clients.kafka import Cluster
     from wakeline.consumers.cluster.worker import Worker, WorkerSettings
-    from wakeline.consumers.sinks.model_fit import FitWatch, ModelFit
+    from wakeline.consumers.sinks.model_fit import FitMonitor, ModelFit
     from wakeline.consumers.store.orders import Orders
-    from wakeline.models.watch import ModelWatch
+    from wakeline.models.reloading import ModelReloader
     from wakeline.monitoring.metrics import Metrics
     from wakeline.monitoring.scoring_metrics import ScoringMetrics
     from wakeline.producers.feed_status import FeedStatus
@@ -61,7 +61,7 @@ def worker(
     from wakeline.services.web import Site, serving
     from wakeline.stream.engine import warm_up
 
-    cluster, models, tally, feeds = Cluster(kafka, prefix, security), ModelWatch(model), Tally(), FeedStatus()
+    cluster, models, tally, feeds = Cluster(kafka, prefix, security), ModelReloader(model), Tally(), FeedStatus()
     metrics = Metrics("worker", tally, feeds)
     stop = stop_on_signal()
     with serving(Site(listen, PORT), metrics), naming_failures(cluster):
@@ -72,7 +72,7 @@ def worker(
             logger.info("There is no model, so the starter is used")
         warm_up()
         warm_up_picture()
-        FitWatch()  # loads its library, for which the first reports would wait
+        FitMonitor()  # loads its library, for which the first reports would wait
         if "reports" not in ensure_topics(cluster, with_reports=False):
             logger.info("Waiting for ingest to create %s", cluster.topic("reports"))
         while "reports" not in ensure_topics(cluster, with_reports=False):

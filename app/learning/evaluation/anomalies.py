@@ -10,7 +10,7 @@ from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.consumers.shoreline import shore_rings
 from wakeline.producers.messages import MESSAGE
-from wakeline.stream.log.records import POSITION
+from wakeline.stream.log.records import RowKind
 
 Random = np.random.Generator
 _INTERVAL_S = 30
@@ -44,7 +44,7 @@ def _shifted(messages: Table, metres: Any, seconds: Table | float = 0) -> Table:
 
 def vessels_of(messages: Table) -> dict[int, Table]:
     """Each vessel's positions, from messages in time order."""
-    rows = np.flatnonzero(messages["kind"] == POSITION)
+    rows = np.flatnonzero(messages["kind"] == RowKind.POSITION)
     positions = take(messages, rows[np.argsort(messages["mmsi"][rows], kind="stable")])
     mmsis, firsts = np.unique(positions["mmsi"], return_index=True)
     return dict(zip(mmsis.tolist(), np.split(positions, firsts[1:]), strict=False))

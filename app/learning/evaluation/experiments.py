@@ -11,7 +11,7 @@ from wakeline.archive import file_log
 from wakeline.base.errors import WakelineError
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.arrays import Table, joined, take
-from wakeline.base.vessel_classes import GROUP_OF, OTHER
+from wakeline.base.vessel_classes import GROUP_OF, Group
 from wakeline.learning.evaluation import anomalies
 from wakeline.learning.evaluation.anomalies import Spoiled
 from wakeline.learning.evaluation.roc import area_under, roc_curve
@@ -25,7 +25,7 @@ from wakeline.stream.behaviours import unusual_motion, unusual_segment, unusual_
 from wakeline.stream.behaviours.registry import KINDS
 from wakeline.stream.engine import Engine
 from wakeline.stream.log.partitions import concerns_all
-from wakeline.stream.log.records import MAX_GAP_S, POSITION
+from wakeline.stream.log.records import MAX_GAP_S, RowKind
 from wakeline.stream.output import TRACK
 from wakeline.stream.policy import Policy
 
@@ -140,7 +140,7 @@ class Evaluation:
         return {mmsi: found for mmsi in hosts if (found := how(mmsi, int(self._random.choice(self._voyages[mmsi]))))}
 
     def _try(self, spoiled: dict[int, Spoiled]) -> _Trials:
-        replaced = np.isin(self._messages["mmsi"], list(spoiled)) & (self._messages["kind"] == POSITION)
+        replaced = np.isin(self._messages["mmsi"], list(spoiled)) & (self._messages["kind"] == RowKind.POSITION)
         tables = [take(self._messages, ~replaced), *(found.messages for found in spoiled.values())]
         spans = {mmsi: (found.start, found.end) for mmsi, found in spoiled.items()}
         return self._trials(self._score(tables, only=spoiled), spans)
@@ -150,7 +150,7 @@ class Evaluation:
 
     def _false_types(self) -> dict[str, Any] | None:
         """Every vessel of a known type takes the type of another, chosen at random, and keeps its size."""
-        typed = {mmsi: code for mmsi, code in self._types.items() if 0 < self._group(mmsi) < OTHER}
+        typed = {mmsi: code for mmsi, code in self._types.items() if 0 < self._group(mmsi) < Group.OTHER}
         codes = np.array(list(typed.values()), int)
         if len(set(GROUP_OF[codes])) < 2:
             return None
@@ -195,7 +195,7 @@ class Evaluation:
         return {name: round(100 * len(raised) / hours, 2) for name, raised in self._untouched.raised.items()}
 
     def run(self) -> dict[str, Any]:
-        positions = take(self._messages, self._messages["kind"] == POSITION)
+        positions = take(self._messages, self._messages["kind"] == RowKind.POSITION)
         hours, under_way = vessel_hours(positions), _hours_under_way(self._vessels.values())
         drawn = {name: self._draw(name) for name in anomalies.DRAWN}
         spoiled = {"spliced, same type": self._splice(True), "spliced, other type": self._splice(False), **drawn}

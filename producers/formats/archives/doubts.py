@@ -11,8 +11,8 @@ from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, units, vocabulary
 from wakeline.producers.formats.archives.sheets import Sheet
-from wakeline.producers.messages import KIND_OF_TYPE, STATIC, Tally
-from wakeline.stream.log.records import POSITION
+from wakeline.producers.messages import KIND_OF_TYPE, MessageKind, Tally
+from wakeline.stream.log.records import RowKind
 
 # A word in a column's name that suggests each field, and words that show it to be of something else.
 _SUGGESTS = {
@@ -96,10 +96,10 @@ def _is_of_other_stations(sheet: Sheet, places: Mapping[str, int]) -> bool:
     """A decoder gives each type of message keys of its own, and only those of vessels matter."""
     numbers = cells.numbers(sheet.sample(places["message"])) if "message" in places else np.empty(0)
     kinds = {KIND_OF_TYPE.get(number) for number in numbers[np.isfinite(numbers)].tolist()}
-    return bool(kinds) and kinds.isdisjoint((POSITION, STATIC))
+    return bool(kinds) and kinds.isdisjoint((RowKind.POSITION, MessageKind.STATIC))
 
 
-def tell_doubts(sheet: Sheet, places: Mapping[str, int], tally: Tally) -> None:
+def report_doubts(sheet: Sheet, places: Mapping[str, int], tally: Tally) -> None:
     if _is_of_other_stations(sheet, places):
         return
     for field in _UNDERSTOOD:

@@ -16,21 +16,20 @@ from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.archives.time_columns import TimeReader
 from wakeline.producers.formats.archives.unit_check import AIS_UNITS, IN_AIS_UNITS
 from wakeline.producers.formats.safety_texts import put_texts
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, MONTH_FIRST
+from wakeline.producers.formats.timetext import DATE_ORDERS, DateOrder
 from wakeline.producers.messages import (
     DOUBTFUL_SECONDS,
     KIND_OF_TYPE,
     LAST_TYPE,
     MESSAGE,
     NO_SECOND,
-    STATIC,
     UNNAMED_RECEIVERS,
-    UNUSED,
+    MessageKind,
     Tally,
     blank_messages,
 )
 from wakeline.producers.reading import ReadOptions
-from wakeline.stream.log.records import AID, POSITION, REMARK
+from wakeline.stream.log.records import RowKind
 
 _LONG_RANGE, _NO_LONG_RANGE_SPEED = 27, 63
 _LARGEST_SIZE = 1023
@@ -119,7 +118,10 @@ class RowReader:
         ]
         if "eta" in places:
             order = options.date_order or ("day-first" if "typeofmobile" in plain else None)
-            read = partial(cells.read_eta, date_orders=(DATE_ORDERS[order],) if order else (DAY_FIRST, MONTH_FIRST))
+            read = partial(
+                cells.read_eta,
+                date_orders=(DATE_ORDERS[order],) if order else (DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST),
+            )
             self._lookups.append(("eta", "eta", Lookup(read, MESSAGE["eta"])))
         if as_in_nmea := are_as_in_nmea(sheet, places):
             tally.warn(
@@ -134,7 +136,7 @@ class RowReader:
         self._stand_ins = stand_ins if are_other_ids(names["mmsi"], sheet.sample(places["mmsi"])) else None
         if self._stand_ins:
             tally.warn(f"{sheet.source}: {names['mmsi']!r} holds other ids than MMSIs, so each is given a stand-in")
-        doubts.tell_doubts(sheet, places, tally)
+        doubts.report_doubts(sheet, places, tally)
 
     def _numbers(self, columns: Columns, field: str) -> Table:
         column = columns[field]
@@ -184,15 +186,20 @@ class RowReader:
     def _read_kind(self, columns: Columns, messages: Table) -> None:
         numbers = cells.numbers(columns["message"])
         for number in np.unique(numbers[(numbers >= 1) & (numbers <= LAST_TYPE)]).tolist():
-            if (kind := KIND_OF_TYPE.get(number, UNUSED)) != POSITION:
+            if (kind := KIND_OF_TYPE.get(number, MessageKind.UNUSED)) != RowKind.POSITION:
                 messages["kind"][numbers == number] = kind
-        if cells.is_text(columns["message"]) and (unread := np.isnan(numbers) & (messages["kind"] == POSITION)).any():
+        if (
+            cells.is_text(columns["message"])
+            and (unread := np.isnan(numbers) & (messages["kind"] == RowKind.POSITION)).any()
+        ):
             kinds = cells.by_value(columns["message"].filter(unread), vocabulary.station_kind, "u1")
-            messages["kind"][unread] = np.where(kinds == REMARK, POSITION, kinds)  # the column may be one of comments
+            messages["kind"][unread] = np.where(
+                kinds == RowKind.REMARK, RowKind.POSITION, kinds
+            )  # the column may be one of comments
         messages["coarse"] = numbers == _LONG_RANGE
         messages["sog"][(numbers == _LONG_RANGE) & (messages["sog"] == _NO_LONG_RANGE_SPEED)] = np.nan
         for field in ("lat", "lon"):  # static messages have none, so it was copied from an earlier report
-            messages[field][messages["kind"] == STATIC] = np.nan
+            messages[field][messages["kind"] == MessageKind.STATIC] = np.nan
 
     def _read_aids(self, columns: Columns, messages: Table, rows: Table) -> None:
         for field, (target, read) in _OF_AIDS.items():
@@ -219,9 +226,9 @@ class RowReader:
             messages["name"] = ids
         if "message" in columns:
             self._read_kind(columns, messages)
-        if len(rows := np.flatnonzero(messages["kind"] == AID)):
+        if len(rows := np.flatnonzero(messages["kind"] == RowKind.AID)):
             self._read_aids(columns, messages, rows)
-        if len(rows := np.flatnonzero(messages["kind"] == REMARK)):
+        if len(rows := np.flatnonzero(messages["kind"] == RowKind.REMARK)):
             texts = cells.as_text(columns["text"].take(rows)).to_pylist() if "text" in columns else [""] * len(rows)
             put_texts(messages, rows, (text.partition("@@")[0].rstrip("@") for text in texts))
         return messages

@@ -12,7 +12,7 @@ from wakeline.producers.formats.archives.mmsis import StandIns
 from wakeline.producers.formats.archives.rows import RowReader
 from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.unit_check import in_our_units
-from wakeline.producers.messages import LISTED, Tally
+from wakeline.producers.messages import MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
 
 
@@ -28,7 +28,7 @@ def _unchecked(sheet: Sheet, options: ReadOptions, tally: Tally) -> Iterator[Tab
         for columns in made_ahead(sheet.blocks(places, parsing)):
             messages = reader.messages(columns)
             if listing:
-                messages["kind"] = LISTED
+                messages["kind"] = MessageKind.LISTED
             blank = (messages["mmsi"] == 0) & np.isnan(messages["time"]) & np.isnan(messages["lat"])
             tally.read[sheet.source] += int(np.count_nonzero(~blank))
             yield only(messages, ~blank)

@@ -13,7 +13,7 @@ from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, units, vocabulary
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST, EARLIEST
+from wakeline.producers.formats.timetext import DATE_ORDERS, EARLIEST, DateOrder
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
@@ -39,7 +39,7 @@ def _joined(columns: Columns) -> pa.Array:
         cells.as_text(columns["date"]), r"[ T](0?0:00(:00(\.0*)?)?Z?|12:00(:00)? AM)$", ""
     )
     if len(date) and _DAY_NUMBER.fullmatch(date[0].as_py()):
-        days = pa.array(cells.times(date, DAY_FIRST), from_pandas=True).cast(pa.int64(), safe=False)
+        days = pa.array(cells.times(date, DateOrder.DAY_FIRST), from_pandas=True).cast(pa.int64(), safe=False)
         date = cells.as_text(days.cast(pa.timestamp("s")).cast(pa.date32()))
     return pc.if_else(
         pc.match_substring_regex(time, r"^(\d\d?:|\d{6}$|\d\d?\.\d\d\.\d\d$)"),
@@ -86,7 +86,7 @@ def _in_utc(sheet: Sheet, places: dict[str, int], others: Sequence[int]) -> dict
     if not units.zone_of(sheet.names[places["time"]]):
         for other in (at for at in others[:_MOST_TRIED] if units.zone_of(sheet.names[at]) is UTC):
             own = _joined({field: sheet.sample(at) for field, at in places.items()})
-            ahead = cells.times(own, DAY_FIRST) - cells.times(sheet.sample(other), DAY_FIRST)
+            ahead = cells.times(own, DateOrder.DAY_FIRST) - cells.times(sheet.sample(other), DateOrder.DAY_FIRST)
             ahead = ahead[np.isfinite(ahead)]
             if len(ahead) and np.all((ahead % _ZONE_CHANGES_S == 0) & (ahead != 0) & (np.abs(ahead) <= 14 * 3600)):
                 return {"time": other}
@@ -151,7 +151,7 @@ class TimeReader:
             return settle_date_order(map(_distinct, blocks), self._sheet.source, self._tally)
         except WakelineError:
             if "typeofmobile" in map(matching.plain, self._sheet.names):  # the Danish format, which has the day first
-                return DAY_FIRST
+                return DateOrder.DAY_FIRST
             raise
 
     def times(self, columns: Columns) -> Table:
@@ -163,7 +163,7 @@ class TimeReader:
         if self._order is None and DOUBTFUL_DATE.search(_distinct({key: columns[key][:50] for key in self._places})):
             self._order = self._settled_order()
         column = _joined(columns)
-        times = cells.times(column, self._order or DAY_FIRST)
+        times = cells.times(column, self._order or DateOrder.DAY_FIRST)
         if self._local and np.any(_zoneless(column) & np.isfinite(times)):
             raise WakelineError(
                 f"{self._sheet.source}: {self._local!r} is a local time; give --time-zone, as in UTC+8 or Europe/Oslo"

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.producers.formats.archives.matching import plain
-from wakeline.producers.messages import AID, BASE_STATION, RESCUE_AIRCRAFT, STATIC
-from wakeline.stream.log.records import BEACON, POSITION, REMARK
+from wakeline.producers.messages import MessageKind
+from wakeline.stream.log.records import RowKind
 
 OTHER_IDS = "vesselid shipid vesselhash mmsihash hashedmmsi anonmmsi anonid objectid trackid trajid trajectoryid"
 _HEMISPHERE = "hemisphere hemi hem dir direction ref sign"
@@ -107,10 +107,21 @@ _STATUSES = {
 }  # fmt: skip
 _NUMBER = re.compile(r"(\d{1,4})([.,]0*)?(\s|$|[-:=(](?!\d))")
 _STATIONS = {
-    "basestation": BASE_STATION, "aton": AID, "sarairborne": RESCUE_AIRCRAFT, "searchandrescuetransponder": BEACON,
-    "manoverboard": BEACON, "emergencypirb": BEACON, "aid": AID, "aircraft": RESCUE_AIRCRAFT, "beacon": BEACON,
-    "static": STATIC, "shipstatic": STATIC, "text": REMARK, "mayday": REMARK, "cancellation": REMARK,
-}  # fmt: skip
+    "basestation": MessageKind.BASE_STATION,
+    "aton": RowKind.AID,
+    "sarairborne": MessageKind.RESCUE_AIRCRAFT,
+    "searchandrescuetransponder": RowKind.BEACON,
+    "manoverboard": RowKind.BEACON,
+    "emergencypirb": RowKind.BEACON,
+    "aid": RowKind.AID,
+    "aircraft": MessageKind.RESCUE_AIRCRAFT,
+    "beacon": RowKind.BEACON,
+    "static": MessageKind.STATIC,
+    "shipstatic": MessageKind.STATIC,
+    "text": RowKind.REMARK,
+    "mayday": RowKind.REMARK,
+    "cancellation": RowKind.REMARK,
+}
 
 
 def _code(text: str, words: Mapping[str, int]) -> int | None:
@@ -141,4 +152,4 @@ def status_code(text: str) -> int:
 
 
 def station_kind(text: str) -> int:
-    return next((kind for start, kind in _STATIONS.items() if plain(text).startswith(start)), POSITION)
+    return next((kind for start, kind in _STATIONS.items() if plain(text).startswith(start)), RowKind.POSITION)

@@ -27,7 +27,7 @@ def _keep_the_fixes_seconds(messages: Table) -> bool:
     return bool(len(errors) >= _FEWEST_LINES and np.mean(errors <= 2) > 0.75 and np.any(passed))
 
 
-def _count_samples(messages: Table, told: Table) -> bool:
+def _count_samples(messages: Table, stated: Table) -> bool:
     """The messages have the numbers as their times. `told` are their times by the base stations or GPS, if any."""
     steps = np.abs(np.diff(messages["time"]))
     steps = steps[steps > 0]
@@ -35,7 +35,7 @@ def _count_samples(messages: Table, told: Table) -> bool:
         return False
     if len((legs := steady_legs(messages)).sog):  # if they were seconds, the vessels would hardly have moved
         return bool(np.median(legs.sog / legs.knots) > 1000)
-    if len(errors := np.abs(messages["time"] - told)[np.isfinite(messages["time"] - told)]):
+    if len(errors := np.abs(messages["time"] - stated)[np.isfinite(messages["time"] - stated)]):
         return bool(np.median(errors) > _DAY_S)
     return bool(np.median(steps) >= _SAMPLES_IN_A_SECOND) or _keep_the_fixes_seconds(messages)
 
@@ -52,8 +52,8 @@ class CounterFilter:
         numbers = np.array(self._numbers.findall(self._first)).astype(float)
         if len(numbers) < _FEWEST_LINES or np.median(numbers) < _TEN_DIGITS:
             return len(numbers) >= _FEWEST_LINES
-        messages, told = self._decode(self._first), self._decode(self._numbers.sub(b"", self._first))["time"]
-        return _count_samples(messages, told if len(told) == len(messages) else np.full(len(messages), np.nan))
+        messages, stated = self._decode(self._first), self._decode(self._numbers.sub(b"", self._first))["time"]
+        return _count_samples(messages, stated if len(stated) == len(messages) else np.full(len(messages), np.nan))
 
     def without_counts(self, lines: bytes) -> bytes:
         if not self._judged:

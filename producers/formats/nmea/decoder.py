@@ -11,17 +11,17 @@ from wakeline.base.toolkit.record_ops import raw
 from wakeline.producers.formats.nmea.clocks import Rollover, StationClock
 from wakeline.producers.formats.nmea.counters import NUMBERS_BESIDE, CounterFilter
 from wakeline.producers.formats.nmea.payload import Hint
-from wakeline.producers.formats.nmea.scan import GPS_CLOCK, PART, REASONS, SHORTEST_SENTENCE, new_scanner, scan
+from wakeline.producers.formats.nmea.scan import GPS_CLOCK, REASONS, SHORTEST_SENTENCE, LineResult, new_scanner, scan
 from wakeline.producers.formats.safety_texts import LONGEST_TEXT, put_texts
-from wakeline.producers.formats.timetext import DAY_FIRST
+from wakeline.producers.formats.timetext import DateOrder
 from wakeline.producers.messages import MESSAGE, Tally, checked
-from wakeline.stream.log.records import REMARK
+from wakeline.stream.log.records import RowKind
 
 
 class NmeaDecoder:
     """One file's or feed's decoder. A message without a time gets its `arrival`, or else the stations' clock."""
 
-    def __init__(self, feed: str, tally: Tally, date_order: int = DAY_FIRST) -> None:
+    def __init__(self, feed: str, tally: Tally, date_order: int = DateOrder.DAY_FIRST) -> None:
         self._feed, self._tally = feed, tally
         self._scanner = new_scanner(date_order)
         self._clock, self._rollover = StationClock(), Rollover(feed, tally)
@@ -59,7 +59,7 @@ class NmeaDecoder:
         scanner = self._scanner._replace(texts=np.empty((room, LONGEST_TEXT), np.uint8))
         count = scan(np.frombuffer(lines, np.uint8), scanner, raw(messages), hints)
         messages, hints = messages[:count], hints[:count]
-        if len(rows := np.flatnonzero(messages["kind"] == REMARK)):
+        if len(rows := np.flatnonzero(messages["kind"] == RowKind.REMARK)):
             put_texts(messages, rows, (text.tobytes().rstrip(b"\0").decode() for text in scanner.texts[rows]))
         messages["second"] = hints["second"]
         self._count()
@@ -80,7 +80,7 @@ class NmeaDecoder:
         for reason, count in zip(REASONS, outcomes.tolist(), strict=True):
             if reason and count:
                 self._tally.dropped[reason] += count
-        self._tally.parts += int(outcomes[PART])
+        self._tally.parts += int(outcomes[LineResult.PART])
         outcomes[:] = 0
         self._count_fragments(int(self._scanner.counters["fragments"][0]) - len(self._scanner.pending))
 

@@ -31,11 +31,11 @@ def _given(value: float, unknown: float, digits: int) -> float:
 
 def to_nmea(messages: Table) -> Iterator[str]:
     """A position report for each message that has a position, after a static one if its particulars are news."""
-    told: dict[int, list[object]] = {}
+    announced: dict[int, list[object]] = {}
     for time, mmsi, lat, lon, sog, cog, heading, status, doubtful, *particulars in messages[_FIELDS].tolist():
         name, ship_type, length, width, imo, call_sign, bow, port, destination, eta = particulars
-        if any(particulars) and told.get(mmsi) != particulars:
-            told[mmsi] = particulars
+        if any(particulars) and announced.get(mmsi) != particulars:
+            announced[mmsi] = particulars
             bow, port = (bow, port) if bow or port else (length // 2, min(63, width // 2))
             size = {"to_bow": bow, "to_stern": length - bow, "to_port": port, "to_starboard": min(63, width - port)}
             identity = {"imo": imo, "callsign": name_text(call_sign), "destination": name_text(destination)}

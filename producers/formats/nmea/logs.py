@@ -10,7 +10,7 @@ from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.lines import line_blocks
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.timetext import DATE_ORDERS, DAY_FIRST
+from wakeline.producers.formats.timetext import DATE_ORDERS, DateOrder
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
@@ -19,7 +19,7 @@ _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400
 
 
 def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    order = DATE_ORDERS.get(options.date_order or "", DAY_FIRST)
+    order = DATE_ORDERS.get(options.date_order or "", DateOrder.DAY_FIRST)
     if not options.date_order and DOUBTFUL_DATE.search(head):
         with member.open() as stream:
             order = settle_date_order(line_blocks(stream, member.name, Tally()), member.name, tally)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled
@@ -10,7 +11,12 @@ from wakeline.producers.formats.timetext import civil_time
 from wakeline.producers.messages import DOUBTFUL_SECONDS, KIND_OF_TYPE, LAST_TYPE, NO_SECOND, Message
 from wakeline.stream.log.records import LONG_RANGE, STALE
 
-DECODED, TOO_SHORT, UNUSED_TYPE, UNKNOWN_TYPE = range(4)
+
+class PayloadResult(Code):
+    DECODED = 0
+    TOO_SHORT = 1
+    UNUSED_TYPE = 2
+    UNKNOWN_TYPE = 3
 
 
 class Hint(Record):
@@ -137,22 +143,22 @@ def _station_clock(sextets: Table) -> float:
 def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint, text: Table) -> int:
     """Fills a zeroed `message`, `hint` with what the payload says of the time, and `text` if it is a safety text."""
     if bits < 6:
-        return TOO_SHORT
+        return PayloadResult.TOO_SHORT
     kind = sextets[0]
     if kind == 0 or kind > LAST_TYPE:
-        return UNKNOWN_TYPE
+        return PayloadResult.UNKNOWN_TYPE
     layout: _Layout = _LAYOUTS[kind]
     speed, position, course, heading = layout.speed, layout.position, layout.course, layout.heading
     if layout.fewest_bits == 0:
-        return UNUSED_TYPE
+        return PayloadResult.UNUSED_TYPE
     if bits < layout.fewest_bits:
-        return TOO_SHORT
+        return PayloadResult.TOO_SHORT
     mmsi = _unsigned(sextets, 8, 30)
     part = _unsigned(sextets, 38, 2)
     if kind == 24 and part > 1:
-        return UNUSED_TYPE
+        return PayloadResult.UNUSED_TYPE
     if kind == 24 and part == 1 and bits < 162:
-        return TOO_SHORT
+        return PayloadResult.TOO_SHORT
     message.kind = layout.kind
     message.mmsi = mmsi
     message.lon = _signed(sextets, position, 28) / 600_000 if position else np.nan
@@ -194,4 +200,4 @@ def decode_payload(sextets: Table, bits: int, message: Message, hint: Hint, text
     elif kind == 28:
         message.aid_type, message.is_virtual = _unsigned(sextets, 104, 7), _unsigned(sextets, 101, 3) == VIRTUAL_STATION
         message.off_position = _unsigned(sextets, 154, 4) in OFF_STATION
-    return DECODED
+    return PayloadResult.DECODED

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel, pinned
 from wakeline.producers.formats.nmea import stamps
@@ -16,7 +17,7 @@ from wakeline.producers.formats.nmea.fragments import (
     gather,
     place_fragment,
 )
-from wakeline.producers.formats.nmea.payload import DECODED, decode_payload
+from wakeline.producers.formats.nmea.payload import PayloadResult, decode_payload
 from wakeline.producers.formats.nmea.stamps import COMMA, STAR, find
 from wakeline.producers.formats.timetext import find_time, is_digit
 from wakeline.producers.messages import NO_SECOND, UNNAMED_RECEIVERS
@@ -37,7 +38,17 @@ REASONS = (
     "line too long",
     "",
 )
-_NOT_NMEA, _OTHER_NMEA, _BAD_CHECKSUM, _MALFORMED, _TOO_LONG, PART = range(4, 10)
+
+
+class LineResult(Code):
+    NOT_NMEA = 4
+    OTHER_NMEA = 5
+    BAD_CHECKSUM = 6
+    MALFORMED = 7
+    TOO_LONG = 8
+    PART = 9
+
+
 _BANG, _DOLLAR, _BACKSLASH, _CR, _LF, _SPACE = b"!$\\\r\n "
 _VDM, _VDO, _ZDA, _RMC, _GHP = (int.from_bytes(name) for name in (b"VDM", b"VDO", b"ZDA", b"RMC", b"GHP"))
 
@@ -79,16 +90,16 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
     """!AIVDM,parts,part,sequence,channel,payload,fill"""
     counters, stamp, sextets = scanner.counters[0], scanner.stamp[0], scanner.sextets
     if star - start < 14 or text[start + 8] != COMMA or text[start + 10] != COMMA:
-        return _MALFORMED
+        return LineResult.MALFORMED
     parts, part = text[start + 7] - 48, text[start + 9] - 49
     channel = find(text, COMMA, start + 11, star) + 1
     payload = find(text, COMMA, channel, star) + 1
     end = find(text, COMMA, payload, star)
     if not 0 <= part < parts <= MAX_PARTS or end >= star or end - payload > MAX_SEXTETS:
-        return _MALFORMED
+        return LineResult.MALFORMED
     fill = text[end + 1] - 48 if is_digit(text[end + 1]) else 0
     if fill > 5 or not _unarmour(text, payload, end, sextets):
-        return _MALFORMED
+        return LineResult.MALFORMED
     bits, time = (end - payload) * 6 - fill, stamp.time
     if stamp.source == 0:
         stamp.source = counters.peer
@@ -105,12 +116,12 @@ def _read_ais(text: Table, start: int, star: int, scanner: Scanner, messages: Ta
             entry.time = time
         counters.fragments += 1
         if entry.held != (1 << parts) - 1:
-            return PART
+            return LineResult.PART
         counters.fragments -= parts
         bits, time = gather(entry, parts, sextets), entry.time
     message = messages[counters.messages]
     outcome = decode_payload(sextets, bits, message, hints[counters.messages], scanner.texts[counters.messages])
-    if outcome == DECODED:
+    if outcome == PayloadResult.DECODED:
         message.time, message.receiver = time, stamp.source % UNNAMED_RECEIVERS
         counters.messages += 1
     return outcome
@@ -136,7 +147,7 @@ def _next_start(text: Table, at: int, end: int) -> int:
 def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Table, hints: Table) -> None:
     """A line may hold several sentences, or a broken one and a whole one, where a line end was lost."""
     counters, stamp = scanner.counters[0], scanner.stamp[0]
-    outcome, counted = _NOT_NMEA, False
+    outcome, counted = LineResult.NOT_NMEA, False
     at = _next_start(text, start, end)
     prefix_time = find_time(text, start, at, counters.order) if start < at < end else np.nan
     stamp.tagged = False
@@ -146,7 +157,7 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
             if close < end and find(text, _BANG, at, close) == close:
                 stamps.read_tag_block(text, at + 1, close, stamp, counters.order)
                 stamps.share_within_group(stamp, scanner.groups, counters.lines)
-                at, outcome = close, PART
+                at, outcome = close, LineResult.PART
             at = _next_start(text, at + 1, end)
             continue
         star, total = at + 1, 0
@@ -158,10 +169,10 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
         if star - at > 6 and text[at + 6] == COMMA:
             name = np.int64(text[at + 3]) << 16 | np.int64(text[at + 4]) << 8 | text[at + 5]
         if star == end or text[star] != STAR or stamps.written_checksum(text, star, end) != total:
-            outcome = _BAD_CHECKSUM if star - at > 6 else _NOT_NMEA
+            outcome = LineResult.BAD_CHECKSUM if star - at > 6 else LineResult.NOT_NMEA
         elif star - at > 6 and np.int64(text[at + 2]) << 16 | np.int64(text[at + 3]) << 8 | text[at + 4] == _GHP:
             stamps.read_gatehouse(text, at, star, stamp)
-            at, outcome = after, PART
+            at, outcome = after, LineResult.PART
             continue
         elif name == _VDM or name == _VDO:
             if np.isnan(stamp.time):
@@ -171,7 +182,7 @@ def _read_line(text: Table, start: int, end: int, scanner: Scanner, messages: Ta
             scanner.outcomes[_read_ais(text, at, star, scanner, messages, hints)] += 1
             counted = True
         else:
-            outcome = _OTHER_NMEA
+            outcome = LineResult.OTHER_NMEA
             if name == _ZDA or name == _RMC:
                 _keep_gps_clock(stamps.read_gps_clock(text, at, star), counters, messages, hints)
         stamps.clear(stamp)
@@ -196,7 +207,7 @@ def scan(text: Table, scanner: Scanner, messages: Table, hints: Table) -> int:
         if start < end:
             counters.lines += 1
             if end - start > MAX_LINE_BYTES:
-                scanner.outcomes[_TOO_LONG] += 1
+                scanner.outcomes[LineResult.TOO_LONG] += 1
             else:
                 _read_line(text, start, end, scanner, messages, hints)
     return counters.messages

@@ -27,12 +27,12 @@ def test_unless_it_is_stuck(moves_kn, severity):
 
 
 @pytest.mark.parametrize(
-    ("was_kn", "lain_minutes", "knots", "at_once"),
+    ("was_kn", "still_minutes", "knots", "at_once"),
     [(9, 20, 0, True), (9, 45, 0, False), (3, 5, 1.5, True), (1.5, 5, 0, False), (9, 5, 3, False)],
 )
-def test_one_report_is_enough_if_she_has_just_stopped(was_kn, lain_minutes, knots, at_once):
-    fixes = ship(0, [(10, was_kn, 90), (lain_minutes + 5, knots, 90)])
-    assert (told("aground", aground_from(fixes, 10 + lain_minutes))[0]["at"] == 60 * (10 + lain_minutes)) == at_once
+def test_one_report_is_enough_if_she_has_just_stopped(was_kn, still_minutes, knots, at_once):
+    fixes = ship(0, [(10, was_kn, 90), (still_minutes + 5, knots, 90)])
+    assert (told("aground", aground_from(fixes, 10 + still_minutes))[0]["at"] == 60 * (10 + still_minutes)) == at_once
 
 
 @pytest.mark.parametrize(("every", "at_once"), [(450, False), (900, True)])

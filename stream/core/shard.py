@@ -42,14 +42,14 @@ OUTPUTS = {
 }
 
 
-class Yield(NamedTuple):
+class ShardOutput(NamedTuple):
     pieces: dict[str, list[Table]]  # of each of the OUTPUTS
     dropped: Table  # counts, by reason
     cut: Table  # by limit
     excused: Table
 
 
-class Share:
+class Shard:
     def __init__(self) -> None:
         self._fleet = new_fleet(_FIRST_CAPACITY)
         self._stored_keys = np.zeros(_FIRST_CAPACITY, np.int64)
@@ -58,7 +58,7 @@ class Share:
         self._excused = np.zeros((2, MOST_KINDS, MOST_EXCUSES), np.int32)
 
     def use(self, **knowledge: Any) -> None:
-        """Takes the parts of a `Context` that are only read, which all shares have in common."""
+        """Takes the parts of a `Context` that are only read, which all shards have in common."""
         knowledge |= {name: raw(buffer) for name, buffer in self._buffers.items()}
         self._context = Context(
             run=self.run,
@@ -84,7 +84,7 @@ class Share:
     def active_tracks(self) -> int:
         return int(np.count_nonzero(self._fleet.entries["open"] & ~self._fleet.entries["lost"]))
 
-    def follow(self, reports: Table, rows: Table) -> Yield:
+    def follow(self, reports: Table, rows: Table) -> ShardOutput:
         """Takes only those rows of the reports."""
         pieces: dict[str, list[Table]] = {name: [] for name in OUTPUTS}
         done = 0
@@ -101,7 +101,7 @@ class Share:
                 self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
         counts = [each.copy() for each in (self.run["dropped"], self.run["cut"], self._excused)]
         self.run["dropped"] = self.run["cut"] = self._excused[:] = 0
-        return Yield(pieces, *counts)
+        return ShardOutput(pieces, *counts)
 
     def open_episodes(self) -> list[str]:
         counts = self._fleet.tracks["open_episodes"] * self._fleet.entries["open"]

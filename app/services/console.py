@@ -25,7 +25,7 @@ CONSOLE_PORT = 8650
 
 
 @dataclass(frozen=True)
-class WatchSettings:
+class ConsoleSettings:
     listen: str | None = None
     token: str | None = field(default=None, repr=False)
     tile_url: str | None = None
@@ -44,8 +44,8 @@ def measure(database: Database, metrics: Metrics) -> None:
 
 
 @contextmanager
-def keeping_watch(
-    settings: WatchSettings,
+def serving_console(
+    settings: ConsoleSettings,
     folder: Path,
     metrics: Metrics,
     turns_of: TurnsOf | None = None,

@@ -2,17 +2,45 @@
 
 from typing import Annotated
 
+from wakeline.base.codes import Code
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.records import Record, f4, f8, i1, u1, u4
 
-MOVING, SETTLING, AT_BERTH, AT_ANCHOR = range(4)
-NOT_ADRIFT, SIDEWAYS, ASTERN, OFF_COURSE, NO_STEERAGE = range(5)
+
+class Rest(Code):
+    """How a vessel lies."""
+
+    MOVING = 0
+    SETTLING = 1
+    AT_BERTH = 2
+    AT_ANCHOR = 3
+
+
+class Drift(Code):
+    NONE = 0
+    SIDEWAYS = 1
+    ASTERN = 2
+    OFF_COURSE = 3
+    NO_STEERAGE = 4
+
+
 WAITS = ("", "off its port", "where others wait", "as before", "since it was first heard")
-NOT_WAITING, OFF_PORT, WITH_OTHERS, AS_BEFORE, FIRST_HEARD = range(len(WAITS))
+
+
+class Wait(Code):
+    """Why a halt seems to be a wait."""
+
+    NONE = 0
+    OFF_PORT = 1
+    WITH_OTHERS = 2
+    AS_BEFORE = 3
+    FIRST_HEARD = 4
+
+
 WAKE_POINTS = 16
 
 
-class Spell(Record):
+class ActivitySpan(Record):
     """An activity that may be going on."""
 
     open: bool
@@ -113,7 +141,7 @@ class Voyage(Record):
     wake_points: u4
 
 
-class Doing(Record):
+class Conduct(Record):
     voyage: Voyage
     in_gap: bool  # so that its voyage is kept through the silence. The activity publishes it
     waiting: u1  # why its halt seems to be a wait. The activity publishes it

@@ -9,7 +9,7 @@ from wakeline.models.model import MANIFEST, Model, located
 logger = logging.getLogger(__name__)
 
 
-class ModelWatch:
+class ModelReloader:
     """An empty folder is one whose model is still to come."""
 
     def __init__(self, folder: Path | None) -> None:
