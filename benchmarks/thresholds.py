@@ -58,7 +58,7 @@ def _rewrite(tree: Path, module: str) -> None:
 def _passes(module: str = "") -> bool:
     import pytest
 
-    tests = sorted((_ROOT / "tests/stream/thresholds").glob("test_*.py"))
+    tests = sorted((_ROOT / "tests/stream/behaviours/thresholds").glob("test_*.py"))
     tests.sort(key=lambda path: not module.endswith(path.stem.removeprefix("test_")))
     with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):  # noqa: PTH123
         return pytest.main(["-x", "--tb=no", "-p", "no:cacheprovider", *map(str, tests)]) == 0

@@ -14,7 +14,7 @@ _FIRST_ARCHIVES = 2009
 _Written = tuple[int, bytes, int, int]
 
 
-def _day(written: _Written, order: int) -> date | None:
+def _day(written: _Written, order: DateOrder) -> date | None:
     first, mark, middle, last = written
     year, month, day = {
         DateOrder.DAY_FIRST: (last, middle, first),

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tests.producers.test_clock_steps import collision, stepped
+from tests.producers.sequencing.test_clock_steps import collision, stepped
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.monitoring.metrics import Metrics

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from tests.stream.test_interference import spoofed
+from tests.stream.traffic.interference import spoofed
 from tests.traffic import LAT, LON, METRES, START, sail, together
 from wakeline.base.seamanship import NavStatus
 from wakeline.producers.formats.nmea.encode import to_nmea

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from tests.stream.scenes import A, B, aid, beacon, box, changed, geojson, riding, voyage
-from tests.stream.test_interference import fleet, spoofed
-from tests.stream.test_signals import EAST, PASSAGE, WEST, anchorages, jumped, without
+from tests.stream.traffic.interference import fleet, spoofed
+from tests.stream.traffic.signals import EAST, PASSAGE, WEST, anchorages, jumped, without
 from tests.traffic import LAT, LON, START, circling, sail
 from wakeline.stream.policy import Policy
 from wakeline.stream.watch_list import Entry, WatchList

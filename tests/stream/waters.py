@@ -100,3 +100,6 @@ def endings(kind, *ships):
     with waters():
         alerts = score(*ships, policy=Policy(muted=_others(kind))).alerts
     return [alert["data"]["summary"] for alert in alerts if alert["type"].endswith("cleared")]
+
+
+TWO_HOURS = (120, 12, 90)  # a leg: minutes, knots and course
