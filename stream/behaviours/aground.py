@@ -11,8 +11,8 @@ KIND = Kind(code=17, gravity=80, story=kinds.MOTION, stands=True, spoken=True)
 BEHAVIOUR = Behaviour(
     "aground",
     KIND,
-    "It changes its status to aground: critical, once it is under 5 kn. A warning if it already had that status when "
-    "first heard, and a note if it steams on with it",
+    "A vessel changes to this status. Critical once it is under 5 kn. A warning if it had the status when first "
+    "heard, and a note if it keeps steaming",
     standing="aground",
     words=status_words("aground"),
     evidence=Declared,

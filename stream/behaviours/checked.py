@@ -64,7 +64,8 @@ def _words(event: Event, seen: Checking, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "checked",
     KIND,
-    "On passage it loses over a quarter of its speed within 4.5 minutes, with no turn, and is still that slow after 10",
+    "A ship on passage loses over a quarter of its speed within 4.5 minutes without turning, and is still slow 10 "
+    "minutes later",
     words=_words,
     evidence=Checking,
     state=Checking,

@@ -146,9 +146,9 @@ def _words(event: Event, seen: Approach, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "collision-risk",
     KIND,
-    "The hulls of two vessels, one over 5 kn, will touch within 3 minutes, or their aerials pass within 60 m, and that "
-    "has held for 20 s: critical. If one lies still, the other must be over 8 kn. Large ships in open water get a "
-    "warning from 6 minutes, and from 3 if they will cross within three quarters of a length",
+    "Critical if, for 20 s, two hulls are set to touch (or their aerials to pass within 60 m) within 3 minutes. One "
+    "vessel must make over 5 kn, or 8 kn if the other is still. Large ships in open water get a warning 6 minutes "
+    "before contact, or 3 minutes before crossing within three quarters of a length",
     standing="on a collision course",
     words=_words,
     evidence=Approach,

@@ -61,7 +61,8 @@ def _words(event: Event, seen: Behind, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "delayed",
     KIND,
-    "It is on passage before and after a silence, in which it has lost two hours and 40% of its run",
+    "A ship is on passage before and after a silence, but has fallen behind by two hours and 40% of the expected "
+    "distance",
     words=_words,
     evidence=Behind,
     state=Passing,

@@ -91,9 +91,9 @@ def _words(event: Event, call: Call, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "distress",
     KIND,
-    "A SART, man-overboard beacon or EPIRB is active, and not on test; or a vessel sends a "
-    "[MAYDAY of its own](feeds.md#safety-texts). Critical, and updated for each 100 m that a beacon moves, or 1 NM "
-    "that a vessel does",
+    "A SART, man-overboard beacon or EPIRB is active and not on test, or a vessel sends [its own "
+    "MAYDAY](feeds.md#safety-texts). Critical. Updated when a beacon moves 100 m, or a vessel 1 "
+    "NM",
     standing="signalling distress",
     words=_words,
     evidence=Call,

@@ -69,9 +69,9 @@ def _words(event: Event, seen: Drifted, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "drift",
     KIND,
-    "Under 5 kn it moves over 45° off its heading and its reverse, for 10 minutes and 500 m. Or, after a passage and "
-    "under 2 kn, it makes 800 m stern first, or off its course with no sound heading; or 1,200 m in an hour at under "
-    "1.5 kn, at any angle",
+    "Under 5 kn, a ship moves sideways (over 45° off its fore-and-aft line) for 10 minutes and 500 m. After a "
+    "passage, slower drifts count too: 800 m at under 2 kn, astern or (without a reliable heading) off course, or "
+    "1,200 m in an hour at under 1.5 kn",
     standing="adrift",
     words=_words,
     evidence=Drifted,

@@ -54,7 +54,7 @@ def _words(event: Event, seen: BetterType, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "false-type",
     KIND,
-    "Another ship type explains its size, speed and turning over a hundred times better",
+    "Another type fits the vessel's size, speed and turning over a hundred times better",
     words=_words,
     evidence=BetterType,
     on_minute=_on_minute,

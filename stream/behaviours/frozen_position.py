@@ -62,7 +62,7 @@ def _words(event: Event, seen: Frozen, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "frozen-position",
     KIND,
-    "It reports over 5 kn for 10 minutes from within 50 m of one place",
+    "A vessel reports over 5 kn for 10 minutes, but moves less than 50 m",
     words=_words,
     evidence=Frozen,
     state=Freezing,

@@ -111,10 +111,10 @@ def _words(event: Event, seen: Displaced, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "gnss-interference",
     KIND,
-    "Within ten minutes, three ships within 27 NM jump off their tracks, or farther ones to one spot; or five, and "
-    "one in a hundred, lose their fix or are drawn to one spot. One alert, under the first ship, has their `mmsis` "
-    f"(up to {_MOST_NAMED}) and an `outline` of where they were. It lasts for as long as they stay displaced. "
-    "Not if one receiver alone misplaces them",
+    "Within ten minutes, three ships jump off their tracks, either within 27 NM of each other or to one spot. Or "
+    "five ships (and at least 1% of those there) lose their fix or are drawn to one spot. One alert, under the "
+    f"first ship, names up to {_MOST_NAMED} and lasts while they stay displaced. One faulty AIS receiver does not "
+    "raise it",
     words=_words,
     evidence=Displaced,
     state=Interfered,

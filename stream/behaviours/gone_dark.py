@@ -50,7 +50,7 @@ def _words(event: Event, seen: Silent, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "gone-dark",
     KIND,
-    "A vessel over 5 kn is silent for 30 minutes",
+    "A vessel making over 5 kn falls silent for 30 minutes",
     standing="dark",
     words=_words,
     evidence=Silent,

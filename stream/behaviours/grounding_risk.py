@@ -182,10 +182,11 @@ def _words(event: Event, seen: Danger, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "grounding-risk",
     KIND,
-    "It has held its course and speed for 8 minutes, and in 20 will reach a [hazard](zones.md) or an open coast, or "
-    "come in from the ocean to within a mile of one. Near a port or in sheltered water it is told 5.5 minutes before "
-    "the shore, and where training saw ships, 14.5. Or it is adrift, and will reach either in an hour. Critical at 5.5 "
-    "minutes, or 20 adrift; but not in such water unless training saw ships, nor if the coast has an opening",
+    "A ship has held its course and speed for 8 minutes towards land or a [hazard](zones.md). The warning comes 20 "
+    "minutes before a hazard or open coast, or before a ship from the ocean closes to within a mile. It comes 14.5 "
+    "minutes before the shore near learned routes, and 5.5 in other port or sheltered waters. It is critical at 5.5 "
+    "minutes, except in those other waters or if the coast has an opening. A drifting ship gets a warning at one "
+    "hour, and is critical at 20 minutes",
     standing="standing into danger",
     words=_words,
     evidence=Danger,

@@ -68,7 +68,7 @@ def _words(event: Event, seen: Changed, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "identity-change",
     KIND,
-    "Its name, IMO number or group of type has changed, and the change has been repeated. A note",
+    "A vessel repeatedly sends a new name, IMO number or type. A note",
     words=_words,
     evidence=Changed,
     state=Known,

@@ -49,8 +49,7 @@ def _words(event: Event, seen: Other, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "identity-conflict",
     KIND,
-    "Two transmitters at least 2 NM apart, and not on one track, take turns under one MMSI. There is one alert however "
-    "many they are",
+    "Two or more transmitters use one MMSI, on separate tracks at least 2 NM apart",
     words=_words,
     evidence=Other,
     on_fix=_on_fix,

@@ -79,8 +79,8 @@ def _words(event: Event, seen: Raced, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "impossible-speed",
     KIND,
-    "Its speed and its positions agree on over 60 kn, for two legs; or, on passage, "
-    "its speed leaps by over 5 kn about five times in half an hour",
+    "Three fixes in a row show over 60 kn by both speed and position. Or, on passage, the speed jumps by over 5 kn "
+    "about five times in half an hour",
     words=_words,
     evidence=Raced,
     state=Racing,

@@ -68,7 +68,8 @@ def _words(event: Event, seen: Keeping, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "left-lane",
     KIND,
-    "It has kept to a learned one-way lane for 10 minutes, and within 10 more is 80° or more off its course, over 5 kn",
+    "A ship follows a learned one-way lane for 10 minutes, then turns 80° or more off it within 10 minutes, at over 5 "
+    "kn",
     words=_words,
     evidence=Keeping,
     state=Keeping,

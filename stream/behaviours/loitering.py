@@ -63,7 +63,7 @@ def _words(event: Event, seen: Loitered, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "loitering",
     KIND,
-    "It has made way, and then stays under 2 kn for 30 minutes",
+    "A vessel that was under way stays under 2 kn for 30 minutes",
     standing="loitering",
     words=_words,
     evidence=Loitered,

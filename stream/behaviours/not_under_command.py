@@ -11,7 +11,7 @@ KIND = Kind(code=16, gravity=55, story=kinds.MOTION, stands=True, spoken=True)
 BEHAVIOUR = Behaviour(
     "not-under-command",
     KIND,
-    "It changes its status to that. A note if it already had it when first heard, or steams on with it",
+    "A vessel changes to this status. A note if it had the status when first heard, or keeps steaming",
     standing="not under command",
     words=status_words("not under command"),
     evidence=Declared,

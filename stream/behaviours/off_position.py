@@ -31,7 +31,7 @@ def _words(event: Event, seen: None, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "off-position",
     KIND,
-    "A floating aid to navigation, with an aid's MMSI, reports that it is off position. A note",
+    "A floating aid to navigation reports that it is off position. A note",
     standing="off position",
     words=_words,
     on_signal=_on_signal,

@@ -54,8 +54,8 @@ def _words(event: Event, seen: SailedInland, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "over-land",
     KIND,
-    "It reports two minutes under way well inland, where training saw no vessel. It may be in a canal, until it has "
-    "held its course at 10 kn for 10 minutes",
+    "A ship is under way well inland for two minutes, where training saw no vessel. A note until it holds its course "
+    "at 10 kn for 10 minutes, since it may be in a canal",
     words=_words,
     evidence=SailedInland,
     state=Inland,

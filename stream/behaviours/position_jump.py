@@ -51,8 +51,8 @@ def _words(event: Event, seen: Jump, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "position-jump",
     KIND,
-    "Three fixes or more, over three minutes, lie where the vessel could not have got to. A note if they lie on its "
-    "own track, and may only be out of time",
+    "At least three fixes, over three minutes, lie where the vessel could not have reached. A note if they lie on its "
+    "own track, and may just have wrong times",
     words=_words,
     evidence=Jump,
     state=Jumping,

@@ -77,7 +77,8 @@ def _words(event: Event, seen: Astray, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "reappeared",
     KIND,
-    "It was over 5 kn, and after a silence of 30 minutes to 6 hours lies over 1.5 radii from its forecast",
+    "A ship that made over 5 kn is silent for 30 minutes to 6 hours, and is then over 1.5 times the forecast's radius "
+    "from its forecast position",
     words=_words,
     evidence=Astray,
     state=Unheard,

@@ -73,8 +73,7 @@ def _words(event: Event, seen: Met, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "rendezvous",
     KIND,
-    "Two vessels keep within 250 m for 30 minutes: under 2 kn or, if they are large ships alongside each other, at up "
-    "to 6 kn",
+    "Two vessels stay within 250 m for 30 minutes, at under 2 kn. Large ships alongside each other may make up to 6 kn",
     words=_words,
     evidence=Met,
     on_fix=_on_fix,

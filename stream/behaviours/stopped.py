@@ -73,9 +73,9 @@ def _words(event: Event, seen: Halt, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "stopped",
     KIND,
-    "After ten minutes or more on passage it falls under 5 kn and 40% of its speed, and its positions agree. It is "
-    "updated when it gets under way, and cleared when it has resumed its passage. "
-    "A note if it lies stopped at sea, and was not seen on passage",
+    "A ship on passage falls below both 5 kn and 40% of its speed. Updated when it gets under way, "
+    "and cleared when it resumes its passage. A note if it is stopped at sea but was not seen on "
+    "passage",
     standing="stopped",
     words=_words,
     evidence=Halt,

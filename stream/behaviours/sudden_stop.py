@@ -137,9 +137,9 @@ def _words(event: Event, seen: Stop, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "sudden-stop",
     KIND,
-    "It loses most of a speed of 6 to 27 kn in less time or distance than one of its length can, "
-    "and a second fix and its positions "
-    "agree. Critical for a large ship",
+    "A ship making 6 to 27 kn loses most of its speed faster than its "
+    "length allows, confirmed by a second fix. Critical for a large "
+    "ship",
     words=_words,
     evidence=Stop,
     state=Braking,

@@ -86,7 +86,8 @@ def _words(event: Event, seen: Turning, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "turned-about",
     KIND,
-    "After half an hour on passage, two fixes are 120° or more off its course. It is updated for each full circle",
+    "After half an hour on passage, a ship turns 120° or more off its course, for two fixes. Updated for each full "
+    "circle",
     words=_words,
     evidence=Turning,
     state=Turning,

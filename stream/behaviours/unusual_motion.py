@@ -168,9 +168,9 @@ def _words(event: Event, seen: Odd, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "unusual-motion",
     KIND,
-    "The [detector](models.md#the-detector) passes its threshold, and the vessel has plainly changed its speed or "
-    "course, or differs from others there. "
-    "Also: fixes scatter to both sides of the course, or three vessels stay within 500 m of it under way",
+    "The [detector](models.md#the-detector) passes its threshold, and the vessel has clearly changed speed or "
+    "course, or differs from others there. Also when its fixes scatter, or three vessels stay within 500 m of it "
+    "under way",
     words=_words,
     evidence=Odd,
     state=Observing,

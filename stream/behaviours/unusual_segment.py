@@ -53,7 +53,7 @@ def _words(event: Event, seen: Remote, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "unusual-segment",
     KIND,
-    "A segment is far from all that TAD-FM has seen vessels of its size do, and the detector has not been calm. A note",
+    "A segment is unlike those of other vessels of its size (by TAD-FM), and the detector partly agrees. A note",
     words=_words,
     evidence=Remote,
     on_segment=_on_segment,

@@ -58,6 +58,6 @@ def _on_end(tracks: Table, setting: Setting) -> Iterator[tuple[Summary, Wording]
 BEHAVIOUR = Behaviour(
     "unusual-track",
     KIND,
-    "A finished track within a trained model's area is improbable, or mostly anomalous segments. A note",
+    "A finished track in a trained model's area is improbable, or consists mostly of unusual segments. A note",
     on_end=_on_end,
 )

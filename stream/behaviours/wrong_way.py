@@ -76,7 +76,7 @@ def _words(event: Event, seen: WrongWay, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "wrong-way",
     KIND,
-    "Over 5 kn it makes 1 km, and 3 minutes, over 135° off the course of a learned one-way lane",
+    "A ship making over 5 kn sails against a learned one-way lane (over 135° off) for 1 km and 3 minutes",
     standing="going the wrong way",
     words=_words,
     evidence=WrongWay,

@@ -295,7 +295,7 @@ def _words(event: Event, seen: Breach, setting: Setting) -> Wording:
 BEHAVIOUR = Behaviour(
     "zone",
     KIND,
-    "It breaks a [zone's](zones.md) rule, or slows, stops, anchors, drifts or fishes over a cable, or drifts at one",
+    "A vessel breaks a [zone's](zones.md) rule, or [endangers a cable](zones.md#cables)",
     standing="in breach of a zone's rule",
     words=_words,
     evidence=Breach,
