@@ -28,7 +28,7 @@ def _day(written: _Written, order: DateOrder) -> date | None:
     return found if year > 99 or found <= datetime.now(UTC).date() + timedelta(1) else None
 
 
-def _possible(dates: set[_Written]) -> dict[int, tuple[date, ...]]:
+def _possible(dates: set[_Written]) -> dict[DateOrder, tuple[date, ...]]:
     """The orders that make the most of them dates, each with those dates."""
     days = {
         order: tuple(filter(None, (_day(written, order) for written in sorted(dates))))
@@ -48,10 +48,10 @@ def _possible(dates: set[_Written]) -> dict[int, tuple[date, ...]]:
     return days
 
 
-def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally, now: float = math.nan) -> int:
+def settle_date_order(texts: Iterable[bytes], source: str, tally: Tally, now: float = math.nan) -> DateOrder:
     """`now` is when a live feed gave them."""
     dates: set[_Written] = set()
-    days: dict[int, tuple[date, ...]] = {DateOrder.DAY_FIRST: ()}
+    days: dict[DateOrder, tuple[date, ...]] = {DateOrder.DAY_FIRST: ()}
     example = ""
     for text in texts:
         if found := set(DOUBTFUL_DATE.findall(text)):

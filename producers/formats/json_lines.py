@@ -20,15 +20,17 @@ from wakeline.stream.log.mmsi import BEACON_ACTIVE
 from wakeline.stream.log.records import TEXTS, RowKind
 from wakeline.stream.log.texts import text_in
 
-KIND_NAMES = {
-    **{
-        RowKind.POSITION: "position",
-        MessageKind.STATIC: "static",
-        MessageKind.LISTED: "static",
-        RowKind.BEACON: "beacon",
-    },
-    **{MessageKind.BASE_STATION: "base-station", RowKind.AID: "aid", MessageKind.RESCUE_AIRCRAFT: "aircraft"},
-    **{RowKind.MAYDAY: "mayday", RowKind.CANCELLATION: "cancellation", RowKind.REMARK: "text"},
+KIND_NAMES: dict[int, str] = {
+    RowKind.POSITION: "position",
+    MessageKind.STATIC: "static",
+    MessageKind.LISTED: "static",
+    RowKind.BEACON: "beacon",
+    MessageKind.BASE_STATION: "base-station",
+    RowKind.AID: "aid",
+    MessageKind.RESCUE_AIRCRAFT: "aircraft",
+    RowKind.MAYDAY: "mayday",
+    RowKind.CANCELLATION: "cancellation",
+    RowKind.REMARK: "text",
 }
 _PARTICULARS = ["name", "ship_type", "length", "width", "imo", "call_sign", "draught", "destination", "eta"]
 _OF_STATIONS = ["kind", "name", "call_sign", "destination", "status", "aid_type", "is_virtual", "off_position"]

@@ -25,7 +25,7 @@ VERSION = 1
 ENDED = "ended"
 TYPES = ("wakeline.alert.raised", "wakeline.alert.updated", "wakeline.alert.cleared")
 _CONTACT_LOST = "has its {kind} alert closed as contact lost: the feed is silent, so this is no all-clear"
-_ENDINGS = {
+_ENDINGS: dict[int, str] = {
     Ending.LAPSED: "is no longer under the {kind} alert",
     Ending.RESUMED: "has resumed its passage, so the {kind} alert is closed",
     Ending.CANCELLED: "has cancelled its call, so the {kind} alert is closed",
@@ -37,7 +37,7 @@ _ENDINGS = {
     Ending.UNHEARD: "has not been heard since {heard}, so the {kind} alert is closed: this is no all-clear",
     Ending.CROWDED_OUT: "has its {kind} alert closed to make room for others: this is no all-clear",
 }
-_HEARINGS = {
+_HEARINGS: dict[int, str] = {
     News.NOT_HEARD: "has not been heard since {heard}, and was then {standing}",
     News.HEARD: "is heard again, and is still under the {kind} alert",
 }

@@ -19,7 +19,7 @@ from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
 from wakeline.stream.core.context import Context, scorer_of
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import CLOSE_M
-from wakeline.stream.tracks.changes import CHANGES, Changes, MotionChange, find_changes, is_everyday, is_grave
+from wakeline.stream.tracks.changes import Changes, MotionChange, find_changes, is_everyday, is_grave
 from wakeline.stream.tracks.scatter import LEGS, SCATTER_M, was_clean
 
 KIND = Kind(code=0, gravity=10, story=kinds.MOTION, hold_s=EPISODE_HOLD_S, learned=True)
@@ -51,7 +51,7 @@ _REASON_OF = {
     MotionChange.SLOW_HERE: "slower than others here",
     MotionChange.FAST_HERE: "faster than others here",
 }
-_CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in range(CHANGES)])
+_CODE_OF_CHANGE = np.array([_CODE[_REASON_OF[change]] for change in MotionChange])
 # All of these were chosen on the anomalies planted off California, and on its untouched traffic and Houston's.
 _LASTING_WEIGHT, _QUICK_WEIGHT = 2.6, 0.2  # in a track's rank
 _PLAIN_RANK = 2.0  # of scattered fixes and close company

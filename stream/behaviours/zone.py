@@ -245,7 +245,7 @@ def _cable_words(event: Event, seen: Breach, name: str) -> Wording:
         _CableThreat.ANCHORED: "at anchor",
         _CableThreat.ADRIFT: "drifting",
         _CableThreat.FISHING: "moving as if fishing",
-    }[seen.harm]
+    }[_CableThreat(seen.harm)]
     return Wording(f"is {doing} over {name}", [observed(name, doing, "passing through")])
 
 

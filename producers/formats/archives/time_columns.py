@@ -145,7 +145,7 @@ class TimeReader:
         self._order = DATE_ORDERS.get(options.date_order or "")
         self._is_rounded = _are_rounded(sheet.sample(places["time"]))
 
-    def _settled_order(self) -> int:
+    def _settled_order(self) -> DateOrder:
         blocks = self._sheet.blocks(self._places, Tally(muted=True))
         try:
             return settle_date_order(map(_distinct, blocks), self._sheet.source, self._tally)
