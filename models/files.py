@@ -5,6 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
+
 from wakeline.base.toolkit.arrays import Table
 
 
@@ -21,5 +23,6 @@ def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
 def digest_of(arrays: Mapping[str, Table]) -> str:
     digest = hashlib.sha256()
     for name, array in arrays.items():
-        digest.update(f"{name} {array.dtype.str} {array.shape}".encode() + array.tobytes())
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return digest.hexdigest()[:12]

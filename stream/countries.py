@@ -3,6 +3,12 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.derived import derived_from
 
 # What pyais's table lacks or has wrong. It calls the Falklands "UK", and puts Ascension in the Indian Ocean.
 _MENDED = {550: "TL", 608: "SH", 638: "SS", 740: "FK"}
@@ -23,17 +29,24 @@ _SMALL_WORDS = {"the", "of", "and"}
 _ASIDE = re.compile(r"\(.*\)|\[.*\]")
 
 
-@cache
-def _pyais_table() -> dict[int, tuple[str, str]]:
+class _States(NamedTuple):
+    digits: Table
+    codes: list[str]
+    names: list[str]
+
+
+@derived_from("pyais")
+def _pyais_table() -> _States:
     from pyais.constants import COUNTRY_MAPPING  # takes a tenth of a second
 
-    return {digits: country for digits, country in COUNTRY_MAPPING.items() if digits not in _MENDED}
+    digits = [each for each in COUNTRY_MAPPING if each not in _MENDED]
+    return _States(np.array(digits), *([COUNTRY_MAPPING[each][part] for each in digits] for part in (0, 1)))
 
 
 @cache
 def flag_codes() -> dict[int, str]:
     """The two letters (ISO 3166) of the state that each three digits of an MMSI stand for."""
-    return {digits: code for digits, (code, _) in _pyais_table().items()} | _MENDED
+    return dict(zip(_pyais_table().digits.tolist(), _pyais_table().codes, strict=True)) | _MENDED
 
 
 def digits_of(code: str) -> list[int]:
@@ -65,7 +78,7 @@ def _key(text: str) -> str:
 @cache
 def _codes_by_key() -> dict[str, str]:
     spellings = [
-        *((name, code) for code, name in _pyais_table().values()),
+        *zip(_pyais_table().names, _pyais_table().codes, strict=True),
         *((name, code) for code, names in _EVERYDAY_NAMES.items() for name in names.split(", ")),
         *((name, code) for code in sorted(set(flag_codes().values())) for name in _iso_spellings(code)),
     ]

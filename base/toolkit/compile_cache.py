@@ -36,6 +36,12 @@ def _digest(layer: int) -> str:
     return digest.hexdigest()[:16]
 
 
+def source_digest(name: str) -> str:
+    """Of all that the function of this full name can depend on."""
+    layers = (index for index, layer in enumerate(_LAYERS) if name.startswith(f"{layer}."))
+    return _digest(next(layers, len(_LAYERS) - 1))
+
+
 def _private_temporary_folder() -> Path | None:
     """Cached code is run, so it is never taken from a folder that someone else could write to."""
     with suppress(OSError):
@@ -64,9 +70,8 @@ class _Files:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__name__}{'.checked' if numba.config.BOUNDSCHECK else ''}"
-        layers = (index for index, layer in enumerate(_LAYERS) if self._name.startswith(f"{layer}."))
         # Taken on import, so that it is of the code that this process runs, even if the files change later.
-        self._current = f"{self._name}-{_digest(next(layers, len(_LAYERS) - 1))}"
+        self._current = f"{self._name}-{source_digest(self._name)}"
 
     def load(self, key: Any) -> Any:
         for folder in cache_folders():

@@ -81,15 +81,8 @@ class _PartCompiler(Compiler):
         super().__init__(typing, target, _PartLibrary(target.codegen(), "part"), *others)
 
 
-class _Part(CPUDispatcher):
+class _PartDispatcher(CPUDispatcher):
     """Compiled without the wrapper that Python needs, which saves much of the compiler's time."""
-
-    @cached_property
-    def _as_kernel(self) -> Callable[..., Any]:
-        return kernel(self.py_func)
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self._as_kernel(*arguments)
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """Left alone, Numba compiles a function again for every constant and width of number that it is given."""
@@ -98,9 +91,31 @@ class _Part(CPUDispatcher):
         return super().get_call_template(given, keywords)
 
 
+class _Part:
+    """Numba is given it only when something has to be compiled. There are a thousand, and most runs need none."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        options = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+        dispatcher = numba.njit(error_model="numpy", _nrt=False, **options)(self._function)
+        dispatcher.__class__ = _PartDispatcher
+        return dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._dispatcher._numba_type_
+
+    @cached_property
+    def _as_kernel(self) -> Callable[..., Any]:
+        return kernel(self._function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._as_kernel(*arguments)
+
+
 def compiled(function: Function) -> Function:
     """A part of a kernel. Neither may allocate, which spares them Numba's reference counting on every call."""
-    unwrapped = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    dispatcher = numba.njit(error_model="numpy", _nrt=False, pipeline_class=_PartCompiler, **unwrapped)(function)
-    dispatcher.__class__ = _Part
-    return cast(Function, dispatcher)
+    return cast(Function, _Part(function))

@@ -1,4 +1,4 @@
-"""Passes a large named tuple between compiled functions as one pointer.
+"""Passes a large named tuple, or one within it, between compiled functions as one pointer.
 
 Numba passes every word of a tuple by itself. For the engine's context that is some 150 arguments to each call, which
 made the engine several times slower to compile.
@@ -33,12 +33,15 @@ class _Members(AttributeTemplate):
     key = _Reference
 
     def generic_resolve(self, reference: _Reference, name: str) -> Any:
-        return dict(zip(reference.target.fields, reference.target.types, strict=True)).get(name)
+        member = dict(zip(reference.target.fields, reference.target.types, strict=True)).get(name)
+        return _Reference(member) if isinstance(member, types.BaseNamedTuple) else member
 
 
 @lower_getattr_generic(_Reference)
 def _load_member(context: Any, builder: Any, reference: _Reference, pointer: Any, name: str) -> Any:
-    return builder.load(cgutils.gep_inbounds(builder, pointer, 0, reference.target.fields.index(name)))
+    place = reference.target.fields.index(name)
+    member = cgutils.gep_inbounds(builder, pointer, 0, place)
+    return member if isinstance(reference.target.types[place], types.BaseNamedTuple) else builder.load(member)
 
 
 @intrinsic

@@ -1,6 +1,5 @@
 """The port that a place is named after. It asks more of the lists than whether a place is in port does."""
 
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from wakeline.base.codes import Code
 from wakeline.base.geometry import METRES_PER_DEGREE, distance, great_circle
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import kernel
+from wakeline.base.toolkit.derived import derived_from
 from wakeline.base.toolkit.records import Record, f8, u1
 from wakeline.models.sea.ports import NO_PORT, TERMINAL_REACH_M, coded_ports, first_north_of, ports
 
@@ -36,10 +36,11 @@ class Named(Record):
 
 class _Names(NamedTuple):
     table: Table  # from south to north
-    facts: list[dict[str, Any]]
+    places: list[str]
+    locodes: list[str]
 
 
-@cache
+@derived_from("tracktable-data", "searoute")
 def _names() -> _Names:
     known, coded, rows = ports(), coded_ports(), []
     terminals = {entry.locode: entry for entry in reversed(coded) if entry.reach_m}
@@ -61,8 +62,7 @@ def _names() -> _Names:
         if entry.locode not in taken and (entry.on_routes or entry.name.startswith(("Port ", "Puerto "))):
             rows.append((entry.lat, entry.lon, _UNSURE_REACH_M, _Certainty.UNSURE, entry.name, entry.locode))
     rows = sorted(row for row in rows if row[-1] not in _MISPLACED)
-    facts = [{"place": name, "locode": locode or None} for *_, name, locode in rows]
-    return _Names(np.array([row[:4] for row in rows], Named.dtype), facts)
+    return _Names(np.array([row[:4] for row in rows], Named.dtype), [row[4] for row in rows], [row[5] for row in rows])
 
 
 @kernel
@@ -84,4 +84,4 @@ def _best_name(table: Table, lat: float, lon: float, stretch: float) -> int:
 def place_at(lat: float, lon: float, in_roads: bool = False) -> dict[str, Any]:
     names = _names()
     port = _best_name(names.table, float(lat), float(lon), _ROADS if in_roads else 1.0)
-    return {} if port == NO_PORT else dict(names.facts[port])
+    return {} if port == NO_PORT else {"place": names.places[port], "locode": names.locodes[port] or None}

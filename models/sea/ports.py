@@ -17,6 +17,7 @@ import numpy as np
 from wakeline.base.geometry import METRES_PER_DEGREE, distance, great_circle
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel
+from wakeline.base.toolkit.derived import derived_from
 from wakeline.base.toolkit.records import Record, f8
 
 NO_PORT = -1
@@ -79,7 +80,7 @@ def coded_ports() -> list[Entry]:
     return entries
 
 
-@cache
+@derived_from("tracktable-data", "searoute")
 def ports() -> Ports:
     coded, namesakes = coded_ports(), defaultdict(list)
     for entry in coded:

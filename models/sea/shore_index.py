@@ -1,20 +1,15 @@
-"""The world's shoreline as a tree of boxes. It is built once, and kept beside the compiled code."""
+"""The world's shoreline as a tree of boxes."""
 
-import os
-from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
 
 from wakeline.base.toolkit.arrays import Table
-from wakeline.base.toolkit.compile_cache import cache_folders
+from wakeline.base.toolkit.derived import derived_from
 from wakeline.models.sea import gshhg
 
 RUN, FAN = 8, 8  # edges in a leaf, and boxes within a box
 DEPTH = 7  # levels of boxes, below which there is room for two million leaves
-_FORMAT = 1
 _LEVELS = gshhg.COAST, gshhg.LAKES, gshhg.ISLANDS_IN_LAKES, gshhg.ANTARCTICA
 
 
@@ -53,18 +48,6 @@ def indexed(runs: Table) -> Shore:
     return Shore(runs, np.concatenate(levels), np.cumsum([0, *map(len, levels)]))
 
 
-@cache
+@derived_from("tracktable-data")
 def world_shore() -> Shore:
-    names = [f"shore-{_FORMAT}-{version('tracktable-data')}-{part}.npy" for part in Shore._fields]
-    for folder in cache_folders():
-        with suppress(OSError, ValueError, EOFError):
-            return Shore(*(np.asarray(np.load(folder / name, mmap_mode="c")) for name in names))
-    shore = indexed(np.concatenate(list(map(_runs, _LEVELS))))
-    for folder in cache_folders():
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, table in zip(names, shore, strict=True):
-                np.save(partial := folder / f"{os.getpid()}-{name}", table)
-                partial.replace(folder / name)
-            break
-    return shore
+    return indexed(np.concatenate(list(map(_runs, _LEVELS))))

@@ -303,8 +303,10 @@ def next_in_cell(register: Register, cell: int, at: int) -> int:
 def next_within_limit(register: Register, cell: int, at: int, visited: int) -> int:
     """As `next_in_cell`, after so many of the cell's vessels."""
     at = next_in_cell(register, cell, at)
-    register.cut[PictureLimit.NEIGHBOURS] += at != NONE and visited == MOST_IN_CELL
-    return NONE if visited == MOST_IN_CELL else at
+    if visited < MOST_IN_CELL:
+        return at
+    register.cut[PictureLimit.NEIGHBOURS] += at != NONE
+    return NONE
 
 
 @compiled

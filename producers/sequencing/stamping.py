@@ -6,6 +6,7 @@ from wakeline.base.geometry import KNOT, bearing, distance, length_of, offset, v
 from wakeline.base.seamanship import FASTEST_KN, STILL_KN, UNDER_WAY_KN, NavStatus
 from wakeline.base.toolkit.arrays import Table
 from wakeline.base.toolkit.compiled import compiled, kernel, pinned
+from wakeline.base.toolkit.references import by_reference
 from wakeline.producers.messages import Message, MessageKind
 from wakeline.producers.sequencing.craft import craft_of, note_flight
 from wakeline.producers.sequencing.feed import SPARE_ROWS, Feed, append_row
@@ -271,12 +272,13 @@ def _take_message(register: Register, at: int, message: Message, feed: Feed, log
 @pinned
 @kernel
 def stamp(
-    register: Register, feeds: Table, messages: Table, known: Table, rows: Table, start: int, log: Table, tidy_at: float
+    whole: Register, feeds: Table, messages: Table, known: Table, rows: Table, start: int, log: Table, tidy_at: float
 ) -> int:
     """Fills a zeroed log. Gives the message at which it stopped: the end, unless the log or the register is full.
 
     `rows` has each message's row in `feeds`. The greatest of their `rows` is how much of the log is filled.
     """
+    register: Register = by_reference(whole)
     feed: Feed = feeds[rows[start]]
     for index in range(start, len(messages)):
         message: Message = messages[index]
