@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 import pyais
 
@@ -20,6 +21,7 @@ from wakeline.producers.messages import blank_messages
 from wakeline.producers.reading import ReadOptions
 
 COMMAND = [sys.executable, "-m", "wakeline"]
+MANY_REPORTS = 6_000_000
 
 
 def fastest(work: Callable[[], object], runs: int = 3) -> float:
@@ -58,6 +60,23 @@ class Bench:
     @cached_property
     def messages(self) -> Table:
         return Archive([str(self.traffic)], ReadOptions(), None).rows(0, sys.maxsize)
+
+    @cached_property
+    def many_reports(self) -> Path:
+        """The traffic played forwards and backwards in turn, so that no ship jumps where two copies meet."""
+        reports, path = pd.read_csv(self.traffic, parse_dates=["BaseDateTime"]), self.folder / "many.csv"
+        start, times = reports.BaseDateTime.min(), reports.BaseDateTime
+        span = times.max() - start + pd.Timedelta(minutes=1)
+        about = {
+            name: reports[name].mask(reports[name].lt(360) & reports.SOG.gt(1), ((reports[name] + 180) % 360).round(1))
+            for name in ("COG", "Heading")
+        }
+        copies = reports, reports.assign(BaseDateTime=start + (times.max() - times), **about)
+        for number, done in enumerate(range(0, MANY_REPORTS, len(reports))):
+            copy = copies[number % 2].sort_values("BaseDateTime")[: MANY_REPORTS - done]
+            copy["BaseDateTime"] += span * number
+            copy.to_csv(path, mode="a", header=not number, index=False)
+        return path
 
     @cached_property
     def model(self) -> Path:

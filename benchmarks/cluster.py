@@ -1,4 +1,4 @@
-"""A file through ingest, Kafka, one worker and Redis, all on this machine."""
+"""A file through ingest, Kafka, one worker and Redis on this machine, for long enough to take many checkpoints."""
 
 import subprocess
 import tempfile
@@ -11,7 +11,7 @@ import psutil
 import redis
 from kafka import KafkaConsumer, TopicPartition
 
-from benchmarks.bench import COMMAND, Bench
+from benchmarks.bench import COMMAND, MANY_REPORTS, Bench
 from deploy.services import free_port, kafka_server, redis_server
 
 PARTITIONS = 12
@@ -59,17 +59,17 @@ def rig(bench: Bench) -> Iterator[Rig]:
         yield Rig(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=bench.folder))), stack)
 
 
-def _seconds(bench: Bench) -> float:
+def _seconds(bench: Bench, reports: Path) -> float:
     with rig(bench) as cluster:
         cluster.start("worker", "--model", bench.model)
         wait_for(lambda: "Waiting for ingest" in cluster.log("worker"))
         began = time.perf_counter()
-        assert cluster.start("ingest", bench.traffic, stdout=subprocess.DEVNULL).wait() == 0
+        assert cluster.start("ingest", reports, stdout=subprocess.DEVNULL).wait() == 0
         cluster.settle()
         return time.perf_counter() - began
 
 
 def measure(bench: Bench) -> None:
-    pyais_rate, seconds = bench.pyais_rate, min(_seconds(bench) for _ in range(3))
-    rate = len(bench.messages) / seconds
+    pyais_rate, seconds = bench.pyais_rate, _seconds(bench, bench.many_reports)
+    rate = MANY_REPORTS / seconds
     print(f"  {seconds:.1f} s to the last checkpoint: {rate:,.0f} a second, {rate / pyais_rate:.2f} times pyais")

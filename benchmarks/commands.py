@@ -7,20 +7,9 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
-import pandas as pd
+from benchmarks.bench import MANY_REPORTS, Bench, run
 
-from benchmarks.bench import Bench, run
-
-_MANY_REPORTS, _MANY_LINES, _HOURS_IN_FILE = 6_000_000, 2_000_000, 4
-
-
-def _shifted_copies(bench: Bench) -> Path:
-    reports, path = pd.read_csv(bench.traffic, parse_dates=["BaseDateTime"]), bench.folder / "many.csv"
-    for number, done in enumerate(range(0, _MANY_REPORTS, len(reports))):
-        times = reports.BaseDateTime + pd.Timedelta(hours=_HOURS_IN_FILE * number)
-        copy = reports.assign(BaseDateTime=times).sort_values("BaseDateTime")[: _MANY_REPORTS - done]
-        copy.to_csv(path, mode="a", header=not number, index=False)
-    return path
+_MANY_LINES = 2_000_000
 
 
 def _repeated_lines(bench: Bench) -> Path:
@@ -43,8 +32,8 @@ def measure(bench: Bench) -> None:
         return seconds
 
     print(f"  pyais decodes {bench.pyais_rate:,.0f} reports a second")
-    many, lines = _shifted_copies(bench), _repeated_lines(bench)
-    timed(f"score, {_MANY_REPORTS:,} reports", _MANY_REPORTS, lambda: run("score", many, *scoring))
+    many, lines = bench.many_reports, _repeated_lines(bench)
+    timed(f"score, {MANY_REPORTS:,} reports", MANY_REPORTS, lambda: run("score", many, *scoring))
     plain = timed(f"score, {count:,} reports", count, lambda: run("score", bench.traffic, *scoring))
     timed("the same on one core", count, lambda: run("score", bench.traffic, *scoring, one_core=True))
     for form in ("csv", "parquet"):
@@ -56,5 +45,5 @@ def measure(bench: Bench) -> None:
     print(f"  --help: {min(run('--help')[0] for _ in range(3)):.2f} s")
     few = bench.data / "nmea" / "norway-tag-blocks.nm4"
     empty = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "TMPDIR"), str(bench.folder))
-    first, second = (run("score", few, *scoring, environment=os.environ | empty)[0] for _ in range(2))
-    print(f"  score on a small log: {first:.0f} s the first time after an install, and then {second:.1f} s")
+    first, *others = (run("score", few, *scoring, environment=os.environ | empty)[0] for _ in range(4))
+    print(f"  score on a small log: {first:.0f} s the first time after an install, and then {min(others):.2f} s")

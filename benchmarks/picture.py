@@ -30,7 +30,7 @@ def _follow(bench: Bench, vessels: int, ingests: int) -> None:
         for rows in rows_by_partition(log, _PARTITIONS):
             for batch in numbered_batches(log, numbers, rows, _PARTITIONS, 0):
                 batch.encode()
-    followed, state = time.process_time(), pictures.snapshot()
+    followed, state = time.process_time(), pictures.freeze()()
     stored = time.process_time()
     Pictures(Tally(), FeedStatus(), state)
     print(

@@ -24,6 +24,7 @@ from wakeline.stream.policy import Policy
 
 CHECKPOINT_S = 1.0
 _BEHIND_CHECKPOINT_S = 5.0  # with a backlog, all tracks change many times a second, and writing them holds it up
+_STORING_A_TURN_S = 0.005  # after this, other stores wait for the next turn, so that live reports do not wait for all
 _IDLE_CHECKPOINT_S = 5.0  # with nothing to write, it still shows whether the store has been lost
 
 
@@ -160,8 +161,10 @@ class ScoringLoop:
         for moment in logged:
             self._meter["latency_seconds"].observe(time.time() - moment)
         now = time.monotonic()
-        if due := [store for store, running in self._running.items() if running.is_due(now, behind)]:
-            self._checkpoint(due)
+        due = [store for store, running in self._running.items() if running.is_due(now, behind)]
+        for store in sorted(due, key=lambda store: self._running[store].saved_at):
+            if behind or self._running[store].alerted or time.monotonic() - now < _STORING_A_TURN_S:
+                self._checkpoint(store)
         if now - self._refreshed_at >= CHECKPOINT_S:
             self._refreshed_at = now
             self._meter["active_tracks"].set(self.active_tracks)
@@ -183,19 +186,19 @@ class ScoringLoop:
 
     def checkpoint(self) -> None:
         """Of every store. One that refuses is released."""
-        self._checkpoint(list(self._running))
-
-    def _checkpoint(self, stores: Sequence[Store]) -> None:
-        for store in stores:
-            if self._running[store].withheld:  # a crash after this would lose them
-                continue
-            engine, began = self._running[store].engine, time.monotonic()
-            if store.commit(engine.take_changes()):
-                self._running[store] = _Running(engine, time.monotonic())
-            else:
-                self.release(store)
-            self._meter["checkpoint_duration_seconds"].observe(time.monotonic() - began)
+        for store in list(self._running):
+            self._checkpoint(store)
         self._meter["active_tracks"].set(self.active_tracks)
+
+    def _checkpoint(self, store: Store) -> None:
+        if self._running[store].withheld:  # a crash after this would lose them
+            return
+        engine, began = self._running[store].engine, time.monotonic()
+        if store.commit(engine.take_changes()):
+            self._running[store] = _Running(engine, time.monotonic())
+        else:
+            self.release(store)
+        self._meter["checkpoint_duration_seconds"].observe(time.monotonic() - began)
 
     def _use_model(self) -> None:
         for running in self._running.values():

@@ -9,7 +9,10 @@ import secrets
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 import redis
@@ -43,6 +46,12 @@ _CHECKPOINT_S, _WORK_PER_CHECKPOINT = 3.0, 20  # a large picture is stored less 
 _REBUILT_FROM_S = 3600.0  # long enough to have heard every name, and to tell every silence
 
 
+class _Stored(NamedTuple):
+    cursor: Cursor
+    accepted: bool | None  # None if Redis could not be reached
+    pause_s: float
+
+
 class _Holding:
     """The picture, from the checkpoint on."""
 
@@ -51,9 +60,12 @@ class _Holding:
         self.written = written  # the number of the last row in each partition of the reports
         self.end = end  # of the messages, after that was read: no row of a later record can have been written
         self.store_at = time.monotonic() + _CHECKPOINT_S
+        self.storing: Future[_Stored] | None = None
 
 
 class PictureStage:
+    """One thread runs it. A second packs and writes its checkpoints, one at a time, and touches only copies."""
+
     def __init__(
         self,
         cluster: Cluster,
@@ -67,7 +79,7 @@ class PictureStage:
         self._tally, self._feeds, self._name = tally, feeds, secrets.token_hex(4)
         self._key, self._published_at = TopicPartition(cluster.topic("messages"), 0), 0.0
         self._held: _Holding | None = None
-        self._retake_at = np.inf
+        self._retake_at, self._writer = np.inf, ThreadPoolExecutor(1, "picture-store")
         self._producer, self._dead_letters = KafkaProducer(**cluster.producer()), TopicSink(cluster)
         self._member = Member(cluster, "picture", "messages", session_timeout_s)
 
@@ -92,6 +104,8 @@ class PictureStage:
         return held
 
     def _release(self) -> None:
+        if self._held and self._held.storing:
+            wait([self._held.storing])  # or it could take the checkpoint from the next holding
         self._held = None
         self._feeds.forget()
         self._metrics["picture_held"].set(0)
@@ -133,20 +147,40 @@ class PictureStage:
             batches = [numbered_batches(log, numbers, rows, count, logged) for rows in unwritten]
             send_reports(self._producer, self._cluster, batches)
 
+    def _begin_checkpoint(self, held: _Holding) -> None:
+        """Only the copying holds up the picture. The writer has its own cursor, which stays at the copy."""
+        packed, cursor = held.pictures.freeze(), copy(held.cursor)
+
+        def store() -> _Stored:
+            began = time.monotonic()
+            state = packed()
+            pause_s = max(_CHECKPOINT_S, _WORK_PER_CHECKPOINT * (time.monotonic() - began))
+            try:
+                return _Stored(cursor, cursor.commit_whole(state), pause_s)
+            except redis.RedisError as error:
+                logger.warning("The picture cannot be stored for now: %s", error)
+                return _Stored(cursor, None, pause_s)
+
+        held.storing = self._writer.submit(store)
+
+    def _end_checkpoint(self, held: _Holding) -> None:
+        """Waits for it. While Redis is away the picture goes on, since nothing depends on how old its checkpoint is."""
+        if not (storing := held.storing):
+            return
+        held.storing = None
+        cursor, accepted, pause_s = storing.result()
+        held.cursor.checkpoint, held.store_at = cursor.checkpoint, time.monotonic() + pause_s
+        if accepted is False:
+            self._retake_at = cursor.retake_at
+            self._release()
+        elif accepted and self._key in self._member.consumer.assignment():  # for lag tools
+            self._member.consumer.commit_async({self._key: OffsetAndMetadata(cursor.offset, "", -1)})
+
     def _checkpoint(self, held: _Holding) -> None:
-        """While Redis is away the picture goes on, since nothing depends on how old its checkpoint is."""
-        began, cursor = time.monotonic(), held.cursor
-        state = held.pictures.snapshot()
-        pause_s = max(_CHECKPOINT_S, _WORK_PER_CHECKPOINT * (time.monotonic() - began))
-        try:
-            if not cursor.commit_whole(state):
-                self._retake_at = cursor.retake_at
-                self._release()
-            elif self._key in self._member.consumer.assignment():  # for lag tools
-                self._member.consumer.commit_async({self._key: OffsetAndMetadata(cursor.offset, "", -1)})
-        except redis.RedisError as error:
-            logger.warning("The picture cannot be stored for now: %s", error)
-        held.store_at = time.monotonic() + pause_s
+        self._end_checkpoint(held)
+        if self._held:
+            self._begin_checkpoint(held)
+            self._end_checkpoint(held)
 
     def _announce(self, held: _Holding) -> None:
         if self._key in (consumer := self._member.consumer).assignment():
@@ -166,8 +200,10 @@ class PictureStage:
             if now - self._published_at >= STATUS_S:
                 self._published_at = now
                 self._announce(held)
-            if now >= held.store_at:
-                self._checkpoint(held)
+            if held.storing and held.storing.done():
+                self._end_checkpoint(held)
+            elif not held.storing and now >= held.store_at:
+                self._begin_checkpoint(held)
 
     def run(self, stop: threading.Event) -> None:
         self._metrics.ready("picture", False)
@@ -186,6 +222,7 @@ class PictureStage:
             self._checkpoint(self._held)
 
     def close(self) -> None:
+        self._writer.shutdown()
         self._member.leave()
         self._producer.close(5)
         self._dead_letters.close()

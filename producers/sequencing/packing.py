@@ -72,17 +72,26 @@ def _read(value: Any, hint: Any, tables: list[Table]) -> Any:
     return origin(_read(each, parts[0], tables) for each in value) if origin else hint(value)
 
 
-def pack(state: Any) -> bytes:
-    """A field is a number, text, a dataclass, an array, or a list, tuple, set or dictionary of those.
+def flattened(state: Any) -> Table:
+    """A copy of it, in bytes.
 
+    A field is a number, text, a dataclass, an array, or a list, tuple, set or dictionary of those.
     An array of records is declared `Annotated[Table, ItsRecord]`. An empty one is left to the field's default.
     """
     tables: list[Table] = []
     notes = _written(state, tables)
     layouts = [(_described(table.dtype), table.shape) for table in tables]
     head = json.dumps([notes, layouts], separators=(",", ":")).encode()
-    memory = (np.ascontiguousarray(table).reshape(-1).view(np.uint8).data for table in tables)
-    return zstandard.ZstdCompressor(1, write_checksum=True).compress(b"".join([_SIZE.pack(len(head)), head, *memory]))
+    memory = (np.ascontiguousarray(table).reshape(-1).view(np.uint8) for table in tables)
+    return np.concatenate([np.frombuffer(_SIZE.pack(len(head)) + head, np.uint8), *memory])
+
+
+def compressed(flat: Table) -> bytes:
+    return zstandard.ZstdCompressor(1, write_checksum=True).compress(flat.data)
+
+
+def pack(state: Any) -> bytes:
+    return compressed(flattened(state))
 
 
 def unpack(kind: type[State], data: bytes, most_bytes: int = 1 << 33) -> State:

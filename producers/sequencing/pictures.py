@@ -1,5 +1,6 @@
 """A cluster's pictures: the live one, and one for each recording that is being ingested."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from wakeline.producers.messages import Chunk, Tally
 from wakeline.producers.sequencing.entries import Entry, Numbered, Observation
 from wakeline.producers.sequencing.lost_contact import GIVEN_UP_S
 from wakeline.producers.sequencing.ordering import no_messages
-from wakeline.producers.sequencing.packing import pack, unpack
+from wakeline.producers.sequencing.packing import compressed, flattened, unpack
 from wakeline.producers.sequencing.sequencer import Sequencer, SequencerState
 from wakeline.producers.weather import Weather
 from wakeline.stream.log.feeds import FILES
@@ -117,10 +118,12 @@ class Pictures:
     def number_beyond(self, row: int) -> None:
         self._state.next_row = max(self._state.next_row, row + 1)
 
-    def snapshot(self) -> bytes:
+    def freeze(self) -> Callable[[], bytes]:
+        """Takes a copy now. What it gives does the slow work of packing that, on any thread."""
         for key, picture in self._state.pictures.items():
             picture.sequencer = self._sequencers[key].snapshot()
-        return VERSION.to_bytes(_VERSION_BYTES, "little") + pack(self._state)
+        flat = flattened(self._state)
+        return lambda: VERSION.to_bytes(_VERSION_BYTES, "little") + compressed(flat)
 
 
 def logged_at(row: int) -> float:

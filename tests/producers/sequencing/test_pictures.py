@@ -74,7 +74,7 @@ def rows_of(log, stops=()):
     pictures, made = Pictures(Tally(), FeedStatus()), []
     for place, (numbered, logged) in enumerate(log):
         if place in stops:
-            pictures = Pictures(Tally(), FeedStatus(), pictures.snapshot())
+            pictures = Pictures(Tally(), FeedStatus(), pictures.freeze()())
         made.append(pictures.take(numbered, logged))
     return joined([rows for rows, _ in made], REPORT), np.concatenate([numbers for _, numbers in made])
 
@@ -202,7 +202,7 @@ def test_damaged_or_impossible_entries_and_a_newer_picture_are_refused():
             list(decode_entries(bad))
     assert next(decode_entries(bad + data)).entry.feed == "roof"
     with pytest.raises(WakelineError, match="needs a newer Wakeline"):
-        Pictures(Tally(), FeedStatus(), b"\2\0" + Pictures(Tally(), FeedStatus()).snapshot()[2:])
+        Pictures(Tally(), FeedStatus(), b"\2\0" + Pictures(Tally(), FeedStatus()).freeze()()[2:])
 
 
 class Earlier(Record):
