@@ -93,7 +93,10 @@ def _reports_of(deliveries: Iterable[Delivery], taken: deque[Delivery]) -> Itera
 
 
 class ScoringLoop:
-    """One engine for each store that it holds. Its owner calls `turn` several times a second, with or without rows."""
+    """One engine for each store that it holds. Its owner calls `turn` several times a second, with or without rows.
+
+    All methods are for that one thread. The sinks are written on it too, in their order and in the order of the log.
+    """
 
     def __init__(
         self,

@@ -86,6 +86,7 @@ def _server(site: Site, app: FastAPI) -> uvicorn.Server:
 
 @contextmanager
 def serving(site: Site, metrics: Metrics, add_console: AddConsole | None = None) -> Iterator[None]:
+    """On a thread of its own. Routes run on further threads, several at once, beside the caller's work."""
     server = _server(site, app := _application(metrics))
     listener = _bind(site)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a short answer waits 40 ms for an ACK

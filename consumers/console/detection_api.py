@@ -71,6 +71,7 @@ def _table(image: Image, read_csv: ReadCsv) -> Table:
 
 
 def detection_routes(console: ConsoleState, read_csv: ReadCsv) -> APIRouter:
+    """Images are matched one at a time, since each one's alerts depend on the detections stored before it."""
     routes, tracks, in_turn = APIRouter(prefix="/api", tags=["questions"]), console.tracks, threading.Lock()
 
     def lately_dark(before: float) -> Table:

@@ -44,6 +44,7 @@ def _zones(rule: Rule) -> Zones:
 
 
 def rule_routes(console: ConsoleState) -> APIRouter:
+    """One rule is tried at a time, since a trial takes a core from scoring."""
     routes, kept, trying = APIRouter(prefix="/api", tags=["rules"]), console.orders.rules, threading.Lock()
 
     def known(key: str) -> dict[str, Any]:

@@ -32,6 +32,11 @@ _SCRIPT = files("wakeline.consumers.store").joinpath("turn.lua").read_text()
 
 
 class SharedTurns(Turns):
+    """The output's thread calls `take` and `finish`, for one alert at a time. A second thread renews that claim.
+
+    The lock keeps a renewal from landing in Redis after the outcome that it would overwrite.
+    """
+
     def __init__(self, client: Any, key_prefix: str, stop: threading.Event) -> None:
         self._redis, self._prefix = client, key_prefix
         self._mine, self._beats = f"{_CLAIMED}{secrets.token_hex(8)} ", itertools.count()

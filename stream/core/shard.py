@@ -50,6 +50,8 @@ class ShardOutput(NamedTuple):
 
 
 class Shard:
+    """Only one thread at a time may use it. `Engine` gives each shard its own, and so keeps its batches in order."""
+
     def __init__(self) -> None:
         self._fleet = new_fleet(_FIRST_CAPACITY)
         self._stored_keys = np.zeros(_FIRST_CAPACITY, np.int64)
