@@ -26,7 +26,7 @@ def state_folder_of(sources: Sequence[Any]) -> Path | None:
 
 @contextmanager
 def temporary_records() -> Iterator[Records]:
-    with tempfile.TemporaryDirectory(prefix="wakeline-") as folder, records_in(Path(folder)) as records:
+    with tempfile.TemporaryDirectory(prefix="wakeline-") as folder, records_in(Path(folder), owner=True) as records:
         yield records
 
 

@@ -29,6 +29,11 @@ def seconds_of(moment: datetime | None) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
 
 
+def iso_seconds(text: str) -> float:
+    """The reverse of `iso_time`. A time with no zone is UTC."""
+    return seconds_of(datetime.fromisoformat(text)) or 0.0
+
+
 def rest_of(text: str) -> float:
     """The seconds that are left of the day or the minute that it names. As the end of a period, all of that counts."""
     return next((length - 0.001 for form, length in _LENGTHS_S.items() if re.fullmatch(form, text)), 0.0)
@@ -37,7 +42,7 @@ def rest_of(text: str) -> float:
 def period_edge(given: datetime | str | None, is_end: bool = False) -> float | None:
     if not isinstance(given, str):
         return seconds_of(given)
-    return (seconds_of(datetime.fromisoformat(given)) or 0) + is_end * rest_of(given)
+    return iso_seconds(given) + is_end * rest_of(given)
 
 
 @lru_cache(1 << 17)

@@ -90,7 +90,7 @@ def train_on(
             read_reports(Cluster(topic[1], security=reading.kafka_security), topic[2]), seed, confirmed=confirmed
         )
     elif only and Path(only, state_folder.FILE).is_file():
-        with closing(state_folder.StateFolder(Path(only))) as folder:
+        with closing(state_folder.StateFolder(Path(only), owner=False)) as folder:
             model = train_model([folder.recording()], seed, confirmed=confirmed + confirmed_in(Path(only)))
     else:
         archive = Archive(sources, reading, weather)

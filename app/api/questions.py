@@ -12,7 +12,7 @@ from wakeline.base.errors import WakelineError
 from wakeline.consumers.questions.case_file import case_file
 from wakeline.consumers.questions.records import Records, records_in
 from wakeline.consumers.results.sketch import ZoneShapes
-from wakeline.consumers.store.orders import Orders
+from wakeline.consumers.store.orders import watched_in
 from wakeline.learning.vessel_story import find_vessel
 from wakeline.models.model import Model
 from wakeline.producers.reading import ReadOptions
@@ -48,7 +48,7 @@ class Inquiry:
 
     def case_file(self, vessel: int | str) -> str:
         folder, zones = state_folder_of(self.sources), self.policy.zones
-        watched = [each["mmsi"] for each in Orders.kept_in(folder).vessels.all()] if folder else []
+        watched = watched_in(folder) if folder else []
         with self.records() as records:
             mmsi = find_vessel(records.tracks, vessel) if isinstance(vessel, str) else int(vessel)
             return case_file(records, mmsi, self.since, self.until, ZoneShapes(zones.names, zones.geometries), watched)

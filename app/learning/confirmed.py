@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wakeline.base.errors import WakelineError
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers.store import history
 from wakeline.consumers.store.verdicts import Verdicts
@@ -24,7 +24,7 @@ class Stretch(NamedTuple):
 
 
 def _seconds(text: str | None) -> float:
-    return datetime.fromisoformat(text).timestamp() if text else np.inf
+    return iso_seconds(text) if text else np.inf
 
 
 def _stretches(log: Iterable[dict[str, Any]]) -> list[Stretch]:

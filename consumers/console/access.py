@@ -80,20 +80,15 @@ class Access:
     def is_encrypted(self, request: Request) -> bool:
         return request.scope["scheme"] == "https" or request.headers.get("x-forwarded-proto") == "https"
 
-    def _as(self, account: Entry | None) -> Caller | None:
-        if account is None:
-            return None
-        if account:
-            return Caller(account["role"], account["name"])
-        return Caller(OFFICER, is_among_accounts=self.ways_in != ["token"])
-
     def _by_proxy(self, request: Request) -> Caller | None:
         """Whoever it names may look. To do more, they need an account of that name."""
         named = request.headers.getlist(self._user_header) if self._is_proxied(request) else []
         if len(named) != 1 or not (name := name_text(_header_text(named[0]).encode())[:200]):
             return None
         account = self.accounts.named(name)
-        return self._as(account) if account and account["kind"] == "user" else Caller(VIEWER, name)
+        return (
+            Caller(account["role"], account["name"]) if account and account["kind"] == "user" else Caller(VIEWER, name)
+        )
 
     def _by_cookie(self, request: Request) -> Entry | None:
         if not (cookie := request.cookies.get(self.cookie_name(request))):
@@ -117,12 +112,17 @@ class Access:
         self._by_address.forgive(address, hash(given))
         return {}
 
-    def caller(self, request: Request) -> Caller | None:
-        if not self.ways_in:
+    def caller(self, request: Request, ways_in: list[str]) -> Caller | None:
+        if not ways_in:
             return Caller(OFFICER)
+        if named := self._by_proxy(request):
+            return named
         bearer = _header_text(request.headers.get("authorization", "")).removeprefix("Bearer ")
-        known = self._by_proxy(request) or self._as(self._by_cookie(request))
-        return known or (self._as(self._by_token(request, bearer)) if bearer else None)
+        if (account := self._by_cookie(request)) is None and bearer:
+            account = self._by_token(request, bearer)
+        if account:
+            return Caller(account["role"], account["name"])
+        return None if account is None else Caller(OFFICER, is_among_accounts=ways_in != ["token"])
 
     def _by_password(self, request: Request, name: str, password: str) -> Entry | None:
         counted, attempt = ((self._by_address, self._address(request)), (self._by_name, account_id(name))), object()

@@ -15,7 +15,7 @@ from kafka.errors import KafkaError
 from pydantic import Field, TypeAdapter, ValidationError
 
 from wakeline.base.errors import WakelineError
-from wakeline.base.text import seconds_of
+from wakeline.base.text import iso_seconds, seconds_of
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console.period import Period
 from wakeline.consumers.console.state import ConsoleState
@@ -24,7 +24,6 @@ from wakeline.consumers.questions.areas import Area
 from wakeline.consumers.questions.detection_alerts import detection_alerts
 from wakeline.consumers.questions.detections import match_detections
 from wakeline.consumers.questions.matching import LOOK_S
-from wakeline.consumers.questions.story import seconds
 from wakeline.consumers.store.detections import keep_detections, kept_detections
 from wakeline.stream.behaviours.detected import DETECTION, MOST_DETECTIONS
 
@@ -76,7 +75,7 @@ def detection_routes(console: ConsoleState, read_csv: ReadCsv) -> APIRouter:
     def lately_dark(before: float) -> Table:
         rows = kept_detections(tracks, before - LOOK_S, before, True, MOST_DETECTIONS)
         latest = {
-            (row["lat"], row["lon"]): seconds(row["time"]) for row in reversed(rows) if row["reception"] == "good"
+            (row["lat"], row["lon"]): iso_seconds(row["time"]) for row in reversed(rows) if row["reception"] == "good"
         }
         return np.array([(time, *place, np.nan, np.nan) for place, time in latest.items()], DETECTION)
 
@@ -88,7 +87,7 @@ def detection_routes(console: ConsoleState, read_csv: ReadCsv) -> APIRouter:
             earlier = [lately_dark(float(table["time"].min()))] if len(table) else []
             found = match_detections(tracks, table, footprint, earlier)
             try:
-                console.raise_alerts(detection_alerts(found, console.policy, Counter()))
+                console.raise_alerts(detection_alerts(found, console.orders.joined_to(console.policy), Counter()))
             except KafkaError as error:
                 raise HTTPException(503, "Kafka cannot be reached. Send the detections again.") from error
             keep_detections(tracks, found.rows)

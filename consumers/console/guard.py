@@ -40,11 +40,11 @@ class Guard:
             "Referrer-Policy": "strict-origin",
         }
 
-    def _check(self, request: Request) -> None:
+    def _check(self, request: Request, ways_in: list[str]) -> None:
         host, origin, path = request.headers.get("host", ""), request.headers.get("origin"), request.scope["path"]
         # A page elsewhere can point its own name at this machine. It cannot know a password.
         name = host.rpartition(":")[0] if host.rpartition(":")[2].isdigit() else host
-        if not self._access.ways_in and not (self._is_loopback and name.strip("[]").lower() in self._hosts):
+        if not ways_in and not (self._is_loopback and name.strip("[]").lower() in self._hosts):
             raise HTTPException(403, "Without accounts or a token, the console answers only to a loopback name.")
         if origin is not None and origin.partition("://")[2] != host:
             raise HTTPException(403, "The request comes from another site.")
@@ -53,17 +53,18 @@ class Guard:
         if "transfer-encoding" in request.headers or len(length) > 9 or int(length) > most:
             raise HTTPException(413, f"A request must state its length, and be at most {most} bytes.")
         if needed := role_for(request.method, path):
-            if not (caller := self._access.caller(request)):
+            if not (caller := self._access.caller(request, ways_in)):
                 raise HTTPException(401, "Sign in, or give a token.", {"WWW-Authenticate": "Bearer"})
             if ROLES.index(caller.role) < ROLES.index(needed):
                 raise HTTPException(403, f"That takes the role of {needed}.")
             request.state.caller = caller
 
     def _refusal(self, request: Request) -> Response | None:
+        ways_in = self._access.ways_in
         try:
-            self._check(request)
+            self._check(request, ways_in)
         except HTTPException as error:
-            ways = {"sign_in": self._access.ways_in} if error.status_code == 401 else {}
+            ways = {"sign_in": ways_in} if error.status_code == 401 else {}
             return JSONResponse({"detail": error.detail} | ways, error.status_code, error.headers)
         return None
 

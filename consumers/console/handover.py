@@ -10,7 +10,7 @@ import jinja2
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from wakeline.consumers.console.scenes import seconds
+from wakeline.base.text import iso_seconds
 from wakeline.consumers.console.state import ConsoleState
 from wakeline.consumers.results.wording import position_text
 from wakeline.consumers.store.activities import ActivitySearch
@@ -20,7 +20,7 @@ _MOST_ROWS = 500  # of each table
 
 
 def _clock(moment: float | str) -> str:
-    return f"{datetime.fromtimestamp(seconds(moment) if isinstance(moment, str) else moment, UTC):%d %b %H:%M}"
+    return f"{datetime.fromtimestamp(iso_seconds(moment) if isinstance(moment, str) else moment, UTC):%d %b %H:%M}"
 
 
 def _movements(console: ConsoleState, since: float) -> list[dict[str, Any]]:
@@ -28,7 +28,9 @@ def _movements(console: ConsoleState, since: float) -> list[dict[str, Any]]:
     calls = console.activities.search(ActivitySearch("port-call", changed_since=since, limit=20 * _MOST_ROWS))
     arrivals = [call | {"what": "Arrived", "time": call["start"]} for call in calls if call.get("start_seen")]
     departures = [call | {"what": "Left", "time": call["end"]} for call in calls if call["end"]]
-    return sorted((each for each in arrivals + departures if seconds(each["time"]) >= since), key=lambda e: e["time"])
+    return sorted(
+        (each for each in arrivals + departures if iso_seconds(each["time"]) >= since), key=lambda e: e["time"]
+    )
 
 
 def _as_handed_over(console: ConsoleState, alert: dict[str, Any]) -> dict[str, Any]:

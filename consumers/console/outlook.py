@@ -7,8 +7,8 @@ import numpy as np
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE, bearing, length_of, offset
 from wakeline.base.seamanship import STEAMING_KN, UNDER_WAY_KN
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table
-from wakeline.consumers.console.scenes import seconds
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.tracks import Tracks
 from wakeline.models.routes.forecasting import forecast
@@ -30,7 +30,7 @@ def outsets_of(vessels: Sequence[Vessel], now: float) -> Table:
     outsets = Outset.table(len(vessels))
     for name in ("mmsi", "lat", "lon", "sog", "cog", "large"):
         outsets[name] = [vessel[name] for vessel in vessels]
-    outsets["time"] = [seconds(vessel["time"]) for vessel in vessels]
+    outsets["time"] = [iso_seconds(vessel["time"]) for vessel in vessels]
     outsets["issued"] = np.maximum(outsets["time"], now)
     return outsets
 
@@ -40,7 +40,7 @@ def moving_vessel(tracks: Tracks, mmsi: int, now: float) -> Vessel | None:
     vessel = next(iter(tracks.moving(now - FOLLOWED_S, -1, mmsi=mmsi)), None)
     if not vessel or vessel["sog"] > UNDER_WAY_KN:
         return vessel
-    points = tracks.points(mmsi, seconds(vessel["time"]) - _SET_OVER_S)
+    points = tracks.points(mmsi, iso_seconds(vessel["time"]) - _SET_OVER_S)
     if len(points) < 2 or (lasted_s := float(points["time"][-1] - points["time"][0])) < _SET_OVER_S / 2:
         return None
     east, north = offset(float(points["lat"][0]), float(points["lon"][0]), vessel["lat"], vessel["lon"])

@@ -11,14 +11,12 @@ import numpy as np
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.geometry import METRES_PER_DEGREE
-from wakeline.base.toolkit.records import fields
-from wakeline.base.vessel_classes import GROUP_OF, GROUPS, LARGE_M
-from wakeline.consumers.console.scenes import seconds
+from wakeline.base.text import iso_seconds
+from wakeline.base.vessel_classes import GROUPS, LARGE_M
 from wakeline.consumers.results.wording import position_text
 from wakeline.consumers.store.history import History
 from wakeline.models.sea.ports import nearest_port, ports
 from wakeline.stream.behaviours.registry import BY_NAME
-from wakeline.stream.routines.matching import NO_ROUTINE, Case, routine_for
 from wakeline.stream.routines.reading import Routines, excusable_kinds
 
 Episode = dict[str, Any]  # with its `events`, and the `points` of its track
@@ -47,7 +45,10 @@ def _findings(episode: Episode) -> list[dict[str, Any]]:
 def _way(episode: Episode) -> list[dict[str, Any]]:
     """Where she went while it lasted. An episode outlasts its findings by their hold."""
     hold_s = BY_NAME[episode["kind"]].kind.hold_s
-    start, end = seconds(episode["raised"]), seconds(episode["cleared"]) - hold_s if episode["cleared"] else math.inf
+    start, end = (
+        iso_seconds(episode["raised"]),
+        iso_seconds(episode["cleared"]) - hold_s if episode["cleared"] else math.inf,
+    )
     return [{"lat": lat, "lon": lon} for when, lat, lon, *_ in episode["points"] if start <= when <= end]
 
 
@@ -77,7 +78,7 @@ def _class_of(episodes: Sequence[Episode]) -> dict[str, Any]:
     """A vessel that gives no type is of no class. A small one's routine does not excuse a ship."""
     group, lengths = episodes[0]["vessel"]["type"], [each["vessel"].get("length") for each in episodes]
     if group not in GROUPS[1:]:
-        return {"mmsi": episodes[0]["mmsi"]}
+        return {"mmsi": episodes[0]["mmsi"]} if episodes[0]["mmsi"] else {}  # a dark vessel has none
     return {"ship_types": [group]} | (
         {"max_length": LARGE_M} if all(0 < (each or 0) < LARGE_M for each in lengths) else {}
     )
@@ -112,16 +113,9 @@ def proposal_for(episodes: Sequence[Episode]) -> Feature:
 
 
 def _covers(routines: Routines, event: dict[str, Any], place: dict[str, Any], vessel: dict[str, Any]) -> bool:
-    """Whenever it happened. An alert gives only the group of a type, for which one of its codes stands."""
-    data, case, codes = event["data"], Case.blank(), excusable_kinds()
-    if _kind(event) not in codes or place["lat"] is None or vessel["type"] not in GROUPS:
-        return False
-    values = {"kind": codes[_kind(event)], "zone_rule": data.get("zone_rule", _kind(event) == "zone")}
-    values |= {"mmsi": vessel["mmsi"], "ship_type": np.argmax(GROUPS.index(vessel["type"]) == GROUP_OF)}
-    values |= {"length": vessel.get("length") or 0, "lat": place["lat"], "lon": place["lon"]}
-    for name, value in values.items():
-        fields(case)[name] = value
-    return routine_for(routines.index, case) != NO_ROUTINE
+    """Whenever it happened."""
+    zone_rule = event["data"].get("zone_rule", _kind(event) == "zone")
+    return routines.covering(_kind(event), vessel | place, 0, zone_rule) is not None
 
 
 def would_excuse(routines: Routines, episode: Episode, other: dict[str, Any] | None = None) -> bool:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
-from wakeline.base.text import iso_time
+from wakeline.base.text import iso_seconds, iso_time
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers import fields
-from wakeline.consumers.questions.story import seconds as seconds
 from wakeline.consumers.rival_tracks import rival_lines
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.tracks import Tracks
@@ -97,22 +96,22 @@ def _change(event: dict[str, Any]) -> str:
 
 def _moments(tracks: Tracks, episode: dict[str, Any], kept: list[list[Any]]) -> list[dict[str, Any]]:
     """Where and when it began, and each of its events."""
-    since = seconds(episode["since"])
+    since = iso_seconds(episode["since"])
     near = min(kept, key=lambda point: abs(point[0] - since), default=None)
     origin = _place_of(tracks, episode["mmsi"], since) or (
         {"lat": near[1], "lon": near[2]} if near and abs(near[0] - since) <= 300 else {"lat": None, "lon": None}
     )
     told = [{"what": _change(event), "time": event["time"], **event["data"]["position"]} for event in episode["events"]]
-    heard = tracks.points(episode["mmsi"], since - _FRESH_S, seconds(told[-1]["time"]))["time"]
+    heard = tracks.points(episode["mmsi"], since - _FRESH_S, iso_seconds(told[-1]["time"]))["time"]
     for moment in told:  # an event has the position of the last fix, which may be long before it
-        before = heard[: np.searchsorted(heard, seconds(moment["time"]), "right")]
-        is_old = len(before) and seconds(moment["time"]) - before[-1] > _FRESH_S
+        before = heard[: np.searchsorted(heard, iso_seconds(moment["time"]), "right")]
+        is_old = len(before) and iso_seconds(moment["time"]) - before[-1] > _FRESH_S
         moment["heard"] = iso_time(before[-1]) if is_old else None
     return [{"what": "began", "time": episode["since"], **origin}, *told]
 
 
 def scene_of(tracks: Tracks, episode: dict[str, Any], kept: list[list[Any]]) -> dict[str, Any]:
-    found, other = seconds(episode["found"]), episode["other_mmsi"]
+    found, other = iso_seconds(episode["found"]), episode["other_mmsi"]
     own = _place_of(tracks, episode["mmsi"], found)
     # The alert may be of a second transmitter with the same MMSI.
     told = episode["position"]
@@ -130,8 +129,8 @@ def scene_of(tracks: Tracks, episode: dict[str, Any], kept: list[list[Any]]) -> 
 
 
 def replay_of(tracks: Tracks, episode: dict[str, Any]) -> dict[str, Any]:
-    found, (lat, lon) = seconds(episode["found"]), (episode["position"][axis] for axis in ("lat", "lon"))
-    start, end = max(min(found - REPLAY_S, seconds(episode["since"])), found - 6 * REPLAY_S), found + REPLAY_S
+    found, (lat, lon) = iso_seconds(episode["found"]), (episode["position"][axis] for axis in ("lat", "lon"))
+    start, end = max(min(found - REPLAY_S, iso_seconds(episode["since"])), found - 6 * REPLAY_S), found + REPLAY_S
     around = {} if lat is None else tracks.traffic(_around(lat, lon), start - _FRESH_S, end)
     nearest = sorted(around, key=lambda mmsi: range_m(lat, lon, around[mmsi]["lat"], around[mmsi]["lon"]).min())
     shown = {mmsi: around[mmsi] for mmsi in nearest[:_MOST_REPLAYED]}

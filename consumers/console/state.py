@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.console.layers import encode_layers
 from wakeline.consumers.console.picture import Picture
-from wakeline.consumers.console.scenes import seconds
 from wakeline.consumers.sinks.forwarder import Forwarder
 from wakeline.consumers.sinks.printer import Printer
 from wakeline.consumers.store.accounts import Accounts
@@ -111,15 +111,18 @@ class ConsoleState:
 
     def track_of(self, episode: dict[str, Any]) -> dict[str, Any]:
         """The hours around an episode: what was kept with it, and what the picture still has."""
-        raised, found = seconds(episode["raised"]), seconds(episode["found"])
-        start, end = raised - _BEFORE_S, seconds(episode["cleared"]) + _AFTER_S if episode["cleared"] else float("inf")
+        raised, found = iso_seconds(episode["raised"]), iso_seconds(episode["found"])
+        start, end = (
+            raised - _BEFORE_S,
+            iso_seconds(episode["cleared"]) + _AFTER_S if episode["cleared"] else float("inf"),
+        )
         live = self.picture.track(episode["mmsi"])
         kept = self.history.track(episode["episode"]) or live
         points = {when: [when, *rest] for when, *rest in (*kept["points"], *live["points"]) if start <= when <= end}
         spans = (*kept["anomalous_segments"], *live["anomalous_segments"])
         return {
             "points": [points[when] for when in sorted(sorted(points, key=lambda at: abs(at - found))[:_MOST_POINTS])],
-            "anomalous_segments": sorted({(first, last) for first, last in spans if start <= seconds(last) <= end}),
+            "anomalous_segments": sorted({(first, last) for first, last in spans if start <= iso_seconds(last) <= end}),
         }
 
     def output_status(self) -> list[dict[str, Any]]:

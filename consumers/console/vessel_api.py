@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import JSONResponse
 
-from wakeline.base.text import iso_time, name_text
+from wakeline.base.text import iso_seconds, iso_time, name_text
 from wakeline.consumers.console import scenes
 from wakeline.consumers.console.access import Who
 from wakeline.consumers.console.period import Period
@@ -53,7 +53,7 @@ def vessel_routes(console: ConsoleState) -> APIRouter:
         """What it last reported, those nearby then, and its scored `points`: time, lat, lon, speed, score and bits."""
         scored = console.picture.vessel(mmsi) or {}
         vessel = (tracks.vessel(mmsi) or scored) if scored else known(mmsi)
-        nearby = scenes.nearby(tracks, mmsi, vessel, scenes.seconds(vessel["time"]))
+        nearby = scenes.nearby(tracks, mmsi, vessel, iso_seconds(vessel["time"]))
         return JSONResponse(scored | vessel | console.picture.track(mmsi) | {"nearby": nearby})
 
     @routes.get("/vessels/{mmsi}/alerts")

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers import fields
 from wakeline.consumers.questions.records import Records
-from wakeline.consumers.questions.story import Story, episodes_of, seconds, story_of
+from wakeline.consumers.questions.story import Story, episodes_of, story_of
 from wakeline.consumers.results.pages import render_page
 from wakeline.consumers.results.sketch import Sketch, ZoneShapes, line
 from wakeline.consumers.results.spreadsheet import write_rows
@@ -28,7 +29,7 @@ _MARGIN_S, _MARK_PIXELS = 1800, 14
 
 
 def _clock(moment: float | str) -> str:
-    return f"{datetime.fromtimestamp(seconds(moment) if isinstance(moment, str) else moment, UTC):%d %b %Y %H:%M}"
+    return f"{datetime.fromtimestamp(iso_seconds(moment) if isinstance(moment, str) else moment, UTC):%d %b %Y %H:%M}"
 
 
 def _lines(sketch: Sketch, points: Table) -> dict[str, list[str]]:
@@ -66,8 +67,8 @@ def _map(records: Records, story: Story, zones: ZoneShapes) -> dict[str, Any] | 
         return None
     sketch, others = Sketch(points["lat"], points["lon"], zones, *_MAP), []
     for meeting in _meetings(story)[:_MOST_PARTNERS]:
-        until = seconds(meeting["end"]) if meeting["end"] else float(points["time"][-1])
-        way = records.tracks.points(meeting["other_mmsi"], seconds(meeting["start"]) - _MARGIN_S, until + _MARGIN_S)
+        until = iso_seconds(meeting["end"]) if meeting["end"] else float(points["time"][-1])
+        way = records.tracks.points(meeting["other_mmsi"], iso_seconds(meeting["start"]) - _MARGIN_S, until + _MARGIN_S)
         others += _lines(sketch, way)["heard"]
     return {"sketch": sketch, **_lines(sketch, points), "others": others, "marks": _marks(sketch, story)}
 
@@ -105,7 +106,7 @@ def _printed(story: Story) -> Table:
     """Those on each side of every turn of the story, and then others, evenly."""
     count = len(story.points)
     moments = [entry.time for entry in story.entries] + [
-        seconds(each["end"]) for each in story.activities if each["end"]
+        iso_seconds(each["end"]) for each in story.activities if each["end"]
     ]
     after = np.searchsorted(story.points["time"], np.floor(moments), "right")
     key_rows = np.unique(np.clip([after - 1, after], 0, count - 1)) if count else np.empty(0, int)
@@ -128,7 +129,7 @@ def case_file(
     watched: Collection[int] = (),
 ) -> str:
     story, verdicts = story_of(records, mmsi, since, until), Verdicts(records.history)
-    times = story.points["time"].tolist() or [seconds(story.vessel["time"])]
+    times = story.points["time"].tolist() or [iso_seconds(story.vessel["time"])]
     return render_page(
         "questions/case_file.html.j2",
         story=story,

@@ -16,6 +16,7 @@ from wakeline.consumers.questions.areas import Area
 from wakeline.consumers.questions.matching import LOOK_S, accuracies, in_space, looks
 from wakeline.consumers.questions.whereabouts import whereabouts
 from wakeline.consumers.shoreline import Box
+from wakeline.consumers.store.leg_search import legs_near
 from wakeline.consumers.store.legs import LEG, during, is_joined, seconds_of
 from wakeline.consumers.store.tracks import Tracks
 from wakeline.models.sea.shore import nearest_shore
@@ -91,7 +92,7 @@ def _is_ship(vessel: dict[str, Any]) -> bool:
 def _not_seen(tracks: Tracks, detections: Table, footprint: Area, matched: set[int]) -> Iterator[dict[str, Any]]:
     """Ships that were heard well inside the footprint, and off the shore, with no detection near them."""
     moment = round(float(np.median(detections["time"])))
-    legs = during(tracks.legs(footprint.box, moment, moment)[0], moment, moment)
+    legs = during(legs_near(tracks, footprint.box, moment, moment)[0], moment, moment)
     legs = take(legs, np.unique(legs["mmsi"], return_index=True)[1])
     lats, lons, spreads_m, *_ = (each[:, 0] for each in whereabouts(legs, np.full((len(legs), 1), moment)))
     margins_m = _MERGED_SPREADS * np.hypot(spreads_m, np.median(accuracies(detections)))
@@ -127,7 +128,7 @@ def match_detections(
     found, followed = Findings(_blank_rows(detections)), joined(earlier_dark, detections.dtype)
     for rows in _windows(detections["time"]):
         first, last = detections["time"][rows[[0, -1]]]
-        heard, silences = tracks.legs(_box(take(detections, rows)), first - _WITNESSED_S, last + _WITNESSED_S)
+        heard, silences = legs_near(tracks, _box(take(detections, rows)), first - _WITNESSED_S, last + _WITNESSED_S)
         legs = during(joined([heard, silences], LEG), first, last)
         vessels, were_heard = tracks.vessels(np.unique(legs["mmsi"]).tolist()), is_joined(legs)
         lengths = np.array([vessels.get(mmsi, {}).get("length") or 0 for mmsi in legs["mmsi"].tolist()], float)

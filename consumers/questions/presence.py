@@ -12,6 +12,7 @@ from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers.questions.areas import Area
 from wakeline.consumers.questions.whereabouts import moments, whereabouts
+from wakeline.consumers.store.leg_search import legs_near
 from wakeline.consumers.store.legs import seconds_of
 from wakeline.consumers.store.tracks import Tracks
 from wakeline.stream.alerts.phrases import duration_text
@@ -124,7 +125,7 @@ def presence(tracks: Tracks, area: Area, since: float | None, until: float | Non
         raise WakelineError("the period ends before it begins")
     first, last = tracks.span()
     since, until = first if since is None else since, last if until is None else until
-    legs, silences = tracks.legs(area.box, since, until)
+    legs, silences = legs_near(tracks, area.box, since, until)
     found = _silent(area, silences, since, until) | _heard(area, legs, since, until)
     vessels = tracks.vessels(list(found))
     rows = [vessels.get(mmsi, {}) | row | {"mmsi": mmsi} for mmsi, row in found.items()]

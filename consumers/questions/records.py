@@ -1,7 +1,7 @@
 """The stores that questions are put to."""
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,9 +47,10 @@ class Records(NamedTuple):
 
 
 @contextmanager
-def records_in(folder: Path) -> Iterator[Records]:
+def records_in(folder: Path, owner: bool = False) -> Iterator[Records]:
+    """Unless it is their `owner`, it leaves the files as they are, since a run may be using them."""
     with ExitStack() as stack:
-        records = Records(Tracks(folder, _ALL_DAYS), Activities(folder), History(folder))
-        for store in records:
-            stack.enter_context(closing(store.database))
-        yield records
+        stack.callback((tracks := Tracks(folder, _ALL_DAYS, owner)).database.close)
+        stack.callback((activities := Activities(folder, owner)).database.close)
+        stack.callback((history := History(folder, owner)).database.close)
+        yield Records(tracks, activities, history)

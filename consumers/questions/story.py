@@ -1,13 +1,13 @@
 """What a vessel did in a period, in order and in plain sentences."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wakeline.base.errors import WakelineError
 from wakeline.base.seamanship import STILL_KN
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table
 from wakeline.consumers.questions.records import Records
 from wakeline.consumers.results.wording import position_text
@@ -36,17 +36,13 @@ class Story:
     entries: list[Entry]
 
 
-def seconds(text: str) -> float:
-    return datetime.fromisoformat(text).timestamp()
-
-
 def episodes_of(records: Records, mmsi: int, since: float | None, until: float | None) -> list[dict[str, Any]]:
     """With those that name her, the earliest first."""
     return [
         episode
         for episode in reversed(records.history.involving(mmsi, _NO_LIMIT))
-        if (until is None or seconds(episode["raised"]) <= until)
-        and (since is None or not episode["cleared"] or seconds(episode["cleared"]) >= since)
+        if (until is None or iso_seconds(episode["raised"]) <= until)
+        and (since is None or not episode["cleared"] or iso_seconds(episode["cleared"]) >= since)
     ]
 
 
@@ -74,7 +70,9 @@ def _alert_entries(episode: dict[str, Any]) -> list[Entry]:
             firsts.setdefault((event["data"]["kind"], event["data"]["severity"]), event)
     verdict = {"false": " An officer marked this false.", "confirmed": " An officer confirmed this."}
     return [
-        Entry(seconds(event["time"]), data["summary"] + verdict.get(episode["verdict"], ""), *place, data["severity"])
+        Entry(
+            iso_seconds(event["time"]), data["summary"] + verdict.get(episode["verdict"], ""), *place, data["severity"]
+        )
         for event in firsts.values()
         for data in [event["data"]]
         for place in [(data["position"]["lat"], data["position"]["lon"])]
@@ -88,7 +86,9 @@ def story_of(records: Records, mmsi: int, since: float | None = None, until: flo
     activities = records.activities_of(mmsi, since, until)
     noteworthy = filter(_is_noteworthy, episodes_of(records, mmsi, since, until))
     episodes = [episode for each in noteworthy if (episode := records.history.episode(each["episode"]))]
-    entries = [Entry(seconds(each["start"]), activity_sentence(each), each["lat"], each["lon"]) for each in activities]
+    entries = [
+        Entry(iso_seconds(each["start"]), activity_sentence(each), each["lat"], each["lon"]) for each in activities
+    ]
     entries += [entry for episode in episodes for entry in _alert_entries(episode)]
     if len(points):
         within = " in this period" * (since is not None or until is not None)

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from wakeline.base.text import iso_seconds
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.stream.output import CloudEvent
 
@@ -49,7 +49,7 @@ class ActivitySearch:
 
 
 def _row(data: dict[str, Any]) -> dict[str, Any]:
-    started, ended = (data[name] and datetime.fromisoformat(data[name]).timestamp() for name in ("start", "end"))
+    started, ended = (data[name] and iso_seconds(data[name]) for name in ("start", "end"))
     place = f"{data['place'] or ''} {data.get('locode') or ''}".casefold()
     return data | {"place": place, "started": started, "ended": ended, "data": json.dumps(data)}
 
@@ -57,8 +57,8 @@ def _row(data: dict[str, Any]) -> dict[str, Any]:
 class Activities:
     """Any thread may use it. Searches have their own connection, since scoring must not wait for a long one."""
 
-    def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / FILE, _SCHEMA)
+    def __init__(self, folder: Path, owner: bool = True) -> None:
+        self.database = Database(folder / FILE, _SCHEMA, owner=owner)
 
     def add(self, events: Iterable[CloudEvent]) -> None:
         """An opening that comes again after its closing changes nothing. `database.sync` must follow."""

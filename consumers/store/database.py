@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from wakeline.base.clients.sqlite import check_sqlite
 from wakeline.base.errors import WakelineError
-from wakeline.consumers.store.damage import is_damage, readable_rows, set_aside
+from wakeline.consumers.store.damage import DamagedError, is_damage, readable_rows, set_aside
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +29,7 @@ _MOST_HELD_BYTES = 256 << 20
 _RETRY_S, _RETRY_SHARE = 1.0, 0.05  # of the time
 _CALM_S = 6.0  # without a failure, before the disk counts as having room
 _RESCUE_S = 10.0
+_TEMPORARY = ""  # to SQLite, a file of its own that goes when it is closed
 
 
 @dataclass(frozen=True)
@@ -75,19 +76,21 @@ def _insert(table: str, rows: list[dict[str, Any]], connection: sqlite3.Connecti
 class Database:
     """Any thread may use it. Work may be called more than once, and must change nothing but the database.
 
-    Only the `owner` of a file sets it aside. `mend` then makes what was rescued consistent.
+    Only the `owner` of a file makes it, migrates it or sets it aside. `mend` then makes what was rescued consistent.
+    Anyone else reads an older or missing file through a private copy.
     """
 
     def __init__(self, path: Path, schema: Schema, mend: Work[object] | None = None, owner: bool = True) -> None:
         check_sqlite()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if owner:
+            path.parent.mkdir(parents=True, exist_ok=True)
         self.path, self._schema, self._mend, self._owner = path, schema, mend, owner
         self.replacements = 0
         self.on_skip: Callable[[], None] = lambda: None
         self._lock = threading.RLock()
         self._connection = self._new(":memory:")
         self._held: list[_Statement] | None = None
-        self._held_bytes, self._unsynced = 0, False
+        self._held_bytes, self._unsynced, self._is_copy = 0, False, False
         self._failure: str | None = None
         self._failed_at = self._retry_at = 0.0
         self._mending(self._open)
@@ -115,8 +118,12 @@ class Database:
 
     def _connect(self) -> None:
         self._connection.close()
-        self._connection = self._new(self.path)
-        self._version()
+        self._connection = self._new(self.path if self._owner or self.path.exists() else _TEMPORARY)
+        self._is_copy = self._version() < len(self._schema.steps) and not self._owner
+        if self._is_copy:
+            with closing(self._connection) as original:
+                self._connection = self._new(_TEMPORARY)
+                original.backup(self._connection)
         self._connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16000000"
         )
@@ -273,8 +280,8 @@ class Database:
 
     def read_apart(self, work: Work[_Result]) -> _Result:
         """On a connection of its own if it can, so that a long search holds up no write."""
-        if self._held is None:
-            with suppress(sqlite3.Error, ValueError), closing(self._new(self.path)) as connection:
+        if self._held is None and not self._is_copy:
+            with suppress(sqlite3.Error, ValueError, DamagedError), closing(self._new(self.path)) as connection:
                 return work(connection)
         return self.transact(work)
 

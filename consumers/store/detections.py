@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
+from wakeline.base.text import iso_seconds
 from wakeline.consumers.store.tracks import Tracks
 
 
 def keep_detections(tracks: Tracks, rows: Sequence[dict[str, Any]]) -> None:
     """One that is given again replaces itself."""
-    values = [
-        (datetime.fromisoformat(row["time"]).timestamp(), row["lat"], row["lon"], json.dumps(row)) for row in rows
-    ]
+    values = [(iso_seconds(row["time"]), row["lat"], row["lon"], json.dumps(row)) for row in rows]
     tracks.database.write_if_room(
         lambda database: database.executemany("REPLACE INTO detections VALUES (?, ?, ?, ?)", values)
     )

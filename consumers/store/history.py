@@ -6,12 +6,11 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice, product
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from wakeline.base.text import iso_time, number_in, squashed
+from wakeline.base.text import iso_seconds, iso_time, number_in, squashed
 from wakeline.consumers.store.database import Database, Schema
 from wakeline.consumers.store.history_schema import AFTER_RESCUE, RESCUED, TO_VERSION_2, TO_VERSION_3, VERSION_1
 from wakeline.stream.alerts.kinds import SEVERITIES
@@ -151,7 +150,7 @@ class History:
         values = {name: data[name] for name in ("episode", "mmsi", "kind")} | {
             **{"id": alert["id"], "body": json.dumps(alert), "data": json.dumps(data), "news": not cleared},
             **{"name": _sought_in(data["vessel"]), "severity": SEVERITIES.index(data["severity"])},
-            **{"time": datetime.fromisoformat(alert["time"]).timestamp(), "now": time.time()},
+            **{"time": iso_seconds(alert["time"]), "now": time.time()},
             **{"found": alert["time"], "reopens": data.get("news", "found") in _REOPENING},
         }
         insert = "INSERT OR IGNORE INTO events VALUES (NULL, :id, :episode, 0, :body)"

@@ -21,8 +21,9 @@ logger = logging.getLogger(__name__)
 
 ShelfOf = Callable[[str], Shelf]  # in Redis, by a list's name
 _FEATURE = ("geometry", "properties")
+_WATCH_LIST = Layout("watch-list", "vessels", "mmsi", ("note",))
 LAYOUTS = (
-    Layout("watch-list", "vessels", "mmsi", ("note",)),
+    _WATCH_LIST,
     Layout("routines", "features", "id", _FEATURE),
     Layout("rules", "features", "id", _FEATURE),
 )
@@ -35,6 +36,11 @@ def kept_list(layout: Layout, folder: Path | None, shelf_of: ShelfOf | None) -> 
         return KeptList(layout, InFolder(folder / layout.file, 0o600 if layout.is_secret else 0o666), shared)
     assert shared
     return KeptList(layout, shared)
+
+
+def watched_in(folder: Path) -> list[int]:
+    """The MMSIs on the console's watch list. A damaged file is left for its owner to set aside."""
+    return [each["mmsi"] for each in KeptList(_WATCH_LIST, InFolder(folder / _WATCH_LIST.file, owner=False)).all()]
 
 
 def _joined(given: Policy, vessels: list[Entry], routines: list[Entry], rules: list[Entry]) -> Policy:

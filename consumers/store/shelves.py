@@ -25,8 +25,8 @@ class Shelf(Protocol):
 
 
 class InFolder:
-    def __init__(self, path: Path, mode: int = 0o666) -> None:
-        self._path, self._mode = path, mode
+    def __init__(self, path: Path, mode: int = 0o666, owner: bool = True) -> None:
+        self._path, self._mode, self._owner = path, mode, owner
 
     def read(self) -> bytes | None:
         try:
@@ -42,6 +42,8 @@ class InFolder:
             os.fsync(folder)
 
     def discard(self, cause: Exception) -> None:
+        if not self._owner:
+            raise cause
         set_aside(self._path, cause)
 
 

@@ -42,7 +42,7 @@ class StateFolder:
     the folder's `owner` sets a damaged file aside.
     """
 
-    def __init__(self, folder: Path, max_recorded_bytes: int = 0, owner: bool = False) -> None:
+    def __init__(self, folder: Path, max_recorded_bytes: int = 0, owner: bool = True) -> None:
         self._max_recorded_bytes, self.recorded_bytes = max_recorded_bytes, 0
         self.may_commit: Callable[[], bool] = lambda: True
         self.is_saved = True

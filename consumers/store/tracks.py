@@ -9,11 +9,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from wakeline.base.errors import WakelineError
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.text import iso_time, name_text, number_in, squashed
 from wakeline.base.toolkit.arrays import Table, joined, take
@@ -22,9 +21,8 @@ from wakeline.consumers.rival_tracks import thinned_rivals
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store import legs, notices
 from wakeline.consumers.store.damage import DamagedError
-from wakeline.consumers.store.database import Database, Schema
+from wakeline.consumers.store.database import Database, Schema, Work
 from wakeline.consumers.store.legs import FIX, LEG, POINT
-from wakeline.stream.core.state import Doubt
 from wakeline.stream.countries import state_name
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_beacon
@@ -32,9 +30,10 @@ from wakeline.stream.log.records import REPORT, Craft, RowKind
 from wakeline.stream.output import Rival
 from wakeline.stream.vessels import flag_of, vessel_facts
 
+_Result = TypeVar("_Result")
 FILE = "tracks.sqlite"
 KEPT_DAYS = 14.0
-_HOUR_S, _DAY_S = 3600, 86400
+HOUR_S, _DAY_S = 3600, 86400
 _VESSEL_DAYS = 90
 _MOST_LOOSE = 300_000
 _LOOSE_PER_WRITE = 30  # a write counts as at least so many fixes, so that a thin feed is filed too
@@ -55,12 +54,12 @@ CREATE TABLE filed (hour INTEGER, mmsi INTEGER, west REAL, south REAL, east REAL
 CREATE UNIQUE INDEX filed_by_hour ON filed (hour, mmsi)
 """
 # The `ends` are each vessel's last fix that is filed. A silence's box is of where the vessel may have been.
-_IS_TALL, _TALL_DEGREES = "north - south > 0.75", 0.75
+IS_TALL, TALL_DEGREES = "north - south > 0.75", 0.75
 _TO_VERSION_2 = f"""CREATE TABLE rivals (
     mmsi INTEGER, time REAL, track INTEGER, doubt INTEGER, lat REAL, lon REAL, sog REAL, cog REAL,
     PRIMARY KEY (mmsi, time, track)) WITHOUT ROWID;
 ALTER TABLE vessels ADD COLUMN eta INTEGER;
-CREATE INDEX filed_by_place ON filed (hour, {_IS_TALL}, south, north, west, east, mmsi);
+CREATE INDEX filed_by_place ON filed (hour, {IS_TALL}, south, north, west, east, mmsi);
 CREATE TABLE ends (fixes BLOB);
 CREATE TABLE silences (
     since INTEGER, mmsi INTEGER, until INTEGER, west REAL, south REAL, east REAL, north REAL, leg BLOB,
@@ -71,7 +70,7 @@ _RIVAL_COLUMNS = ["mmsi", "time", "track", "doubt", "lat", "lon", "sog", "cog"]
 _NOTE_VESSEL = f"""INSERT INTO vessels VALUES ({", ".join("?" * len(_COLUMNS))}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = excluded.{name}" for name in _MOTION)},
     {", ".join(f"{name} = coalesce(nullif(nullif(excluded.{name}, 0), ''), {name})" for name in _IDENTITY)}
-    WHERE excluded.time >= time OR time > strftime('%s', 'now') + {_HOUR_S}"""
+    WHERE excluded.time >= time OR time > strftime('%s', 'now') + {HOUR_S}"""
 _FILE_POINTS = """INSERT INTO filed VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     west = min(west, excluded.west), south = min(south, excluded.south), east = max(east, excluded.east),
     north = max(north, excluded.north), points = CAST(points || excluded.points AS BLOB)"""
@@ -83,32 +82,22 @@ _SEARCH = """SELECT * FROM vessels
 _MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
     AND craft = {Craft.SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
     ORDER BY time DESC LIMIT :limit"""
-_ACROSS = """((east >= :west AND west <= :east) OR east - 360 >= :west OR west + 360 <= :east
-    OR east - west > 180)"""  # the last has crossed 180 degrees
-_BOXED = f"""SELECT hour, mmsi FROM json_each(:hours) CROSS JOIN filed INDEXED BY filed_by_place
-    WHERE hour = value AND ({_IS_TALL}) = {{}} AND south BETWEEN {{}} AND :north AND north >= :south AND {_ACROSS}"""
-_PASSING = f"{_BOXED.format(0, f':south - {_TALL_DEGREES}')} UNION ALL {_BOXED.format(1, -90)} LIMIT :most"
-_FILED_AT = """SELECT mmsi, points FROM json_each(?) CROSS JOIN filed
-    WHERE hour = value >> 32 AND mmsi = value & 0xFFFFFFFF"""
-_SILENCES = f"""SELECT leg FROM silences WHERE since BETWEEN :since - {legs.LONGEST_S} AND :until
-    AND north >= :south AND south <= :north AND until >= :since AND {_ACROSS}"""
-_MOST_VESSEL_HOURS = 200_000
 _WORLD = -180.0, -90.0, 180.0, 90.0
 
 
-def _changes(values: Table) -> Table:
+def changes(values: Table) -> Table:
     return np.append(True, values[1:] != values[:-1])
 
 
 def _thinned(fixes: Table) -> Table:
     """By vessel and time: a fix a minute, more in a turn, and one in ten minutes while it lies still."""
     fixes = legs.by_vessel(fixes)
-    point, firsts = fixes["point"], _changes(fixes["mmsi"])
+    point, firsts = fixes["point"], changes(fixes["mmsi"])
     moved = sum(np.abs(np.diff(point[axis], prepend=0)) for axis in ("lat", "lon")) > _STILL_DEGREES
     moving = moved | ~(point["sog"] < _STILL_KN)
-    turning = _changes(np.nan_to_num(point["cog"].astype(np.float32)) // _TURN_DEGREES)
-    wanted = _changes(point["time"] // _MOVING_S) | (turning & _changes(point["time"] // _TURNING_S))
-    return take(fixes, firsts | np.roll(firsts, -1) | _changes(point["time"] // _STILL_S) | (moving & wanted))
+    turning = changes(np.nan_to_num(point["cog"].astype(np.float32)) // _TURN_DEGREES)
+    wanted = changes(point["time"] // _MOVING_S) | (turning & changes(point["time"] // _TURNING_S))
+    return take(fixes, firsts | np.roll(firsts, -1) | changes(point["time"] // _STILL_S) | (moving & wanted))
 
 
 def _origins(ends: Table, fixes: Table) -> Table:
@@ -133,7 +122,7 @@ def _in_order(parts: list[Table], since: float, until: float) -> Table:
     return take(points, np.unique(points["time"], return_index=True)[1])
 
 
-def _fix_keys(fixes: Table) -> Table:
+def fix_keys(fixes: Table) -> Table:
     """The second, and the latitude to some hundred metres."""
     return fixes["time"].astype(np.int64) << 20 | ((fixes["lat"].astype(np.float32) + 90) * 1000).astype(np.int64)
 
@@ -156,40 +145,24 @@ def _may_be_large(row: tuple[Any, ...]) -> bool:
     return size_of(row[_COLUMNS.index("ship_type")], row[_COLUMNS.index("length")]) != Size.SMALL
 
 
-def _table(content: object, dtype: np.dtype) -> Table:
+def stored_table(content: object, dtype: np.dtype) -> Table:
     if not isinstance(content, bytes) or len(content) % dtype.itemsize:
         raise DamagedError("its fixes cannot be read")
     return np.frombuffer(content, dtype)
 
 
-def _ends(database: sqlite3.Connection) -> Table:
-    return joined([_table(fixes, FIX) for (fixes,) in database.execute("SELECT fixes FROM ends")], FIX)
-
-
-def _passing(database: sqlite3.Connection, values: dict[str, Any]) -> Table:
-    """The filed fixes of each vessel in the hours in which it may have passed the box, and in the hour before."""
-    hits = [hour << 32 | mmsi for hour, mmsi in database.execute(_PASSING, values | {"most": _MOST_VESSEL_HOURS + 1})]
-    if len(hits) > _MOST_VESSEL_HOURS:
-        raise WakelineError("there is too much traffic in that area and period; choose less of either")
-    keys = np.union1d(hits, np.array(hits, np.int64) - (1 << 32)).astype(np.int64)
-    rows = database.execute(_FILED_AT, (json.dumps(keys.tolist()),)).fetchall()
-    if not all(isinstance(points, bytes) and not len(points) % POINT.itemsize for _, points in rows):
-        raise DamagedError("its fixes cannot be read")
-    points = np.frombuffer(b"".join([points for _, points in rows]), f"V{POINT.itemsize}")
-    fixes = np.empty(len(points), [("mmsi", "<u4"), ("point", points.dtype)])
-    fixes["point"] = points
-    fixes["mmsi"] = np.repeat([mmsi for mmsi, _ in rows], [len(each) // POINT.itemsize for _, each in rows])
-    return fixes.view(FIX)
+def filed_ends(database: sqlite3.Connection) -> Table:
+    return joined([stored_table(fixes, FIX) for (fixes,) in database.execute("SELECT fixes FROM ends")], FIX)
 
 
 class Tracks:
     """Any thread may use it. What a full disk has no room for is left out."""
 
-    def __init__(self, folder: Path, days: float = KEPT_DAYS) -> None:
-        self.database, self._lock, self.days = Database(folder / FILE, _SCHEMA), threading.Lock(), days
+    def __init__(self, folder: Path, days: float = KEPT_DAYS, owner: bool = True) -> None:
+        self.database, self._lock, self.days = Database(folder / FILE, _SCHEMA, owner=owner), threading.Lock(), days
         flag_of(0), is_beacon(0)  # loads compiled code, for which the first search would wait
         self._loose = self.database.transact(
-            lambda database: [_table(fixes, FIX) for (fixes,) in database.execute("SELECT fixes FROM loose")]
+            lambda database: [stored_table(fixes, FIX) for (fixes,) in database.execute("SELECT fixes FROM loose")]
         )
         self._filings = 0
         self._gathered: list[tuple[Table, Table]] = []
@@ -255,14 +228,14 @@ class Tracks:
         return self._loose[0]
 
     def _file(self, database: sqlite3.Connection) -> None:
-        fixes, earlier = _thinned(self._all_loose()), _ends(database)
+        fixes, earlier = _thinned(self._all_loose()), filed_ends(database)
         (silences, ends), order = (
             legs.new_silences(earlier, fixes),
-            np.argsort(fixes["point"]["time"] // _HOUR_S, kind="stable"),
+            np.argsort(fixes["point"]["time"] // HOUR_S, kind="stable"),
         )
         fixes, origins = take(fixes, order), take(_origins(earlier, fixes), order)["point"]
-        points, hours = np.ascontiguousarray(fixes["point"]), fixes["point"]["time"] // _HOUR_S
-        starts = np.flatnonzero(_changes(hours) | _changes(fixes["mmsi"]))
+        points, hours = np.ascontiguousarray(fixes["point"]), fixes["point"]["time"] // HOUR_S
+        starts = np.flatnonzero(changes(hours) | changes(fixes["mmsi"]))
         box = [
             end.reduceat(end(points[axis], origins[axis]), starts)
             for end in (np.minimum, np.maximum)
@@ -278,7 +251,7 @@ class Tracks:
         database.executemany("REPLACE INTO silences VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         # By the reports' own clock, so that a replay of old days is kept; and by most of them, not by a wild one.
         now = min(time.time(), float(np.median(points["time"])))
-        database.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // _HOUR_S,))
+        database.execute("DELETE FROM filed WHERE hour < ?", ((now - self.days * _DAY_S) // HOUR_S,))
         for table, column in (("rivals", "time"), ("silences", "since"), ("detections", "time")):
             database.execute(f"DELETE FROM {table} WHERE {column} < ?", (now - self.days * _DAY_S,))
         database.execute("DELETE FROM ends")
@@ -293,7 +266,9 @@ class Tracks:
         """The vessels and points that the statement gives, and the loose fixes of the same moment."""
         with self._lock:
             return self.database.transact(
-                lambda db: [(mmsi, _table(points, POINT)) for mmsi, points in db.execute(statement, values).fetchall()]
+                lambda db: [
+                    (mmsi, stored_table(points, POINT)) for mmsi, points in db.execute(statement, values).fetchall()
+                ]
             ), self._all_loose()
 
     def vessel(self, mmsi: int) -> dict[str, Any] | None:
@@ -328,46 +303,17 @@ class Tracks:
         with self._lock:
             loose, ((hour,),) = self._all_loose()["point"]["time"], self._ask("SELECT min(hour) FROM filed", ())
         last = self.latest()
-        return float(min(loose.min(initial=int(last)), last if hour is None else hour * _HOUR_S)), last
+        return float(min(loose.min(initial=int(last)), last if hour is None else hour * HOUR_S)), last
 
-    def _believed(self, fixes: Table, since: float, until: float) -> Table:
-        """In order of vessel and time, each once, and without those in doubt."""
-        statement = f"""SELECT time, lat FROM rivals WHERE mmsi IN (SELECT value FROM json_each(?))
-            AND time BETWEEN ? AND ? AND doubt <> {Doubt.SECOND}"""
-        fixes = legs.by_vessel(fixes)
-        rows = self._ask(statement, (json.dumps(fixes["mmsi"][legs.last_rows(fixes)].tolist()), since, until + 1))
-        doubted = np.isin(_fix_keys(fixes["point"]), _fix_keys(np.array(rows, [("time", "f8"), ("lat", "f8")])))
-        return take(fixes, (_changes(fixes["mmsi"]) | _changes(fixes["point"]["time"]))[: len(fixes)] & ~doubted)
-
-    def legs(self, box: Box, since: float, until: float) -> tuple[Table, Table]:
-        """The joined legs, by vessel and time, and the silences that may have passed the box then; and some others."""
-        first, last = max(0, since - legs.STILL_GAP_S), until + legs.STILL_GAP_S
-        values: dict[str, Any] = dict(zip(("west", "south", "east", "north"), map(float, box), strict=True))
-        values |= {"since": float(since), "until": float(until)}
-
-        def read(database: sqlite3.Connection) -> tuple[Table, Table, Table]:
-            hours, hour = [], first // _HOUR_S - 1
-            following = "SELECT min(hour) FROM filed WHERE hour > ? AND hour <= ?"
-            while (hour := database.execute(following, (hour, last // _HOUR_S)).fetchone()[0]) is not None:
-                hours.append(hour)
-            silences = _table(b"".join([leg for (leg,) in database.execute(_SILENCES, values)]), LEG)
-            return _passing(database, values | {"hours": json.dumps(hours)}), silences, _ends(database)
-
+    def read_with_loose(self, read: Work[_Result]) -> tuple[_Result, Table]:
+        """What a long search of the file gives, and the loose fixes of the same moment."""
         while True:  # a filing in between would have the same fixes given twice, or not at all
             with self._lock:
                 loose, filings = self._all_loose(), self._filings
-            filed, silences, ends = self.database.read_apart(read)
+            found = self.database.read_apart(read)
             with self._lock:
                 if filings == self._filings:
-                    break
-        recent, latest = legs.new_silences(ends, loose)
-        recent = legs.during(joined([recent, legs.going_on(latest)], LEG), since, until)
-        silences = joined([silences, take(recent, legs.overlap(legs.reaches(recent), box))], LEG)
-        fixes = joined([filed, legs.near(ends, box), legs.near(loose, box)], FIX)
-        fixes = self._believed(
-            take(fixes, (fixes["point"]["time"] >= first) & (fixes["point"]["time"] <= last)), first, last
-        )
-        return legs.during(legs.joined_legs(fixes), since, until), legs.unbroken(silences, fixes)
+                    return found, loose
 
     def moving(
         self, since: float, over_kn: float, until: float = 2**32, box: Box = _WORLD, mmsi: int = 0, limit: int = -1
@@ -385,10 +331,10 @@ class Tracks:
                 SELECT min(hour) FROM filed WHERE hour >= :first UNION ALL
                 SELECT (SELECT min(hour) FROM filed WHERE hour > hours.hour) FROM hours WHERE hour < :last)
             SELECT mmsi, points FROM hours CROSS JOIN filed ON filed.hour = hours.hour AND mmsi = :mmsi"""
-        filed, loose = self._filed(statement, {"mmsi": mmsi, "first": since // _HOUR_S, "last": until // _HOUR_S})
+        filed, loose = self._filed(statement, {"mmsi": mmsi, "first": since // HOUR_S, "last": until // HOUR_S})
         recent = np.ascontiguousarray(take(loose, loose["mmsi"] == mmsi)["point"])
         points, rivals = joined([*(each for _, each in filed), recent], POINT), self.rivals(mmsi, since, until)
-        return _in_order([take(points, ~np.isin(_fix_keys(points), _fix_keys(rivals)))], since, until)
+        return _in_order([take(points, ~np.isin(fix_keys(points), fix_keys(rivals)))], since, until)
 
     def traffic(self, box: Box, since: float, until: float) -> dict[int, Table]:
         """The points of each vessel that had one in the box, whose edges may lie beyond 180 degrees."""
@@ -401,7 +347,7 @@ class Tracks:
             return placed & (points["time"] >= since) & (points["time"] <= until)
 
         parts = defaultdict(list)
-        filed, loose = self._filed(statement, (since // _HOUR_S, until // _HOUR_S, south, north, west, east))
+        filed, loose = self._filed(statement, (since // HOUR_S, until // HOUR_S, south, north, west, east))
         for mmsi, points in filed:
             parts[mmsi].append(points)
         loose = take(loose, inside(loose["point"]))

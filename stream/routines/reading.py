@@ -3,19 +3,21 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cache
 from typing import Any
 
 from wakeline.base.errors import WakelineError
-from wakeline.base.text import seconds_of
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table, joined
-from wakeline.stream.routines.matching import RoutineIndex, Terms
+from wakeline.base.toolkit.records import fields
+from wakeline.base.vessel_classes import GROUP_OF, GROUPS
+from wakeline.stream.routines.matching import NO_ROUTINE, Case, RoutineIndex, Terms, routine_for
 from wakeline.stream.zones.reading import Zones, features_of
 from wakeline.stream.zones.values import phrases
 
 VERSION = 1
 MAX_ROUTINES = 1000
+_LONGEST_M = 2**16 - 1  # that a case can hold
 # What a ship says of herself, what the user has asked to be told, and what is no one ship's doing.
 _NEVER_ROUTINE = ("aground", "not-under-command", "distress", "watch-list")
 _OF_AREA = ("name", "ship_types", "max_length", "radius", "width")
@@ -47,7 +49,7 @@ def _terms(properties: Mapping[str, Any]) -> Table:
     terms["kinds"] = sum(1 << codes[kind] for kind in kinds)
     terms["mmsi"], terms["zone_rule"] = (_whole_number(properties, name) for name in ("mmsi", "zone_rule"))
     if "until" in properties:
-        terms["until"] = seconds_of(datetime.fromisoformat(str(properties["until"])))
+        terms["until"] = iso_seconds(str(properties["until"]))
     return terms
 
 
@@ -63,6 +65,23 @@ class Routines:
 
     def named(self, number: int) -> dict[str, str]:
         return {"id": self.ids[number], "name": self.areas.names[number]}
+
+    def covering(self, kind: str, vessel: Mapping[str, Any], time: float, zone_rule: int = 0) -> dict[str, str] | None:
+        """The one that covers a vessel as alerts describe it, with its `mmsi`, `lat` and `lon`.
+
+        They give only the group of a type, for which one of its codes stands.
+        """
+        case, codes = Case.blank(), excusable_kinds()
+        if kind not in codes or vessel["lat"] is None or vessel["type"] not in GROUPS:
+            return None
+        values = {name: vessel[name] for name in ("mmsi", "lat", "lon")}
+        values |= {"kind": codes[kind], "zone_rule": zone_rule, "time": time}
+        values["ship_type"] = GROUP_OF.tolist().index(GROUPS.index(vessel["type"]))
+        values["length"] = min(vessel.get("length") or 0, _LONGEST_M)
+        for name, value in values.items():
+            fields(case)[name] = value
+        number = routine_for(self.index, case)
+        return None if number == NO_ROUTINE else self.named(number)
 
     def __add__(self, more: "Routines") -> "Routines":
         return Routines(self.ids + more.ids, self.areas + more.areas, joined([self.terms, more.terms], Terms.dtype))

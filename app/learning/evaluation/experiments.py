@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from wakeline.archive import file_log
 from wakeline.base.errors import WakelineError
 from wakeline.base.seamanship import UNDER_WAY_KN
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import GROUP_OF, Group
 from wakeline.learning.evaluation import anomalies
@@ -122,7 +122,7 @@ class Evaluation:
         alerts = [alert for output in outputs for alert in output.alerts if not alert["type"].endswith("cleared")]
         raised = {
             name: [
-                (alert["data"]["mmsi"], datetime.fromisoformat(alert["time"]).timestamp())
+                (alert["data"]["mmsi"], iso_seconds(alert["time"]))
                 for alert in alerts
                 if alert["data"]["kind"] in kinds
                 and (kinds != KINDS or (alert["data"]["severity"] != "info" and alert["type"].endswith("raised")))

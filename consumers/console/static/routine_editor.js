@@ -44,7 +44,7 @@ export class RoutineEditor {
     const { name, whose, max_length: length } = this.form.elements;
     const { kinds, ship_types: types, ...given } = (this.#proposed = routine.properties);
     this.form.reset();
-    whose.replaceChildren(...(types ? [option("class", `Any ${types[0]} vessel`)] : []), option(alert.mmsi, `${nameOf({ ...alert, ...alert.vessel })} alone`), option("any", "Any vessel"));
+    whose.replaceChildren(...(types ? [option("class", `Any ${types[0]} vessel`)] : []), ...(alert.mmsi ? [option(alert.mmsi, `${nameOf({ ...alert, ...alert.vessel })} alone`)] : []), option("any", "Any vessel"));
     [name.value, length.value] = [given.name, given.max_length ?? ""];
     byId("routine-kinds").replaceChildren(...kinds.map((kind) => element("label", {}, element("input", { type: "checkbox", name: "kind", value: kind, checked: "" }), kindName(kind))));
     this.sketch.open(routine, () => this.#reshaped());

@@ -199,3 +199,10 @@ def test_consoles_share_accounts_and_sessions_and_put_back_what_redis_loses(tmp_
         redis.stop()
         assert sign_in(one, "Bo").is_success
         redis.start()
+
+
+def test_the_guard_asks_once_a_request_whether_there_are_accounts(console, monkeypatch):
+    client, asked = console[0], []
+    monkeypatch.setattr(Accounts, "are_in_use", property(asked.append))
+    statuses = [client.get("alerts", headers=headers).status_code for headers in (bearer(TOKEN), {})]
+    assert (statuses, len(asked)) == ([200, 401], 2)

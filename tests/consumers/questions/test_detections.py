@@ -6,10 +6,21 @@ import jsonschema
 import numpy as np
 import pytest
 
-from tests.consumers.questions.scene import DETECTIONS, FOOTPRINT, HEARD, MESSAGES, SUSPECT, TANKER, stored
-from tests.stream.scenes import A, B
+from tests.consumers.questions.scene import (
+    DETECTED,
+    DETECTIONS,
+    FOOTPRINT,
+    HEARD,
+    MESSAGES,
+    MOMENT,
+    SUSPECT,
+    TANKER,
+    stored,
+)
+from tests.stream.scenes import A, B, feature
 from tests.traffic import LAT, LON, METRES, START, sail
 from wakeline.base.errors import WakelineError
+from wakeline.base.text import iso_time
 from wakeline.consumers.questions.areas import Area
 from wakeline.consumers.questions.detection_alerts import detection_alerts
 from wakeline.consumers.questions.detections import match_detections
@@ -17,6 +28,8 @@ from wakeline.producers.detections import read_detections
 from wakeline.stream.alerts.schema import SCHEMA
 from wakeline.stream.behaviours.detected import DETECTION
 from wakeline.stream.policy import Policy
+from wakeline.stream.routines.reading import Routines
+from wakeline.stream.watch_list import Entry, WatchList
 
 
 def detected(fixes, north_m=0, length=np.nan):
@@ -43,6 +56,43 @@ def test_the_dark_one_raises_an_alert_only_where_reception_is_good_and_so_does_a
     ]
     assert excused == {("dark-vessel", "poor-reception"): 1}
     assert not detection_alerts(found, Policy(muted=frozenset({"dark-vessel"}), exempt=frozenset({TANKER})), Counter())
+
+
+@pytest.mark.parametrize(
+    ("terms", "listed", "notes"),
+    [
+        ({}, (), ["dark-vessel", "not-seen"]),
+        ({}, (Entry(mmsi=TANKER),), ["dark-vessel"]),
+        ({"kinds": ["dark-vessel"]}, (), ["dark-vessel"]),
+        ({"ship_types": ["tanker"]}, (), ["not-seen"]),
+        ({"radius": "5 km"}, (), ["dark-vessel"]),
+        ({"until": "2024-03-04"}, (), []),
+    ],
+)
+def test_a_routine_makes_notes_of_the_detections_that_it_covers(terms, listed, notes):
+    with stored(MESSAGES) as tracks:
+        found = match_detections(tracks, read_detections(DETECTIONS.encode()), Area.of(FOOTPRINT))
+    terms = {"name": "Oil field", "kinds": ["dark-vessel", "not-seen"], "radius": "100 km"} | terms
+    routines = Routines.of([feature("Point", [LON + 0.2, LAT + 0.04], **terms)])
+    alerts = detection_alerts(found, Policy(routines=routines, watch_list=WatchList(listed)), excused := Counter())
+    for alert in alerts:
+        jsonschema.validate(alert, SCHEMA)
+    told = [alert["data"] for alert in alerts[::2] if alert["data"]["severity"] == "info"]
+    assert [data["kind"] for data in told] == [kind for kind, excuse in excused if excuse == "routine"] == notes
+    assert all((data["excused"], data["routine"]["name"]) == (["routine"], "Oil field") for data in told)
+
+
+def test_a_platform_that_is_made_routine_in_the_console_warns_no_more(console):
+    def dark_alerts(minutes_later):
+        lat, lon = DETECTED[2]
+        console.post("api/detections", json=[{"time": iso_time(MOMENT + 60 * minutes_later), "lat": lat, "lon": lon}])
+        return console.get("api/alerts?kind=dark-vessel").json()
+
+    (warning,) = dark_alerts(0)
+    made = console.post("api/routines", json={"episode": warning["episode"]}).json()
+    assert "mmsi" not in made["properties"]
+    assert sorted(alert["severity"] for alert in dark_alerts(30)) == ["info", "warning"]
+    assert console.get("api/routines").json()[0]["properties"]["excused"] == 1
 
 
 @pytest.mark.parametrize("lon", [LON, 179.9])
