@@ -13,7 +13,7 @@ class Counts:
     dropped: Counter[str] = field(default_factory=Counter)  # lines and reports, by reason
     doubted: Counter[str] = field(default_factory=Counter)  # fixes that went on rival tracks, by reason
     cut: Counter[str] = field(default_factory=Counter)  # the times that each limit left something out
-    excused: Counter[tuple[str, str]] = field(default_factory=Counter)  # findings, by kind and each excuse that held
+    excused: Counter[tuple[str, str]] = field(default_factory=Counter)  # findings and activities, by kind and excuse
     excused_alone: Counter[tuple[str, str]] = field(default_factory=Counter)  # those for which no other held
 
     def add_counts(self, other: "Counts") -> None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import compress
+from typing import TypeVar
 
 import numba
 import numpy as np
@@ -20,7 +21,7 @@ from wakeline.stream.alerts.cloud_events import alerts_of
 from wakeline.stream.alerts.withdrawing import is_groundless
 from wakeline.stream.behaviours.registry import BEHAVIOURS, BY_CODE
 from wakeline.stream.core.behaviour import Setting
-from wakeline.stream.core.context import DROP_REASONS, LIMITS
+from wakeline.stream.core.context import DROP_REASONS, EXCUSED_ACTIVITIES, LIMITS
 from wakeline.stream.core.shard import OUTPUTS, Shard, ShardOutput
 from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.core.stored import LAYOUT, LAYOUT_KEY, mmsi_of, up_to_date
@@ -34,6 +35,7 @@ ALL_STEPS, NO_STEPS = 0.0, np.inf
 ALL_CORES = min(4, numba.config.NUMBA_DEFAULT_NUM_THREADS)  # one sequencer cannot keep more of them busy
 _WORTH_THREADS = 1000  # reports
 _BATCHES_AHEAD = 2
+_Name = TypeVar("_Name")
 
 
 def _in_log_order(table: Table) -> Table:
@@ -41,7 +43,7 @@ def _in_log_order(table: Table) -> Table:
     return take(table, np.lexsort((table["track"], table["mmsi"], table["row"]))) if len(table) > 1 else table
 
 
-def _named(names: Sequence[str], counts: Table) -> dict[str, int]:
+def _named(names: Sequence[_Name], counts: Table) -> dict[_Name, int]:
     return {name: count for name, count in zip(names, counts.tolist(), strict=True) if count}
 
 
@@ -50,6 +52,8 @@ def _count(output: Output, results: list[ShardOutput]) -> None:
     for each in results:
         output.dropped.update(_named(DROP_REASONS, each.dropped))
         output.cut.update(_named(LIMITS, each.cut))
+        for counts in (output.excused, output.excused_alone):
+            counts.update(_named(EXCUSED_ACTIVITIES, each.unrecorded))
         for which, kind, code in zip(*np.nonzero(each.excused), strict=True):
             counts = output.excused_alone if which else output.excused
             counts[BY_CODE[kind].name, EXCUSE_OF_CODE[code].name] += int(each.excused[which, kind, code])

@@ -29,7 +29,11 @@ CATALOGUE = (
     Metric("doubted_total", "counter", ("reason",), _SCORERS, "Fixes that went on rival tracks."),
     Metric("cut_total", "counter", ("limit",), _PIPELINE, "Times that a limit left something out."),
     Metric(
-        "excused_total", "counter", ("kind", "excuse"), _SCORERS, "Findings that were excused, once for each excuse."
+        "excused_total",
+        "counter",
+        ("kind", "excuse"),
+        _SCORERS,
+        "Findings and activities that were excused, once for each excuse.",
     ),
     Metric(
         "feed_last_message_timestamp_seconds",

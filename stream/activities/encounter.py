@@ -14,7 +14,7 @@ from wakeline.models.sea.surroundings import surroundings
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.conduct import ActivitySpan, Rest
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.context import Context, ExcusedActivity, is_beyond_berths
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.copying import copy_particulars
 from wakeline.stream.log.records import ALONGSIDE_M, Neighbour, Particulars, Report
@@ -39,6 +39,7 @@ class Meetings(Encounter):
     further: Annotated[Table, Encounter, _MORE_BOATS]
     counted_from: f8  # the start of the company that the next is of
     closeness: i4  # fixes at which they lay together, less those at which they only lay near
+    excused_from: f8  # the start of the last company that was counted as inshore
 
 
 _set_open = switch(_CODE, Encounter)
@@ -53,8 +54,10 @@ def _carries(track: Track, other: Neighbour) -> bool:
 
 
 @compiled
-def _is_off_shore(context: Context, lat: float, lon: float) -> bool:
-    return surroundings(context.sea, lat, lon).shore_m > _OFF_SHORE_M
+def _are_boats_inshore(context: Context, track: Track, other: Neighbour) -> bool:
+    if is_large(track.ship_type, track.length) or is_large(other.ship_type, other.length):
+        return False
+    return surroundings(context.sea, track.company.lat, track.company.lon).shore_m <= _OFF_SHORE_M
 
 
 @compiled
@@ -69,14 +72,11 @@ def _is_meeting(context: Context, track: Track, state: Meetings, report: Report)
     lasted = company.latest - company.since >= _ENCOUNTER_S and (ships == 2 or state.closeness >= _LEAST_CLOSENESS)
     if not (close and lasted and report.close_count <= CROWD):
         return False
-    if not (ships or _is_off_shore(context, company.lat, company.lon)):
-        return False
     # Under way, a tug is towing or escorting.
     towing = DUTY_OF[track.ship_type] + DUTY_OF[other.ship_type] > 0 or report.with_tug
-    return bool(
-        track.lying.how == Rest.AT_ANCHOR
-        or (not towing and track.lying.how != Rest.AT_BERTH and have_moved_together(track))
-    )
+    afloat = track.lying.how != Rest.AT_BERTH and have_moved_together(track)
+    afloat = afloat or (ships > 0 and is_beyond_berths(context, track))
+    return bool(track.lying.how == Rest.AT_ANCHOR or (afloat and not towing))
 
 
 @compiled
@@ -113,7 +113,12 @@ def _on_fix(context: Context, track: Track, meeting: Meetings, report: Report) -
     if is_further or not company.now or not (meeting.open or _carries(track, report.nearest)):
         return
     meeting.end = company.latest
-    if not meeting.open and _is_meeting(context, track, meeting, report):
+    if meeting.open or not _is_meeting(context, track, meeting, report):
+        return
+    if _are_boats_inshore(context, track, report.nearest):
+        context.run.unrecorded[ExcusedActivity.ENCOUNTER_INSHORE] += meeting.excused_from != company.since
+        meeting.excused_from = company.since
+    else:
         meeting.subject, meeting.start, meeting.lat, meeting.lon = (
             company.partner,
             company.since,

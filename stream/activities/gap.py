@@ -14,7 +14,7 @@ from wakeline.models.sea.shore import nearest_shore
 from wakeline.stream.core.activity import Activity, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.conduct import ActivitySpan, Rest
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.context import Context, ExcusedActivity
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import ESTABLISHED_FIXES, Report
 from wakeline.stream.tracks.reception import reception_is_good
@@ -64,6 +64,7 @@ def _on_quiet(context: Context, track: Track, gap: Gap, nothing: None) -> None:
         gap.docked = _seems_docked(context, track)
         track.in_gap = not gap.docked
         _set_open(context, track, gap, track.in_gap)
+    context.run.unrecorded[ExcusedActivity.GAP_AT_DOCK] += track.fixes >= ESTABLISHED_FIXES and not gap.open
 
 
 @compiled

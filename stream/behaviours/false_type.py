@@ -5,7 +5,7 @@ import math
 from wakeline.base.seamanship import UNDER_WAY_KN
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, u1
-from wakeline.base.vessel_classes import GROUP_OF, NOUNS, TUG_AND_BARGE, Group
+from wakeline.base.vessel_classes import GROUP_OF, NOUNS
 from wakeline.models.minute import Minute
 from wakeline.models.ship_types import KNOWN_MEAN, Trait, better_type
 from wakeline.stream.alerts.findings import evidence_getter, find
@@ -31,9 +31,7 @@ _evidence = evidence_getter(BetterType)
 def _on_minute(context: Context, track: Track, state: None, minute: Minute) -> None:
     if minute.sog > UNDER_WAY_KN and track.way_minutes % _CHECK_MINUTES == 0:
         types = scorer_of(context, track).types
-        # A tug and its barge give their length as one, and steam as a ship does, so its group does not describe it.
-        claimed = Group.OTHER if track.ship_type == TUG_AND_BARGE else GROUP_OF[track.ship_type]
-        group, bits = better_type(types, claimed, minute.traits)
+        group, bits = better_type(types, GROUP_OF[track.ship_type], minute.traits)
         if bits >= types.limit_bits:
             seen = _evidence(find(context, KIND, Severity.WARNING, track.start))
             seen.group, seen.mean_kn = group, track.way_speed / track.way_minutes

@@ -14,7 +14,7 @@ from wakeline.stream.alerts.findings import evidence_getter, find
 from wakeline.stream.alerts.kinds import Event, Kind, Severity
 from wakeline.stream.alerts.phrases import Wording, measured, other_vessel
 from wakeline.stream.core.behaviour import Behaviour, Setting
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.context import Context, is_beyond_berths
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Neighbour, Report
 from wakeline.stream.tracks.company import PARTED_AFTER_S, have_moved_together
@@ -50,7 +50,7 @@ def _is_alongside(track: Track, other: Neighbour) -> bool:
 def _on_fix(context: Context, track: Track, state: None, report: Report) -> None:
     company, other = track.company, report.nearest
     if company.now and company.latest - company.since >= _MEETING_S and not other.carries:
-        alongside = have_moved_together(track) and _is_alongside(track, other)
+        alongside = _is_alongside(track, other) and (have_moved_together(track) or is_beyond_berths(context, track))
         if alongside or max(track.sog, other.sog) < UNDER_WAY_KN:
             found = find(context, KIND, Severity.WARNING, company.since)
             found.subject, found.glaring, found.measure = other.mmsi, alongside, company.latest - company.since

@@ -12,7 +12,7 @@ from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import Record, f4, f8, i4, u1, u4
 from wakeline.base.vessel_classes import is_ship
 from wakeline.stream.alerts.findings import evidence_getter, find
-from wakeline.stream.alerts.kinds import Event, Kind, Severity
+from wakeline.stream.alerts.kinds import Event, Kind
 from wakeline.stream.alerts.paths import straight_path
 from wakeline.stream.alerts.phrases import Wording, duration_text, measured, observed
 from wakeline.stream.core.behaviour import Behaviour, Reset, Setting
@@ -170,9 +170,8 @@ def _went_direct(track: Track, leg: Leg) -> bool:
 def _find_breach(context: Context, track: Track, touch: Touch, rule: int, since: float, harm: int) -> Breach:
     zone: Zone = context.zones.zones[touch.zone]
     inferred = is_inferred(context.leg, touch)
-    found = find(
-        context, KIND, Severity.INFO if inferred and not _went_direct(track, context.leg) else zone.severity, since
-    )
+    found = find(context, KIND, zone.severity, since)
+    found.glaring = not inferred or _went_direct(track, context.leg)
     found.subject, found.stands = (
         zone.id + rule,
         touch.inside and rule != ZoneRule.SPEEDING and rule != ZoneRule.FISHING,
@@ -195,7 +194,7 @@ def _check_cables(context: Context, track: Track) -> None:
     if at != NO_ZONE and qualifies(context.sea, context.zones.zones[at], track):
         found = find(context, KIND, context.zones.zones[at].severity, track.time)
         found.subject, found.measure, found.step = context.zones.zones[at].id + ZoneRule.CABLE, _CableThreat.HARMLESS, 1
-        seen = _evidence(found)
+        found.glaring, seen = True, _evidence(found)
         seen.zone, seen.rule, seen.harm = at, ZoneRule.CABLE, _CableThreat.HARMLESS
         seen.ahead_m, seen.knots, seen.course = metres, knots, course
 

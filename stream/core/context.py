@@ -13,7 +13,7 @@ from wakeline.models.places.traffic import Traffic
 from wakeline.models.routes.forecasting import Forecaster
 from wakeline.models.routes.points import Routes
 from wakeline.models.scorer import Scorer
-from wakeline.models.sea.surroundings import Sea
+from wakeline.models.sea.surroundings import OFFSHORE_M, Sea, surroundings
 from wakeline.models.tadfm.scoring import Work
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Motion, Report
@@ -22,12 +22,13 @@ from wakeline.stream.tracks.changes import Changes
 from wakeline.stream.watch_list import Listings
 from wakeline.stream.zones.records import Touch, ZoneIndex
 
-DROP_REASONS = ("late", "coarse fix")
+DROP_REASONS = ("late", "coarse fix", "aid with a ship's MMSI")
 
 
 class DropReason(Code):
     LATE = 0
     COARSE = 1
+    FALSE_AID = 2
 
 
 LIMITS = ("tracks on one MMSI", "findings at one report", "open findings", "zone visits", "timed stays")
@@ -39,6 +40,14 @@ class EngineLimit(Code):
     OPEN_FINDINGS = 2
     VISITS = 3
     STAYS = 4
+
+
+EXCUSED_ACTIVITIES = (("gap", "moored"), ("encounter", "inshore"))  # each with the excuse that it is counted under
+
+
+class ExcusedActivity(Code):
+    GAP_AT_DOCK = 0
+    ENCOUNTER_INSHORE = 1
 
 
 MOST_FOUND = 96
@@ -85,6 +94,7 @@ class Run(Record):
     in_doubt: bool  # the report has no position that is believed
     dropped: Annotated[Table, "<i8", len(DROP_REASONS)]
     cut: Annotated[Table, "<i8", len(LIMITS)]
+    unrecorded: Annotated[Table, "<i8", len(EXCUSED_ACTIVITIES)]
     minute: i8  # the row of the one being judged
     place: i8  # and its row in the traffic
 
@@ -129,6 +139,13 @@ class Context(NamedTuple):
 def is_inferred(leg: Leg, touch: Touch) -> bool:
     """She was not heard in the zone, but it lies on the straight way between the two ends of a silence."""
     return not (leg.joined or touch.inside or touch.was_inside)
+
+
+@compiled
+def is_beyond_berths(context: Context, track: Track) -> bool:
+    """So far out, vessels that lie still side by side are made fast to each other, and not to a quay."""
+    around = surroundings(context.sea, track.lat, track.lon)
+    return bool(around.shore_m > OFFSHORE_M and around.port_reaches > 1)
 
 
 @compiled

@@ -89,11 +89,13 @@ def _take_word(context: Context, fleet: Fleet, report: Report, coming: Track) ->
 def _row_for_aid(context: Context, fleet: Fleet, report: Report) -> int:
     """It has one only once it has been off position. One with a ship's MMSI has none, lest it take over her track."""
     if not is_aid(report.mmsi):
+        context.run.dropped[DropReason.FALSE_AID] += report.off_position
         return NONE
     row = latest(fleet, report, Among.ANY)
     if row == NONE and (report.off_position or following(fleet, report.mmsi, NONE) != NONE):
         row = open_row(context, fleet, report, Doubt.BELIEVED)
     if row == NONE or report.time < fleet.tracks[row].time:
+        context.run.dropped[DropReason.LATE] += row != NONE
         return NONE
     fleet.tracks[row].beacon = True
     tracks.hear(fleet.tracks[row], report)

@@ -46,6 +46,7 @@ class ShardOutput(NamedTuple):
     pieces: dict[str, list[Table]]  # of each of the OUTPUTS
     dropped: Table  # counts, by reason
     cut: Table  # by limit
+    unrecorded: Table  # by excused activity
     excused: Table
 
 
@@ -99,8 +100,8 @@ class Shard:
             if done < len(rows) and self._fleet.entries["open"].all():
                 self._fleet = grown(self._fleet)
                 self._stored_keys = np.pad(self._stored_keys, (0, len(self._stored_keys)))
-        counts = [each.copy() for each in (self.run["dropped"], self.run["cut"], self._excused)]
-        self.run["dropped"] = self.run["cut"] = self._excused[:] = 0
+        counts = [each.copy() for each in (self.run["dropped"], self.run["cut"], self.run["unrecorded"], self._excused)]
+        self.run["dropped"] = self.run["cut"] = self.run["unrecorded"] = self._excused[:] = 0
         return ShardOutput(pieces, *counts)
 
     def open_episodes(self) -> list[str]:

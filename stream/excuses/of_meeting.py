@@ -61,7 +61,7 @@ def passes_a_quay(context: Context, track: Track, found: Found) -> bool:
 
 @compiled
 def lie_moored_together(context: Context, track: Track, found: Found) -> bool:
-    return lies_moored(context, track, found) and not have_moved_together(track)
+    return lies_moored(context, track, found) and not (found.glaring or have_moved_together(track))
 
 
 @compiled

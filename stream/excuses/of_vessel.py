@@ -2,7 +2,7 @@
 
 from wakeline.base.seamanship import STOPPED_KN, NavStatus
 from wakeline.base.toolkit.compiled import compiled
-from wakeline.base.vessel_classes import DUTY_OF, GROUP_OF, Group, Size, is_ship
+from wakeline.base.vessel_classes import DUTY_OF, GROUP_OF, TUG_AND_BARGE, Group, Size, is_ship
 from wakeline.models.chart.marks import NO_CELL, find_key
 from wakeline.stream.alerts.kinds import Found
 from wakeline.stream.behaviours.registry import KIND_TABLE
@@ -74,6 +74,11 @@ def is_state_ship(context: Context, track: Track, found: Found) -> bool:
 @compiled
 def is_fisher(context: Context, track: Track, found: Found) -> bool:
     return bool(GROUP_OF[track.ship_type] == Group.FISHING)
+
+
+@compiled
+def is_tug_and_barge(context: Context, track: Track, found: Found) -> bool:
+    return track.ship_type == TUG_AND_BARGE
 
 
 @compiled

@@ -259,5 +259,17 @@ EXCUSES = (
         "they may be keeping to a fairway",
         Ground(of_meeting.may_meet_in_fairway, notes="collision-risk", up_to=Severity.CRITICAL),
     ),
+    _excuse(
+        32,
+        "may-have-gone-round",
+        "it had time to go round while it was not heard",
+        Ground(of_conduct.is_not_glaring, notes="zone", up_to=Severity.CRITICAL),
+    ),
+    _excuse(
+        33,
+        "tug-and-barge",
+        "a tug and its barge give their length as one, and steam as a ship does",
+        Ground(of_vessel.is_tug_and_barge, counts="false-type"),
+    ),
 )
 EXCUSE_OF_CODE = {excuse.code: excuse for excuse in EXCUSES}

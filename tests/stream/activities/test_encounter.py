@@ -2,7 +2,7 @@ import pytest
 
 from tests.stream.scenes import A, bystander, changed, riding, voyage
 from tests.stream.traffic.calls import HOUSTON, activities_in, done, minutes
-from tests.traffic import METRES, sail
+from tests.traffic import METRES, sail, score
 
 
 def test_a_launch_beside_a_ship_at_anchor_is_an_encounter_and_at_a_berth_is_not():
@@ -36,6 +36,22 @@ def test_a_second_boat_alongside_has_its_own_encounter(second_m):
 def test_boats_that_keep_together_in_harbour_have_not_met(place, count):
     one = sail(A, [(40, 0.3, 90), (20, 4, 90)], ship_type=37, length=12, **place)
     other = changed(one, mmsi=A + 1, lat=one["lat"] + 20 / METRES, time=one["time"] + 1)
+    assert len(done(one, other, kind="encounter")) == count
+    assert score(one, other).excused["encounter", "inshore"] == 1 - count
+
+
+@pytest.mark.parametrize(
+    ("place", "details", "count"),
+    [
+        ({"lat": 40, "lon": -40}, {"ship_type": 80}, 1),
+        ({"lat": 40, "lon": -40}, {"ship_type": 37, "length": 12}, 0),
+        (HOUSTON, {"ship_type": 80}, 0),
+    ],
+    ids=["tankers in mid-ocean", "boats on one mooring", "tankers at a quay"],
+)
+def test_ships_that_are_first_heard_lying_together_have_met_if_no_berth_is_near(place, details, count):
+    one = sail(A, [(180, 0, 90)], **place, **details)
+    other = changed(one, mmsi=A + 1, lat=one["lat"] + 45 / METRES, time=one["time"] + 1)
     assert len(done(one, other, kind="encounter")) == count
 
 

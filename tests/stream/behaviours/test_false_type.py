@@ -21,3 +21,4 @@ def test_a_tug_with_its_barge_is_no_tanker():
     unit = sail(A, [(90, 13, 90)], ship_type=86, length=230, seed=1)
     (alert, *_) = score(unit, policy=rules(box(0.02, 0.2, name="Reef"))).alerts
     assert alert["data"]["vessel"]["type"] == "towing" and not raised(score(unit))
+    assert score(unit).excused["false-type", "tug-and-barge"] == 1

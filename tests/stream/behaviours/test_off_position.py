@@ -17,3 +17,4 @@ def test_an_aid_with_a_ships_mmsi_leaves_her_track_alone():
     assert (
         not both.alerts and both.steps[["time", "lat", "lon"]].tolist() == alone.steps[["time", "lat", "lon"]].tolist()
     )
+    assert both.dropped == {"aid with a ship's MMSI": 15}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.stream.scenes import A, B, rules, summaries
+from tests.stream.scenes import A, B, changed, rules, summaries
 from tests.stream.traffic.meetings import meetings
 from tests.traffic import LAT, LON, METRES, START, raised, sail, score
 
@@ -39,6 +39,12 @@ def test_two_ships_alongside_at_sea_meet_with_no_model_however_seldom_one_is_hea
 )
 def test_routine_company_is_no_rendezvous(ships):
     assert meetings(*ships) == []
+
+
+@pytest.mark.parametrize("status", [0, 5], ids=["under way", "moored"])
+def test_tankers_that_are_first_heard_stopped_alongside_in_mid_ocean_meet(status):
+    tankers = (moved(ship, 40 - LAT, -40 - LON) for ship in pair([(180, 0, 90)], ship_type=80))
+    assert meetings(*(changed(ship, status=status) for ship in tankers)) == [(B, "rendezvous")]
 
 
 def test_boats_meet_only_where_the_model_knows_that_few_stop(model):
