@@ -17,7 +17,7 @@ from wakeline.stream.log.records import Report
 from wakeline.stream.tracks.voyages import ON_PASSAGE_S, has_brought_up
 
 KIND = Kind(code=22, gravity=29, story=kinds.MOTION, stands=True, follows=True)
-_UPDATE_EVERY_S = 3600.0  # by judgement
+_RETELL_EVERY_S = 3600.0  # by judgement
 
 
 class Following(Record):
@@ -42,7 +42,7 @@ def _on_fix(context: Context, track: Track, state: Following, report: Report) ->
         changed = max(halt.stopped.time, halt.going.time)
         # It is news whenever it stops or starts, and whenever it has lain twice as long.
         found.measure = track.time - halt.began.time
-        found.step = 1 if changed != state.told else 0 if halt.going.time else max(_UPDATE_EVERY_S, found.measure / 2)
+        found.step = 1 if changed != state.told else 0 if halt.going.time else max(_RETELL_EVERY_S, found.measure / 2)
         state.told = changed
         copy_record(_evidence(found), halt)
 
@@ -57,7 +57,7 @@ def _words(event: Event, seen: Halt, setting: Setting) -> Wording:
             return Wording(predicate, [lasted, speed, course])
         earlier = measured("course before", seen.cruising.cog, "°T", seen.cruising.time)
         return Wording(f"{predicate}; it was steering {earlier['seen']} before", [lasted, speed, course, earlier])
-    if seen.stopped.time != seen.began.time or not seen.before.time or lasted["value"] >= _UPDATE_EVERY_S:
+    if seen.stopped.time != seen.began.time or not seen.before.time or lasted["value"] >= _RETELL_EVERY_S:
         moved_m = great_circle(seen.began.lat, seen.began.lon, event.lat, event.lon)
         moved = measured("distance made good", moved_m, "m", event.fix_time)
         predicate = f"has made good only {moved['seen']} in {lasted['seen']}, and makes {speed['seen']}"

@@ -116,7 +116,7 @@ def test_a_reader_and_a_backup_name_damage_and_leave_it_alone(tmp_path):
     with pytest.raises(WakelineError, match="not the state folder"):
         back_up(state, tmp_path / "copy")
     (state / "engine.sqlite").write_bytes(b"\xa5" * 8192)
-    for read in (StateFolder, lambda state: back_up(state, tmp_path / "copy")):
+    for read in (lambda state: StateFolder(state, owner=False), lambda state: back_up(state, tmp_path / "copy")):
         with pytest.raises(WakelineError, match=r"engine\.sqlite"):
             read(state)
     assert [path.name for path in tmp_path.rglob("*")] == ["state", "engine.sqlite"]
