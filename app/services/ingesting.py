@@ -1,6 +1,5 @@
 """`wakeline ingest`: sources in, decoded messages out to Kafka."""
 
-import hashlib
 import itertools
 import logging
 import secrets
@@ -19,7 +18,7 @@ from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import Table
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.kafka.publisher import Publisher
-from wakeline.producers.kafka.spool import Spool
+from wakeline.producers.kafka.spool import Spool, SpoolFolder
 from wakeline.producers.messages import Chunk
 from wakeline.producers.sequencing import released
 from wakeline.producers.sequencing.entries import MOST_MESSAGES, Entry, Numbered, Observation, Pulse
@@ -40,7 +39,7 @@ _VESSELS_AT_ONCE = 500
 
 def _observations(weather: Weather, chunk: Chunk) -> Table:
     """Those that the picture may need: at the messages' times or, once a clock has been set right, at their arrival."""
-    weather.at(chunk.messages["time"])  # warns of any that it does not cover
+    weather.at(chunk.messages["time"])  # reads a changed file, and warns of any that it does not cover
     times = np.append(chunk.messages["time"], [chunk.arrival] * chunk.live)
     after = np.unique(np.searchsorted(weather.times, times, "right"))
     rows = np.intersect1d(np.add.outer(after, [-2, -1]), np.arange(len(weather.times)))
@@ -70,11 +69,10 @@ class Ingest:
         metrics: Metrics,
     ) -> None:
         self._sources, self._cluster, self._tally, self._metrics = sources, cluster, sources.tally, metrics
-        self._path, self._weather = None, weather
-        if sources.live_names:
+        self._folder = SpoolFolder(state, cluster.prefix, sources.live_names)
+        self._path, self._weather = self._folder.own, weather
+        if self._path:
             state.mkdir(parents=True, exist_ok=True)
-            digest = hashlib.sha256(repr(sources.live_names).encode()).hexdigest()[:8]
-            self._path = state / f"spool-{cluster.prefix}-{digest}.sqlite"
         self._spool, self._sender, self._sequence = (
             Spool(self._path, spool_bytes),
             secrets.randbits(63),
@@ -83,6 +81,7 @@ class Ingest:
         self._publisher = Publisher(
             cluster,
             self._spool,
+            self._folder,
             lambda: ensure_topics(cluster, partitions)["reports"].partitions,
             sources.status.as_json,
         )
@@ -152,13 +151,14 @@ class Ingest:
             released.remove_left(contacts, "*.json", "*.new")
 
     def run(self, speed: float | None, stop: threading.Event) -> None:
+        spools = [*(path for path, _ in self._folder.left()), self._path] if self._path else []
         self._publisher.start()
         files, pulse, unfinished = self._sources.files, Pulse(_PULSE_S), False
         receipts: deque[Callable[[], None]] = deque()
         recording = recording_id(files.digest) if files else 0
         with closing(self._publisher):
-            if self._path:
-                self._hand_over(self._path, stop)
+            for spool in spools:
+                self._hand_over(spool, stop)
             for chunk in self._sources.follow(stop, speed):
                 if not chunk.live:
                     chunk, unfinished = replace(chunk, number=recording), not chunk.ended

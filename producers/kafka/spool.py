@@ -1,16 +1,19 @@
 """Messages on their way to Kafka: a queue that outlives an outage and a crash."""
 
+import hashlib
 import logging
 import secrets
 import sqlite3
 import threading
 from collections import deque
+from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 
 from wakeline.base.clients.sqlite import check_sqlite
 from wakeline.base.errors import WakelineError
+from wakeline.producers.messages import Tally
 
 logger = logging.getLogger(__name__)
 
@@ -26,27 +29,38 @@ PRAGMA user_version = {VERSION};
 """
 
 
+class SpoolHeld(WakelineError):
+    pass
+
+
 class Spool:
     """One thread adds and another takes. `ingest` is a lasting name for it.
 
     Without a path it is held in memory. So is what the disk has no room for, so that a full disk holds nothing back.
     """
 
-    def __init__(self, path: Path | None, max_bytes: int) -> None:
+    def __init__(self, path: Path | None, max_bytes: int, wait_s: float = 1.0) -> None:
         check_sqlite()
         self.max_bytes, self._path = max_bytes, path
         self._ready = threading.Condition()
         self._overflow: deque[bytes] = deque()  # it follows all that is on the disk
         self._removed, self._overflow_bytes, self.is_disk_failing = 0, 0, False
-        self._db = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(path or ":memory:", timeout=wait_s, isolation_level=None, check_same_thread=False)
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+                self.close()
                 raise WakelineError(f"{path} was written by a newer Wakeline")
             self._db.executescript(_SCHEMA.format(ingest=1 + secrets.randbelow(2**32 - 1)))
             self.ingest: int = self._db.execute("SELECT id FROM ingest").fetchone()[0]
             self.bytes: int = self._db.execute("SELECT coalesce(sum(length(data)), 0) FROM batches").fetchone()[0]
         except sqlite3.Error as error:
-            raise WakelineError(f"cannot use the spool {path}, which another ingest may hold: {error}") from error
+            self.close()
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise SpoolHeld(f"cannot use the spool {path}, which another ingest holds") from error
+            raise WakelineError(f"cannot use the spool {path}: {error}") from error
+
+    def close(self) -> None:
+        self._db.close()
 
     @property
     def is_durable(self) -> bool:
@@ -101,3 +115,32 @@ class Spool:
     def wait_below(self, size: int, wait_s: float) -> bool:
         with self._ready:
             return self._ready.wait_for(lambda: self.bytes <= size, wait_s)
+
+
+class SpoolFolder:
+    """The spools of one cluster in a state folder. `own` is that of these live sources, if there are any."""
+
+    def __init__(self, folder: Path, prefix: str, live_names: Sequence[str]) -> None:
+        self._folder, self._prefix, self._faults = folder, prefix, Tally()
+        digest = hashlib.sha256(repr(list(live_names)).encode()).hexdigest()[:8]
+        self.own = folder / f"spool-{prefix}-{digest}.sqlite" if live_names else None
+
+    def left(self) -> Generator[tuple[Path, Spool], None, None]:
+        """The others that no ingest holds, oldest first. Each is held until the next is asked for.
+
+        None is ever deleted, since its own ingest may be opening it.
+        """
+        others = []
+        with suppress(OSError):
+            named = self._folder.glob(f"spool-{self._prefix}-{'[0-9a-f]' * 8}.sqlite")
+            others = sorted((path for path in named if path != self.own), key=lambda path: path.stat().st_mtime)
+        for path in others:
+            try:
+                spool = Spool(path, 0, wait_s=0)
+            except SpoolHeld:
+                continue
+            except WakelineError as error:
+                self._faults.warn(f"What another ingest left is not sent: {error}")
+                continue
+            with closing(spool):
+                yield path, spool

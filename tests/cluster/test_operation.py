@@ -108,7 +108,8 @@ def test_a_new_model_takes_over_running_tracks(cluster, receiver, model, tmp_pat
     assert alert["data"]["track"] // 16 == ship["time"][0]
 
 
-def test_a_live_feed_is_spooled_through_an_outage_and_a_restart(cluster, receiver):
+@pytest.mark.parametrize("new_name", ["", "renamed="])
+def test_a_live_feed_is_spooled_through_an_outage_and_a_restart(cluster, receiver, new_name):
     ship = traffic.circling()
     cluster.kafka.stop(signal.SIGKILL)
     try:
@@ -121,7 +122,9 @@ def test_a_live_feed_is_spooled_through_an_outage_and_a_restart(cluster, receive
         ingest.kill()
     finally:
         cluster.kafka.start()
-    cluster.start("ingest", receiver[1], "--partitions", 1, "--listen", f"127.0.0.1:{port}").says("Metrics are at")
+    cluster.start("ingest", new_name + receiver[1], "--partitions", 1, "--listen", f"127.0.0.1:{port}").says(
+        "Metrics are at"
+    )
     until(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz").status_code == 200)
     heard = until(lambda: [rows for rows in [cluster.heard()] if ship["time"][-1] in rows["time"]])[0]
     assert heard["time"][heard["kind"] == RowKind.POSITION].tolist() == ship["time"].tolist()

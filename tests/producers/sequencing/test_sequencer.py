@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests import traffic
 from wakeline.base.toolkit.arrays import joined
-from wakeline.producers.kafka.spool import Spool
+from wakeline.producers.kafka.spool import Spool, SpoolFolder
 from wakeline.producers.messages import Chunk, MessageKind, Tally, blank_messages
 from wakeline.producers.sequencing.entries import Entry, Numbered
 from wakeline.producers.sequencing.journal import Journal
@@ -100,7 +100,7 @@ def test_the_spool_is_bounded_and_keeps_its_order_and_its_name_over_a_crash(tmp_
     spool, records = Spool(tmp_path / "spool", 5500), [bytes([number]) * 1000 for number in range(8)]
     assert list(map(spool.add, records)) == [True] * 5 + [False] * 3
     spool.remove(spool.oldest(0, 2500))
-    spool._db.close()
+    spool.close()
     again = Spool(tmp_path / "spool", 5500)
     assert [data for _, data in again.oldest(0, 9000)] == records[2:5]
     assert (again.bytes, again.ingest) == (3000, spool.ingest)
@@ -125,3 +125,19 @@ def test_a_journal_that_was_cut_short_gives_its_whole_entries(tmp_path):
     os.truncate(tmp_path / "entries", (tmp_path / "entries").stat().st_size - 5)
     left = [entry.messages for _, _, entry in Journal(tmp_path / "entries").left()]
     assert np.concatenate(left).tobytes() == BUSY[:2].tobytes()
+
+
+def test_the_spools_left_are_those_of_the_cluster_that_no_ingest_holds(tmp_path, caplog):
+    def spool_of(prefix, name):
+        spool = Spool(SpoolFolder(tmp_path, prefix, [name]).own, 1000)
+        spool.add(name.encode())
+        return spool
+
+    running, folder = spool_of("sea", "running"), SpoolFolder(tmp_path, "sea", ["own"])
+    for prefix, name in (("sea", "own"), ("sea", "stopped"), ("sea-trial", "elsewhere")):
+        spool_of(prefix, name).close()
+    (tmp_path / "spool-sea-00000000.sqlite").write_bytes(b"damaged" * 100)
+    assert [spool.oldest(0, 100)[0][1] for _, spool in folder.left()] == [b"stopped"]
+    running.close()
+    assert {spool.oldest(0, 100)[0][1] for _, spool in folder.left()} == {b"stopped", b"running"}
+    assert caplog.text.count("is not sent") == 1
