@@ -19,7 +19,7 @@ from wakeline.producers.formats.json_lines import KIND_NAMES
 from wakeline.producers.messages import Tally
 from wakeline.stream.core.state import DOUBTS
 from wakeline.stream.log.eta import eta_text
-from wakeline.stream.log.records import TEXTS
+from wakeline.stream.log.records import TEXTS, RowKind
 from wakeline.stream.log.texts import text_in
 from wakeline.stream.output import SEGMENT, STEP, TRACK, Alert, Output, Rival
 
@@ -88,6 +88,7 @@ def message_frame(messages: Table) -> pd.DataFrame:
     if len(rows := np.flatnonzero(np.isin(messages["kind"], TEXTS))):
         texts[rows], messages = [text_in(*parts) for parts in messages[holders][rows].tolist()], messages.copy()
         messages[holders][rows] = b""
+    no_aid = messages["kind"] != RowKind.AID
     return _frame(
         {
             "kind": pd.Series([KIND_NAMES[kind] for kind in kinds]).array.take(kind_of),
@@ -103,6 +104,9 @@ def message_frame(messages: Table) -> pd.DataFrame:
             "destination": _texts(messages["destination"]),
             "eta": _etas(messages["eta"]),
             "text": pd.Series(texts, dtype="str").array,
+            "aid_type": np.ma.masked_where(no_aid | (messages["aid_type"] == 0), messages["aid_type"]),
+            "virtual": np.ma.masked_where(no_aid, messages["is_virtual"]),
+            "off_position": np.ma.masked_where(no_aid, messages["off_position"]),
         }
     )
 

@@ -88,7 +88,7 @@ def test_decode_has_the_commands_fields(tmp_path):
     row = wakeline.decode(path).iloc[0]
     assert {key: None if pd.isna(value) else value for key, value in row.items()} == static | position | {
         "time": pd.Timestamp(position["time"]),
-        "text": None,
+        **dict.fromkeys(("text", "aid_type", "virtual", "off_position")),
     }
 
 

@@ -11,7 +11,7 @@ from wakeline.producers.formats.json_lines import JsonLines
 from wakeline.producers.formats.safety_texts import meaning_of
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
-from wakeline.producers.sources import read_sorted
+from wakeline.producers.sources import read_in_order, read_sorted
 from wakeline.stream.log.records import RowKind
 from wakeline.stream.log.texts import text_in
 
@@ -113,6 +113,9 @@ def test_an_aid_to_navigation(read, fields, wanted):
     found = read(log(AID | fields))
     assert printed(found, *OF_AIDS) == [("aid", 56.1, -11.25, *wanted)]
     assert printed(read(bytes(JsonLines().of(found))), *OF_AIDS) == printed(found, *OF_AIDS)
+    frame = message_frame(found)
+    assert tuple(frame[["aid_type", "virtual", "off_position"]].iloc[0]) == wanted[1:]
+    assert printed(next(read_in_order([frame], ReadOptions(), Tally())), *OF_AIDS) == printed(found, *OF_AIDS)
 
 
 def test_aisstreams_aids_and_texts(read):
