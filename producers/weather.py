@@ -35,7 +35,7 @@ _THOUSANDS = r"^[1-9]\d{0,2}([,.' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$"
 _DECIMAL_MARK = re.compile(r"(?m)^-?0([.,])|([.,])(?:\d\d?|\d{4,})$")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Weather:
     source: str
     times: Table
@@ -68,10 +68,9 @@ def _numbers(columns: Mapping[str, pa.Array]) -> dict[str, Table]:
     }
 
 
-def read_weather(path: Path | None, options: ReadOptions | None = None) -> Weather | None:
-    if path is None:
-        return None
-    options, tally = replace(options or ReadOptions(), columns={}), Tally()
+def _observations(path: Path, options: ReadOptions) -> tuple[Table, Table]:
+    """Their times, in order, and their values."""
+    tally = Tally()
     member, head = opened_as_text(Member(str(path), lambda: path.open("rb"), True), options.encoding)
     header = delimited.find_header(head, lambda names: len(matching.match_columns(names, _COLUMNS, {})))
     places = matching.match_columns(header.names, _COLUMNS, {}) if header else {}
@@ -79,9 +78,9 @@ def read_weather(path: Path | None, options: ReadOptions | None = None) -> Weath
         raise WakelineError(f"{path} needs a header with `time` and at least one of {', '.join(WEATHER)}")
     sheet = delimited.sheet_of(member, head, header)
     measures = {name: places[name] for name in WEATHER if name in places}
-    if not (timed := find_time(sheet, _COLUMNS)):
-        raise WakelineError(f"{path} has no row with a date and a time of day that can be read")
-    blocks = list(sheet.blocks(timed | measures, tally))
+    timeless = WakelineError(f"{path} has no row with a date and a time of day that can be read")
+    if not (timed := find_time(sheet, _COLUMNS)) or not (blocks := list(sheet.blocks(timed | measures, tally))):
+        raise timeless  # or it has just been emptied, to be written anew
     columns = {name: pa.concat_arrays([block[name] for block in blocks]) for name in timed | measures}
     times = TimeReader(sheet, timed, options, tally).times(columns)
     numbers = _numbers({name: columns[name] for name in measures})
@@ -94,4 +93,33 @@ def read_weather(path: Path | None, options: ReadOptions | None = None) -> Weath
     if lost := tally.dropped.total() + np.count_nonzero(np.isnan(times) & ~np.isnan(values).all(axis=1)):
         tally.warn(f"{path}: {lost:,} rows were left out, with no time or the wrong number of cells")
     rows = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
-    return Weather(str(path), times[rows], values[rows])
+    if not len(rows):
+        raise timeless
+    return times[rows], values[rows]
+
+
+class _WeatherFile(Weather):
+    """It is read again when it changes, since a live run outlasts its observations."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._path, self._options, self._faults = path, options, Tally()
+        self._version = self._version_on_disk()
+        super().__init__(str(path), *_observations(path, options))
+
+    def _version_on_disk(self) -> tuple[int, ...]:
+        status = self._path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def at(self, times: Table) -> Table:
+        try:
+            if (version := self._version_on_disk()) != self._version:
+                self._version = version
+                self.times, self.values = _observations(self._path, self._options)
+                self._tally, self._faults = Tally(), Tally()
+        except (OSError, WakelineError) as error:
+            self._faults.warn(f"The weather stays as it was last read: {error}")
+        return super().at(times)
+
+
+def read_weather(path: Path | None, options: ReadOptions | None = None) -> Weather | None:
+    return _WeatherFile(path, replace(options or ReadOptions(), columns={})) if path else None

@@ -190,3 +190,16 @@ def test_weather_is_the_latest_recent_observation(tmp_path):
     (tmp_path / "weather.csv").write_text("Station 7\nTime;Wind speed (kn)\n2024-03-04 11:00;9,5\n2024-03-04 10:00;4\n")
     winds = read_weather(tmp_path / "weather.csv").at(traffic.START + np.array([-1, 0, 3599, 3600, 90000]))[:, 0]
     assert np.array_equal(winds, [np.nan, 4, 4, 9.5, np.nan], equal_nan=True)
+
+
+def test_weather_is_read_again_when_its_file_changes_and_kept_while_that_is_unreadable(tmp_path, caplog):
+    path, next_day = tmp_path / "weather.csv", np.array([traffic.START + 86400])
+    path.write_text("time,wind\n2024-03-04 10:00,4\n")
+    weather = read_weather(path)
+    assert np.isnan(weather.at(next_day)[0, 0])
+    path.write_text("time,wind\n2024-03-05 10:00,30\n")
+    assert weather.at(next_day)[0, 0] == 30
+    for spoil in (lambda: path.write_text(""), lambda: path.write_text("time,wind\n"), path.unlink):
+        spoil()
+        assert weather.at(next_day)[0, 0] == weather.at(next_day)[0, 0] == 30
+    assert caplog.text.count("stays as it was last read") == 3
