@@ -17,7 +17,7 @@ class ReadOptions:
     kafka_security: Mapping[str, Any] = field(default_factory=dict, repr=False)
     encoding: str | None = None
     speed_unit: str | None = None
-    time_zone: str | None = None  # of a table's times that state none
+    time_zone: str | None = None  # of a table's times that state none, and of any that give only its abbreviation
 
     def __post_init__(self) -> None:
         if self.columns.keys() - vocabulary.COLUMNS.keys() or not all(self.columns.values()):

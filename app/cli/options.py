@@ -73,7 +73,11 @@ def source_options(command: Command, required: bool = True) -> Command:
     @click.argument("sources", nargs=-1, required=required, metavar="SOURCE...")
     @option("--column", multiple=True, metavar="FIELD=NAME", help="Which column of a table holds a field.")
     @option("--date-order", type=click.Choice(["day-first", "month-first", "year-first"]), help="How to read 04/03/24.")
-    @option("--time-zone", metavar="ZONE", help="Of a table's times that state none, as in UTC+8 or Europe/Oslo.")
+    @option(
+        "--time-zone",
+        metavar="ZONE",
+        help="Of a table's times that state none, or any in CET or the like: UTC+8, Europe/Oslo.",
+    )
     @option("--speed-unit", metavar="UNIT", help="Of a table's speeds: knots, tenths, km/h, m/s or mph.")
     @option("--encoding", metavar="NAME", help="Of text files that are not UTF-8, as in cp1252.")
     @option(

@@ -132,7 +132,8 @@ class JsonDecoder:
             # Each shape asks for the file's dates, which are parsed for the first and remembered for the others.
             return copy.copy(self._second_looks.setdefault(wanted, tee(columns)[0])) if self._again else columns
 
-        return Sheet(self._feed, keys, cache(lambda place: _column(records[:SAMPLE_ROWS], keys[place])), blocks)
+        sample = cache(lambda place: _column(records[:SAMPLE_ROWS], keys[place]))
+        return Sheet(self._feed, keys, sample, blocks, is_live=not self._again)
 
     def _judge(self, keys: tuple[str, ...], records: list[Record]) -> _Shape:
         sheet, options, tally = self._sheet(keys, records), self._options, self._tally

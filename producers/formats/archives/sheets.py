@@ -17,6 +17,7 @@ class Sheet:
     names: Sequence[str]
     sample: Callable[[int], pa.Array]  # the first cells of the column at this place
     blocks: Callable[[Mapping[str, int], Tally], Iterator[Columns]]  # all of those at these places, from the start
+    is_live: bool = False
 
     @property
     def listed(self) -> str:

@@ -1,8 +1,8 @@
 """Which column of a table holds the time, and how it is to be read."""
 
 import re
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, tzinfo
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,13 @@ from wakeline.producers.formats.archives import cells, matching, units, vocabula
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.dates import DOUBTFUL_DATE, settle_date_order
 from wakeline.producers.formats.timetext import DATE_ORDERS, EARLIEST, DateOrder
+from wakeline.producers.formats.zone_names import (
+    ZONE_CHANGES_S,
+    NamedZoneReader,
+    has_zone_name,
+    without_zone_name,
+    zone_offsets,
+)
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
@@ -26,7 +33,6 @@ _OWN_ZONE = r"(?i)\d:\d\d.*(Z|UTC|GMT|[+-]\d\d?(:?\d\d)?)\)?$|^(\d{9,10}|\d{13}|
 _DAY_NUMBER = re.compile(r"\d{5}([.,]0*)?")  # a date as a spreadsheet holds it
 _MOST_TRIED = 32  # columns that are named like times
 _FEWEST_ROUNDED = 8  # cells; fewer may be round by chance
-_ZONE_CHANGES_S = 900  # a zone changes its offset only on a quarter of an hour
 
 
 def _joined(columns: Columns) -> pa.Array:
@@ -63,6 +69,7 @@ def _holds_times(columns: Columns) -> bool:
     numbers = cells.numbers(column)
     if len(small := numbers[np.abs(numbers) < cells.MOST_DAYS]) > len(numbers) / 2 and not _are_days(small):
         return False
+    column = without_zone_name(column)
     return any(np.isfinite(cells.times(column, order)).sum() > len(column) / 2 for order in DATE_ORDERS.values())
 
 
@@ -88,13 +95,13 @@ def _in_utc(sheet: Sheet, places: dict[str, int], others: Sequence[int]) -> dict
             own = _joined({field: sheet.sample(at) for field, at in places.items()})
             ahead = cells.times(own, DateOrder.DAY_FIRST) - cells.times(sheet.sample(other), DateOrder.DAY_FIRST)
             ahead = ahead[np.isfinite(ahead)]
-            if len(ahead) and np.all((ahead % _ZONE_CHANGES_S == 0) & (ahead != 0) & (np.abs(ahead) <= 14 * 3600)):
+            if len(ahead) and np.all((ahead % ZONE_CHANGES_S == 0) & (ahead != 0) & (np.abs(ahead) <= 14 * 3600)):
                 return {"time": other}
     return places
 
 
-def find_time(sheet: Sheet, known: Mapping[str, str] = vocabulary.COLUMNS) -> dict[str, int]:
-    """The places of the best-named column that does hold times, and of its date. Empty if there is none."""
+def _time_columns(sheet: Sheet, known: Mapping[str, str]) -> Iterator[dict[str, int]]:
+    """The places of each column that does hold times, and of its date. The best-named comes first."""
     named = matching.candidates(sheet.names, known)
     others, dates = time_like(sheet.names), [match.place for match in named.get("date", ())]
     for place in list(dict.fromkeys([*(match.place for match in named.get("time", ())), *others]))[:_MOST_TRIED]:
@@ -102,8 +109,19 @@ def find_time(sheet: Sheet, known: Mapping[str, str] = vocabulary.COLUMNS) -> di
         for date in [*(_dates_for(place, sheet.names, dates) if lacks_date else ()), None]:
             places = {"time": place} if date is None else {"time": place, "date": date}
             if _holds_times({field: sheet.sample(at) for field, at in places.items()}):
-                return _in_utc(sheet, places, others)
-    return {}
+                yield _in_utc(sheet, places, others)
+                break
+
+
+def find_time(sheet: Sheet, known: Mapping[str, str] = vocabulary.COLUMNS) -> dict[str, int]:
+    """The best, or none. One whose cells end in a zone's name gives way to another of the report's own times."""
+    first: dict[str, int] = {}
+    for places in _time_columns(sheet, known):
+        is_of_the_file = first and _OF_THE_FILE.search(sheet.names[places["time"]])
+        if not is_of_the_file and not has_zone_name(sheet.sample(places["time"])).any():
+            return places
+        first = first or places
+    return first
 
 
 def _are_rounded(column: pa.Array) -> bool:
@@ -128,12 +146,6 @@ def _zoneless(column: pa.Array) -> Table:
     return ~pc.match_substring_regex(cells.as_text(column), _OWN_ZONE).to_numpy(zero_copy_only=False)
 
 
-def _offsets(local: Table, zone: tzinfo) -> Table:
-    quarters, quarter_of = np.unique(np.nan_to_num(local) // _ZONE_CHANGES_S, return_inverse=True)
-    moments = (datetime.fromtimestamp(quarter * _ZONE_CHANGES_S, UTC).replace(tzinfo=zone) for quarter in quarters)
-    return np.array([offset.total_seconds() if (offset := each.utcoffset()) else 0 for each in moments])[quarter_of]
-
-
 class TimeReader:
     def __init__(self, sheet: Sheet, places: Mapping[str, int], options: ReadOptions, tally: Tally) -> None:
         self._sheet, self._tally = sheet, tally
@@ -144,6 +156,17 @@ class TimeReader:
         self._local = None if self._zone else next(filter(units.says_local, names), None)
         self._order = DATE_ORDERS.get(options.date_order or "")
         self._is_rounded = _are_rounded(sheet.sample(places["time"]))
+        self._names_zones = has_zone_name(sheet.sample(places["time"])).any()
+        self._named_zones = NamedZoneReader(sheet.source, options.time_zone, tally)
+
+    def _in_named_zones(self, column: pa.Array) -> Table:
+        try:
+            return self._named_zones.times(column, self._order or DateOrder.DAY_FIRST)
+        except WakelineError as error:
+            if not self._sheet.is_live:
+                raise
+            self._tally.warn(str(error))  # their times of arrival will serve
+            return np.full(len(column), np.nan)
 
     def _settled_order(self) -> DateOrder:
         blocks = self._sheet.blocks(self._places, Tally(muted=True))
@@ -169,5 +192,7 @@ class TimeReader:
                 f"{self._sheet.source}: {self._local!r} is a local time; give --time-zone, as in UTC+8 or Europe/Oslo"
             )
         if self._zone and self._zone is not UTC:
-            times -= _offsets(times, self._zone) * _zoneless(column)
+            times -= zone_offsets(times, self._zone) * _zoneless(column)
+        if (self._names_zones or np.isnan(times).any()) and (named := has_zone_name(column)).any():
+            times[named] = self._in_named_zones(column.filter(named))
         return times

@@ -32,8 +32,8 @@ OFFSET = re.compile(
 )
 _PLACE = re.compile(r"[A-Z][a-z]+(?:/[A-Za-z_-]+)+")
 _UNIVERSAL = re.compile(r"(?i)utc|gmt|zulu|\(z\)|[ _]z$")
-_ZONE_NAMES = "lt|[cew]es?t|[acemp][sd]t|a[cew][sd]t|ak[sd]t|nz[sd]t|[bhijk]st|sgt|hkt|msk|sast|brt|wib"
-_LOCAL = re.compile(rf"(?i:local|(?<![a-z])(?:{_ZONE_NAMES})(?![a-z])|[a-z] time[)\]])|[(\[][A-Z]{{2,3}}T[)\]]")
+ZONE_NAMES = "lt|[cew]es?t|[acemp][sd]t|a[cew][sd]t|ak[sd]t|nz[sd]t|[bhijk]st|sgt|hkt|msk|sast|brt|wib"
+_LOCAL = re.compile(rf"(?i:local|(?<![a-z])(?:{ZONE_NAMES})(?![a-z])|[a-z] time[)\]])|[(\[][A-Z]{{2,3}}T[)\]]")
 
 
 def factor(field: str, unit: str) -> float | None:

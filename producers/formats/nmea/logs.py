@@ -11,11 +11,20 @@ from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.lines import line_blocks
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.timetext import DATE_ORDERS, DateOrder
+from wakeline.producers.formats.zone_names import IN_A_LINE, NamedZoneReader
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
 SENTENCE_START = re.compile(rb"[!$]..VD[MO],")
+_LINES_LOOKED_AT = 20
+_TAGGED_TIME = re.compile(rb"[\\,]c:\d")
 _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400}?[!$]..VD[MO],', re.MULTILINE)
+
+
+def _has_named_zones(head: bytes) -> bool:
+    """On its sentences' own lines, as a logger's banner dates nothing. A tag block's time needs no zone."""
+    sentences = [line for line in head.splitlines() if SENTENCE_START.search(line)][:_LINES_LOOKED_AT]
+    return any(IN_A_LINE.search(line) and not _TAGGED_TIME.search(line) for line in sentences)
 
 
 def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> Iterator[Table]:
@@ -25,7 +34,11 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
             order = settle_date_order(line_blocks(stream, member.name, Tally()), member.name, tally)
     decoder = NmeaDecoder(member.name, tally, order)
     with member.open() as stream:
-        yield from made_ahead(map(decoder.decode, line_blocks(stream, member.name, tally)))
+        blocks = line_blocks(stream, member.name, tally)
+        if _has_named_zones(head):
+            zones = NamedZoneReader(member.name, options.time_zone, tally)
+            blocks = (zones.in_utc(block, order) for block in blocks)
+        yield from made_ahead(map(decoder.decode, blocks))
     decoder.close()
 
 
