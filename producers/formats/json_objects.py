@@ -16,6 +16,7 @@ _MOST_TRIES, _TEXT_PER_TRY = 16, 50  # at one line's faults; each stretch of goo
 _LINE_START = re.compile(r"\n\s{0,4}\{")
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
 _BETWEEN_OBJECTS = re.compile(r"\}[\s,]*\{")
+_COLUMNS = re.compile(r'\{"[^"]{1,200}":\{"')
 _parse = json.JSONDecoder().raw_decode
 
 
@@ -30,17 +31,28 @@ def _attempt(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
         return None, start
 
 
+def _quickly(text: str) -> Any:
+    """By a faster parser, which tells less of a fault. None unless all is well."""
+    from pydantic_core import from_json  # not at the top, where every command would wait for it
+
+    try:
+        return from_json(text)
+    except ValueError:
+        return None
+
+
+def _is_unfinished_table(text: str, start: int) -> bool:
+    """One line of columns, as pandas writes it, that has not closed. To parse it in vain would take seconds."""
+    is_one_table = _COLUMNS.match(text, start) and "\n" not in text and "[" not in text
+    return bool(is_one_table) and "}}" not in text and len(text) < _LONGEST_WHOLE
+
+
 def _many(text: str, start: int) -> tuple[list[Any], int] | None:
     """About a window of objects and their end, in one call of a faster parser. None unless all is well with them."""
     if not (last := _BETWEEN_OBJECTS.search(text, start + _WINDOW, start + 2 * _WINDOW)):
         return None
-    from pydantic_core import from_json  # not at the top, where every command would wait for it
-
     listed = text[start : last.start() + 1].replace("}\n{", "},{").replace("}\r\n{", "},{")
-    try:
-        return from_json(f"[{listed}]"), last.start() + 1
-    except ValueError:
-        return None
+    return (documents, last.start() + 1) if (documents := _quickly(f"[{listed}]")) else None
 
 
 class JsonObjects:
@@ -99,7 +111,12 @@ class JsonObjects:
             document, end = _attempt(window, start - offset)
             at = offset + end
             if document is None and end == len(window) and at < len(text):
-                document, at = _attempt(text, start)
+                if not final and _is_unfinished_table(text, start):
+                    at = len(text)
+                elif _COLUMNS.match(text, start) and (document := _quickly(text[start:])):
+                    at = len(text)
+                else:
+                    document, at = _attempt(text, start)
             if document is not None:
                 self._tries, self._in_damage = min(_MOST_TRIES, self._tries + (at - start) / _TEXT_PER_TRY), False
                 yield document

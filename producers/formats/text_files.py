@@ -10,12 +10,12 @@ import pyarrow as pa
 from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.archives.containers import Member
 
-_HEAD_BYTES = 1 << 16
+HEAD_BYTES = 1 << 16
 
 
 def head_of(member: Member) -> bytes:
     with member.open() as stream:
-        return stream.read(_HEAD_BYTES)
+        return stream.read(HEAD_BYTES)
 
 
 def opened_as_text(member: Member, encoding: str | None) -> tuple[Member, bytes]:

@@ -19,14 +19,20 @@ _IN_A_CELL = rf"(?P<clock>{_CLOCK}) ?\(?(?P<name>{_NAME})\)?(?P<year> \d{{4}})?$
 IN_A_LINE = re.compile(rf"((?<![\d./-])\d[\d./-]{{7,9}}[ T_]\d?{_CLOCK} ?(?:{_NAME}))\b".encode())
 
 
+def _may_have_words(column: pa.Array) -> bool:
+    """A quick look, as Arrow compiles a pattern anew for each call."""
+    text = column.buffers()[2] if cells.is_text(column) else None
+    return bool(text and text.to_pybytes().translate(None, b"0123456789-+/:., TZ"))
+
+
 def has_zone_name(column: pa.Array) -> Table:
-    if not cells.is_text(column):
+    if not _may_have_words(column):
         return np.zeros(len(column), bool)
     return pc.match_substring_regex(cells.as_text(column), _IN_A_CELL).to_numpy(zero_copy_only=False)
 
 
 def without_zone_name(column: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(cells.as_text(column), _IN_A_CELL, r"\1\3") if cells.is_text(column) else column
+    return pc.replace_substring_regex(cells.as_text(column), _IN_A_CELL, r"\1\3") if _may_have_words(column) else column
 
 
 def zone_offsets(local: Table, zone: tzinfo, name: str = "") -> Table:

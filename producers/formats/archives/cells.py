@@ -20,26 +20,41 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^\d{1,3}([,.' ]\d{3}){2,}([.,]0{1,2})?$"
 _SPREADSHEET_DAYS = 25569  # from its day 0 to 1970
 MOST_DAYS = 1e5
+NO_TEXT = pa.scalar("")  # making one takes longer than most work on a small file's column
 
 
 def is_text(column: pa.Array) -> bool:
     return column.type in (pa.string(), pa.large_string())
 
 
+def _strings(column: pa.Array) -> pa.Array:
+    text = column if column.type == pa.string() else column.cast(pa.string())
+    return text.fill_null(NO_TEXT) if text.null_count else text
+
+
 def as_text(column: pa.Array) -> pa.Array:
-    text = column.cast(pa.string()).fill_null("")
-    return pc.utf8_trim(text, " \t\u00a0\u202f'")
+    return pc.utf8_trim(_strings(column), " \t\u00a0\u202f'")
 
 
 def by_value(column: pa.Array, read: Callable[[str], object], dtype: object) -> Table:
     """Applies a Python function to each distinct cell, once."""
-    coded = column.cast(pa.string()).fill_null("").dictionary_encode()
+    coded = _strings(column).dictionary_encode()
     values = np.array([read(text.strip()) for text in coded.dictionary.to_pylist()], dtype)  # type: ignore[call-overload]
     return values[coded.indices.to_numpy()]
 
 
 def _floats(column: pa.Array) -> Table:
     return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False, writable=True)
+
+
+def are_all_numbers(column: pa.Array) -> bool:
+    """Plain ones, where there is a cell at all."""
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return (
+            not pa.types.is_boolean(column.type)
+            and np.isfinite(_floats(column)).sum() == len(column) - column.null_count
+        )
+    return False
 
 
 def _written_numbers(text: pa.Array) -> Table:
@@ -51,7 +66,14 @@ def _written_numbers(text: pa.Array) -> Table:
     return _floats(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None))
 
 
+def _are_clock_times(column: pa.Array) -> bool:
+    first = column[0].as_py() if is_text(column) and len(column) else None
+    return bool(first and ":" in first and pc.all(pc.match_substring(column, ":")).as_py())
+
+
 def numbers(column: pa.Array) -> Table:
+    if _are_clock_times(column):  # which every reading below would fail on, and slowly
+        return np.full(len(column), np.nan)
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return _floats(column)
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -87,7 +109,7 @@ def times(column: pa.Array, date_order: int) -> Table:
     if pa.types.is_timestamp(column.type):
         seconds = _floats(column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64())) / 1e6
         return np.where((seconds >= EARLIEST) & (seconds < LATEST), seconds, np.nan)
-    coded = column.cast(pa.string()).fill_null("").dictionary_encode()
+    coded = _strings(column).dictionary_encode()
     text = as_text(coded.dictionary)
     values = np.empty(len(text))
     if len(text):

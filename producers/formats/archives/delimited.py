@@ -16,6 +16,7 @@ from wakeline.producers.formats.archives import vocabulary
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.sheets import Columns, Sheet
 from wakeline.producers.formats.lines import line_blocks
+from wakeline.producers.formats.text_files import HEAD_BYTES
 from wakeline.producers.messages import Tally
 
 Prepare = Callable[[bytes], bytes]
@@ -23,6 +24,7 @@ Prepare = Callable[[bytes], bytes]
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 200
 _PIECE_BYTES = 1 << 15
+_BLANK_START = re.compile(rb"\n[^\w\n-]")
 _LINE = re.compile(rb"[^\r\n]+")
 
 
@@ -158,12 +160,24 @@ def _blocks(
         yield dict(zip(places, columns, strict=True))
 
 
+def _is_plain(lines: bytes, header: Header) -> bool:
+    """With no quote, padded cell or row of empty cells, both readers give the same."""
+    separator = header.separator.encode()
+    return b'"' not in lines and separator + b" " not in lines and not _BLANK_START.search(lines.replace(b"\r", b"\n"))
+
+
 def sheet_of(member: Member, head: bytes, header: Header, prepare: Prepare = bytes) -> Sheet:
     """`prepare` is given whole lines, before they are cut into cells."""
+    top, every = prepare(head[header.end :]), range(len(header.names))
+    plain = _read_tidy(top, header, every) if _is_plain(top, header) else None
+    first = plain or _read_untidy(top, header, every, -1)[0]
+    is_in_sample = bool(plain and len(plain[0])) and len(head) < HEAD_BYTES
 
     def blocks(places: Mapping[str, int], tally: Tally) -> Iterator[Columns]:
+        if is_in_sample:
+            yield {field: first[place] for field, place in places.items()}
+            return
         with member.open() as stream:
             yield from _blocks(stream, member.name, header, places, tally, prepare)
 
-    first, _ = _read_untidy(prepare(head[header.end :]), header, range(len(header.names)), -1)
-    return Sheet(member.name, header.names, first.__getitem__, blocks)
+    return Sheet(member.name, header.names, first.__getitem__, blocks, is_in_sample=is_in_sample)

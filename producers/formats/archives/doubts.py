@@ -29,6 +29,7 @@ _SUGGESTS = {
     "call_sign": "callsign",
     "north_south": "hemisphere|hemi",
 }
+_AMOUNTS = ("sog", "cog", "heading", "length", "width", "draught")
 _SAID = {"sog": "speed", "cog": "course", "call_sign": "call sign", "north_south": "hemisphere of the latitude"}
 _OF_SOMETHING_ELSE = re.compile(
     r"wind|water|wave|tide|swell|aid|aton|msg|message|data|source|device|fix|gps|gnss|epfd|file|feature|geom|cargo|"
@@ -53,7 +54,7 @@ def _are_amounts(field: str, texts: pa.Array) -> Table:
 _UNDERSTOOD: Mapping[str, Callable[[pa.Array], Table]] = {
     "type": _gives(vocabulary.ship_type_code, 0),
     "status": _gives(vocabulary.status_code, NO_STATUS),
-    **{field: partial(_are_amounts, field) for field in ("sog", "cog", "heading", "length", "width", "draught")},
+    **{field: partial(_are_amounts, field) for field in _AMOUNTS},
 }
 
 
@@ -67,6 +68,8 @@ def _filled(sheet: Sheet, place: int) -> pa.Array:
 
 def _misread_cell(sheet: Sheet, field: str, place: int) -> str | None:
     """An example, if most of that column's cells are not understood as that field."""
+    if field in _AMOUNTS and cells.are_all_numbers(sheet.sample(place)):
+        return None
     texts = _filled(sheet, place)
     misread = texts.filter(~_UNDERSTOOD[field](texts)) if len(texts) else texts
     return str(misread[0].as_py()[:40]) if len(misread) > len(texts) / 2 else None

@@ -17,12 +17,19 @@ class Lookup:
 
     def __init__(self, read: Callable[[str], object], dtype: np.dtype) -> None:
         self._read = read
-        self._texts, self._values = pa.array([], pa.string()), np.empty(0, dtype)
+        self._texts, self._values = pa.nulls(0, pa.string()), np.empty(0, dtype)
 
     def __call__(self, column: pa.Array) -> Table:
         if len(self._texts) > _MOST_REMEMBERED:
             self._texts, self._values = self._texts[:0], self._values[:0]
         texts = column.cast(pa.string())
+        if not len(self._texts):  # a small file has only this block
+            first = texts.dictionary_encode("encode")
+            self._texts, self._values = (
+                first.dictionary,
+                cells.by_value(first.dictionary, self._read, self._values.dtype),
+            )
+            return self._values.take(first.indices.to_numpy())
         places = pc.index_in(texts, self._texts)
         if places.null_count:
             unknown = places.is_null()

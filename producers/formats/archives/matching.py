@@ -15,6 +15,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # Where words are run together, as in AISSTATUS or SPEEDKMH.
 _JOINED_PREFIX = re.compile(r"(^(?:ais|ship|vessel)(?=[a-z]{3})|speed|sog|length|beam|width|draught|draft)")
 _MOST_WORDS = 10
+_LONGEST_REMEMBERED = 4096  # letters in a header
 _ZONE_WORDS = ("utc", "gmt", "local", "lt", "zulu")
 _TIME_NOTES = re.compile(r"s|sec|seconds|ms|millis|us|ns|iso|epoch|unix")
 _FRACTIONS = ("lat_minutes", "lat_seconds", "lon_minutes", "lon_seconds")
@@ -23,6 +24,7 @@ _OF_THE_FIX = ("time", "date", *_OF_THE_PLACE, "sog", "cog", "heading", "status"
 _FIX_PREFIX = re.compile(r"(ais|last|latest|current|pos|position|update|report|location|geometry|vessel|ship|node)+")
 _VESSEL_PREFIX = re.compile(r"(ais|vessel|ship|static|staticdata|metadata|dimensions?|voyage|currentvoyage|node)+")
 _SIDES = ("bow", "stern", "port", "starboard")
+_Known = tuple[tuple[str, str], ...]  # each field, and its aliases
 
 
 class Match(NamedTuple):
@@ -34,7 +36,12 @@ class Match(NamedTuple):
 
 def plain(name: str) -> str:
     """Letters and digits only, in lower case, without a unit in brackets."""
-    return re.sub(r"[^a-z0-9]", "", _BRACKETS.sub("", name[:200]).lower())
+    return _plain(name[:200])
+
+
+@lru_cache(1 << 12)
+def _plain(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", _BRACKETS.sub("", name).lower())
 
 
 def words_in(name: str) -> list[str]:
@@ -57,7 +64,7 @@ def _readings(name: str) -> list[tuple[str, str, str]]:
 
 
 @cache
-def _meanings(known: tuple[tuple[str, str], ...]) -> dict[str, list[tuple[str, int]]]:
+def _meanings(known: _Known) -> dict[str, list[tuple[str, int]]]:
     meanings = defaultdict(list)
     for field, aliases in known:
         for rank, alias in enumerate(aliases.split()):
@@ -65,8 +72,8 @@ def _meanings(known: tuple[tuple[str, str], ...]) -> dict[str, list[tuple[str, i
     return meanings
 
 
-def _matches(names: Sequence[str], known: Mapping[str, str]) -> dict[str, list[Match]]:
-    meanings, found = _meanings(tuple(known.items())), defaultdict(list)
+def _matches(names: Sequence[str], known: _Known) -> dict[str, list[Match]]:
+    meanings, found = _meanings(known), defaultdict(list)
     for place, name in enumerate(names):
         for prefix, body, suffix in _readings(name):
             # With a prefix, these mean too many things: `pos_type`, `ais_type`, `offset_x`.
@@ -85,8 +92,14 @@ def _group(matches: list[Match], usual: re.Pattern[str]) -> str:
     return min(likely or (prefixes if len(prefixes) == 1 else {""}), key=lambda prefix: (len(prefix), prefix))
 
 
-def candidates(names: Sequence[str], known: Mapping[str, str]) -> dict[str, list[Match]]:
+def candidates(names: Sequence[str], known: Mapping[str, str]) -> Mapping[str, Sequence[Match]]:
     """The columns that may hold each field, best first."""
+    is_modest = sum(map(len, names)) + len(names) <= _LONGEST_REMEMBERED
+    return (_candidates if is_modest else _candidates.__wrapped__)(tuple(names), tuple(known.items()))
+
+
+@lru_cache(1 << 8)  # the files of a folder have the same header
+def _candidates(names: tuple[str, ...], known: _Known) -> Mapping[str, Sequence[Match]]:
     found = _matches(names, known)
     of_fix, of_vessel = _group(found["lat"], _FIX_PREFIX), _group(found["mmsi"], _VESSEL_PREFIX)
 
@@ -101,7 +114,7 @@ def candidates(names: Sequence[str], known: Mapping[str, str]) -> dict[str, list
         fitting = (match for match in found[field] if match.prefix in ("", group) or usual.fullmatch(match.prefix))
         return sorted(fitting, key=merit)
 
-    return {field: ranked(field) for field in known if found[field]}
+    return {field: ranked(field) for field, _ in known if found[field]}
 
 
 def match_columns(names: Sequence[str], known: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, int]:
@@ -119,6 +132,7 @@ def match_columns(names: Sequence[str], known: Mapping[str, str], chosen: Mappin
     return found
 
 
+@lru_cache(1 << 10)
 def stated_factor(field: str, name: str) -> float:
     """What turns this column's values into our unit, as far as its name tells."""
     brackets = _BRACKETS.search(name[:200])

@@ -28,16 +28,21 @@ def _rounded(column: pa.Array) -> Table:
     return rounded & (rounded.any() and not pc.any(pc.match_substring_regex(text, _WHOLE)).as_py())
 
 
+def _are_digits(column: pa.Array) -> bool:
+    """A quick look, as most files have nothing else."""
+    return bool(pc.all(pc.ascii_is_decimal(column)).as_py())
+
+
 def _may_be_rounded(column: pa.Array, mmsis: Table) -> bool:
-    """A quick look, as most files have nothing but digits."""
-    return bool(np.any(mmsis % 10 == 0)) and not pc.all(pc.ascii_is_decimal(column.cast(pa.string()))).as_py()
+    return bool(np.any(mmsis % 10 == 0)) and not _are_digits(column)
 
 
 def _ids(column: pa.Array) -> pa.Array:
     """As text, the same however they were typed."""
     if pa.types.is_floating(column.type):
         column = pa.array([f"{value:.17g}" for value in cells.numbers(column)])
-    return pc.replace_substring_regex(cells.as_text(column), r"^([^.]*)\.0+$", r"\1")
+    text = cells.as_text(column)
+    return text if _are_digits(text) else pc.replace_substring_regex(text, r"^([^.]*)\.0+$", r"\1")
 
 
 class StandIns:
@@ -68,10 +73,11 @@ class StandIns:
 
 
 def are_other_ids(name: str, sample: pa.Array) -> bool:
-    ids = pa.array([text for text in _ids(sample).unique().to_pylist() if not _NO_ID.fullmatch(text)], pa.string())
+    ids = _ids(sample).unique()
     values = cells.numbers(ids)
     least = 200_000_000 if matching.plain(name) in vocabulary.OTHER_IDS.split() else 0
-    return int(np.count_nonzero((values > least) & (values < _LIMIT) & (values % 1 == 0))) < len(ids) / 2
+    mmsis = int(np.count_nonzero((values > least) & (values < _LIMIT) & (np.floor(values) == values)))
+    return mmsis < len(ids) / 2 and mmsis < sum(not _NO_ID.fullmatch(text) for text in ids.to_pylist()) / 2
 
 
 def read_mmsis(column: pa.Array, stand_ins: StandIns | None, source: str, tally: Tally) -> tuple[Table, Table | None]:

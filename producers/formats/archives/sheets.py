@@ -18,6 +18,7 @@ class Sheet:
     sample: Callable[[int], pa.Array]  # the first cells of the column at this place
     blocks: Callable[[Mapping[str, int], Tally], Iterator[Columns]]  # all of those at these places, from the start
     is_live: bool = False
+    is_in_sample: bool = False  # all of it, so that its blocks need no more reading
 
     @property
     def listed(self) -> str:

@@ -25,7 +25,8 @@ def _unchecked(sheet: Sheet, options: ReadOptions, tally: Tally) -> Iterator[Tab
     reader = RowReader(sheet, places, options, tally, StandIns())
     parsing = Tally(warnings=tally.warnings, muted=tally.muted)  # its thread counts apart from this one
     try:
-        for columns in made_ahead(sheet.blocks(places, parsing)):
+        blocks = sheet.blocks(places, parsing)
+        for columns in blocks if sheet.is_in_sample else made_ahead(blocks):
             messages = reader.messages(columns)
             if listing:
                 messages["kind"] = MessageKind.LISTED

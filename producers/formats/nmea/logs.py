@@ -42,4 +42,4 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
     decoder.close()
 
 
-FORMAT = Format(lambda head, _: _AIS_SENTENCE.search(head), _read)
+FORMAT = Format(lambda head, _: (b"VDM," in head or b"VDO," in head) and _AIS_SENTENCE.search(head), _read)
