@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import repeat, tee
+from itertools import chain, islice, repeat, tee
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wakeline.base.errors import WakelineError
-from wakeline.base.toolkit.arrays import Table, joined, put, take
+from wakeline.base.toolkit.arrays import Table, joined, only, put, take
 from wakeline.producers.formats.archives import cells
 from wakeline.producers.formats.archives.containers import Member
 from wakeline.producers.formats.archives.layouts import find_places, lists_vessels, missing_column
@@ -26,7 +27,8 @@ from wakeline.producers.formats.archives.unit_check import in_our_units
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.json_arrays import JsonArrays, has_array_rows
 from wakeline.producers.formats.json_objects import JsonObjects
-from wakeline.producers.formats.json_records import GPSD_REPORTS, OWN_EVENT, Record, collect_records
+from wakeline.producers.formats.json_records import GPSD_REPORTS, OWN_EVENT, SENTENCE_KEYS, Record, collect_records
+from wakeline.producers.formats.json_tables import ColumnTable
 from wakeline.producers.formats.lines import BLOCK_BYTES
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.logs import SENTENCE_START
@@ -35,7 +37,6 @@ from wakeline.producers.messages import MESSAGE, MessageKind, Tally, blank_messa
 from wakeline.producers.reading import ReadOptions
 
 _FIRST_OBJECT = re.compile(rb'^(?:\xef\xbb\xbf)?[\s\[]{0,64}\{\s*"', re.MULTILINE)
-_SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
 _TIME_LINES = ("$PGHP", "\\")  # Gatehouse's, and a tag block by itself, which date the sentence in the next record
 _MOST_KEYS_OF_A_WRAPPER = 8
 _MOST_SHAPES = 1024
@@ -44,16 +45,19 @@ _MOST_NEW_KEYS = 4096  # in one read of a live feed, since studying them holds u
 _FEWEST_KEYS = 4  # a record with fewer is a greeting or a heartbeat, not a report whose MMSI was missed
 
 
-def _column(records: list[Record], key: str) -> pa.Array:
-    values = list(map(dict.get, records, repeat(key)))
+def _array(values: list[Any]) -> pa.Array:
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError, UnicodeError):  # of mixed types
         return pa.array([str(value).encode(errors="replace") for value in values], pa.string())
 
 
+def _column(records: list[Record], key: str) -> pa.Array:
+    return _array(list(map(dict.get, records, repeat(key))))
+
+
 def _sentences(record: Record) -> bytes:
-    for key in _SENTENCE_KEYS:
+    for key in SENTENCE_KEYS:
         if isinstance(text := record.get(key), str) and ("VD" in text or text.startswith(_TIME_LINES)):
             return text.encode(errors="replace")
     if len(record) <= _MOST_KEYS_OF_A_WRAPPER and "mmsi" not in record:  # it may have them under any name
@@ -103,11 +107,15 @@ class JsonDecoder:
         self._gps_time = math.nan
         self._second_looks: dict[tuple[tuple[str, str], ...], Iterator[Columns]] = {}
 
-    def _records(self, data: bytes, final: bool) -> list[Record]:
+    def _collected(self, documents: Iterable[Any]) -> list[Record]:
         records: list[Record] = []
-        if malformed := collect_records(self._objects.push(data, final), records, {}):
+        plain = (each.as_lists() if type(each) is ColumnTable else each for each in documents)
+        if malformed := collect_records(plain, records, {}):
             self._drop("malformed", malformed)
         return records
+
+    def _records(self, data: bytes, final: bool) -> list[Record]:
+        return self._collected(self._objects.push(data, final))
 
     def _drop(self, reason: str, count: int) -> None:
         self._tally.drop(self._feed, reason, count)
@@ -195,6 +203,14 @@ class JsonDecoder:
                     times[own_rows] = np.where(np.isnan(stated), times[own_rows], stated)
         return receivers
 
+    def _read_rows(self, shape: _Shape, columns: Columns) -> Table:
+        assert shape.rows, "the shape has an MMSI"
+        messages = shape.rows.messages(columns)
+        if shape.lists_vessels:
+            messages["kind"] = MessageKind.LISTED if self._again else MessageKind.STATIC
+        self._tally.read[self._feed] += len(messages)
+        return messages
+
     def _from_fields(self, records: list[Record], rows: list[int]) -> tuple[Table, Table]:
         """A message for each record, and which of them were read."""
         messages, read = blank_messages(len(records)), np.zeros(len(records), bool)
@@ -204,13 +220,23 @@ class JsonDecoder:
                     self._drop(_why_unread(record) if shape else "too many keys", 1)
                 continue
             with self._sparing_a_feed(own_rows):
-                found = shape.rows.messages(shape.columns(own))
-                if shape.lists_vessels:
-                    found["kind"] = MessageKind.LISTED if self._again else MessageKind.STATIC
-                put(messages, places := np.array(own_rows), found)
+                put(messages, places := np.array(own_rows), self._read_rows(shape, shape.columns(own)))
                 read[places] = True
-                self._tally.read[self._feed] += len(own)
         return messages, read
+
+    def _from_table(self, table: ColumnTable) -> Table:
+        """What its records would give."""
+        messages, read = blank_messages(len(table.filled[0])), np.zeros(len(table.filled[0]), bool)
+        for keys, rows in table.shapes():
+            sample = table.records(keys, rows[:SAMPLE_ROWS])
+            if (shape := self._shape(keys, sample)) and shape.rows:
+                columns = {field: _array(table[key][rows].tolist()) for field, key in shape.keys.items()}
+                put(messages, rows, self._read_rows(shape, columns))
+                read[rows] = True
+            else:
+                self._drop(_why_unread(sample[0]), len(rows))
+        messages["time"][np.isnan(messages["time"])] = self._gps_time
+        return only(messages, read)
 
     def _messages(self, records: list[Record], arrival: float | None = None) -> Table:
         texts = list(map(_sentences, records))
@@ -233,7 +259,11 @@ class JsonDecoder:
 
     def unchecked(self, block: bytes) -> Table:
         """Of a file, which an empty block ends."""
-        return self._messages(self._records(block, final=not block))
+        documents = self._objects.push(block, final=not block)
+        first = list(islice(documents, 2))
+        if len(first) == 1 and isinstance(first[0], ColumnTable):
+            return self._from_table(first[0])
+        return self._messages(self._collected(chain(first, documents)))
 
     def decode(self, *texts: bytes, arrival: float | None = None) -> Table:
         """Checked messages from a live feed's whole texts."""
@@ -261,4 +291,8 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
     decoder.close()
 
 
-FORMAT = Format(lambda head, _: _FIRST_OBJECT.search(head) or has_array_rows(head), _read)
+def _recognises(head: bytes, _: ReadOptions) -> object:
+    return (b"{" in head and _FIRST_OBJECT.search(head)) or (b"[" in head and has_array_rows(head))
+
+
+FORMAT = Format(_recognises, _read)

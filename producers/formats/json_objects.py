@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wakeline.base.errors import WakelineError
+from wakeline.producers.formats.json_tables import is_unfinished_table, parsed_quickly, table_at
 from wakeline.producers.messages import Tally
 
 _WINDOW = 1 << 16  # a JSON error takes time in proportion to its offset, so the parser is shown little at first
@@ -16,7 +17,6 @@ _MOST_TRIES, _TEXT_PER_TRY = 16, 50  # at one line's faults; each stretch of goo
 _LINE_START = re.compile(r"\n\s{0,4}\{")
 _LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
 _BETWEEN_OBJECTS = re.compile(r"\}[\s,]*\{")
-_COLUMNS = re.compile(r'\{"[^"]{1,200}":\{"')
 _parse = json.JSONDecoder().raw_decode
 
 
@@ -31,20 +31,10 @@ def _attempt(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
         return None, start
 
 
-def _quickly(text: str) -> Any:
-    """By a faster parser, which tells less of a fault. None unless all is well."""
-    from pydantic_core import from_json  # not at the top, where every command would wait for it
-
-    try:
-        return from_json(text)
-    except ValueError:
-        return None
-
-
-def _is_unfinished_table(text: str, start: int) -> bool:
-    """One line of columns, as pandas writes it, that has not closed. To parse it in vain would take seconds."""
-    is_one_table = _COLUMNS.match(text, start) and "\n" not in text and "[" not in text
-    return bool(is_one_table) and "}}" not in text and len(text) < _LONGEST_WHOLE
+def _attempt_long(text: str, start: int, final: bool) -> tuple[dict[str, Any] | None, int]:
+    if not final and len(text) < _LONGEST_WHOLE and is_unfinished_table(text, start):
+        return None, len(text)
+    return (table, len(text)) if (table := table_at(text, start)) else _attempt(text, start)
 
 
 def _many(text: str, start: int) -> tuple[list[Any], int] | None:
@@ -52,7 +42,7 @@ def _many(text: str, start: int) -> tuple[list[Any], int] | None:
     if not (last := _BETWEEN_OBJECTS.search(text, start + _WINDOW, start + 2 * _WINDOW)):
         return None
     listed = text[start : last.start() + 1].replace("}\n{", "},{").replace("}\r\n{", "},{")
-    return (documents, last.start() + 1) if (documents := _quickly(f"[{listed}]")) else None
+    return (documents, last.start() + 1) if (documents := parsed_quickly(f"[{listed}]")) else None
 
 
 class JsonObjects:
@@ -111,12 +101,7 @@ class JsonObjects:
             document, end = _attempt(window, start - offset)
             at = offset + end
             if document is None and end == len(window) and at < len(text):
-                if not final and _is_unfinished_table(text, start):
-                    at = len(text)
-                elif _COLUMNS.match(text, start) and (document := _quickly(text[start:])):
-                    at = len(text)
-                else:
-                    document, at = _attempt(text, start)
+                document, at = _attempt_long(text, start, final)
             if document is not None:
                 self._tries, self._in_damage = min(_MOST_TRIES, self._tries + (at - start) / _TEXT_PER_TRY), False
                 yield document

@@ -23,12 +23,14 @@ _LONGEST_PREFIX = 256  # no field has so long a name, and each key within would 
 _MOST_KEYS = 1024  # that are looked at in an envelope
 GPSD_REPORTS = ("TPV", "SKY", "GST", "ATT", "IMU", "TOFF", "PPS", "RAW", "VERSION", "DEVICE", "DEVICES", "WATCH")
 OWN_EVENT = {"source": "/wakeline"}
-_CELLS = frozenset({str, int, float, bool})
+CELLS = frozenset({str, int, float, bool})
+SENTENCE_KEYS = ("nmea", "NMEA", "raw", "sentence")
+TELLING_KEYS = {"MessageType", *_OF_RAW_MESSAGES, *SENTENCE_KEYS}  # of records that may be more than a table's rows
 _FAULTS = (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
 
 
 def _is_flat(document: Record) -> bool:
-    return _CELLS.issuperset(map(type, document.values()))
+    return CELLS.issuperset(map(type, document.values()))
 
 
 def _from_aisstream(document: Record) -> Record:
@@ -45,7 +47,7 @@ def _from_aisstream(document: Record) -> Record:
         )
     if isinstance(eta := record.get("Eta"), dict):
         record["Eta"] = "{}-{}T{}:{:02}".format(*(eta.get(part, 0) for part in ("Month", "Day", "Hour", "Minute")))
-    return record if _is_flat(record) else {key: value for key, value in record.items() if type(value) in _CELLS}
+    return record if _is_flat(record) else {key: value for key, value in record.items() if type(value) in CELLS}
 
 
 def _from_raw_message(record: Record) -> Record:
@@ -68,7 +70,7 @@ def _flatten(document: Record, prefix: str, record: Record, lists: list[list[Any
     """Inner keys come last, so that a feature's own `type` gives way to that of its properties."""
     nested = []
     for key, value in document.items():
-        if type(value) in _CELLS:
+        if type(value) in CELLS:
             record[prefix + key] = value
         elif isinstance(value, dict):
             nested.append((key, value))
@@ -103,7 +105,7 @@ def _named(rows: list[Any]) -> list[Any]:
     """Rows that are bare arrays, as records. Any other list stays as it is."""
     first = rows[0] if rows else None
     if not (
-        isinstance(first, list) and len(first) >= FEWEST_CELLS and _CELLS.issuperset(map(type, filter(None, first)))
+        isinstance(first, list) and len(first) >= FEWEST_CELLS and CELLS.issuperset(map(type, filter(None, first)))
     ):
         return rows
     names, is_header = names_for(first)
@@ -117,6 +119,10 @@ def _under_mmsi(key: str, value: Any) -> Any:
     return {"userid": key} | value if isinstance(value, dict) else {"userid": key, "fixes": value}
 
 
+def names_a_vessel(keys: Iterable[str]) -> bool:
+    return "mmsi" in _places(tuple(keys))
+
+
 def _rows(document: Record) -> list[Any] | None:
     """The records of a table that is written by columns, by index or split, as pandas does."""
     header, body = (next(filter(_is_list, map(document.get, keys)), None) for keys in (_HEADERS, _BODIES))
@@ -128,7 +134,7 @@ def _rows(document: Record) -> list[Any] | None:
         return None
     if all(key.isdigit() for key in document):
         return [_under_mmsi(key, value) for key, value in document.items()]
-    if "mmsi" not in _places(tuple(document)):
+    if not names_a_vessel(document):
         return None
     columns = [column.values() if isinstance(column, dict) else column for column in values]
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -36,11 +36,16 @@ def as_text(column: pa.Array) -> pa.Array:
     return pc.utf8_trim(_strings(column), " \t\u00a0\u202f'")
 
 
+def distinct(column: pa.Array) -> tuple[list[str], Table]:
+    """Its texts, and each cell's place among them."""
+    coded = _strings(column).dictionary_encode()
+    return coded.dictionary.to_pylist(), coded.indices.to_numpy()
+
+
 def by_value(column: pa.Array, read: Callable[[str], object], dtype: object) -> Table:
     """Applies a Python function to each distinct cell, once."""
-    coded = _strings(column).dictionary_encode()
-    values = np.array([read(text.strip()) for text in coded.dictionary.to_pylist()], dtype)  # type: ignore[call-overload]
-    return values[coded.indices.to_numpy()]
+    texts, places = distinct(column)
+    return np.array([read(text.strip()) for text in texts], dtype)[places]  # type: ignore[call-overload]
 
 
 def _floats(column: pa.Array) -> Table:

@@ -74,7 +74,7 @@ def _read_tidy(block: bytes, header: Header, wanted: Sequence[int]) -> list[pa.A
     # A stray quote swallows the rows after it.
     if b'"' in block and table.num_rows != len(block.strip().splitlines()):
         return None
-    return [column.combine_chunks() for column in table.columns]
+    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
 
 def _rows(block: bytes, header: Header) -> Iterator[list[str]]:

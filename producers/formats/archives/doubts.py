@@ -10,6 +10,7 @@ import pyarrow as pa
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, units, vocabulary
+from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.messages import KIND_OF_TYPE, MessageKind, Tally
 from wakeline.stream.log.records import RowKind
@@ -44,7 +45,7 @@ _FILLER = re.compile(
 
 
 def _gives(read: Callable[[str], int], unknown: int) -> Callable[[pa.Array], Table]:
-    return lambda texts: cells.by_value(texts, read, int) != unknown
+    return Lookup(lambda text: read(text) != unknown, bool)
 
 
 def _are_amounts(field: str, texts: pa.Array) -> Table:

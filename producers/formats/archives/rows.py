@@ -66,6 +66,7 @@ _TEXTS = {
     "station": ("kind", vocabulary.station_kind),
     "receiver": ("receiver", _receiver),
 }
+_LOOKUPS = [(field, target, Lookup(read, MESSAGE[target])) for field, (target, read) in _TEXTS.items()]
 _OF_AIDS = {
     "aid_name": ("name", _text),
     "aid_type": ("aid_type", lambda text: int(text) if re.fullmatch("[0-9]{1,2}", text) else 0),
@@ -111,11 +112,7 @@ class RowReader:
         plain = set(map(matching.plain, names.values()))
         if plain & _DRAUGHT_IN_TENTHS and self._factors.get("draught") == 1:
             self._factors["draught"] = 0.1
-        self._lookups = [
-            (field, target, Lookup(read, MESSAGE[target]))
-            for field, (target, read) in _TEXTS.items()
-            if field in places
-        ]
+        self._lookups = [(field, target, lookup) for field, target, lookup in _LOOKUPS if field in places]
         if "eta" in places:
             order = options.date_order or ("day-first" if "typeofmobile" in plain else None)
             read = partial(

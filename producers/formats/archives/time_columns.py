@@ -105,10 +105,10 @@ def _time_columns(sheet: Sheet, known: Mapping[str, str]) -> Iterator[dict[str, 
     named = matching.candidates(sheet.names, known)
     others, dates = time_like(sheet.names), [match.place for match in named.get("date", ())]
     for place in list(dict.fromkeys([*(match.place for match in named.get("time", ())), *others]))[:_MOST_TRIED]:
-        lacks_date = bool(dates) or not _holds_times({"time": sheet.sample(place)})
-        for date in [*(_dates_for(place, sheet.names, dates) if lacks_date else ()), None]:
+        is_whole = not dates and _holds_times({"time": sheet.sample(place)})
+        for date in [*(() if is_whole else _dates_for(place, sheet.names, dates)), None]:
             places = {"time": place} if date is None else {"time": place, "date": date}
-            if _holds_times({field: sheet.sample(at) for field, at in places.items()}):
+            if is_whole or _holds_times({field: sheet.sample(at) for field, at in places.items()}):
                 yield _in_utc(sheet, places, others)
                 break
 

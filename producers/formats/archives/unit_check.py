@@ -99,9 +99,11 @@ def _scaled(messages: Table, factors: dict[str, float]) -> Table:
     return messages
 
 
-def _factors(messages: Table, source: str, options: ReadOptions, tally: Tally) -> dict[str, float]:
+def _factors(messages: Table, legs: Legs, source: str, options: ReadOptions, tally: Tally) -> dict[str, float]:
+    """`legs` are those under way, if the positions are in degrees."""
     factors = dict.fromkeys(("lat", "lon"), _position_factor(messages, source))
-    legs = _under_way(_scaled(messages, factors))
+    if factors["lat"] != 1:
+        legs = _under_way(_scaled(messages, factors))
     speed, course = _speed_unit(messages, legs), _course_unit(messages, legs)
     if factors["lat"] != 1:
         tally.warn(f"{source}: {IN_AIS_UNITS}")
@@ -131,12 +133,13 @@ def _factors(messages: Table, source: str, options: ReadOptions, tally: Tally) -
 def in_our_units(blocks: Iterable[Table], source: str, options: ReadOptions, tally: Tally) -> Iterator[Table]:
     """Checked messages from unchecked ones. The first blocks are held back until they are enough to judge by."""
     rest, held, sample = iter(blocks), [], joined([], MESSAGE)
+    legs = None
     for block in rest:
         held.append(block)
         sample = joined(held, MESSAGE)
-        vessels = _under_way(sample).mmsi
+        vessels = (legs := _under_way(sample)).mmsi
         if len(sample) >= _MOST_ROWS or (len(vessels) >= _ENOUGH_LEGS and len(np.unique(vessels)) >= _ENOUGH_VESSELS):
             break
-    factors = _factors(sample, source, options, tally)
+    factors = _factors(sample, legs or _under_way(sample), source, options, tally)
     for block in chain(held, rest):
         yield checked(_scaled(block, factors), tally)

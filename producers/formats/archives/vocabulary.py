@@ -106,7 +106,6 @@ _STATUSES = {
     "pushing": 12, "towing": 11, "aissart": 14, "undefined|notdefined": 15, "underway|motoring": 0,
 }  # fmt: skip
 _NUMBER = re.compile(r"(\d{1,4})([.,]0*)?(\s|$|[-:=(](?!\d))")
-_IMO = re.compile(r"(?i)(?:IMO)?[ :]*0*(\d)[,.'\s]?(\d{3})[,.'\s]?(\d{3})(?:[.,]0*)?")
 _STATIONS = {
     "basestation": MessageKind.BASE_STATION,
     "aton": RowKind.AID,
@@ -141,7 +140,7 @@ def ship_type_code(text: str) -> int:
 
 
 def imo_number(text: str) -> int:
-    found = _IMO.fullmatch(text)
+    found = re.fullmatch(r"(?i)(?:IMO)?[ :]*0*(\d)[,.'\s]?(\d{3})[,.'\s]?(\d{3})(?:[.,]0*)?", text)
     return int("".join(found.groups())) if found else 0
 
 

@@ -21,6 +21,11 @@ _TAGGED_TIME = re.compile(rb"[\\,]c:\d")
 _AIS_SENTENCE = re.compile(rb'(?:^|\r)(?![ \t]*"?[\[{])(?![ \t]+")[^{\r\n]{0,400}?[!$]..VD[MO],', re.MULTILINE)
 
 
+def may_have_sentences(head: bytes) -> bool:
+    """A quick look, for a folder of many other files."""
+    return b"VDM," in head or b"VDO," in head
+
+
 def _has_named_zones(head: bytes) -> bool:
     """On its sentences' own lines, as a logger's banner dates nothing. A tag block's time needs no zone."""
     sentences = [line for line in head.splitlines() if SENTENCE_START.search(line)][:_LINES_LOOKED_AT]
@@ -42,4 +47,4 @@ def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> It
     decoder.close()
 
 
-FORMAT = Format(lambda head, _: (b"VDM," in head or b"VDO," in head) and _AIS_SENTENCE.search(head), _read)
+FORMAT = Format(lambda head, _: may_have_sentences(head) and _AIS_SENTENCE.search(head), _read)

@@ -11,7 +11,7 @@ from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.formats.archives.time_columns import TimeReader, find_time, time_like
 from wakeline.producers.formats.format import Format
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.nmea.logs import SENTENCE_START
+from wakeline.producers.formats.nmea.logs import SENTENCE_START, may_have_sentences
 from wakeline.producers.messages import Tally
 from wakeline.producers.reading import ReadOptions
 
@@ -47,7 +47,7 @@ def _layout(member: Member, head: bytes, options: ReadOptions) -> tuple[Sheet, d
 
 
 def _recognises(head: bytes, options: ReadOptions) -> object:
-    return _layout(Member("", lambda: io.BytesIO(head), True), head, options)
+    return may_have_sentences(head) and _layout(Member("", lambda: io.BytesIO(head), True), head, options)
 
 
 def _read(member: Member, head: bytes, options: ReadOptions, tally: Tally) -> Iterator[Table]:

@@ -16,7 +16,8 @@ from tests import traffic
 from tests.producers.formats.test_nmea import sentences, summed
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import joined
-from wakeline.producers.formats import json_objects
+from wakeline.producers.formats import json_messages, json_objects
+from wakeline.producers.formats.detection import read_path
 from wakeline.producers.formats.json_messages import JsonDecoder
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.formats.nmea.encode import to_nmea
@@ -466,3 +467,30 @@ def test_where_the_aerial_stands(read):
 @pytest.mark.parametrize("cell", ["NavigationStatus.NotUnderCommand", "<NavigationStatus.NotUnderCommand: 2>"])
 def test_a_status_as_a_decoder_prints_it(read, cell):
     assert set(read(csv(status=cell))["status"]) == {2}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [{}, {"time": clock("%m/%d/%Y %T")}, {"raw": BARE}, {"note": [{"a": 1}] * len(FRAME)}, {"name": '},"a":{"0":1}}'}],
+    ids=["plain", "doubtful dates", "sentences", "nested cells", "braces in a cell"],
+)
+def test_a_large_table_by_columns_is_read_as_its_records_are(read, monkeypatch, columns):
+    monkeypatch.setattr(json_messages, "BLOCK_BYTES", 200_000)
+    frame = pd.concat([changed(**columns)] * (6000 // len(FRAME)), ignore_index=True)
+    frame = frame.assign(sog=frame["sog"].mask(frame.index % 7 == 0), mmsi=frame["mmsi"].mask(frame.index % 11 == 3))
+    if "time" in columns:
+        frame.loc[len(frame) - 1, "time"] = "03/24/2024 10:00:00"
+    by_columns, by_records = Tally(), Tally()
+    found, wanted = read(frame.to_json(), by_columns), read(frame.to_json(orient="records"), by_records)
+    assert found.tobytes() == wanted.tobytes() and str(by_columns) == str(by_records)
+
+
+def test_each_file_of_a_folder_is_judged_by_its_own_cells(tmp_path):
+    texts = [csv(), csv(sog=FRAME["sog"] * 1.852), csv().replace(",", ", "), csv() + ",,,,,\n"]
+    (folder := tmp_path / "folder").mkdir()
+    for number, text in enumerate(texts):
+        (folder / str(number)).write_text(text)
+    blocks = list(read_path(str(folder), ReadOptions(), Tally()))
+    assert len(blocks) == len(texts)
+    for block in blocks:
+        assert_right(block)
