@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wakeline.base.toolkit.arrays import joined
-from wakeline.producers import messages as kinds
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
 from wakeline.producers.messages import MESSAGE, MessageKind, Tally, informative
 from wakeline.stream.log.eta import eta_text
@@ -65,7 +64,7 @@ def test_any_payload_decodes_as_pyais_has_it(layout, random):
     if "lat" in theirs and not (
         abs(theirs["lat"]) <= 90 and abs(theirs["lon"]) <= 180 and (theirs["lat"] or theirs["lon"])
     ):
-        assert kinds.POSITION not in ours["kind"]
+        assert RowKind.POSITION not in ours["kind"]
         return
     (ours,) = ours
     assert ours["mmsi"] == theirs["mmsi"]
@@ -149,7 +148,7 @@ def test_an_untimed_log_follows_its_base_stations_but_not_a_wrong_one():
         gps,
         position(),
     )
-    assert found["time"][found["kind"] == kinds.POSITION].tolist() == pytest.approx(
+    assert found["time"][found["kind"] == RowKind.POSITION].tolist() == pytest.approx(
         [math.nan, T + 4, T, T + 20], nan_ok=True, rel=0
     )
 
@@ -184,12 +183,12 @@ def test_other_stations_are_told_from_vessels():
     text = sentences(type=14, mmsi=970010001, text="SART ACTIVE") + sentences(type=14, mmsi=970010001, text="SART TEST")
     found = decode(*(position(mmsi=mmsi) for mmsi in (972000001, 111219501, 992191001, 111111111, 982191001)), *text)
     assert found["kind"].tolist() == [
-        kinds.BEACON,
+        RowKind.BEACON,
         MessageKind.RESCUE_AIRCRAFT,
         RowKind.AID,
-        kinds.POSITION,
-        kinds.POSITION,
-        *[kinds.BEACON] * 2,
+        RowKind.POSITION,
+        RowKind.POSITION,
+        *[RowKind.BEACON] * 2,
     ]
     assert found["status"][-2:].tolist() == [14, 15]
 
