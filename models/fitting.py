@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.arrays import Table, take
 from wakeline.models.chart.fitting import Inland, fit_chart
 from wakeline.models.dbn.fitting import fit_steps
 from wakeline.models.detector.calibration import (
@@ -58,7 +58,7 @@ def _folds(minutes: Table, counts: TrafficCounts) -> list[Fold]:
     weights, fold_of = _fair_weights(minutes), _fold_of(minutes["mmsi"])
     shares = (fold_of == fold for fold in range(FOLDS))
     return [
-        Fold(minutes[rows], weights[rows], counts.traffic(np.unique(minutes["mmsi"][rows])))
+        Fold(take(minutes, rows), weights[rows], counts.traffic(np.unique(minutes["mmsi"][rows])))
         for rows in shares
         if weights[rows].any()
     ]

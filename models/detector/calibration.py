@@ -74,12 +74,13 @@ def calibrate_motion(held_out: Sequence[Levels], shares: Sequence[float], prior:
 
     Ships and small craft are calibrated apart, so that the budget holds for any mix of them.
     """
-    minutes, consequences, levels = (np.concatenate(parts) for parts in zip(*held_out, strict=True))
-    mmsis, times = np.ascontiguousarray(minutes["mmsi"]), np.ascontiguousarray(minutes["time"])
+    minutes, *others = zip(*held_out, strict=True)
+    consequences, levels = map(np.concatenate, others)
+    mmsis, times, speeds = (np.concatenate([part[name] for part in minutes]) for name in ("mmsi", "time", "sog"))
     thresholds = np.empty((CONSEQUENCES, len(BUDGETS)))
     for consequence, share in enumerate(shares):
         counted = consequences == consequence
-        hours = max(1, np.count_nonzero(counted & (minutes["sog"] > UNDER_WAY_KN)) / 60)
+        hours = max(1, np.count_nonzero(counted & (speeds > UNDER_WAY_KN)) / 60)
         counts = np.maximum.accumulate([_count_episodes(mmsis, times, levels, counted, at) for at in _CANDIDATES])
         allowed = BUDGETS * share * hours / 100
         # Where there would be too few episodes to count, the tail is carried on from where there are enough.

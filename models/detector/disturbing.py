@@ -4,13 +4,14 @@ A copy is a stretch of a real track in which one smooth random shape changes the
 and the positions follow. No copy imitates a particular kind of incident.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from wakeline.base.codes import Code
 from wakeline.base.seamanship import NO_STATUS, UNDER_WAY_KN
-from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import Size
 from wakeline.models.sea.surroundings import OFFSHORE_M
 
@@ -30,7 +31,7 @@ class _Disturbance(Code):
     SLOWER_AND_SHIFTED = 4
 
 
-_SHARES = (0.25, 0.12, 0.28, 0.15, 0.2)
+_SHARES_UP_TO = np.cumsum([0.25, 0.12, 0.28, 0.15, 0.2])
 _SHOWING_SHARE, _SHOWING_KN, _SHOWING_DEGREES = 0.22, 1.0, 22.0
 
 
@@ -57,7 +58,7 @@ def _shape(random: Random, count: int) -> Table:
 def _changes(random: Random, count: int) -> tuple[Table, Table]:
     """The factor on the speed, and the degrees added to the course."""
     factor, degrees, shape = np.ones(count), np.zeros(count), _shape(random, count)
-    way = random.choice(len(_SHARES), p=_SHARES)
+    way = _SHARES_UP_TO.searchsorted(random.random(), "right")
     if way in (_Disturbance.SLOWER, _Disturbance.SLOWER_AND_SHIFTED):
         factor = np.exp(-np.abs(shape) * _between(random, 0.35, 3.5))
     if way == _Disturbance.FASTER:
@@ -71,11 +72,16 @@ def _changes(random: Random, count: int) -> tuple[Table, Table]:
     return factor, degrees
 
 
+def _unwrapped(degrees: Table) -> Table:
+    """NumPy takes long to find that there is nothing to do."""
+    return degrees if degrees.max() - degrees.min() < 180 else np.unwrap(degrees, period=360)
+
+
 def _disturb(stretch: Table, start: int, random: Random) -> None:
     changed = stretch[start + 1 :]
     factor, degrees = _changes(random, len(changed))
     shrink = np.cos(np.radians(stretch["lat"][start]))
-    legs = np.diff(np.unwrap(stretch["lon"][start:], period=360)) * shrink + 1j * np.diff(stretch["lat"][start:])
+    legs = np.diff(_unwrapped(stretch["lon"][start:])) * shrink + 1j * np.diff(stretch["lat"][start:])
     path = np.cumsum(legs * factor * np.exp(-1j * np.radians(degrees)))
     changed["lon"] = (stretch["lon"][start] + path.real / shrink + 180) % 360 - 180
     changed["lat"] = np.clip(stretch["lat"][start] + path.imag, -90, 90)
@@ -89,7 +95,7 @@ def _thin(stretch: Table, every: int) -> None:
     heard = np.arange(len(stretch) - 1, -every, -every).clip(0)[::-1]
     for name in ("lat", "lon", "sog", "cog"):
         values = stretch[name][heard]
-        values = values if name in ("lat", "sog") else np.unwrap(np.nan_to_num(values), period=360)
+        values = values if name in ("lat", "sog") else _unwrapped(np.nan_to_num(values))
         stretch[name] = np.interp(times, times[heard], values) + 0 * stretch[name]
     stretch["cog"] %= 360
     stretch["lon"] = (stretch["lon"] + 180) % 360 - 180
@@ -111,19 +117,20 @@ def _shows(copy: Table, original: Table) -> Table:
     return np.maximum.accumulate(speed | course) & (original["sog"] > UNDER_WAY_KN)
 
 
-def make_copies(minutes: Table, weights: Table, count: int, random: Random) -> Copies:
+class Copier:
     """`weights` says how likely each minute is to be where a disturbance starts."""
-    parted = (np.diff(minutes["mmsi"]) != 0) | (np.diff(minutes["track"]) != 0)
-    tracks, runs = (np.append(0, np.cumsum(ends)) for ends in (parted, parted | (np.diff(minutes["time"]) != 60)))
-    left = np.searchsorted(runs, runs, "right") - np.arange(len(runs)) - 1
-    chances = weights * (minutes["sog"] >= _LEAST_KN) * (left >= _SHORTEST // 2)
-    if not chances.any():
-        return Copies(minutes[:0], np.zeros(0, bool), np.zeros(0, bool))
-    plain, parts = minutes.view(f"V{minutes.itemsize}"), list[Copies]()
-    for row in random.choice(len(minutes), count, p=chances / chances.sum()):
-        first = max(row - _LEAD_MINUTES, np.searchsorted(tracks, tracks[row]))
-        rows = slice(first, row + 1 + min(left[row], random.integers(_SHORTEST, _LONGEST)))
-        original, copy = (plain[rows].copy().view(minutes.dtype) for _ in range(2))
+
+    def __init__(self, minutes: Table, weights: Table) -> None:
+        parted = (np.diff(minutes["mmsi"]) != 0) | (np.diff(minutes["track"]) != 0)
+        tracks, runs = (np.append(0, np.cumsum(ends)) for ends in (parted, parted | (np.diff(minutes["time"]) != 60)))
+        self._minutes, self._track_starts = minutes, np.searchsorted(tracks, tracks)
+        self._left = np.searchsorted(runs, runs, "right") - np.arange(len(runs)) - 1
+        self._chances = weights * (minutes["sog"] >= _LEAST_KN) * (self._left >= _SHORTEST // 2)
+
+    def _copies_at(self, row: int, random: Random) -> Iterator[Copies]:
+        first = max(row - _LEAD_MINUTES, self._track_starts[row])
+        rows = np.arange(first, row + 1 + min(self._left[row], random.integers(_SHORTEST, _LONGEST)))
+        original, copy = take(self._minutes, rows), take(self._minutes, rows)
         _disturb(copy, row - first, random)
         sparse = random.random() < _SPARSE_SHARE
         bare = random.random() < _BARE_SHARE
@@ -135,10 +142,15 @@ def make_copies(minutes: Table, weights: Table, count: int, random: Random) -> C
             for stretch in (original, copy):
                 _blank(stretch)
         if sparse or bare:
-            original["track"] = len(parts)
-            parts.append(Copies(original, np.zeros(len(copy), bool), original["active"]))
-        copy["track"] = len(parts)
-        parts.append(Copies(copy, _shows(copy, original), np.zeros(len(copy), bool)))
-    tables, disturbed, untouched = zip(*parts, strict=True)
-    joined = np.concatenate([table.view(plain.dtype) for table in tables]).view(minutes.dtype)
-    return Copies(joined, np.concatenate(disturbed), np.concatenate(untouched))
+            yield Copies(original, np.zeros(len(copy), bool), original["active"])
+        yield Copies(copy, _shows(copy, original), np.zeros(len(copy), bool))
+
+    def copies(self, count: int, random: Random) -> Copies:
+        if not self._chances.any():
+            return Copies(self._minutes[:0], np.zeros(0, bool), np.zeros(0, bool))
+        rows = random.choice(len(self._minutes), count, p=self._chances / self._chances.sum())
+        parts = (part for row in rows.tolist() for part in self._copies_at(row, random))
+        tables, disturbed, untouched = zip(*parts, strict=True)
+        minutes = joined(tables, self._minutes.dtype)
+        minutes["track"] = np.repeat(np.arange(len(tables)), list(map(len, tables)))
+        return Copies(minutes, np.concatenate(disturbed), np.concatenate(untouched))

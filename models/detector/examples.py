@@ -5,12 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.base.toolkit.arrays import Table
+from wakeline.base.toolkit.arrays import Table, take
 from wakeline.base.toolkit.compiled import kernel
 from wakeline.models.dbn.variables import CONDUCT, STEP_VARIABLES
-from wakeline.models.detector.disturbing import Copies, make_copies
+from wakeline.models.detector.disturbing import Copier, Copies
 from wakeline.models.detector.features import FEATURES
-from wakeline.models.detector.observing import Memory, Observation, describe, follow, new_observation, weigh_conduct
+from wakeline.models.detector.observing import (
+    Memory,
+    Observation,
+    describe,
+    describe_fit,
+    follow,
+    new_observation,
+    weigh_conduct,
+)
 from wakeline.models.detector.verdict import consequence
 from wakeline.models.network.tables import Layout, Network
 from wakeline.models.places.traffic import Traffic, place_row
@@ -46,7 +54,11 @@ def _observe(
         follow(observation, memory, minute, place, layout)
         if minute.active or memory.history.minutes == 1:
             weigh_conduct(observation, layout, table, usual_bits)
-            describe(observation, memory, minute, place, traffic)
+            # A minute that is not active keeps the features of the last that was.
+            if wanted[row] or not minutes[min(row + 1, len(minutes) - 1)].active:
+                describe(observation, memory, minute, place, traffic)
+            else:
+                describe_fit(observation, memory, minute, place, traffic)
         if wanted[row]:
             for index in range(FEATURES):
                 found.inputs[count, index] = observation.inputs[index]
@@ -93,14 +105,14 @@ def make_examples(
         inputs = observer.observe(copies.minutes, wanted).inputs.astype(np.float16)
         return inputs[copies.untouched[wanted]], inputs[copies.disturbed[wanted]]
 
-    active, pending = minutes["active"], []
+    active, copier, pending = minutes["active"], Copier(minutes, weights), []
     with ThreadPoolExecutor(1) as worker:  # it observes while the next copies are made
         observing = worker.submit(observer.observe, minutes, active)
         for made in range(0, copies, _COPIES_AT_ONCE):
-            found = make_copies(minutes, weights, min(_COPIES_AT_ONCE, copies - made), random)
+            found = copier.copies(min(_COPIES_AT_ONCE, copies - made), random)
             wanted = (found.disturbed | found.untouched) & (random.random(len(found.minutes)) < _KEPT_SHARE)
             pending.append(worker.submit(features_of, found, wanted))
     real = observing.result()
     inputs = real.inputs.astype(np.float16)
     sparse, disturbed = map(np.concatenate, zip((inputs[:0],) * 2, *(each.result() for each in pending), strict=True))
-    return Examples(minutes[active], weights[active], real.consequences, inputs, sparse, disturbed)
+    return Examples(take(minutes, active), weights[active], real.consequences, inputs, sparse, disturbed)

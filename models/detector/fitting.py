@@ -31,7 +31,7 @@ class Course(NamedTuple):
 def _drawn(tables: Sequence[Table], weights: Sequence[Table], count: int, random: np.random.Generator) -> list[Table]:
     total = sum(part.sum() for part in weights)
     return [
-        table[random.choice(len(table), round(count * part.sum() / total), p=part / part.sum())]
+        table.take(random.choice(len(table), round(count * part.sum() / total), p=part / part.sum()), axis=0)
         for table, part in zip(tables, weights, strict=True)
         if len(table)
     ]
@@ -52,7 +52,9 @@ def as_network(start: Classifier | None) -> torch.nn.Sequential:
         for name, layer in zip(_LAYERS, layers, strict=True):
             layer.weight.data = torch.tensor(np.atleast_2d(fields(start)[f"{name}_weights"].T).copy())
             layer.bias.data = torch.tensor(np.atleast_1d(fields(start)[f"{name}_bias"]).copy())
-    return torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1], torch.nn.ReLU(), layers[2])
+    return torch.nn.Sequential(
+        layers[0], torch.nn.ReLU(inplace=True), layers[1], torch.nn.ReLU(inplace=True), layers[2]
+    )
 
 
 def fit_classifier(examples: Sequence[Examples], course: Course, seed: int) -> Classifier:
@@ -71,21 +73,22 @@ def fit_classifier(examples: Sequence[Examples], course: Course, seed: int) -> C
     else:
         model["centre"], model["scale"] = fields(course.start)["centre"], fields(course.start)["scale"]
     centre, scale = torch.tensor(model["centre"]), torch.tensor(model["scale"])
-    answers = torch.cat([torch.zeros(_REAL), torch.ones(_DISTURBED)])
+    signs = torch.cat([torch.ones(_REAL), -torch.ones(_DISTURBED)])[:, None]  # of an error in the log odds
     optimiser = torch.optim.AdamW(network.parameters(), course.rate, weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, course.rate, course.rounds, pct_start=0.1, cycle_momentum=False
     )
+    batch, inputs = np.empty((len(signs), FEATURES), real.dtype), torch.empty(len(signs), FEATURES)
     for _ in range(course.rounds):
-        batch = [
-            real[random.integers(len(real), size=_REAL)],
-            disturbed[random.integers(len(disturbed), size=_DISTURBED)],
-        ]
-        first = random.integers(len(noise) - len(answers))
-        inputs = (torch.from_numpy(np.concatenate(batch)).float() - centre) * scale
-        inputs += noise[first : first + len(answers)]
+        for table, part in ((real, batch[:_REAL]), (disturbed, batch[_REAL:])):
+            table.take(random.integers(len(table), size=len(part)), axis=0, out=part, mode="clip")
+        first = random.integers(len(noise) - len(signs))
+        inputs.copy_(torch.from_numpy(batch)).sub_(centre).mul_(scale).add_(noise[first : first + len(signs)])
         optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(network(inputs)[:, 0], answers).backward()
+        log_odds = network(inputs)
+        log_odds.backward(
+            signs * (signs * log_odds.detach()).sigmoid() / len(signs)
+        )  # the mean cross-entropy's gradient
         optimiser.step()
         schedule.step()
     network.requires_grad_(False)

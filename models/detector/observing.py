@@ -80,11 +80,17 @@ def weigh_conduct(observation: Observation, layout: Layout, table: Table, usual_
 
 
 @compiled
-def describe(observation: Observation, memory: Memory, minute: Minute, place: Place, traffic: Traffic) -> None:
-    """Fills in the features of a minute that has been followed and weighed."""
+def describe_fit(observation: Observation, memory: Memory, minute: Minute, place: Place, traffic: Traffic) -> None:
+    """The features on which those of later minutes depend."""
     fit = observation.features.fit
-    describe_motion(observation.features, minute, memory.history)
     describe_place(observation.features, minute, place)
     fit.present_before = is_routine(traffic, minute, False)
     fit.routine = fit.present_before > 0 and is_routine(traffic, minute, True)
     average_fit(observation.features, memory.recent_fit, memory.history.minutes == 1)
+
+
+@compiled
+def describe(observation: Observation, memory: Memory, minute: Minute, place: Place, traffic: Traffic) -> None:
+    """Fills in the features of a minute that has been followed and weighed."""
+    describe_motion(observation.features, minute, memory.history)
+    describe_fit(observation, memory, minute, place, traffic)

@@ -11,7 +11,7 @@ from wakeline.models.dbn.variables import STEP_VARIABLES
 from wakeline.models.detector.attribution import odds_by_topic
 from wakeline.models.detector.calibration import PRIOR_SHARES, Levels, calibrate_motion, levels_of
 from wakeline.models.detector.classifier import Layers, log_odds
-from wakeline.models.detector.disturbing import make_copies
+from wakeline.models.detector.disturbing import Copier
 from wakeline.models.detector.examples import Observer, make_examples
 from wakeline.models.detector.features import FEATURES
 from wakeline.models.detector.fitting import as_network
@@ -58,7 +58,7 @@ def test_training_sees_a_minute_as_the_engine_does(model):
 
 @given(st.integers(0, 999))
 def test_a_copys_positions_follow_its_speed_and_course(minutes, seed):
-    copies = make_copies(minutes, minutes["active"] * 1.0, 3, np.random.default_rng(seed))
+    copies = Copier(minutes, minutes["active"] * 1.0).copies(3, np.random.default_rng(seed))
     rows = copies.minutes
     legs = np.flatnonzero((np.diff(rows["track"]) == 0) & copies.disturbed[1:] & (rows["interval_s"][1:] < 60))
     moved = np.diff(rows["lat"]) + 1j * np.diff(rows["lon"]) * np.cos(np.radians(rows["lat"][1:]))
