@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from wakeline.producers.formats.archives import doubts, matching, vocabulary
@@ -136,6 +137,9 @@ def _rows(document: Record) -> list[Any] | None:
         return [_under_mmsi(key, value) for key, value in document.items()]
     if not names_a_vessel(document):
         return None
+    if all(isinstance(column, dict) and all(map(str.isdigit, column)) for column in values):
+        labels = dict.fromkeys(chain.from_iterable(values))  # a column may leave rows out, or have another order
+        return [{key: column.get(label) for key, column in document.items()} for label in labels]
     columns = [column.values() if isinstance(column, dict) else column for column in values]
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 

@@ -18,7 +18,7 @@ _START, _NEXT_COLUMN, _END = map(re.compile, (rf"\{{{_COLUMN}", rf"\}},(?={_COLU
 
 
 class ColumnTable(dict[str, Table]):
-    """Columns of one length, whose cells are plain values and no sentences."""
+    """Columns with the same rows, whose cells are plain values and no sentences."""
 
     def __init__(self) -> None:
         self.filled: list[Table] = []  # which cells of each are not null
@@ -66,12 +66,14 @@ def table_at(text: str, start: int) -> ColumnTable | None:
         return None
     commas = [start, *(found.start() + 1 for found in _NEXT_COLUMN.finditer(text, start))]
     pieces = chain((f"{{{text[at + 1 : end]}}}" for at, end in pairwise(commas)), ["{" + text[commas[-1] + 1 :]])
-    table = ColumnTable()
+    table, labels = ColumnTable(), list[str]()
     for piece in pieces:
         if len(parsed := parsed_quickly(piece, repeats_texts=False) or {}) != 1:
             return None
         name, column = parsed.popitem()
-        cells = list(column.values())
+        cells, labels = list(column.values()), labels or list(column)
+        if list(column) != labels:
+            return None
         del column
         if name in table or name in TELLING_KEYS or not _are_plain(cells, kinds := set(map(type, cells))):
             return None
@@ -80,4 +82,4 @@ def table_at(text: str, start: int) -> ColumnTable | None:
         table.filled.append(
             np.fromiter(map(is_not, cells, repeat(None)), bool) if has_nulls else np.ones(len(cells), bool)
         )
-    return table if len(set(map(len, table.values()))) == 1 and names_a_vessel(table) else None
+    return table if names_a_vessel(table) else None

@@ -494,3 +494,12 @@ def test_each_file_of_a_folder_is_judged_by_its_own_cells(tmp_path):
     assert len(blocks) == len(texts)
     for block in blocks:
         assert_right(block)
+
+
+@pytest.mark.parametrize("copies", [1, 400])
+def test_the_cells_of_a_table_by_columns_go_by_their_labels(read, copies):
+    table = json.loads(pd.concat([FRAME] * copies, ignore_index=True).to_json())
+    table["lat"] = dict(reversed(table["lat"].items()))
+    assert_right(read(json.dumps(table, separators=(",", ":")))[: len(FRAME)])
+    table["name"] = {"1": "ARUNA"}
+    assert read(json.dumps(table, separators=(",", ":")))["name"][:3].tolist() == [b"", b"ARUNA", b""]
