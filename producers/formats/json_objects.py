@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wakeline.base.errors import WakelineError
+from wakeline.producers.formats.json_tables import is_unfinished_table, parsed_quickly, table_at
 from wakeline.producers.messages import Tally
 
 _WINDOW = 1 << 16  # a JSON error takes time in proportion to its offset, so the parser is shown little at first
@@ -30,17 +31,18 @@ def _attempt(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
         return None, start
 
 
+def _attempt_long(text: str, start: int, final: bool) -> tuple[dict[str, Any] | None, int]:
+    if not final and len(text) < _LONGEST_WHOLE and is_unfinished_table(text, start):
+        return None, len(text)
+    return (table, len(text)) if (table := table_at(text, start)) else _attempt(text, start)
+
+
 def _many(text: str, start: int) -> tuple[list[Any], int] | None:
     """About a window of objects and their end, in one call of a faster parser. None unless all is well with them."""
     if not (last := _BETWEEN_OBJECTS.search(text, start + _WINDOW, start + 2 * _WINDOW)):
         return None
-    from pydantic_core import from_json  # not at the top, where every command would wait for it
-
     listed = text[start : last.start() + 1].replace("}\n{", "},{").replace("}\r\n{", "},{")
-    try:
-        return from_json(f"[{listed}]"), last.start() + 1
-    except ValueError:
-        return None
+    return (documents, last.start() + 1) if (documents := parsed_quickly(f"[{listed}]")) else None
 
 
 class JsonObjects:
@@ -99,7 +101,7 @@ class JsonObjects:
             document, end = _attempt(window, start - offset)
             at = offset + end
             if document is None and end == len(window) and at < len(text):
-                document, at = _attempt(text, start)
+                document, at = _attempt_long(text, start, final)
             if document is not None:
                 self._tries, self._in_damage = min(_MOST_TRIES, self._tries + (at - start) / _TEXT_PER_TRY), False
                 yield document

@@ -10,6 +10,7 @@ import pyarrow as pa
 from wakeline.base.seamanship import NO_STATUS
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, matching, units, vocabulary
+from wakeline.producers.formats.archives.lookup import Lookup
 from wakeline.producers.formats.archives.sheets import Sheet
 from wakeline.producers.messages import KIND_OF_TYPE, MessageKind, Tally
 from wakeline.stream.log.records import RowKind
@@ -29,6 +30,7 @@ _SUGGESTS = {
     "call_sign": "callsign",
     "north_south": "hemisphere|hemi",
 }
+_AMOUNTS = ("sog", "cog", "heading", "length", "width", "draught")
 _SAID = {"sog": "speed", "cog": "course", "call_sign": "call sign", "north_south": "hemisphere of the latitude"}
 _OF_SOMETHING_ELSE = re.compile(
     r"wind|water|wave|tide|swell|aid|aton|msg|message|data|source|device|fix|gps|gnss|epfd|file|feature|geom|cargo|"
@@ -43,7 +45,7 @@ _FILLER = re.compile(
 
 
 def _gives(read: Callable[[str], int], unknown: int) -> Callable[[pa.Array], Table]:
-    return lambda texts: cells.by_value(texts, read, int) != unknown
+    return Lookup(lambda text: read(text) != unknown, bool)
 
 
 def _are_amounts(field: str, texts: pa.Array) -> Table:
@@ -53,7 +55,7 @@ def _are_amounts(field: str, texts: pa.Array) -> Table:
 _UNDERSTOOD: Mapping[str, Callable[[pa.Array], Table]] = {
     "type": _gives(vocabulary.ship_type_code, 0),
     "status": _gives(vocabulary.status_code, NO_STATUS),
-    **{field: partial(_are_amounts, field) for field in ("sog", "cog", "heading", "length", "width", "draught")},
+    **{field: partial(_are_amounts, field) for field in _AMOUNTS},
 }
 
 
@@ -67,6 +69,8 @@ def _filled(sheet: Sheet, place: int) -> pa.Array:
 
 def _misread_cell(sheet: Sheet, field: str, place: int) -> str | None:
     """An example, if most of that column's cells are not understood as that field."""
+    if field in _AMOUNTS and cells.are_all_numbers(sheet.sample(place)):
+        return None
     texts = _filled(sheet, place)
     misread = texts.filter(~_UNDERSTOOD[field](texts)) if len(texts) else texts
     return str(misread[0].as_py()[:40]) if len(misread) > len(texts) / 2 else None
