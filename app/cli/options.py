@@ -134,7 +134,7 @@ _CONSOLE_OPTIONS = {  # by their fields in `ConsoleSettings`
 
 
 def console_options(command: Command) -> Command:
-    """Give the command a `watch` argument: how the console is served, and where its alerts are sent."""
+    """Give the command a `console` argument: how the console is served, and where its alerts are sent."""
     from wakeline.consumers.sinks.registry import FORWARDERS, setting_name
 
     forwarder_options = {}

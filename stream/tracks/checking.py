@@ -13,7 +13,7 @@ from wakeline.stream.tracks.samples import forget_motion
 from wakeline.stream.tracks.scatter import SHORT_LEG_S
 
 # These were chosen on the traffic off Ushant and the US, and on ships that were jammed off Egypt.
-_LEAST_LEG_M = 30.0  # a shorter leg has no sure direction
+_LEAST_DIRECTED_LEG_M = 30.0  # a shorter leg has no sure direction
 _ASTRAY_DEGREES, _BEND_ALLOWANCE, _BACK_DEGREES = 25.0, 3.0, 155.0
 _NOISE_SHARE = 0.05  # of each leg, in the running mean
 _LEAP_KN, _LEAP_KN_A_MINUTE, _LEAP_MEMORY_S, _ERRATIC_LEAPS = 5.0, 5.0, 1800.0, 5.0
@@ -32,7 +32,7 @@ def _note_course_noise(track: Track, leg: Leg, made_good: float) -> None:
 def check_course(track: Track, leg: Leg, east: float, north: float) -> None:
     """One that its heading does not bear out, while its positions run straight another way, gives way to theirs."""
     moved_m, was_doubted = length_of(east, north), track.course_doubted
-    has_direction = track.reports > 1 and moved_m >= _LEAST_LEG_M and (leg.joined or was_doubted)
+    has_direction = track.reports > 1 and moved_m >= _LEAST_DIRECTED_LEG_M and (leg.joined or was_doubted)
     made_good = bearing(east, north) if has_direction else np.nan
     if abs(wrapped(made_good - leg.before.cog)) > _BACK_DEGREES:  # fixes that are out of time step back along its track
         made_good = np.nan

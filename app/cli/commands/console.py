@@ -25,7 +25,7 @@ def console(
     redis_password: str | None,
     prefix: str,
     state: Path,
-    settings: "ConsoleSettings",
+    console: "ConsoleSettings",
     security: dict[str, Any],
 ) -> None:
     """Serve the watch console for a cluster, and send its alerts on. Several may run at once."""
@@ -48,5 +48,5 @@ def console(
         store = checkpoint_store(redis, redis_password, prefix, _REDIS_PATIENCE_S)
         topics = ensure_topics(cluster, with_reports=False)
         turns_of = partial(store.turns, topics["alerts"].id)
-        with serving_console(settings, folder, metrics, turns_of, store.shelf) as shown:
+        with serving_console(console, folder, metrics, turns_of, store.shelf) as shown:
             Follower(cluster, store, shown, topics, on_turn).run(stop)
