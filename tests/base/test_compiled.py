@@ -25,7 +25,7 @@ made = []
 @derived_from("numpy")
 def tables() -> Tables:
     made.append(True)
-    return Tables(["a", "b"], np.array([0, part.py_func()]))
+    return Tables(["a", "b"], np.array([0, part()]))
 """
 
 
