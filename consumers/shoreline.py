@@ -63,7 +63,7 @@ def _full_polygon(index: int, west: int, south: int) -> shapely.Geometry:
     # Of a run of corners beyond one edge, only the ends matter.
     for axis, edge, is_beyond in zip((0, 1, 0, 1), box, (np.less, np.less, np.greater, np.greater), strict=True):
         beyond = is_beyond(ring[:, axis], edge)
-        ring = ring[np.flatnonzero(~(beyond & np.append(False, beyond[:-1]) & np.append(beyond[1:], False)))]
+        ring = ring.compress(~(beyond & np.append(False, beyond[:-1]) & np.append(beyond[1:], False)), axis=0)
     return shapely.Polygon(ring if len(ring) > 3 else None)
 
 

@@ -123,9 +123,9 @@ class ResultFolder:
         with self._text(DETECTIONS) as file:
             write_records(file, fields.DETECTION_COLUMNS, rows)
 
-    def _write_paths(self, tracks: Table) -> None:
+    def _write_paths(self, columns: fields.Columns) -> None:
         with self._text("tracks.geojson") as file:
-            geojson.write_tracks(file, tracks, self._trails)
+            geojson.write_tracks(file, columns, self._trails)
 
     def _write_report(self, tracks: Table, zones: Zones, facts: dict[str, Any]) -> None:
         rivals = joined(self._rivals, Rival.dtype)
@@ -137,8 +137,7 @@ class ResultFolder:
         with self._text("report.html") as file:
             file.write(render_report(tracks, self._trails, rivals, self.raised, vessels, zones, facts))
 
-    def _write_lists(self, tracks: Table) -> None:
-        columns = fields.track_columns(tracks)
+    def _write_lists(self, columns: fields.Columns) -> None:
         with self._text("activities.csv") as file:
             write_records(file, fields.ACTIVITY_COLUMNS, fields.activity_rows(self._activities.values()))
         with self._text("alerts.geojson") as file:
@@ -150,7 +149,8 @@ class ResultFolder:
         """Gives the tracks, strangest first."""
         tracks = fields.strangest_first(joined(self._tracks, TRACK))
         self._trails.flush()
-        writing = self._threads.submit(self._write_paths, tracks), self._threads.submit(self._write_lists, tracks)
+        columns = fields.track_columns(tracks)
+        writing = [self._threads.submit(write, columns) for write in (self._write_paths, self._write_lists)]
         self._write_report(tracks, zones, facts)
         for each in writing:
             each.result()

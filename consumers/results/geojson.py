@@ -73,16 +73,17 @@ def _geometries(trails: Trails, mmsis: Table) -> list[tuple[tuple[int, int], str
     return list(zip(take(points, new_track)[["mmsi", "track"]].tolist(), shapely.to_geojson(shapes), strict=True))
 
 
-def _track_features(tracks: Table, trails: Trails) -> Iterator[tuple[Mapping[str, Any], str]]:
+def _track_features(tracks: fields.Columns, trails: Trails) -> Iterator[tuple[Mapping[str, Any], str]]:
     for mmsis in np.array_split(np.unique(tracks["mmsi"]), trails.loads):
         with ThreadPoolExecutor(2) as cores:
             parts = cores.map(partial(_geometries, trails), np.array_split(mmsis, _PARTS))
             geometries = dict(chain.from_iterable(parts))
-        for record in fields.records(fields.track_columns(tracks[np.isin(tracks["mmsi"], mmsis)])):
+        rows = np.isin(tracks["mmsi"], mmsis)
+        for record in fields.records({name: column[rows] for name, column in tracks.items()}):
             yield record, geometries.get((record["mmsi"], record["track"]), "null")
 
 
-def write_tracks(file: IO[str], tracks: Table, trails: Trails) -> None:
+def write_tracks(file: IO[str], tracks: fields.Columns, trails: Trails) -> None:
     _write(file, _track_features(tracks, trails))
 
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +20,12 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^\d{1,3}([,.' ]\d{3}){2,}([.,]0{1,2})?$"
 _SPREADSHEET_DAYS = 25569  # from its day 0 to 1970
 MOST_DAYS = 1e5
-NO_TEXT = pa.scalar("")  # making one takes longer than most work on a small file's column
+
+
+@cache
+def no_text() -> pa.Scalar:
+    """Making one takes longer than most work on a small file's column, and the first has Arrow import pandas."""
+    return pa.scalar("")
 
 
 def is_text(column: pa.Array) -> bool:
@@ -29,7 +34,7 @@ def is_text(column: pa.Array) -> bool:
 
 def _strings(column: pa.Array) -> pa.Array:
     text = column if column.type == pa.string() else column.cast(pa.string())
-    return text.fill_null(NO_TEXT) if text.null_count else text
+    return text.fill_null(no_text()) if text.null_count else text
 
 
 def as_text(column: pa.Array) -> pa.Array:

@@ -65,7 +65,7 @@ def _are_days(numbers: Table) -> bool:
 
 def _holds_times(columns: Columns) -> bool:
     column = _joined(columns)
-    column = column.filter(pc.not_equal(cells.as_text(column), cells.NO_TEXT))[:200]
+    column = column.filter(pc.not_equal(cells.as_text(column), cells.no_text()))[:200]
     numbers = cells.numbers(column)
     if len(small := numbers[np.abs(numbers) < cells.MOST_DAYS]) > len(numbers) / 2 and not _are_days(small):
         return False
