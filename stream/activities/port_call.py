@@ -12,6 +12,7 @@ from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
 from wakeline.models.sea.port_names import place_at
 from wakeline.models.sea.ports import NO_PORT, port_at
+from wakeline.models.sea.surroundings import OFFSHORE_M, surroundings
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.conduct import ActivitySpan, Rest
@@ -51,10 +52,15 @@ def _has_left(context: Context, track: Track, call: PortCall) -> bool:
 
 @compiled
 def _is_in_port(context: Context, track: Track, report: Report) -> bool:
-    """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position."""
+    """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position.
+
+    Far out, one that is moored lies at a buoy, a platform or another ship.
+    """
+    listed = port_at(context.sea.ports, track.lat, track.lon, 1.0) != NO_PORT
+    if not listed and surroundings(context.sea, track.lat, track.lon).shore_m > OFFSHORE_M:
+        return False
     if track.status == NavStatus.MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
         return True
-    listed = port_at(context.sea.ports, track.lat, track.lon, 1.0) != NO_PORT
     return bool(report.close_count >= CROWD or (listed and (report.close_count or not DUTY_OF[track.ship_type])))
 
 

@@ -31,6 +31,13 @@ def test_a_call_that_goes_on_has_no_end_and_says_if_its_start_was_not_seen():
     assert (call["end"], call["start_seen"]) == (None, False)
 
 
+def test_a_ship_that_says_moored_in_mid_ocean_is_in_no_port():
+    def calls(**place):
+        return done(changed(sail(A, [(120, 0, 0)], every=180, **place), slice(None), status=5), kind="port-call")
+
+    assert (len(calls(lat=27.0, lon=-91.0)), len(calls(lat=29.5, lon=-94.2))) == (0, 1)
+
+
 def test_a_fix_that_wanders_at_a_berth_is_no_arrival():
     ship = changed(sail(A, [(120, 0, 0)], every=60, **HOUSTON), slice(0, 4), sog=6)
     ship["lat"][:4] += np.array([20, -10, 30, 0]) / METRES
