@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 CLOCKS_APART_MS = 600_000  # at most, between the machines that write to one partition
 _DAY_MS = 86_400_000
-_FLUSHED = ("messages", "reports", "alerts")
+_FLUSHED = ("messages", "reports", "alerts", "activities")
 # Each topic's last name, and the settings that it is created with.
 TOPIC_SETTINGS = {
     "messages": {"retention.ms": 7 * _DAY_MS},  # for so long, no worker need be running

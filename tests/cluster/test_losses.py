@@ -61,9 +61,10 @@ def test_what_is_written_over_a_lost_tail_is_scored(cluster, receiver):
     assert all(f"{part}: Kafka has lost its latest records" in worker.log for part in ("The picture", "Partition 0"))
     assert cluster.records("alerts")[0].headers[0][1].startswith(b"application/cloudevents+json")
     with closing(KafkaAdminClient(bootstrap_servers=cluster.hosts)) as admin:
-        described = admin.describe_configs([ConfigResource("topic", f"{cluster.prefix}.reports")])
-    settings = described["topic"][f"{cluster.prefix}.reports"]
-    assert (settings["segment.ms"]["value"], settings["flush.messages"]["value"]) == ("86400000", "1")
+        topics = [f"{cluster.prefix}.{name}" for name in ("reports", "alerts", "activities")]
+        described = admin.describe_configs([ConfigResource("topic", topic) for topic in topics])
+    for settings in map(described["topic"].get, topics):
+        assert (settings["segment.ms"]["value"], settings["flush.messages"]["value"]) == ("86400000", "1")
 
 
 def test_a_rebuild_tells_only_what_is_still_going_on(cluster, receiver):
