@@ -24,13 +24,15 @@ def _clock(moment: float | str) -> str:
 
 
 def _movements(console: ConsoleState, since: float) -> list[dict[str, Any]]:
-    """A vessel that was already in port when first heard has not arrived."""
-    calls = console.activities.search(ActivitySearch("port-call", changed_since=since, limit=20 * _MOST_ROWS))
-    arrivals = [call | {"what": "Arrived", "time": call["start"]} for call in calls if call.get("start_seen")]
-    departures = [call | {"what": "Left", "time": call["end"]} for call in calls if call["end"]]
-    return sorted(
-        (each for each in arrivals + departures if iso_seconds(each["time"]) >= since), key=lambda e: e["time"]
-    )
+    """Those that became known since then, so that none falls between two hand-overs.
+
+    A vessel that was already in port when first heard has not arrived.
+    """
+    opened = console.activities.search(ActivitySearch("port-call", opened_since=since, limit=20 * _MOST_ROWS))
+    closed = console.activities.search(ActivitySearch("port-call", closed_since=since, limit=20 * _MOST_ROWS))
+    arrivals = [call | {"what": "Arrived", "time": call["start"]} for call in opened if call.get("start_seen")]
+    departures = [call | {"what": "Left", "time": call["end"]} for call in closed]
+    return sorted(arrivals + departures, key=lambda each: iso_seconds(each["time"]))
 
 
 def _as_handed_over(console: ConsoleState, alert: dict[str, Any]) -> dict[str, Any]:

@@ -21,10 +21,16 @@ CREATE INDEX activities_by_other ON activities (other_mmsi, started) WHERE other
 CREATE INDEX activities_by_kind ON activities (kind, started);
 CREATE INDEX activities_by_time ON activities (started)
 """
-_SCHEMA = Schema([_VERSION_1], {"activities": "json_valid(data)"})
+# A start or an end is dated back, by hours if it took so long to be sure of it.
+_VERSION_2 = """
+ALTER TABLE activities ADD start_known REAL;
+ALTER TABLE activities ADD end_known REAL
+"""
+_SCHEMA = Schema([_VERSION_1, _VERSION_2], {"activities": "json_valid(data)"})
 _UPSERT = """
-INSERT INTO activities VALUES (:activity, :kind, :mmsi, :other_mmsi, :place, :started, :ended, :data)
-ON CONFLICT DO UPDATE SET ended = :ended, data = :data WHERE :ended IS NOT NULL
+INSERT INTO activities
+VALUES (:activity, :kind, :mmsi, :other_mmsi, :place, :started, :ended, :data, :known, :end_known)
+ON CONFLICT DO UPDATE SET ended = :ended, data = :data, end_known = :end_known WHERE :ended IS NOT NULL
 """
 _CONDITIONS = {
     "kind": "kind = :kind",
@@ -32,7 +38,8 @@ _CONDITIONS = {
     "place": "instr(place, :place)",
     "since": "(ended IS NULL OR ended >= :since)",
     "until": "started <= :until",
-    "changed_since": "coalesce(ended, started) >= :changed_since",
+    "opened_since": "coalesce(start_known, started) >= :opened_since",
+    "closed_since": "coalesce(end_known, ended) >= :closed_since",
 }
 
 
@@ -45,13 +52,16 @@ class ActivitySearch:
     until: float | None = None
     limit: int = 200
     offset: int = 0
-    changed_since: float | None = None  # it began or ended since
+    opened_since: float | None = None  # these two go by when it became known
+    closed_since: float | None = None
 
 
-def _row(data: dict[str, Any]) -> dict[str, Any]:
+def _row(event: CloudEvent) -> dict[str, Any]:
+    data, known = event["data"], iso_seconds(event["time"])
     started, ended = (data[name] and iso_seconds(data[name]) for name in ("start", "end"))
     place = f"{data['place'] or ''} {data.get('locode') or ''}".casefold()
-    return data | {"place": place, "started": started, "ended": ended, "data": json.dumps(data)}
+    times = {"started": started, "ended": ended, "known": known, "end_known": ended and known}
+    return data | times | {"place": place, "data": json.dumps(data)}
 
 
 class Activities:
@@ -62,7 +72,7 @@ class Activities:
 
     def add(self, events: Iterable[CloudEvent]) -> None:
         """An opening that comes again after its closing changes nothing. `database.sync` must follow."""
-        rows = [_row(event["data"]) for event in events]
+        rows = [_row(event) for event in events]
         self.database.transact(lambda database: database.executemany(_UPSERT, rows), synced=False)
 
     def forget_before(self, moment: float) -> None:

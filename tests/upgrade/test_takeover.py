@@ -19,6 +19,7 @@ from tests.upgrade.make_fixtures import CUTS
 from wakeline.base.clients.kafka import Cluster
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import joined
+from wakeline.consumers.store.activities import Activities, ActivitySearch
 from wakeline.consumers.store.state_folder import StateFolder
 from wakeline.producers.feed_status import FeedStatus
 from wakeline.producers.formats.nmea.decoder import NmeaDecoder
@@ -179,3 +180,12 @@ def test_a_batch_from_a_newer_release_stops_the_worker_and_stays_due(cluster):
     assert "has format 4, which needs a newer Wakeline" in worker.log and "Traceback" not in worker.log
     assert cluster.offset(0) <= 1
     assert not cluster.records("dead-letters")
+
+
+@pytest.mark.parametrize("left", ["version_2.zip"], indirect=True)
+def test_released_activities_count_as_known_when_they_began_and_ended(left):
+    with closing(sqlite3.connect(left / "live" / "activities.sqlite")) as file, file:
+        file.execute("INSERT INTO activities VALUES ('a', 'port-call', 1, NULL, '', 100, 200, '{\"mmsi\": 1}')")
+    activities = Activities(left / "live")
+    searches = [{"opened_since": 100}, {"opened_since": 101}, {"closed_since": 200}, {"closed_since": 201}]
+    assert [activities.search(ActivitySearch(**each)) for each in searches] == [[{"mmsi": 1}], [], [{"mmsi": 1}], []]

@@ -7,12 +7,14 @@ import pytest
 
 from tests.consumers.events import event
 from tests.consumers.served import home, served, show
-from tests.stream.scenes import beacon, bystander, changed, rules
-from tests.traffic import log_of, together
+from tests.stream.scenes import A, beacon, bystander, changed, rules
+from tests.stream.traffic.calls import ARRIVING, HOUSTON, LEAVING
+from tests.traffic import START, log_of, sail, together
 from wakeline.consumers.console import handover
 from wakeline.consumers.store.history import History
 from wakeline.consumers.store.outages import Outages
 from wakeline.consumers.store.verdicts import Said
+from wakeline.stream.engine import Engine
 from wakeline.stream.log.records import RowKind
 
 
@@ -58,6 +60,18 @@ def test_an_unheard_beacon_that_was_judged_last_shift_has_its_place_and_its_log(
         shown = section(client, "open", 1e-9)
     assert re.search("not been heard.*54°51.00.N 15°00.00.E <small>as at 04 Mar 10:0", shown)
     assert "Åsa confirmed: Lifeboat sent" in shown
+
+
+def test_hand_overs_one_after_another_list_each_arrival_and_departure_once(tmp_path):
+    log = log_of(sail(A, [*ARRIVING, (120, 0, 270), *LEAVING], every=60, **HOUSTON))
+    engine, listed, shift_s = Engine(None, rules(), 60), [], 1200
+    with served(tmp_path) as (client, state):
+        for start in np.arange(START + 30, log["time"].max() - shift_s, shift_s):
+            output = engine.process(log[(start - 30 <= log["known"]) & (log["known"] < start - 30 + shift_s)])
+            state.activities.add(output.activities)
+            state.picture.now = start - 60 + shift_s
+            listed += re.findall("<td>(Arrived|Left)", section(client, "movements", (shift_s - 30) / 3600))
+    assert listed == ["Arrived", "Left"]
 
 
 def test_past_the_limit_the_oldest_are_cut(tmp_path, monkeypatch):

@@ -56,7 +56,7 @@ def test_a_page_may_begin_anywhere(large, offset):
 def test_a_long_search_of_activities_does_not_hold_up_new_ones(tmp_path, monkeypatch):
     def stay(name):
         facts = {"kind": "anchored", "mmsi": 1, "other_mmsi": None, "place": None, "end": None}
-        return {"data": facts | {"activity": name, "start": "2024-03-04T10:00:00Z"}}
+        return {"time": (start := "2024-03-04T10:00:00Z"), "data": facts | {"activity": name, "start": start}}
 
     def add_meanwhile(text):
         adding = threading.Thread(target=activities.add, args=([stay("new")],), daemon=True)

@@ -129,7 +129,8 @@ def test_the_shoreline_is_the_full_one_when_close():
 def test_activities_that_ended_before_the_kept_days_are_forgotten(tmp_path):
     def stay(name, end):
         facts = {"kind": "anchored", "mmsi": A, "other_mmsi": None, "place": None}
-        return {"data": facts | {"activity": name, "start": iso_time(START), "end": end and iso_time(end)}}
+        data = facts | {"activity": name, "start": iso_time(START), "end": end and iso_time(end)}
+        return {"time": data["end"] or data["start"], "data": data}
 
     console = ConsoleState(tmp_path, History(tmp_path), history_days=1)
     console.activities.add([stay("old", START + 60), stay("recent", START + 2 * 86400), stay("open", None)])
