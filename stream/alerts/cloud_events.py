@@ -60,8 +60,9 @@ def envelope(identity: bytes, change: str, mmsi: int, time: float, data: dict[st
     }
 
 
-def _standing(behaviour: Behaviour) -> str:
-    return behaviour.standing or f"under the {behaviour.name} alert"
+def _standing(gravest: Behaviour, stands: bool) -> str:
+    """A finding is held for a while after it has stopped being so, and then only its alert goes on."""
+    return gravest.standing if gravest.standing and stands else f"under the {gravest.name} alert"
 
 
 def _excuses(event: Event) -> list[Excuse]:
@@ -75,7 +76,7 @@ def _finding_words(event: Event, setting: Setting) -> Wording:
         event, about.evidence and about.evidence.read_bytes(event.evidence), setting
     )
     if about is not gravest:
-        predicate = f"is still {_standing(gravest)}, and {predicate}"
+        predicate = f"is still under the {gravest.name} alert, and {predicate}"
     if event.in_doubt:
         predicate += "; its present position is in doubt"
     elif about.kind.story == kinds.MOTION:
@@ -100,9 +101,10 @@ def _wording(event: Event, setting: Setting) -> Wording:
         return _finding_words(event, setting)
     name, heard = BY_CODE[event.finding.kind].name, iso_time(event.heard)
     since = heard[11:16] + f" on {heard[:10]}" * (heard[:10] != iso_time(event.time)[:10])
-    predicate = words.format(kind=name, heard=since, standing=_standing(gravest))
+    standing = _standing(gravest, event.finding.standing)
+    predicate = words.format(kind=name, heard=since, standing=standing)
     if name != gravest.name:
-        predicate += f", but is still {_standing(gravest)}"
+        predicate += f", but is still {standing}"
     details: dict[str, Any] = {"contact_lost": True} if words == _CONTACT_LOST else {}
     return Wording(predicate, [], details | ({"not_heard_since": heard} if "{heard}" in words else {}))
 

@@ -77,7 +77,6 @@ BEHAVIOUR = Behaviour(
     "wrong-way",
     KIND,
     "A ship making over 5 kn sails against a learned one-way lane (over 135° off) for 1 km and 3 minutes",
-    standing="going the wrong way",
     words=_words,
     evidence=WrongWay,
     state=Against,

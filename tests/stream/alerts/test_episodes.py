@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.stream.scenes import A, beacon, box, bystander, changes, lives, rules, summaries
+from tests.stream.traffic.voyages import OCEAN, stories
 from tests.traffic import LAT, LON, START, raised, sail, score
 from wakeline.base.text import iso_time
 
@@ -41,7 +42,16 @@ def test_a_ship_aground_stays_so_named_while_it_loiters(model):
     (life,) = lives(score(ship, model=model, policy=rules()).alerts)
     assert {alert["data"]["kind"] for alert in life} == {"aground"}
     assert life[1]["data"]["findings"] == ["aground", "loitering"]
-    assert "is still aground, and has made good only" in life[1]["data"]["summary"]
+    assert "is still under the aground alert, and has made good only" in life[1]["data"]["summary"]
+
+
+def test_a_ship_that_steams_on_after_a_drift_is_not_said_to_be_adrift_or_stopped():
+    ship = sail(A, [(480, 12, 90), (10, (12, 2), 90), (20, 2, 170), (5, (2, 12), 45), (90, 12, 45)], **OCEAN)
+    ship["heading"][ship["cog"] == 170] = 90
+    (life,) = stories(ship)
+    steaming = " ".join(alert["data"]["summary"] for alert in life[1:] if alert["data"]["position"]["sog"] > 5)
+    assert "is still under the drift alert, and is under way again" in steaming
+    assert "is no longer under the drift alert, but is still under the stopped alert" in steaming
 
 
 def test_a_drift_that_stops_is_not_cleared():
