@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from wakeline.base.text import name_text
 from wakeline.base.toolkit.arrays import Table
 from wakeline.producers.formats.archives import cells, doubts, geometries, matching, units, vocabulary
 from wakeline.producers.formats.archives.coordinates import AXES, CoordinateReader, are_as_in_nmea
@@ -40,11 +41,10 @@ _MOST_DEGREES = 1000  # with fillers
 
 
 def _text(text: str) -> bytes:
-    return (
-        b""
-        if text.lower() in ("unknown", "not named", "n/a", "nan", "null")
-        else text.partition("@@")[0].rstrip("@ ").encode()
-    )
+    """As it is shown: names are compared by their bytes, so an invisible character would make another name."""
+    shown = name_text(text.encode())
+    unknown = shown.lower() in ("unknown", "not named", "n/a", "nan", "null")
+    return b"" if unknown else shown.partition("@@")[0].rstrip("@ ").encode()
 
 
 def _is_true(text: str) -> bool:

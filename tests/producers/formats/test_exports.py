@@ -272,6 +272,11 @@ def test_sizes(read, columns, size):
         assert set(read(text)[["length", "width"]].tolist()) == {size}
 
 
+@pytest.mark.parametrize("pasted", ["SEA\xa0STAR", "SEA\u202fSTAR\u200b", "\u200eSEA \xadSTAR"])
+def test_a_name_is_what_it_looks_like_so_that_it_is_no_new_name_and_fits_the_watch_list(read, pasted):
+    assert set(read(changed(name=pasted).to_csv())["name"].tolist()) == {b"SEA STAR"}
+
+
 def test_a_message_type_tells_vessels_from_the_rest(read):
     found = read(changed(name="X")[:5].assign(Message_ID=[1, 4, 21, 5, 8], Millisecond=250).to_csv())
     assert found["kind"].tolist() == [RowKind.POSITION, MessageKind.BASE_STATION, RowKind.AID, MessageKind.STATIC]
