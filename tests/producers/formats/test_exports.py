@@ -1,78 +1,36 @@
-"""What other programs write, and what must not be misread."""
+"""Tables as other programs write them."""
 
-import io
 import json
 import re
-from datetime import UTC, datetime
 
 import numpy as np
-import pandas as pd
 import pytest
 import shapely
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests import traffic
-from tests.producers.formats.test_nmea import sentences, summed
+from tests.producers.formats.two_ships import (
+    BARE,
+    FEATURES,
+    FRAME,
+    MIDNIGHT,
+    POINTS,
+    RECORDS,
+    assert_right,
+    changed,
+    clock,
+    csv,
+    parquet,
+)
 from wakeline.base.errors import WakelineError
 from wakeline.base.toolkit.arrays import joined
-from wakeline.producers.formats import json_messages, json_objects
 from wakeline.producers.formats.detection import read_path
-from wakeline.producers.formats.json_messages import JsonDecoder
-from wakeline.producers.formats.nmea.decoder import NmeaDecoder
-from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.producers.messages import MESSAGE, MessageKind, Tally
 from wakeline.producers.reading import ReadOptions
 from wakeline.producers.sources import read_sorted
-from wakeline.producers.weather import read_weather
 from wakeline.stream.log.eta import eta_text
 from wakeline.stream.log.mmsi import is_placeholder
 from wakeline.stream.log.records import RowKind
 
-MIDNIGHT = traffic.START + 14 * 3600  # at the end of 4 March 2024
-SHIPS = traffic.together(
-    traffic.sail(219000001, [(8, 8.4, 45)], start=MIDNIGHT - 240),
-    traffic.sail(219000002, [(8, 14.2, 200)], start=MIDNIGHT - 240),
-)
-FRAME = pd.DataFrame({field: SHIPS[field] for field in ("mmsi", "time", "lat", "lon", "sog", "cog")})
-FRAME = FRAME.astype({"sog": float, "cog": float}).round({"sog": 1})
-BARE = [line.rpartition("\\")[2].strip() for line in to_nmea(SHIPS) if ",1,1,,A,1" in line]
-
-
-def clock(spelling="%Y-%m-%d %H:%M:%S", hours=0):
-    return [datetime.fromtimestamp(time + hours * 3600, UTC).strftime(spelling) for time in FRAME["time"]]
-
-
-def changed(without="", **columns):
-    return FRAME.drop(columns=without.split()).assign(**columns)
-
-
-def csv(without="", **columns):
-    return changed(without, **columns).to_csv(index=False)
-
-
-def parquet(without="", **columns):
-    changed(without, **columns).to_parquet(packed := io.BytesIO())
-    return packed.getvalue()
-
-
-def assert_right(messages, fields=tuple(FRAME)):
-    found = messages[messages["kind"] == RowKind.POSITION]
-    for field in fields:
-        assert found[field].tolist() == pytest.approx(FRAME[field].tolist(), abs=0.01 if "og" in field else 1e-5, rel=0)
-
-
-RECORDS = FRAME.to_dict("records")
-POINTS = shapely.points(FRAME["lon"], FRAME["lat"])
-FEATURES = [
-    {
-        "type": "Feature",
-        "mmsi": row["mmsi"],
-        "geometry": {"type": "Point", "coordinates": [row["lon"], row["lat"]]},
-        "properties": {"sog": row["sog"], "cog": row["cog"], "timestamp": 7, "timestampExternal": row["time"] * 1000},
-    }
-    for row in RECORDS
-]
 NESTED = [
     {
         "staticData": {"mmsi": row["mmsi"], "timestamp": "2024-01-01T00:00:00Z"},
@@ -283,88 +241,6 @@ def test_a_message_type_tells_vessels_from_the_rest(read):
     assert found["time"][0] == FRAME["time"][0] + 0.25
 
 
-@pytest.mark.parametrize(
-    "record",
-    [
-        {"type": 70, "refA": 90, "refB": 20, "refC": 8, "refD": 8, "draught": 75, "callSign": "OXAB2", "imo": 9074729},
-        {"type": "Staticdata", "messageType": 5, "msgtime": "2024-03-04T10:00:00Z", "shipType": 70, "shipLength": 110}
-        | {"draught": 75, "callSign": "OXAB2", "imoNumber": 9074729},
-        {"class": "AIS", "type": 5, "scaled": False, "shiptype": 70, "to_bow": 90, "to_stern": 20, "draught": 75}
-        | {"callsign": "OXAB2@@", "imo": 9074729},
-    ],
-)
-def test_live_static_records(record):
-    found = JsonDecoder("feed", ReadOptions(), Tally()).decode(
-        json.dumps(record | {"mmsi": 219000001}).encode(), arrival=1e9
-    )
-    fields = ["kind", "ship_type", "length", "draught", "call_sign", "imo"]
-    assert found[fields].tolist() == [(MessageKind.STATIC, 70, 110, 7.5, b"OXAB2", 9074729)]
-
-
-KEYS = st.sampled_from(
-    "mmsi type class scaled lat lon speed time date nmea name text messageType geometry coordinates data columns "  # noqa: SIM905
-    "Message draught a b c d imo time_local vessel_id millisecond 0".split()
-)
-CELLS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
-CELLS |= st.sampled_from([219000001, 14, 1, "04/03/2024 10:00", "2024-03-04 10:00", BARE[0], "\ud800"])
-VALUES = st.recursive(CELLS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4))
-
-
-@settings(max_examples=200)
-@given(st.lists(st.dictionaries(KEYS, CELLS | VALUES), max_size=3))
-def test_no_json_stops_a_live_feed(documents):
-    decoder = JsonDecoder("feed", ReadOptions(), Tally(muted=True))
-    for document in documents:
-        decoder.decode(json.dumps({"mmsi": 219000001} | document).encode() + b"\n", arrival=1e9)
-    assert decoder.decode(json.dumps(RECORDS[0]).encode())["time"].tolist() == [RECORDS[0]["time"]]
-
-
-@pytest.mark.parametrize("longest", [300, 1 << 24])
-@pytest.mark.parametrize("indent", [None, 0, 2])
-def test_an_envelope_of_any_size_may_be_cut_anywhere(read, monkeypatch, longest, indent):
-    monkeypatch.setattr("wakeline.producers.formats.json_messages.BLOCK_BYTES", 97)
-    monkeypatch.setattr(json_objects, "_LONGEST_IN_FILE", longest)
-    assert_right(read(json.dumps({"count": 1, "data": RECORDS}, indent=indent), tally := Tally()))
-    assert not tally.dropped.total()
-
-
-@pytest.mark.parametrize("orient", ["columns", "index", "split"])
-def test_a_large_object_with_no_list_of_records_is_read_whole_or_refused(read, monkeypatch, orient):
-    monkeypatch.setattr("wakeline.producers.formats.json_messages.BLOCK_BYTES", 97)
-    monkeypatch.setattr(json_objects, "_LONGEST_IN_FILE", 300)
-    assert_right(read(FRAME.to_json(orient=orient), tally := Tally()))
-    assert not tally.dropped.total()
-    monkeypatch.setattr(json_objects, "_LONGEST_WHOLE", 600)
-    with pytest.raises(WakelineError, match="one record to a line"):
-        read(FRAME.to_json(orient=orient))
-
-
-@pytest.mark.parametrize("between", ["\n", "\r\n", ",", ",\n  ", " "])
-def test_objects_parsed_many_at_once_are_those_parsed_one_by_one(read, monkeypatch, between):
-    texts = [json.dumps(record | {"name": "},{" * (number % 7 == 0)}) for number, record in enumerate(RECORDS)]
-    text = between.join([*texts[:9], '\n{"mmsi": 2190,,}\n' + texts[9], *texts[10:]])
-    one_by_one = read(text, first := Tally())
-    monkeypatch.setattr(json_objects, "_WINDOW", 400)
-    assert read(text, second := Tally()).tobytes() == one_by_one.tobytes()
-    assert_right(one_by_one)
-    assert +first.dropped == +second.dropped == {"malformed": 1}
-
-
-def test_a_malformed_record_costs_its_envelope_nothing_else(read):
-    broken = FEATURES[0] | {"geometry": {"type": "Point", "coordinates": [4.0]}}
-    assert_right(read(json.dumps({"features": [FEATURES[0], broken, *FEATURES[1:]]}), tally := Tally()))
-    assert +tally.dropped == {"malformed": 1}
-
-
-def test_sentences_and_fields_keep_their_order_among_other_records(read):
-    documents = [
-        document
-        for number, (record, line) in enumerate(zip(RECORDS, BARE, strict=True))
-        for document in ({"time": record["time"], "nmea": [line]} if number % 3 else record, {"gain": 3})
-    ]
-    assert_right(read("\n".join(map(json.dumps, documents))))
-
-
 @pytest.mark.parametrize("piece_bytes", [1, 200])
 def test_untidy_rows_are_read_wherever_a_table_is_cut(read, monkeypatch, piece_bytes):
     monkeypatch.setattr("wakeline.producers.formats.archives.delimited._PIECE_BYTES", piece_bytes)
@@ -385,49 +261,6 @@ def test_a_table_of_particulars_is_joined_to_the_positions(tmp_path):
     assert not second["length"].any() and len(found) == len(FRAME)
 
 
-@pytest.mark.parametrize("first", [0, 990_000_000, 1_709_546_400])
-def test_a_count_of_samples_is_no_time(read, first):
-    counts = first + (FRAME["time"] - FRAME["time"][0]) * 48_000 + FRAME.index * 1280
-    lines = [f"{line},{count:.0f}\n" for line, count in zip(BARE, counts, strict=True)]
-    assert np.isnan(read("".join(lines))["time"]).all()
-    live = NmeaDecoder("feed", Tally())
-    assert [live.decode(line.encode(), 2e9)["time"][0] for line in lines][4:] == [2e9] * (len(lines) - 4)
-
-
-def test_times_hours_apart_are_no_count(read):
-    ship = traffic.sail(219000001, [(1800, 12, 90)])[::900]
-    lines = [line.rpartition("\\")[2].strip() for line in to_nmea(ship) if ",1,1,,A,1" in line]
-    text = "".join(f"{line},{time:.0f}\n" for line, time in zip(lines, ship["time"], strict=True))
-    assert len(ship) > 3 and read(text)["time"].tolist() == ship["time"].tolist()
-
-
-@pytest.mark.parametrize("gps", ["GPRMC,100000,A,,,,,,,190704,,,A", "GPZDA,100000.00,19,07,2004,,"])
-def test_a_gps_that_missed_its_rollover_is_set_right_or_doubted(read, caplog, gps):
-    (base,) = sentences(type=4, mmsi=2190001, year=2024, month=3, day=4, hour=10, minute=0, second=0, lat=56, lon=11)
-    lines = [summed(gps, "$")] * 4 + BARE[:1]
-    assert read("\n".join(lines))["time"][0] < 1.1e9 and "no base station" in caplog.text
-    assert set(read("\n".join([*lines, base, *lines]))["time"]) == {traffic.START}
-
-
-@pytest.mark.parametrize(
-    "row",
-    ['2024-03-04 10:00,4.5,"10,000"', "2024-03-04 10:00;4,5;10.000", "2024-03-04 10:00;4,5;10 000"],
-)
-def test_a_thousands_mark_in_the_weather_is_no_decimal_mark(tmp_path, row):
-    (tmp_path / "weather.csv").write_text(f"time{row[16]}wind{row[16]}visibility\n{row}\n")
-    assert read_weather(tmp_path / "weather.csv").values[0, [0, 3]].tolist() == [4.5, 10_000]
-
-
-def test_weather_that_misses_the_traffic_is_told_once(tmp_path, caplog):
-    (tmp_path / "weather.csv").write_text("Time (UTC+2),wind,rain\n2024-03-04 12:00,4,-999\n")
-    weather = read_weather(tmp_path / "weather.csv")
-    caplog.clear()
-    assert weather.at(np.array([traffic.START]))[0, [0, 2]] == pytest.approx([4, np.nan], nan_ok=True)
-    assert not caplog.text
-    weather.at(FRAME["time"].to_numpy()), weather.at(FRAME["time"].to_numpy())
-    assert caplog.text.count("does not cover the traffic at 2024-03-04T23:56:00Z") == 1
-
-
 @pytest.mark.parametrize("spelling", ["%d.%m.%y %T", "%y.%m.%d %T", "%d/%m/%y %T"])
 def test_one_date_with_a_likely_year_at_both_ends_is_asked_about(read, spelling):
     with pytest.raises(WakelineError, match=r"--date-order day-first or --date-order year-first"):
@@ -440,16 +273,6 @@ def test_a_cell_of_two_lines_is_whole_wherever_a_block_ends(read, monkeypatch, b
     messages = read(changed(name="NORTH\nSTAR")[["name", *FRAME]].to_csv(index=False))
     assert_right(messages)
     assert set(messages["name"].tolist()) == {b"NORTH STAR"}
-
-
-@pytest.mark.parametrize(
-    "dating", ["$" + summed("PGHP,1,2024,3,4,10,0,0,0,219,,2190047,1,"), "\\" + summed("c:1709546400") + "\\"]
-)
-def test_a_time_in_a_record_of_its_own_dates_the_next_sentence(dating):
-    decoder = JsonDecoder("broker", ReadOptions(), tally := Tally())
-    records = (json.dumps({"nmea": [line]}).encode() + b"\n" for line in (dating, BARE[0]))
-    assert [time for record in records for time in decoder.decode(record, arrival=2e9)["time"]] == [1709546400]
-    assert not +tally.dropped
 
 
 @pytest.mark.parametrize(
@@ -474,22 +297,6 @@ def test_a_status_as_a_decoder_prints_it(read, cell):
     assert set(read(csv(status=cell))["status"]) == {2}
 
 
-@pytest.mark.parametrize(
-    "columns",
-    [{}, {"time": clock("%m/%d/%Y %T")}, {"raw": BARE}, {"note": [{"a": 1}] * len(FRAME)}, {"name": '},"a":{"0":1}}'}],
-    ids=["plain", "doubtful dates", "sentences", "nested cells", "braces in a cell"],
-)
-def test_a_large_table_by_columns_is_read_as_its_records_are(read, monkeypatch, columns):
-    monkeypatch.setattr(json_messages, "BLOCK_BYTES", 200_000)
-    frame = pd.concat([changed(**columns)] * (6000 // len(FRAME)), ignore_index=True)
-    frame = frame.assign(sog=frame["sog"].mask(frame.index % 7 == 0), mmsi=frame["mmsi"].mask(frame.index % 11 == 3))
-    if "time" in columns:
-        frame.loc[len(frame) - 1, "time"] = "03/24/2024 10:00:00"
-    by_columns, by_records = Tally(), Tally()
-    found, wanted = read(frame.to_json(), by_columns), read(frame.to_json(orient="records"), by_records)
-    assert found.tobytes() == wanted.tobytes() and str(by_columns) == str(by_records)
-
-
 def test_each_file_of_a_folder_is_judged_by_its_own_cells(tmp_path):
     texts = [csv(), csv(sog=FRAME["sog"] * 1.852), csv().replace(",", ", "), csv() + ",,,,,\n"]
     (folder := tmp_path / "folder").mkdir()
@@ -499,12 +306,3 @@ def test_each_file_of_a_folder_is_judged_by_its_own_cells(tmp_path):
     assert len(blocks) == len(texts)
     for block in blocks:
         assert_right(block)
-
-
-@pytest.mark.parametrize("copies", [1, 400])
-def test_the_cells_of_a_table_by_columns_go_by_their_labels(read, copies):
-    table = json.loads(pd.concat([FRAME] * copies, ignore_index=True).to_json())
-    table["lat"] = dict(reversed(table["lat"].items()))
-    assert_right(read(json.dumps(table, separators=(",", ":")))[: len(FRAME)])
-    table["name"] = {"1": "ARUNA"}
-    assert read(json.dumps(table, separators=(",", ":")))["name"][:3].tolist() == [b"", b"ARUNA", b""]

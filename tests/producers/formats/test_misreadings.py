@@ -13,8 +13,8 @@ import shapely
 from pyarrow import parquet as arrow_parquet
 
 from tests import traffic
-from tests.producers.formats.test_exports import BARE, FRAME, POINTS, assert_right, changed, clock, csv, parquet
 from tests.producers.formats.test_nmea import position, sentences
+from tests.producers.formats.two_ships import BARE, FRAME, POINTS, assert_right, changed, clock, csv, parquet
 from wakeline.base.errors import WakelineError
 from wakeline.producers.formats.archives import arrow_tables
 from wakeline.producers.formats.detection import read_path
