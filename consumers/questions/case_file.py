@@ -15,6 +15,7 @@ from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers import fields
 from wakeline.consumers.questions.records import Records
 from wakeline.consumers.questions.story import Story, episodes_of, story_of
+from wakeline.consumers.results.labels import numbers_text, placed_labels
 from wakeline.consumers.results.pages import render_page
 from wakeline.consumers.results.sketch import Sketch, ZoneShapes, line
 from wakeline.consumers.results.spreadsheet import write_rows
@@ -55,7 +56,9 @@ def _marks(sketch: Sketch, story: Story) -> list[dict[str, Any]]:
                 marks.append(mark := {"at": (x, y), "numbers": [], "alert": False})
             mark["numbers"].append(number)
             mark["alert"] |= entry.severity in ("warning", "critical")
-    return marks
+    texts = [numbers_text(mark["numbers"]) for mark in marks]
+    labels = placed_labels([mark["at"] for mark in marks], texts, sketch.width, sketch.height)
+    return [mark | label | {"text": text} for mark, label, text in zip(marks, labels, texts, strict=True)]
 
 
 def _meetings(story: Story) -> list[dict[str, Any]]:
