@@ -32,7 +32,7 @@ FILES = (
     "ships-east-2020-01-01-late",
 )
 _UNDER_WAY_KN, _RADIUS_M, _REMOVED_M, _HOUR = 3, 1000, 10_000, 3600
-_SPOTS, _IMAGES = 20, 6
+_SPOTS, _IMAGES = 20, 30
 
 
 def fixes_in(path: Path) -> Table:
@@ -77,8 +77,8 @@ def who_was_there(fixes: Table, seed: int) -> str:
     )
 
 
-def who_is_dark(fixes: Table, seed: int) -> str:
-    """Each vessel's fix nearest to a moment is a detection. A quarter lose all their AIS, and the rest 25 minutes."""
+def who_is_dark(fixes: Table, seed: int, silent_s: float = 1500) -> str:
+    """Each vessel's fix nearest to a moment is a detection. A quarter lose all their AIS, and the rest so long."""
     random, counts = np.random.default_rng(seed), Counter[str]()
     for moment in fixes["time"][random.choice(_inner(fixes), _IMAGES)]:
         late_s = np.abs(fixes["time"] - moment)
@@ -92,10 +92,11 @@ def who_is_dark(fixes: Table, seed: int) -> str:
         detections["time"], detections["lat"] = seen["time"], seen["lat"] + noise[0]
         detections["lon"] = seen["lon"] + noise[1] / np.cos(np.radians(seen["lat"]))
         dark = random.random(len(seen)) < 0.25
-        cut = (late_s <= 750) & np.isin(fixes["mmsi"], seen["mmsi"])
+        cut = (late_s <= silent_s / 2) & np.isin(fixes["mmsi"], seen["mmsi"])
         with _stored(take(fixes, (late_s < 2 * _HOUR) & ~cut & ~np.isin(fixes["mmsi"], seen["mmsi"][dark]))) as tracks:
             began = time.perf_counter()
-            found = np.array([row["mmsi"] or 0 for row in match_detections(tracks, detections).rows])
+            answers = match_detections(tracks, detections).rows
+            found = np.array([row["mmsi"] or 0 for row in answers])
             counts.update(ms=round(1000 * (time.perf_counter() - began)), all=len(seen))
         right, moving = found == np.where(dark, 0, seen["mmsi"]), seen["sog"] > _UNDER_WAY_KN
         counts.update(moving=moving.sum(), right=(right & moving).sum(), all_right=right.sum())
@@ -103,11 +104,14 @@ def who_is_dark(fixes: Table, seed: int) -> str:
         ships = moving & np.array([is_large(*size) for size in seen[["ship_type", "length"]].tolist()])
         counts.update(ships=ships.sum(), ships_right=(ships & right).sum())
         counts.update(false_dark=(~dark & moving & (found == 0)).sum())
+        sure = np.array([row["chance"] >= 0.9 for row in answers])
+        counts.update(sure=sure.sum(), sure_right=(sure & right).sum())
     return (
         f"{counts['right'] / counts['moving']:.1%} of {counts['moving']} under way are right "
         f"({counts['dark_right']} of {counts['dark']} dark ones; {counts['false_dark']} wrongly dark); "
         f"{counts['all_right'] / counts['all']:.0%} "
         f"with all; {counts['ships_right'] / counts['ships']:.1%} of {counts['ships']} large ships under way; "
+        f"{counts['sure_right'] / counts['sure']:.1%} of {counts['sure']} with a chance of 0.9 or more; "
         f"{counts['ms'] // _IMAGES} ms for {counts['all'] // _IMAGES} detections"
     )
 
@@ -148,5 +152,6 @@ def time_queries(fixes: Table, days: int = 14) -> None:
 def measure(bench: Bench) -> None:
     for name in FILES:
         fixes = fixes_in(bench.data / "traffic" / f"{name}.csv.gz")
-        print(f"{name}\n  {who_was_there(fixes, 1)}\n  {who_is_dark(fixes, 1)}", flush=True)
+        print(f"{name}\n  {who_was_there(fixes, 1)}\n  {who_is_dark(fixes, 1)}")
+        print(f"  with the rest heard throughout, {who_is_dark(fixes, 1, -1)}", flush=True)
     time_queries(fixes_in(bench.traffic))

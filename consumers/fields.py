@@ -27,7 +27,9 @@ ACTIVITY_COLUMNS = (
     *("name", "type", "length", *IDENTITY, "other_name", "start_seen", "berths"),
     *("end_lat", "end_lon", "implied_kn", "reception", "worked_s", "activity", "inferred"),
 )
-DETECTION_COLUMNS = ("time", "lat", "lon", "length", "mmsi", "name", "type", "heard", "off_m", "reception", "witnesses")
+DETECTION_COLUMNS = (
+    *("time", "lat", "lon", "length", "mmsi", "name", "type", "heard", "off_m", "reception", "witnesses", "chance"),
+)
 _IDENTIFYING = ("mmsi", "craft", "name", "ship_type", "length", "imo", "call_sign", "draught", "destination")
 
 

@@ -62,6 +62,7 @@ def _iso_spellings(code: str) -> list[str]:
     return list(filter(None, spellings))
 
 
+@cache
 def state_name(code: str) -> str:
     return _iso_spellings(code)[0]
 

@@ -20,6 +20,7 @@ from wakeline.stream.policy import Policy
 from wakeline.stream.watch_list import is_listed
 
 NO_MMSI = 0
+_SURE = 0.9
 
 
 def _vessel(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,7 +64,11 @@ def _dark_words(row: Mapping[str, Any]) -> Wording:
     heard = measured("heard around it", row["witnesses"], "vessels", time)
     reach = measured("their greatest range", WITNESS_M, "m", time)
     predicate = f"was detected {where} and matches no AIS, though {heard['seen']} were heard within {reach['seen']}"
-    return Wording(predicate, [observed("AIS", "none that fits", "a report every few seconds"), heard, reach, distance])
+    chance = measured("chance that it has no AIS", 100 * row["chance"], "in 100", time)
+    if row["chance"] < _SURE:
+        predicate += f"; it could be one of those, and the chance that it has no AIS is {chance['seen']}"
+    none = observed("AIS", "none that fits", "a report every few seconds")
+    return Wording(predicate, [none, chance, heard, reach, distance])
 
 
 def _not_seen_words(row: Mapping[str, Any]) -> Wording:

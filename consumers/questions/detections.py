@@ -13,11 +13,12 @@ from wakeline.base.toolkit.arrays import Table, joined, take
 from wakeline.base.vessel_classes import SHIP_M
 from wakeline.consumers.fields import DETECTION_COLUMNS
 from wakeline.consumers.questions.areas import Area
-from wakeline.consumers.questions.matching import LOOK_S, accuracies, in_space, looks
+from wakeline.consumers.questions.guesses import AROUND_S, voyages_of
+from wakeline.consumers.questions.matching import LOOK_S, accuracies, looks
 from wakeline.consumers.questions.whereabouts import whereabouts
 from wakeline.consumers.shoreline import Box
 from wakeline.consumers.store.leg_search import legs_near
-from wakeline.consumers.store.legs import LEG, during, is_joined, seconds_of
+from wakeline.consumers.store.legs import LEG, PLACE, during, in_space, is_joined, seconds_of
 from wakeline.consumers.store.tracks import Tracks
 from wakeline.models.sea.shore import nearest_shore
 from wakeline.models.sea.shore_index import world_shore
@@ -60,7 +61,7 @@ def _reception(dark: Table, heard: Table) -> Iterator[dict[str, Any]]:
     heard = take(heard, seconds_of(heard) > 0)
     keys = heard["mmsi"].astype(np.int64) << 32 | heard["after"]["time"] // 300
     heard = take(heard, np.unique(keys, return_index=True)[1])
-    places, spots = in_space(heard["after"]["lat"], heard["after"]["lon"]), in_space(dark["lat"], dark["lon"])
+    places, spots = in_space(heard["after"]), in_space(dark)
     tree, mmsis, times = KDTree(places), heard["mmsi"].copy(), heard["after"]["time"].copy()
     for spot, time, nearest_m in zip(spots, dark["time"], tree.query(spots)[0], strict=True):
         near = np.array(tree.query_ball_point(spot, WITNESS_M), int)
@@ -74,8 +75,8 @@ def _new_ones(dark: Table, earlier: Table) -> tuple[Table, Table]:
     earlier = take(earlier, earlier["time"] >= dark["time"].min(initial=np.inf) - LOOK_S) if len(dark) else earlier
     is_new, followed = np.ones(len(dark), bool), np.zeros(len(earlier), bool)
     if len(dark) and len(earlier):
-        tree = KDTree(in_space(earlier["lat"], earlier["lon"]))
-        metres, nearest = tree.query(in_space(dark["lat"], dark["lon"]), [1, 2, 3])
+        tree = KDTree(in_space(earlier))
+        metres, nearest = tree.query(in_space(dark), [1, 2, 3])
         slack_m = _MERGED_SPREADS * accuracies(dark)
         for row, rank in zip(*np.unravel_index(np.argsort(metres, None), metres.shape), strict=True):
             if (at := nearest[row, rank]) < len(earlier) and is_new[row] and not followed[at]:
@@ -94,10 +95,10 @@ def _not_seen(tracks: Tracks, detections: Table, footprint: Area, matched: set[i
     moment = round(float(np.median(detections["time"])))
     legs = during(legs_near(tracks, footprint.box, moment, moment)[0], moment, moment)
     legs = take(legs, np.unique(legs["mmsi"], return_index=True)[1])
-    lats, lons, spreads_m, *_ = (each[:, 0] for each in whereabouts(legs, np.full((len(legs), 1), moment)))
+    lats, lons, spreads_m = (each[:, 0] for each in whereabouts(legs, np.full((len(legs), 1), moment)))
     margins_m = _MERGED_SPREADS * np.hypot(spreads_m, np.median(accuracies(detections)))
     run_m = np.nan_to_num(legs["before"]["sog"].astype(float)) * KNOT * np.ptp(detections["time"])
-    nearest_m = KDTree(in_space(detections["lat"], detections["lon"])).query(in_space(lats, lons))[0]
+    nearest_m = KDTree(in_space(detections)).query(in_space(np.rec.fromarrays([lats, lons], PLACE)))[0]
     missing = (footprint.beyond_m(*footprint.project(lats, lons)) < -margins_m - run_m) & (nearest_m > margins_m)
     vessels = tracks.vessels(legs["mmsi"][missing].tolist())
     for row in np.flatnonzero(missing):
@@ -121,6 +122,10 @@ def _blank_rows(detections: Table) -> list[dict[str, Any]]:
     ]
 
 
+def _chance(chance: float) -> float:
+    return min(0.99, max(0.01, round(chance, 2)))
+
+
 def match_detections(
     tracks: Tracks, detections: Table, footprint: Area | None = None, earlier_dark: Sequence[Table] = ()
 ) -> Findings:
@@ -128,17 +133,20 @@ def match_detections(
     found, followed = Findings(_blank_rows(detections)), joined(earlier_dark, detections.dtype)
     for rows in _windows(detections["time"]):
         first, last = detections["time"][rows[[0, -1]]]
-        heard, silences = legs_near(tracks, _box(take(detections, rows)), first - _WITNESSED_S, last + _WITNESSED_S)
+        heard, silences = legs_near(tracks, _box(take(detections, rows)), first - AROUND_S, last + AROUND_S)
         legs = during(joined([heard, silences], LEG), first, last)
         vessels, were_heard = tracks.vessels(np.unique(legs["mmsi"]).tolist()), is_joined(legs)
         lengths = np.array([vessels.get(mmsi, {}).get("length") or 0 for mmsi in legs["mmsi"].tolist()], float)
         darks = []
-        for look in looks(detections, rows, legs, lengths):
-            for row, leg, mmsi, off_m, _ in look.pairs.tolist():
+        for look in looks(detections, rows, voyages_of(legs, heard), lengths):
+            for row, chance in zip(look.rows.tolist(), look.dark_chances.tolist(), strict=True):
+                found.rows[row]["chance"] = _chance(chance)
+            for row, leg, mmsi, off_m, _, chance in look.pairs.tolist():
                 facts = {name: vessels.get(mmsi, {}).get(name) for name in ("name", "type")}
                 found.rows[row] |= facts | {"mmsi": mmsi, "heard": bool(were_heard[leg]), "off_m": round(off_m)}
+                found.rows[row]["chance"] = _chance(chance)
             darks.append(np.setdiff1d(look.rows, look.pairs["detection"]))
-        all_dark = np.concatenate(darks)
+        all_dark, heard = np.concatenate(darks), during(heard, first - _WITNESSED_S, last + _WITNESSED_S)
         for row, reception in zip(all_dark, _reception(take(detections, all_dark), heard), strict=True):
             found.rows[row] |= reception
         for dark in darks:

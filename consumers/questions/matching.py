@@ -8,30 +8,27 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from scipy.spatial import KDTree
 
-from wakeline.base.geometry import METRES_PER_DEGREE
-from wakeline.base.toolkit.arrays import Table, take
-from wakeline.consumers.questions.whereabouts import moments, whereabouts
-from wakeline.consumers.store.legs import apart_m, during
+from wakeline.base.toolkit.arrays import Table, joined, take
+from wakeline.consumers.questions.guess_weights import fitted, spread
+from wakeline.consumers.questions.guesses import guesses
+from wakeline.consumers.questions.whereabouts import moments, origins
+from wakeline.consumers.store.legs import in_space, moved, offsets
 
 LOOK_S = 600.0  # a vessel is detected once in a look, which is an image or a scan
 USUAL_ACCURACY_M = 100.0
-_MOST_SPREADS, _TAIL = 6.0, 5.0  # errors follow Student's t, with these degrees of freedom
 # A vessel must be likelier to be at a detection than that an unknown one is. More of those lie where others do.
 _DARK_PER_M2, _DARK_SHARES = 2e-9, {300.0: 0.02, 3000.0: 0.04}  # of the other detections within so many metres
+_LEAST_ODDS = 0.1  # of a pair that is worth weighing
 _LENGTH_RATIO, _MISFIT = 2.5, 4.0  # lengths that differ by more count against a match, by this logarithm of odds
-_EARTH_M = np.degrees(METRES_PER_DEGREE)
-PAIR = np.dtype([("detection", "i8"), ("leg", "i8"), ("mmsi", "u4"), ("off_m", "f8"), ("gain", "f8")])
+_AGAIN_SHARE = 1 / 3  # in one image of a crowded port, dark neighbours make it a fifth
+_PAIRS_AT_ONCE, _ROUNDS = 10_000, 40
+PAIR = np.dtype([("detection", "i8"), ("leg", "i8"), ("mmsi", "u4"), ("off_m", "f8"), ("gain", "f8"), ("chance", "f8")])
 
 
 class Look(NamedTuple):
     rows: Table  # of its detections
     pairs: Table
-
-
-def in_space(lats: Table, lons: Table) -> Table:
-    """Metres from the Earth's centre, so that distances hold across 180 degrees and at the poles."""
-    north, east = np.radians(lats.astype(float)), np.radians(lons.astype(float))
-    return _EARTH_M * np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=-1)
+    dark_chances: Table  # for each of those rows
 
 
 def accuracies(detections: Table) -> Table:
@@ -46,31 +43,63 @@ def _dark_per_m2(tree: KDTree) -> Table:
     return sum(crowds, np.full(tree.n, _DARK_PER_M2))
 
 
-def _candidates(detections: Table, legs: Table, lengths: Table) -> Table:
-    """Each vessel that could be each detection, with the logarithm of the odds that she is."""
-    times, tree = detections["time"], KDTree(in_space(detections["lat"], detections["lon"]))
-    way = whereabouts(legs, moments(legs, times.min(), times.max(), 3))
-    ends, errors_m = in_space(way.lat, way.lon), np.maximum(way.along_m, way.across_m).max(axis=1)
-    errors_m = np.sqrt(errors_m**2 + accuracies(detections).max() ** 2 + (lengths / 4) ** 2)
-    reach_m = np.linalg.norm(ends - ends[:, 1:2], axis=2).max(axis=1) + _MOST_SPREADS * errors_m
-    near = tree.query_ball_point(ends[:, 1], reach_m)
+def _blur_m(accuracy_m: Table, lengths: Table) -> Table:
+    return np.hypot(accuracy_m, lengths / 4, dtype="f4")  # the aerial is not amidships
+
+
+def _within_reach(detections: Table, tree: KDTree, voyages: Table, lengths: Table) -> tuple[Table, Table]:
+    """The rows of voyages, and of the detections that lie near enough to one of their guesses."""
+    legs, times = voyages["leg"], detections["time"]
+    guessed = [guesses(voyages, each) for each in moments(legs, times.min(), times.max(), 3).T]
+    middles, reach_m = guessed[1].places[:, -1], np.zeros(len(legs))
+    for places, _, signs in guessed:
+        for accuracy_m in np.unique(np.quantile(accuracies(detections), [0, 0.5, 1])):
+            around_m = spread(fitted(), signs, _blur_m(accuracy_m, lengths)).reach_m(_LEAST_ODDS * _DARK_PER_M2)
+            reach_m = np.fmax(reach_m, np.fmax.reduce(np.abs(places - middles[:, None]) + around_m, axis=1))
+    near = tree.query_ball_point(in_space(moved(origins(legs), middles)), reach_m)
     leg, row = np.repeat(np.arange(len(legs)), list(map(len, near))), np.concatenate([[], *near]).astype(int)
     spans = (legs["before"]["time"][leg] <= times[row]) & (times[row] <= legs["after"]["time"][leg])
-    leg, row = leg[spans], row[spans]
-    lat, lon, _, along_m, across_m, course = (each[:, 0] for each in whereabouts(take(legs, leg), times[row, None]))
-    east, north = apart_m(np.rec.fromarrays([lat, lon], dtype=[("lat", "f8"), ("lon", "f8")]), take(detections, row))
-    off, pairs = (east + 1j * north) / course, np.empty(len(leg), PAIR)
-    pairs["detection"], pairs["leg"], pairs["mmsi"], pairs["off_m"] = row, leg, legs["mmsi"][leg], np.abs(off)
-    blur_m = np.hypot(accuracies(detections)[row], lengths[leg] / 4)  # the aerial is not amidships
-    along_m, across_m = np.hypot(along_m, blur_m), np.hypot(across_m, blur_m)
-    squares = (off.real / along_m) ** 2 + (off.imag / across_m) ** 2
-    ratio = detections["length"][row] / np.where(lengths[leg] > 0, lengths[leg], np.nan)
-    pairs["gain"] = -np.log(2 * np.pi * along_m * across_m * _dark_per_m2(tree)[row])
-    pairs["gain"] -= (_TAIL + 2) / 2 * np.log1p(squares / _TAIL)
-    pairs["gain"] -= _MISFIT * (np.maximum(ratio, 1 / ratio) > _LENGTH_RATIO)
-    pairs = take(pairs, (squares <= _MOST_SPREADS**2) & (pairs["gain"] > 0))
+    return leg[spans], row[spans]
+
+
+def _weighed(detections: Table, voyages: Table, lengths: Table) -> tuple[Table, Table]:
+    """Row for row: the logarithm of her density at the detection, and its distance from the guess that fits it best."""
+    places, courses, signs = guesses(voyages, detections["time"])
+    off = ((offsets(origins(voyages["leg"]), detections)[:, None] - places) / courses).astype("c8")
+    densities = spread(fitted(), signs, _blur_m(accuracies(detections), lengths)).log_densities(off)
+    ratio = detections["length"] / np.where(lengths > 0, lengths, np.nan)
+    misfit = _MISFIT * (np.maximum(ratio, 1 / ratio) > _LENGTH_RATIO)
+    return np.logaddexp.reduce(densities, axis=1) - misfit, np.abs(off[np.arange(len(off)), densities.argmax(axis=1)])
+
+
+def _candidates(detections: Table, voyages: Table, lengths: Table) -> Table:
+    """Each vessel that could be each detection, with the logarithm of the odds that she is."""
+    tree = KDTree(in_space(detections))
+    (legs, rows), dark, parts = _within_reach(detections, tree, voyages, lengths), np.log(_dark_per_m2(tree)), []
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        leg, row = legs[start : start + _PAIRS_AT_ONCE], rows[start : start + _PAIRS_AT_ONCE]
+        pairs = np.zeros(len(row), PAIR)
+        pairs["detection"], pairs["leg"], pairs["mmsi"] = row, leg, voyages["leg"]["mmsi"][leg]
+        pairs["gain"], pairs["off_m"] = _weighed(take(detections, row), take(voyages, leg), lengths[leg])
+        pairs["gain"] -= dark[row]
+        parts.append(take(pairs, pairs["gain"] > np.log(_LEAST_ODDS)))
+    pairs = joined(parts, PAIR)
     pairs = take(pairs, np.argsort(-pairs["gain"], kind="stable"))
     return take(pairs, np.unique(pairs["detection"] << 32 | pairs["mmsi"], return_index=True)[1])
+
+
+def _chances(pairs: Table, count: int) -> tuple[Table, Table]:
+    """Of each pair, and that each detection is dark, over all one-to-one matches.
+
+    This is belief propagation, after Williams and Lau (2014).
+    """
+    rows, vessels = pairs["detection"], np.unique(pairs["mmsi"], return_inverse=True)[1]
+    odds, free = np.exp(pairs["gain"]), np.ones(len(pairs))
+    for _ in range(_ROUNDS):
+        claims = odds / (1 + np.bincount(vessels, odds * free)[vessels] - odds * free)
+        totals = 1 + np.bincount(rows, claims, count)
+        free = 1 / (totals[rows] - claims)
+    return claims / totals[rows], 1 / totals
 
 
 def _best(pairs: Table, count: int) -> Table:
@@ -85,30 +114,29 @@ def _best(pairs: Table, count: int) -> Table:
 
 
 def _is_several_scans(times: Table, pairs: Table, best: Table) -> bool:
-    """Most vessels that are matched would also fit a spare detection of another moment."""
-    matched_at = dict(zip(best["mmsi"].tolist(), times[best["detection"]].tolist(), strict=True))
-    spare = take(pairs, ~np.isin(pairs["detection"], best["detection"]))
-    again = {
-        mmsi
-        for mmsi, time in zip(spare["mmsi"].tolist(), times[spare["detection"]].tolist(), strict=True)
-        if abs(matched_at.get(mmsi, time) - time) >= 1
-    }
-    return len(again) > len(best) / 2
+    """Many vessels that are matched could be matched again, each with a spare detection of another moment."""
+    spare = take(pairs, ~np.isin(pairs["detection"], best["detection"]) & np.isin(pairs["mmsi"], best["mmsi"]))
+    by_vessel = take(best, np.argsort(best["mmsi"]))
+    first = by_vessel["detection"][np.searchsorted(by_vessel["mmsi"], spare["mmsi"])]
+    again = _best(take(spare, np.abs(times[spare["detection"]] - times[first]) >= 1), len(times))
+    return len(again) > _AGAIN_SHARE * len(best)
 
 
-def looks(detections: Table, rows: Table, legs: Table, lengths: Table) -> Iterator[Look]:
-    """Of those rows, which lie within LOOK_S. `lengths` has that of each leg's vessel, or 0."""
-    own = take(detections, rows)
+def looks(detections: Table, rows: Table, voyages: Table, lengths: Table) -> Iterator[Look]:
+    """Of those rows, which lie within LOOK_S. `lengths` has that of each voyage's vessel, or 0."""
+    own, legs = take(detections, rows), voyages["leg"]
     times = own["time"]
     spanning = np.flatnonzero((legs["after"]["time"] >= times.min()) & (legs["before"]["time"] <= times.max()))
-    pairs = _candidates(own, during(legs, times.min(), times.max()), lengths[spanning])
+    pairs = _candidates(own, take(voyages, spanning), lengths[spanning])
+    pairs["chance"], dark_chances = _chances(pairs, len(own))
+    pairs = take(pairs, pairs["gain"] > 0)
     best = _best(pairs, len(own))
     if _is_several_scans(times, pairs, best):
         distinct = np.unique(times)
         steps = np.diff(distinct) * np.hanning(len(distinct) + 1)[1:-1]  # the longest pause near the middle
         earlier = times <= distinct[steps.argmax()]
-        yield from looks(detections, rows[earlier], legs, lengths)
-        yield from looks(detections, rows[~earlier], legs, lengths)
+        yield from looks(detections, rows[earlier], voyages, lengths)
+        yield from looks(detections, rows[~earlier], voyages, lengths)
     else:
         best["detection"], best["leg"] = rows[best["detection"]], spanning[best["leg"]]
-        yield Look(rows, best)
+        yield Look(rows, best, dark_chances)

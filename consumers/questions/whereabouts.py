@@ -1,73 +1,86 @@
-"""Where a vessel probably was between two fixes, or before her first or after her last, and how sure that is."""
+"""Where a vessel probably was between two fixes, or before her first or after her last, and how far she may be off."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wakeline.base.geometry import KNOT, METRES_PER_DEGREE
+from wakeline.base.geometry import KNOT
 from wakeline.base.seamanship import FASTEST_KN, STILL_KN
 from wakeline.base.toolkit.arrays import Table
-from wakeline.consumers.store.legs import apart_m, seconds_of
+from wakeline.consumers.store.legs import moved, offsets, seconds_of
 
 # These were chosen on a day in Houston, four days off California and US waters, with reports taken out.
 _FIX_M = 20.0
 _SLACK_SHARE, _RUN_SHARE = 0.3, 0.04  # of the detour that she had time for, and of her run
 _SWING_M = 100.0  # in an hour, at anchor
 _RECKONING_SHARE = 0.2  # of her run, when only one end is known
-# Her usual errors along her way and across it, as shares of: her run, how far that belies her speeds, how far those
-# differ, and her run times the radians by which her courses are off it.
-_ALONG, _ACROSS = (0.005, 0.15, 0.1, 0.025), (0.02, 0.2, 0.0, 0.08)
-_USUAL_SWING_M, _USUAL_RECKONING_SHARE = 25.0, 0.1
 
 
 class Whereabouts(NamedTuple):
     lat: Table
     lon: Table
     spread_m: Table  # of where she may have been, if she used all her time to stray
-    along_m: Table  # these two are the errors of a vessel that did not
-    across_m: Table
-    course: Table  # a complex number of length 1
+
+
+class Passage(NamedTuple):
+    """Of each leg, in metres: east is the real part, and north the imaginary."""
+
+    chord: Table  # from end to end, or 0 if the leg is open
+    leaving: Table  # these two are how far she would go in the leg's time, as she went at either end
+    arriving: Table
+
+    def curve(self, share: Table) -> Table:
+        """Where she is after that share of the time, if she leaves and arrives as she reported."""
+        rest, run_m = 1 - share, (np.abs(self.leaving) + np.abs(self.arriving)) / 2
+        # One that had time to spare may as well have stopped as gone round.
+        bend = np.minimum(1, np.abs(self.chord) / np.maximum(1, run_m))
+        swerve = bend * share * rest * (self.leaving * rest - self.arriving * share)
+        return self.chord * share**2 * (3 - 2 * share) + swerve
 
 
 def _velocity(points: Table) -> Table:
-    """Metres a second, east as the real part and north as the imaginary. NaN if it is unknown."""
+    """Metres a second, or NaN if it is unknown."""
     knots, course = np.minimum(points["sog"].astype(float), FASTEST_KN), np.radians(points["cog"].astype(float))
     return np.where(knots < STILL_KN, 0, knots * KNOT * (np.sin(course) + 1j * np.cos(course)))
 
 
+def passage(legs: Table) -> Passage:
+    chord = np.nan_to_num(offsets(legs["before"], legs["after"]))
+    runs = (_velocity(legs[end]) * np.maximum(1, seconds_of(legs)) for end in ("before", "after"))
+    return Passage(chord, *(np.where(np.isnan(run), chord, run) for run in runs))
+
+
+def origins(legs: Table) -> Table:
+    """The first end of each leg that is known."""
+    return np.where(np.isnan(legs["before"]["lat"]), legs["after"], legs["before"])
+
+
+def is_open(legs: Table) -> Table:
+    return np.isnan(legs["before"]["lat"] + legs["after"]["lat"])
+
+
+def shares(legs: Table, times: Table) -> Table:
+    """How much of each leg's time has gone by."""
+    return np.clip((times - legs["before"]["time"]) / np.maximum(1, seconds_of(legs)), 0, 1)
+
+
+def reckoned(legs: Table, way: Passage, share: Table) -> Table:
+    """From the one end of an open leg. It is 0 for any other."""
+    return np.where(np.isnan(legs["before"]["lat"]), way.arriving * (share - 1), way.leaving * share) * is_open(legs)
+
+
 def whereabouts(legs: Table, times: Table) -> Whereabouts:
-    """`times` has a row for each leg, of moments within it.
-
-    Between two fixes she follows a curve that leaves and arrives on the courses that she reported.
-    """
-    before, after = legs["before"][:, None], legs["after"][:, None]
-    seconds, unbegun = np.maximum(1, seconds_of(legs))[:, None], np.isnan(before["lat"])
-    east, north = apart_m(before, after)
-    chord, leaving, arriving = east + 1j * north, _velocity(before) * seconds, _velocity(after) * seconds
-    is_open, direct_m = np.isnan(chord), np.abs(chord)
-    leaving, arriving = (np.where(np.isnan(each), np.nan_to_num(chord), each) for each in (leaving, arriving))
-    share = np.clip((times - before["time"]) / seconds, 0, 1)
-    rest, run_m = 1 - share, (np.abs(leaving) + np.abs(arriving)) / 2
-    # One that had time to spare may as well have stopped as gone round.
-    bend = np.minimum(1, np.nan_to_num(direct_m) / np.maximum(1, run_m))
-    known = np.nan_to_num(chord)
-    curved = known * share**2 * (3 - 2 * share) + bend * share * rest * (leaving * rest - arriving * share)
-    reckoned = np.where(unbegun, -arriving * rest, leaving * share) * is_open
-    moved = np.where(is_open, reckoned, curved) / METRES_PER_DEGREE
-    lat, lon = (np.where(unbegun, after[axis], before[axis]).astype(float) for axis in ("lat", "lon"))
-    lon = lon + moved.real / np.maximum(0.01, np.cos(np.radians(lat + moved.imag / 2)))
-
-    middle, direct_m = 4 * share * rest * ~is_open, np.abs(known)
-    hours = seconds * np.where(is_open, np.where(unbegun, rest, share), np.minimum(share, rest)) / 3600
+    """`times` has a row for each leg, of moments within it."""
+    legs = legs[:, None]
+    way, share, has_one_end = passage(legs), shares(legs, times), is_open(legs)
+    run, first = reckoned(legs, way, share), origins(legs)
+    places = moved(first, way.curve(share) + run)
+    unheard_s = np.where(has_one_end, np.abs(times - first["time"]), seconds_of(legs) * np.minimum(share, 1 - share))
+    direct_m, run_m = np.abs(way.chord), (np.abs(way.leaving) + np.abs(way.arriving)) / 2
     slack_m = np.sqrt(np.abs(run_m**2 - direct_m**2)) / 2
-    spread_m = _FIX_M + _SWING_M * np.sqrt(hours) + _RECKONING_SHARE * np.abs(reckoned)
-    spread_m += middle * (_SLACK_SHARE * slack_m + _RUN_SHARE * direct_m)
-    turn = sum(np.abs(np.angle(each * known.conj())) * (each != 0) for each in (leaving, arriving))
-    signs = direct_m, np.abs(run_m - direct_m), np.abs(np.abs(leaving) - np.abs(arriving)), turn * direct_m
-    usual_m = _FIX_M + _USUAL_SWING_M * np.sqrt(hours) + _USUAL_RECKONING_SHARE * np.abs(reckoned)
-    along_m, across_m = (usual_m + middle * sum(map(np.multiply, shares, signs)) for shares in (_ALONG, _ACROSS))
-    course = np.broadcast_to(np.exp(1j * np.angle(known)), times.shape)
-    return Whereabouts(np.clip(lat + moved.imag, -90, 90), (lon + 180) % 360 - 180, spread_m, along_m, across_m, course)
+    spread_m = _FIX_M + _SWING_M * np.sqrt(unheard_s / 3600) + _RECKONING_SHARE * np.abs(run)
+    spread_m += 4 * share * (1 - share) * ~has_one_end * (_SLACK_SHARE * slack_m + _RUN_SHARE * direct_m)
+    return Whereabouts(places["lat"], places["lon"], spread_m)
 
 
 def moments(legs: Table, since: float, until: float, count: int) -> Table:

@@ -8,6 +8,7 @@ from wakeline.base.toolkit.arrays import Table, joined, put, take
 from wakeline.consumers.shoreline import Box
 from wakeline.stream.log.records import MAX_GAP_S
 
+PLACE = np.dtype([("lat", "f8"), ("lon", "f8")])
 POINT = np.dtype([("time", "<u4"), ("lat", "<f4"), ("lon", "<f4"), ("sog", "<f2"), ("cog", "<f2")])
 FIX = np.dtype([("mmsi", "<u4"), ("point", POINT)])
 # A silence with only one known end is open: the other has a time, and no position.
@@ -15,6 +16,7 @@ LEG = np.dtype([("mmsi", "<u4"), ("before", POINT), ("after", POINT)])
 LONGEST_S, OPEN_S = 12 * 3600, 6 * 3600  # a longer silence is taken as two open ones
 STILL_GAP_S, _STILL_M = 2 * MAX_GAP_S, 100.0  # the fixes of a vessel that lies still are thinned
 _STRAYING_SHARE, _STRAYING_M = 0.8, 2000.0
+_EARTH_M = np.degrees(METRES_PER_DEGREE)
 _LONGEST_LEG_DEGREES = FASTEST_KN * KNOT * MAX_GAP_S / METRES_PER_DEGREE
 
 
@@ -23,6 +25,26 @@ def apart_m(one: Table, other: Table) -> tuple[Table, Table]:
     lat, other_lat = one["lat"].astype(float), other["lat"].astype(float)
     east = ((other["lon"].astype(float) - one["lon"] + 180) % 360 - 180) * np.cos(np.radians((lat + other_lat) / 2))
     return east * METRES_PER_DEGREE, (other_lat - lat) * METRES_PER_DEGREE
+
+
+def offsets(one: Table, other: Table) -> Table:
+    """The same as complex numbers, with east as the real part and north as the imaginary."""
+    east, north = apart_m(one, other)
+    return east + 1j * north
+
+
+def moved(origins: Table, metres: Table) -> Table:
+    """The places that lie at those offsets."""
+    places, degrees = np.empty(metres.shape, PLACE), metres / METRES_PER_DEGREE
+    lon = origins["lon"] + degrees.real / np.maximum(0.01, np.cos(np.radians(origins["lat"] + degrees.imag / 2)))
+    places["lat"], places["lon"] = np.clip(origins["lat"] + degrees.imag, -90, 90), (lon + 180) % 360 - 180
+    return places
+
+
+def in_space(places: Table) -> Table:
+    """Metres from the Earth's centre, so that distances hold across 180 degrees and at the poles."""
+    north, east = np.radians(places["lat"].astype(float)), np.radians(places["lon"].astype(float))
+    return _EARTH_M * np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=-1)
 
 
 def seconds_of(legs: Table) -> Table:

@@ -49,6 +49,7 @@ function detectionCard(row) {
     line(row.mmsi ? element("a", { href: detectionAddress(row) }, nameOf(row)) : element("b", {}, "No AIS"), element("small", {}, clock(row.time))),
     note(joined(position(row), sizeOf(row))),
     element("p", {}, row.mmsi ? match : reception),
+    row.chance && note(`The chance that ${row.mmsi ? "it is this vessel" : "no vessel that was heard is it"} is ${likelihood(row)}.`),
   ];
 }
 

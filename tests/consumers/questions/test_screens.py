@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 import wakeline
@@ -98,6 +99,20 @@ def test_whom_to_inspect_and_her_case_file(console, page, context):
     expect(opened.value.locator("#partners tbody tr")).to_have_text([re.compile("=LAUNCH.*Met on.*AUNT", re.DOTALL)])
 
 
+def test_the_numbers_on_a_case_files_map_hide_nothing_where_events_crowd(page, tmp_path):
+    launch = sail(A, [(200, 12, 45), *[(50, 0, 0), (20, 3, 90), (50, 0, 0), (14, 3, 250)] * 6], every=60)
+    renamed = [changed(part, name=f"NAME {at % 2}") for at, part in enumerate(np.array_split(launch[200:], 12))]
+    (tmp_path / "day.csv").write_text(csv_text(together(launch[:200], *renamed)))
+    page.set_content(wakeline.case_file(tmp_path / "day.csv", A))
+    boxes = "(all) => all.map((each) => each.getBBox()).map(({ x, y, width, height }) => [x, y, x + width, y + height])"
+    numbers, marks = (
+        [shapely.box(*each) for each in page.locator(name).evaluate_all(boxes)]
+        for name in ("svg circle + text", "svg circle")
+    )
+    assert len(numbers) >= 4 and all(shapely.box(0, 0, 720, 400).contains(number) for number in numbers)
+    assert [sum(number.overlaps(other) for other in numbers + marks) for number in numbers] == [0] * len(numbers)
+
+
 def test_detections_are_drawn_and_listed_and_raise_an_alert(console, page, tmp_path):
     for name, text in (("bad.csv", "a,b\n1,2\n"), ("seen.csv", DETECTIONS), ("image.json", json.dumps(FOOTPRINT))):
         (tmp_path / name).write_text(text)
@@ -109,7 +124,7 @@ def test_detections_are_drawn_and_listed_and_raise_an_alert(console, page, tmp_p
         page.get_by_role("button", name="Match with AIS").click()
         expect(page.locator("#answer")).to_contain_text(words)
     expect(page.locator("#map path.dark")).to_have_count(2)
-    expect(page.locator("#matched")).to_contain_text(re.compile("SUSPECT.*while silent"))
+    expect(page.locator("#matched")).to_contain_text(re.compile("SUSPECT.*while silent.*this vessel is about 9"))
     expect(page.locator("#alerts a", has_text="Not seen")).to_contain_text("MOTHER")
     page.locator("#alerts a", has_text="Dark vessel").click()
     expect(page.locator("#about")).to_contain_text(re.compile("Vessel without AIS.*matches no AIS"))
