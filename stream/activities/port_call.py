@@ -6,12 +6,13 @@ from wakeline.base.geometry import distance
 from wakeline.base.seamanship import CROWD, NavStatus
 from wakeline.base.toolkit.compiled import compiled
 from wakeline.base.toolkit.records import f8, u2
-from wakeline.base.vessel_classes import DUTY_OF, Size
+from wakeline.base.vessel_classes import DUTY_OF, Size, is_large
 from wakeline.models.chart import marks
 from wakeline.models.chart.marks import is_marked
 from wakeline.models.chart.sites import site_at, site_name
 from wakeline.models.sea.port_names import place_at
 from wakeline.models.sea.ports import NO_PORT, port_at
+from wakeline.models.sea.shore import nearest_shore
 from wakeline.models.sea.surroundings import OFFSHORE_M, surroundings
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
@@ -22,6 +23,7 @@ from wakeline.stream.log.records import Report
 
 _CODE = 0
 _LEFT_M, _AWAY_S = 3000.0, 6 * 3600.0
+_PIER_M, _CROWDED_PIER_M = 1000.0, 2000.0  # from the shoreline, which lacks piers and much made land
 
 
 class PortCall(ActivitySpan):
@@ -54,14 +56,18 @@ def _has_left(context: Context, track: Track, call: PortCall) -> bool:
 def _is_in_port(context: Context, track: Track, report: Report) -> bool:
     """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position.
 
-    Far out, one that is moored lies at a buoy, a platform or another ship.
+    Far out, one that is moored lies at a buoy, a platform or another ship. So does a boat beyond the end of any pier.
     """
     listed = port_at(context.sea.ports, track.lat, track.lon, 1.0) != NO_PORT
     if not listed and surroundings(context.sea, track.lat, track.lon).shore_m > OFFSHORE_M:
         return False
     if track.status == NavStatus.MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
         return True
-    return bool(report.close_count >= CROWD or (listed and (report.close_count or not DUTY_OF[track.ship_type])))
+    crowded = report.close_count >= CROWD
+    if not (crowded or (listed and (report.close_count or not DUTY_OF[track.ship_type]))):
+        return False
+    pier_m = _CROWDED_PIER_M if crowded and not is_large(report.nearest.ship_type, report.nearest.length) else _PIER_M
+    return track.size == Size.LARGE or nearest_shore(context.sea.shore, track.lying.lat, track.lying.lon)[0] <= pier_m
 
 
 @compiled

@@ -38,6 +38,17 @@ def test_a_ship_that_says_moored_in_mid_ocean_is_in_no_port():
     assert (len(calls(lat=27.0, lon=-91.0)), len(calls(lat=29.5, lon=-94.2))) == (0, 1)
 
 
+@pytest.mark.parametrize(
+    ("lat", "lon", "boats", "calls"),
+    [(29.3504, -94.7778, 1, 0), (28.95, -90.05, 4, 0), (29.3145, -94.7788, 1, 1), (41.891, -87.603, 4, 4)],
+    ids=["in the roads", "at a platform", "at a quay", "at a pier that the shoreline lacks"],
+)
+def test_boats_that_lie_fast_are_in_port_only_where_a_pier_could_reach(lat, lon, boats, calls):
+    lying = {"every": 180, "lon": lon, "ship_type": 60, "length": 25}
+    fleet = [sail(A + number, [(120, 0, 0)], lat=lat + 30 * number / METRES, **lying) for number in range(boats)]
+    assert len(done(*fleet, kind="port-call")) == calls
+
+
 def test_a_fix_that_wanders_at_a_berth_is_no_arrival():
     ship = changed(sail(A, [(120, 0, 0)], every=60, **HOUSTON), slice(0, 4), sog=6)
     ship["lat"][:4] += np.array([20, -10, 30, 0]) / METRES
