@@ -6,6 +6,7 @@ const PATIENCE_MS = 6000;
 const troubles = new Map();
 let asking = null;
 let hasSession = false;
+let signIns = 0;
 
 const faultText = ({ loc, msg }) => `${loc.at(-1)}: ${msg}`;
 
@@ -34,20 +35,22 @@ async function signIn(ways = []) {
     password.value = refusal.textContent = "";
     if (!given.password) continue;
     const response = await request("session", "POST", given).catch(() => null);
-    if (response?.ok) return;
+    if (response?.ok) return signIns++;
     refusal.textContent = (await response?.json().catch(() => null))?.detail ?? "The console did not answer.";
   }
 }
 
 // A GET gives null for something that is not there.
 export async function api(path, method = "GET", body = undefined, patience = PATIENCE_MS) {
+  const signInsBefore = signIns;
   const response = await request(path, method, body, patience).catch(() => {
     throw new Error("the server does not answer");
   });
   if (response.status === 204 || (response.status === 404 && method === "GET")) return null;
   if (response.ok) return (hasSession = true), response.json();
   const refusal = await response.json().catch(() => null);
-  if (response.status === 401) asking ??= signIn(refusal?.sign_in).finally(() => (asking = null));
+  // A refusal of what was asked before signing in says nothing of the new session.
+  if (response.status === 401 && signIns === signInsBefore) asking ??= signIn(refusal?.sign_in).finally(() => (asking = null));
   throw new Refusal(response.status, refusal?.detail);
 }
 

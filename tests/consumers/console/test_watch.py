@@ -290,6 +290,23 @@ def test_each_console_has_its_own_session_which_can_end(context, start, receiver
     expect(pages[0].locator("#count")).to_be_empty()
 
 
+def test_a_refusal_from_before_signing_in_does_not_ask_for_the_token_again(page, start, receiver):
+    console, held = Console(lambda *listen: start("run", receiver[1], "--token", "a-long-enough-token", *listen)), {}
+    page.goto(console.url)
+    page.get_by_label("This console needs its token").fill("a-long-enough-token")
+    page.route("**/api/session", lambda route: held.setdefault(route.request.method, route))
+    page.keyboard.press("Enter")
+    until(lambda: page.wait_for_timeout(50) or len(held) == 2)
+    refusal = httpx.get(f"{console.url}api/session")
+    with page.expect_response("**/api/session"):
+        held["POST"].continue_()
+    page.wait_for_timeout(200)
+    held["GET"].fulfill(status=refusal.status_code, json=refusal.json())
+    page.unroute("**/api/session")
+    expect(page.locator("#count")).to_have_text("No alerts.")
+    expect(page.locator("#login")).to_be_hidden()
+
+
 @pytest.mark.parametrize("where", ["run", "cluster"])
 def test_a_vessel_put_on_the_watch_list_is_sighted(where, request, page, start, receiver):
     if where == "cluster":
