@@ -1,4 +1,7 @@
+import json
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import httpx
 import numpy as np
@@ -7,9 +10,10 @@ import pytest
 from deploy.services import free_port
 from tests import traffic
 from tests.processes import json_lines, until, wakeline
+from wakeline.base.text import iso_seconds
 from wakeline.base.toolkit.arrays import joined
 from wakeline.consumers.sinks.model_fit import FitMonitor
-from wakeline.consumers.store.state_folder import StateFolder
+from wakeline.consumers.store.state_folder import FILE, StateFolder
 from wakeline.monitoring.metrics import Metrics
 from wakeline.producers.formats.nmea.encode import to_nmea
 from wakeline.services.retraining import Retrainer
@@ -21,6 +25,14 @@ def nmea(messages):
     return "".join(to_nmea(messages)).encode()
 
 
+def replayed_until(folder):
+    with closing(sqlite3.connect(f"file:{folder / FILE}?mode=ro", uri=True)) as database:
+        stored = database.execute(
+            "SELECT json_extract(value, '$.replay.time') FROM notes WHERE name = 'progress'"
+        ).fetchone()
+    return (stored and stored[0]) or 0
+
+
 @pytest.mark.parametrize("how", ["terminate", "kill"])
 def test_a_replay_that_is_interrupted_resumes_and_tells_what_score_tells(
     start, eventful_csv, model_folder, tmp_path, how
@@ -28,6 +40,8 @@ def test_a_replay_that_is_interrupted_resumes_and_tells_what_score_tells(
     wakeline("score", eventful_csv, "--model", model_folder, "--out", tmp_path)
     first = start("run", eventful_csv, "--model", model_folder, "--speed", 3000)
     until(lambda: first.output.count("\n") >= 2)
+    told_at = iso_seconds(json.loads(first.output.splitlines()[0])["time"])
+    until(lambda: replayed_until(tmp_path / "wakeline-state") > told_at + 60)  # what a checkpoint lacks is told again
     getattr(first, how)()
     first.wait()
     second = start("run", eventful_csv, "--model", model_folder)
