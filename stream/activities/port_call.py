@@ -17,7 +17,7 @@ from wakeline.models.sea.surroundings import OFFSHORE_M, surroundings
 from wakeline.stream.core.activity import Activity, closer, switch
 from wakeline.stream.core.behaviour import Setting
 from wakeline.stream.core.conduct import ActivitySpan, Rest
-from wakeline.stream.core.context import Context
+from wakeline.stream.core.context import Context, ExcusedActivity
 from wakeline.stream.core.state import Track
 from wakeline.stream.log.records import Report
 
@@ -53,21 +53,32 @@ def _has_left(context: Context, track: Track, call: PortCall) -> bool:
 
 
 @compiled
+def _is_at_known_berth(context: Context, track: Track) -> bool:
+    return bool(track.status == NavStatus.MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon))
+
+
+@compiled
 def _is_in_port(context: Context, track: Track, report: Report) -> bool:
     """A tow also lies fast when it is pushed onto a bank to wait, and a supply ship when it holds its position.
 
-    Far out, one that is moored lies at a buoy, a platform or another ship. So does a boat beyond the end of any pier.
+    Far out, one that is moored lies at a buoy, a platform or another ship.
     """
     listed = port_at(context.sea.ports, track.lat, track.lon, 1.0) != NO_PORT
     if not listed and surroundings(context.sea, track.lat, track.lon).shore_m > OFFSHORE_M:
         return False
-    if track.status == NavStatus.MOORED or is_marked(context.chart, marks.BERTH, track.lat, track.lon):
+    if _is_at_known_berth(context, track):
         return True
-    crowded = report.close_count >= CROWD
-    if not (crowded or (listed and (report.close_count or not DUTY_OF[track.ship_type]))):
+    return bool(report.close_count >= CROWD or (listed and (report.close_count or not DUTY_OF[track.ship_type])))
+
+
+@compiled
+def _is_beyond_piers(context: Context, track: Track, report: Report) -> bool:
+    """A boat that lies fast out there is beside a ship at anchor, or a platform."""
+    if track.size == Size.LARGE or _is_at_known_berth(context, track):
         return False
-    pier_m = _CROWDED_PIER_M if crowded and not is_large(report.nearest.ship_type, report.nearest.length) else _PIER_M
-    return track.size == Size.LARGE or nearest_shore(context.sea.shore, track.lying.lat, track.lying.lon)[0] <= pier_m
+    among_boats = report.close_count >= CROWD and not is_large(report.nearest.ship_type, report.nearest.length)
+    shore_m = nearest_shore(context.sea.shore, track.lying.lat, track.lying.lon)[0]
+    return shore_m > (_CROWDED_PIER_M if among_boats else _PIER_M)
 
 
 @compiled
@@ -79,6 +90,10 @@ def _on_fix(context: Context, track: Track, call: PortCall, report: Report) -> N
         return
     if not call.open:
         if not _is_in_port(context, track, report):
+            return
+        if _is_beyond_piers(context, track, report):
+            context.run.unrecorded[ExcusedActivity.CALL_BEYOND_PIERS] += call.berth_since != lying.since
+            call.berth_since = lying.since
             return
         call.start, call.lat, call.lon, call.arrival_seen = lying.since, lying.lat, lying.lon, lying.arrival_seen
         call.berths, call.berth_since = 0, 0

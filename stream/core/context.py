@@ -42,12 +42,14 @@ class EngineLimit(Code):
     STAYS = 4
 
 
-EXCUSED_ACTIVITIES = (("gap", "moored"), ("encounter", "inshore"))  # each with the excuse that it is counted under
+# Each with the excuse that it is counted under.
+EXCUSED_ACTIVITIES = (("gap", "moored"), ("encounter", "inshore"), ("port-call", "beyond-piers"))
 
 
 class ExcusedActivity(Code):
     GAP_AT_DOCK = 0
     ENCOUNTER_INSHORE = 1
+    CALL_BEYOND_PIERS = 2
 
 
 MOST_FOUND = 96

@@ -3,7 +3,7 @@ import pytest
 
 from tests.stream.scenes import A, bystander, changed
 from tests.stream.traffic.calls import ARRIVING, HOUSTON, LEAVING, done, minutes
-from tests.traffic import METRES, sail
+from tests.traffic import METRES, sail, score
 from wakeline.models.sea.port_names import place_at
 
 
@@ -47,6 +47,7 @@ def test_boats_that_lie_fast_are_in_port_only_where_a_pier_could_reach(lat, lon,
     lying = {"every": 180, "lon": lon, "ship_type": 60, "length": 25}
     fleet = [sail(A + number, [(120, 0, 0)], lat=lat + 30 * number / METRES, **lying) for number in range(boats)]
     assert len(done(*fleet, kind="port-call")) == calls
+    assert score(*fleet).excused["port-call", "beyond-piers"] == boats - calls
 
 
 def test_a_fix_that_wanders_at_a_berth_is_no_arrival():
