@@ -18,12 +18,12 @@ from wakeline.consumers.questions.guesses import AROUND_S, GUESSES, guesses, voy
 from wakeline.consumers.questions.whereabouts import is_open, origins
 from wakeline.consumers.store.leg_search import legs_near
 from wakeline.consumers.store.legs import LEG, OPEN_S, offsets
+from wakeline.consumers.store.tracks import WORLD
 from wakeline.learning.starter import public_reports
 from wakeline.recorded import temporary_records
 from wakeline.stream.log.records import REPORT, RowKind
 
 logger = logging.getLogger(__name__)
-_WORLD = -180.0, -90.0, 180.0, 90.0
 _SCENES, _HIDDEN, _STEPS, _BATCH, _RATE, _DECAY = 120, 32, 25_000, 1024, 0.01, 0.05
 _SILENCES_S = (1, 300, 720, 1080, 1500, 2100, 3600, 7200, 14_400)
 _OPEN_SHARE, _LIVE_SHARE = 0.05, 0.15  # of the vessels, that are heard on one side only; of the scenes, with no future
@@ -54,7 +54,7 @@ def examples(fixes: Table, scenes: int, random: np.random.Generator) -> Iterator
         with temporary_records() as records:
             records.tracks.gather(left)
             records.tracks.store()
-            heard, silences = legs_near(records.tracks, _WORLD, moment - AROUND_S, moment + AROUND_S)
+            heard, silences = legs_near(records.tracks, WORLD, moment - AROUND_S, moment + AROUND_S)
         legs = joined([heard, silences], LEG)
         legs = take(legs, np.isin(legs["mmsi"], seen["mmsi"]))
         truth = take(seen, np.searchsorted(seen["mmsi"], legs["mmsi"]))

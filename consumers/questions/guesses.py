@@ -97,7 +97,7 @@ def _signs(voyages: Table, ends: Passage, share: Table, places: Table) -> Table:
     legs, curve_m, lane_m = voyages["leg"], voyages["curve"]["metres"], voyages["lane"]["metres"]
     seconds, one_end, leaving_m, arriving_m = seconds_of(legs), is_open(legs), abs(ends.leaving), abs(ends.arriving)
     from_origin = np.where(np.isnan(legs["before"]["lat"]), 1 - share, share)
-    unheard_s, run_m = seconds * np.where(one_end, from_origin, share * (1 - share)), (leaving_m + arriving_m) / 2
+    unheard_s, run_m = seconds * np.where(one_end, from_origin, share * (1 - share)), ends.run_m
     turns = (np.abs(np.angle(end * ends.chord.conj())) * (end * ends.chord != 0) for end in ends[1:])
     curved, in_lane, went_on, came, usual = (places[:, column] for column in (0, 3, 6, 7, 8))
     amounts = (

@@ -11,7 +11,7 @@ from wakeline.base.geometry import KNOT
 from wakeline.base.text import iso_time
 from wakeline.base.toolkit.arrays import Table, take
 from wakeline.consumers.questions.areas import Area
-from wakeline.consumers.questions.whereabouts import moments, whereabouts
+from wakeline.consumers.questions.whereabouts import moments, shares, whereabouts
 from wakeline.consumers.store.leg_search import legs_near
 from wakeline.consumers.store.legs import seconds_of
 from wakeline.consumers.store.tracks import Tracks
@@ -32,7 +32,7 @@ _SPARE_KN, _SPARE_SHARE, _OWN_KN = 3.0, 1.3, 15.0  # how much faster than she is
 def _clipped(area: Area, legs: Table, since: float, until: float) -> tuple[Table, Table, Table]:
     """The times and places of both ends of what lies in the period, of each leg."""
     times = moments(legs, since, until, 2)
-    share = (times - legs["before"]["time"][:, None]) / np.maximum(1, seconds_of(legs))[:, None]
+    share = shares(legs[:, None], times)
     ends = zip(*(area.project(legs[end]["lat"], legs[end]["lon"]) for end in ("before", "after")), strict=True)
     east, north = (first[:, None] + (last - first)[:, None] * share for first, last in ends)
     return times, east, north

@@ -29,11 +29,15 @@ class Passage(NamedTuple):
     leaving: Table  # these two are how far she would go in the leg's time, as she went at either end
     arriving: Table
 
+    @property
+    def run_m(self) -> Table:
+        return (np.abs(self.leaving) + np.abs(self.arriving)) / 2
+
     def curve(self, share: Table) -> Table:
         """Where she is after that share of the time, if she leaves and arrives as she reported."""
-        rest, run_m = 1 - share, (np.abs(self.leaving) + np.abs(self.arriving)) / 2
+        rest = 1 - share
         # One that had time to spare may as well have stopped as gone round.
-        bend = np.minimum(1, np.abs(self.chord) / np.maximum(1, run_m))
+        bend = np.minimum(1, np.abs(self.chord) / np.maximum(1, self.run_m))
         swerve = bend * share * rest * (self.leaving * rest - self.arriving * share)
         return self.chord * share**2 * (3 - 2 * share) + swerve
 
@@ -76,8 +80,8 @@ def whereabouts(legs: Table, times: Table) -> Whereabouts:
     run, first = reckoned(legs, way, share), origins(legs)
     places = moved(first, way.curve(share) + run)
     unheard_s = np.where(has_one_end, np.abs(times - first["time"]), seconds_of(legs) * np.minimum(share, 1 - share))
-    direct_m, run_m = np.abs(way.chord), (np.abs(way.leaving) + np.abs(way.arriving)) / 2
-    slack_m = np.sqrt(np.abs(run_m**2 - direct_m**2)) / 2
+    direct_m = np.abs(way.chord)
+    slack_m = np.sqrt(np.abs(way.run_m**2 - direct_m**2)) / 2
     spread_m = _FIX_M + _SWING_M * np.sqrt(unheard_s / 3600) + _RECKONING_SHARE * np.abs(run)
     spread_m += 4 * share * (1 - share) * ~has_one_end * (_SLACK_SHARE * slack_m + _RUN_SHARE * direct_m)
     return Whereabouts(places["lat"], places["lon"], spread_m)

@@ -82,7 +82,7 @@ _SEARCH = """SELECT * FROM vessels
 _MOVING = f"""SELECT * FROM vessels WHERE {{}} time BETWEEN :since AND :until AND sog > :kn AND cog >= 0
     AND craft = {Craft.SHIP} AND lat BETWEEN :south AND :north AND lon - :west + 360 * (lon < :west) <= :wide
     ORDER BY time DESC LIMIT :limit"""
-_WORLD = -180.0, -90.0, 180.0, 90.0
+WORLD = -180.0, -90.0, 180.0, 90.0
 
 
 def changes(values: Table) -> Table:
@@ -316,7 +316,7 @@ class Tracks:
                     return found, loose
 
     def moving(
-        self, since: float, over_kn: float, until: float = 2**32, box: Box = _WORLD, mmsi: int = 0, limit: int = -1
+        self, since: float, over_kn: float, until: float = 2**32, box: Box = WORLD, mmsi: int = 0, limit: int = -1
     ) -> list[dict[str, Any]]:
         """Ships and boats that were last heard then and there, over that speed. The latest come first."""
         west, south, east, north = box
